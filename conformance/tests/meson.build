@@ -1,0 +1,27 @@
+criterion_dep = dependency('criterion', required: get_option('tests'))
+if not criterion_dep.found()
+  subdir_done()
+endif
+
+# Leaks and undefined behaviour fail a test only if the sanitizers abort.
+test_environment = {
+  'ASAN_OPTIONS': 'abort_on_error=1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
+}
+
+# One program a topic, so that Meson runs them side by side.
+criterion_tests = {
+}
+
+foreach topic, sources : criterion_tests
+  program = executable(
+    'test-' + topic, sources,
+    c_args: [
+      '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
+      '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
+    ],
+    dependencies: [conformance_dep, criterion_dep],
+  )
+  test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
+       timeout: 600)
+endforeach

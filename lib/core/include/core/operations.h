@@ -1,0 +1,40 @@
+// The table of operations, and the check of a call's structure that every implementation shares.
+#ifndef QX_CORE_OPERATIONS_H
+#define QX_CORE_OPERATIONS_H
+
+#include <qexact/call.h>
+
+#include "attributes.h"
+
+#define QX_OP_COUNT (QX_OP_BROADCAST_SHAPE + 1)
+#define QX_MAX_OUTPUTS 3
+
+#define QX_BIT(position) ((uint32_t)1 << (position))
+
+typedef struct qx_operation {
+    const char *name;
+    uint32_t profiles;   // QX_BIT of each profile that defines it
+    uint32_t attributes; // QX_BIT of each qx_attr that it reads
+    size_t min_inputs;
+    size_t max_inputs;
+    size_t outputs;
+    uint32_t described_inputs; // QX_BIT of each input whose data it doesn't read
+    qx_status (*check)(const qx_call *call);
+} qx_operation;
+
+// NULL for an unknown operation.
+const qx_operation *qx_operation_of(qx_op op);
+
+// The operation with this name, or -1.
+int32_t qx_op_named(const char *name);
+
+bool qx_op_has_profile(qx_op op, qx_profile profile);
+
+bool qx_op_reads_data(qx_op op, size_t input);
+
+// Checks all that takes no arithmetic: the operation and profile, the number of tensors, their
+// types, shapes, axes, numbers of scales and data pointers. The values of scales and zero points
+// are left to each implementation. Fills call->reason.
+qx_status qx_check_call(const qx_call *call);
+
+#endif

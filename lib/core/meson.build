@@ -1,0 +1,23 @@
+core_includes = [public_includes, include_directories('include')]
+
+# -fbuiltin keeps memcpy of a few bytes a plain move.
+freestanding_args = cc.get_supported_arguments('-ffreestanding', '-fbuiltin')
+
+core_library = static_library(
+  'qexact-core',
+  files(
+    'attributes.c',
+    'checks.c',
+    'elements.c',
+    'names.c',
+    'operations.c',
+    'shape.c',
+    'signatures_convert.c',
+    'signatures_params.c',
+  ),
+  include_directories: core_includes,
+  c_args: freestanding_args,
+  gnu_symbol_visibility: 'hidden',
+)
+
+core_dep = declare_dependency(include_directories: core_includes, link_with: core_library)

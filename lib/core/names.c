@@ -1,0 +1,82 @@
+// The names of the enumerations, as vector files and the command line spell them.
+#include "core/names.h"
+
+static const char *const statuses[] = {
+    [QX_OK] = "ok",
+    [QX_UNSUPPORTED] = "unsupported",
+    [QX_ERROR_SCALE] = "scale",
+    [QX_ERROR_ZERO_POINT] = "zero_point",
+    [QX_ERROR_AXIS] = "axis",
+    [QX_ERROR_SHAPE] = "shape",
+    [QX_ERROR_TYPE] = "type",
+    [QX_ERROR_BIAS_SCALE] = "bias_scale",
+    [QX_ERROR_OVERFLOW] = "overflow",
+    [QX_ERROR_ATTRIBUTE] = "attribute",
+    [QX_ERROR_ARGUMENT] = "argument",
+    [QX_ERROR_MEMORY] = "memory",
+    [QX_ERROR_FLOAT_MODE] = "float_mode",
+};
+
+static const char *const types[] = {
+    [QX_ABSENT] = "absent", [QX_F64] = "f64", [QX_F32] = "f32", [QX_F16] = "f16",
+    [QX_BF16] = "bf16",     [QX_I64] = "i64", [QX_I32] = "i32", [QX_I16] = "i16",
+    [QX_I8] = "i8",         [QX_U8] = "u8",   [QX_I4] = "i4",
+};
+
+static const char *const profiles[QX_PROFILE_COUNT] = {
+    [QX_PROFILE_TFLM] = "tflm",   [QX_PROFILE_TFLM_SINGLE] = "tflm-single",
+    [QX_PROFILE_POD] = "pod",     [QX_PROFILE_XNNPACK] = "xnnpack",
+    [QX_PROFILE_ONNX] = "onnx",   [QX_PROFILE_PYTORCH] = "pytorch",
+    [QX_PROFILE_EXACT] = "exact",
+};
+
+static const char *const activations[] = {
+    [QX_ACTIVATION_NONE] = "none",
+    [QX_ACTIVATION_RELU] = "relu",
+    [QX_ACTIVATION_RELU_N1_TO_1] = "relu_n1_to_1",
+    [QX_ACTIVATION_RELU6] = "relu6",
+};
+
+const qx_names qx_status_names = {statuses, QX_COUNT_OF(statuses)};
+const qx_names qx_type_names = {types, QX_COUNT_OF(types)};
+const qx_names qx_profile_names = {profiles, QX_COUNT_OF(profiles)};
+const qx_names qx_activation_names = {activations, QX_COUNT_OF(activations)};
+
+const char *qx_name_of(const qx_names *names, int32_t value)
+{
+    return value >= 0 && (size_t)value < names->count ? names->names[value] : "unknown";
+}
+
+int32_t qx_value_named(const qx_names *names, const char *name)
+{
+    for (size_t value = 0; value < names->count; value++) {
+        if (qx_same_text(names->names[value], name)) {
+            return (int32_t)value;
+        }
+    }
+    return -1;
+}
+
+bool qx_same_text(const char *a, const char *b)
+{
+    while (*a != '\0' && *a == *b) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
+const char *qx_status_name(qx_status status)
+{
+    return qx_name_of(&qx_status_names, (int32_t)status);
+}
+
+const char *qx_type_name(qx_type type)
+{
+    return qx_name_of(&qx_type_names, (int32_t)type);
+}
+
+const char *qx_profile_name(qx_profile profile)
+{
+    return qx_name_of(&qx_profile_names, (int32_t)profile);
+}

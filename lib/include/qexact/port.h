@@ -1,0 +1,27 @@
+// The port contract: a port is anything that answers calls.
+//
+// For each call the runner asks `supports`, gives the call `memory_needed` bytes, calls `prepare`
+// once and `run` one or more times. Between runs only the tensors' data and its addresses change.
+// Either of the last two may refuse the call or answer QX_UNSUPPORTED, and has then written no
+// output. Only `run` is required.
+#ifndef QEXACT_PORT_H
+#define QEXACT_PORT_H
+
+#include "call.h"
+
+#define QX_PORT_ABI_VERSION 1
+
+// Only ever grows at its end; `size` tells the runner which fields a port knows.
+typedef struct qx_port {
+    uint32_t size;        // sizeof(qx_port)
+    uint32_t abi_version; // QX_PORT_ABI_VERSION
+    const char *name;
+    void *self;       // the port's own; passed to each function below
+    bool thread_safe; // whether different calls may run at once
+    qx_status (*run)(void *self, const qx_call *call);
+    bool (*supports)(void *self, const qx_call *call);
+    size_t (*memory_needed)(void *self, const qx_call *call);
+    qx_status (*prepare)(void *self, const qx_call *call);
+} qx_port;
+
+#endif

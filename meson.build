@@ -1,0 +1,31 @@
+project(
+  'qexact', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=3', 'optimization=2', 'debug=false'],
+)
+
+cc = meson.get_compiler('c')
+
+# The arithmetic is defined step by step: nothing may be fused or kept in extra precision.
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-ffp-contract=off', '-fexcess-precision=fast',
+    '-Wconversion', '-Wno-sign-conversion', '-Wshadow', '-Wvla', '-Wmissing-prototypes',
+    '-Wformat=2', '-Wundef',
+  ),
+  language: 'c',
+)
+
+# Each room's dependency object brings the headers of the rooms that it may use, and no others.
+subdir('lib')
+
+if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('ref')
+  subdir('vectors')
+  subdir('conformance')
+  subdir('cli')
+  subdir('bench')
+  subdir('conformance/tests')
+endif

@@ -1,0 +1,35 @@
+// The reference: the definition of every operation, in double.
+#ifndef REF_REF_H
+#define REF_REF_H
+
+#include <qexact/port.h>
+
+#include "steps.h"
+
+#define REF_TRACE_CAPACITY 12
+
+// The values that one output element passes through, in order.
+typedef struct ref_trace {
+    size_t element; // which element of the first output to follow
+    size_t count;
+    struct {
+        const char *name; // such as "quotient"
+        double value;
+    } steps[REF_TRACE_CAPACITY];
+} ref_trace;
+
+// One evaluation of a call. All zero is the plain one.
+typedef struct ref_run {
+    const ref_steps *steps; // in: NULL for the steps of the call's profile
+    ref_trace *trace;       // in: NULL, or filled for trace->element
+    const char *rule; // out: NULL, or the first rule of this project that the answer rests on,
+                      // where the runtimes are undefined, abort or lack the case
+} ref_run;
+
+// Computes the call's outputs, or refuses it and writes none. It needs no call->memory.
+qx_status ref_compute(const qx_call *call, ref_run *run);
+
+// The reference as a port, named "ref".
+extern const qx_port ref_port;
+
+#endif

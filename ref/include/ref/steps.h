@@ -1,0 +1,55 @@
+// The named steps that the reference's operations are made of. A profile picks one of each.
+#ifndef REF_STEPS_H
+#define REF_STEPS_H
+
+#include <qexact/shape.h>
+
+// The codes that an output may take.
+typedef struct ref_range {
+    int64_t min;
+    int64_t max;
+} ref_range;
+
+// multiplier * 2^(shift - 31)
+typedef struct ref_pair {
+    int32_t multiplier;
+    int32_t shift;
+} ref_pair;
+
+typedef struct ref_steps {
+    // The channel of an element.
+    size_t (*index)(const qx_layout *layout, size_t element);
+    // A real value in units of the scale, before rounding.
+    double (*quotient)(double value, double scale);
+    // The quotient as an integer; infinities stay, and NaN gives 0.
+    double (*round)(double quotient);
+    // The zero point added. The sum is exact wherever it is inside a type's range.
+    double (*offset)(double rounded, int32_t zero_point);
+    int64_t (*clamp)(double code, ref_range range);
+    // A finite real multiplier in fixed point.
+    ref_pair (*fix)(double real);
+    // A 32-bit accumulator times a pair whose shift is in -31..max_shift.
+    int32_t (*rescale)(int32_t accumulator, ref_pair pair);
+    int32_t max_shift;
+} ref_steps;
+
+// The steps of a known profile.
+const ref_steps *ref_steps_of(qx_profile profile);
+
+// The notation of docs/arithmetic.md.
+double ref_fl32(double value);
+double ref_away(double value);
+double ref_even(double value);
+double ref_up(double value);
+int32_t ref_sat32(int64_t value);
+
+// up(value / 2^bits) and away(value / 2^bits), for |value| <= 2^62 and bits in 0..62.
+int64_t ref_shift_up(int64_t value, int bits);
+int64_t ref_shift_away(int64_t value, int bits);
+
+// The rule for 64-bit accumulators, for a multiplier >= 0 and a shift in -31..7.
+int32_t ref_rescale_i64(int64_t accumulator, ref_pair pair);
+
+ref_range ref_range_of(qx_type type, bool narrow);
+
+#endif

@@ -1,0 +1,169 @@
+// The steps, and which of them each profile takes.
+//
+// Double has more than twice f32's 24 bits, so a sum, product or quotient of two f32 values
+// computed in double and then rounded by ref_fl32 is the correctly rounded f32 result.
+#include "ref/steps.h"
+
+#include <math.h>
+
+#include "core/elements.h"
+#include "core/names.h"
+
+double ref_fl32(double value)
+{
+    return (float)value;
+}
+
+double ref_away(double value)
+{
+    return round(value);
+}
+
+double ref_even(double value)
+{
+    const bool tie = fabs(value - trunc(value)) == 0.5;
+    return tie ? 2 * round(value / 2) : round(value);
+}
+
+double ref_up(double value)
+{
+    const double below = floor(value);
+    return value >= below + 0.5 && value != below ? below + 1 : below;
+}
+
+int32_t ref_sat32(int64_t value)
+{
+    return (int32_t)(value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value);
+}
+
+int64_t ref_shift_up(int64_t value, int bits)
+{
+    const int64_t divisor = INT64_C(1) << bits;
+    const int64_t raised = value + divisor / 2;
+    return raised / divisor - (raised % divisor < 0);
+}
+
+int64_t ref_shift_away(int64_t value, int bits)
+{
+    return value < 0 ? -ref_shift_up(-value, bits) : ref_shift_up(value, bits);
+}
+
+ref_range ref_range_of(qx_type type, bool narrow)
+{
+    return (ref_range){qx_type_min(type) + narrow, qx_type_max(type)};
+}
+
+static size_t row_major_channel(const qx_layout *layout, size_t element)
+{
+    return element / layout->inner % layout->channels;
+}
+
+static double divide_in_f32(double value, double scale)
+{
+    return ref_fl32(value / scale);
+}
+
+static double multiply_by_reciprocal(double value, double scale)
+{
+    return ref_fl32(value * ref_fl32(1 / scale));
+}
+
+static double divide_in_double(double value, double scale)
+{
+    return value / scale;
+}
+
+static double round_away(double quotient)
+{
+    return isnan(quotient) ? 0 : ref_away(quotient);
+}
+
+static double round_even(double quotient)
+{
+    return isnan(quotient) ? 0 : ref_even(quotient);
+}
+
+static double add_half_and_truncate(double quotient)
+{
+    return isnan(quotient) ? 0 : trunc(ref_fl32(quotient + copysign(0.5, quotient)));
+}
+
+static double add_zero_point(double rounded, int32_t zero_point)
+{
+    return rounded + zero_point;
+}
+
+// The ends of i64 round outward to ±2^63 as doubles, so whatever lies between them converts.
+static int64_t saturate(double code, ref_range range)
+{
+    if (code <= (double)range.min) {
+        return range.min;
+    }
+    return code >= (double)range.max ? range.max : (int64_t)code;
+}
+
+static ref_pair fix_multiplier(double real)
+{
+    int shift = 0;
+    double multiplier = ref_away(ldexp(frexp(real, &shift), 31));
+    if (multiplier == 0x1p31) {
+        multiplier = 0x1p30;
+        shift++;
+    }
+    return shift < -31 ? (ref_pair){0, 0} : (ref_pair){(int32_t)multiplier, shift};
+}
+
+static ref_pair fix_multiplier_capped(double real)
+{
+    const ref_pair pair = fix_multiplier(real);
+    return pair.shift > 30 ? (ref_pair){INT32_MAX, 30} : pair;
+}
+
+static int32_t rescale_rounding_twice(int32_t accumulator, ref_pair pair)
+{
+    // From a shift of 31 on, every accumulator but 0 is at an end of i32.
+    const int left = pair.shift < 0 ? 0 : pair.shift > 31 ? 31 : (int)pair.shift;
+    const int right = pair.shift < 0 ? (int)-pair.shift : 0;
+    const int64_t shifted = ref_sat32(accumulator * (INT64_C(1) << left));
+    const int64_t high = ref_sat32(ref_shift_up(shifted * pair.multiplier, 31));
+    return (int32_t)ref_shift_away(high, right);
+}
+
+static int32_t rescale_rounding_once(int32_t accumulator, ref_pair pair)
+{
+    return ref_sat32(ref_shift_up((int64_t)accumulator * pair.multiplier, 31 - (int)pair.shift));
+}
+
+int32_t ref_rescale_i64(int64_t accumulator, ref_pair pair)
+{
+    const int64_t limit = INT64_C(1) << 47;
+    const int64_t limited = accumulator < -limit   ? -limit
+                            : accumulator >= limit ? limit - 1
+                                                   : accumulator;
+    const int64_t rounded = ref_shift_up(pair.multiplier, 16);
+    const int64_t reduced = rounded < 32767 ? rounded : 32767;
+    return ref_sat32(ref_shift_up(limited * reduced, 15 - (int)pair.shift));
+}
+
+#define CONVERTS(quotient_step, round_step)                                                        \
+    .index = row_major_channel, .quotient = (quotient_step), .round = (round_step),                \
+    .offset = add_zero_point, .clamp = saturate
+#define ROUNDS_TWICE                                                                               \
+    .fix = fix_multiplier, .rescale = rescale_rounding_twice, .max_shift = INT32_MAX
+#define ROUNDS_ONCE .fix = fix_multiplier_capped, .rescale = rescale_rounding_once, .max_shift = 30
+
+// Profiles without fixed-point steps define no operation that takes them.
+static const ref_steps profiles[QX_PROFILE_COUNT] = {
+    [QX_PROFILE_TFLM] = {CONVERTS(divide_in_f32, round_away), ROUNDS_TWICE},
+    [QX_PROFILE_TFLM_SINGLE] = {CONVERTS(divide_in_f32, round_away), ROUNDS_ONCE},
+    [QX_PROFILE_POD] = {CONVERTS(multiply_by_reciprocal, add_half_and_truncate)},
+    [QX_PROFILE_XNNPACK] = {CONVERTS(multiply_by_reciprocal, round_even)},
+    [QX_PROFILE_ONNX] = {CONVERTS(divide_in_f32, round_even)},
+    [QX_PROFILE_PYTORCH] = {CONVERTS(multiply_by_reciprocal, round_even)},
+    [QX_PROFILE_EXACT] = {CONVERTS(divide_in_double, round_away)},
+};
+
+const ref_steps *ref_steps_of(qx_profile profile)
+{
+    return &profiles[profile];
+}

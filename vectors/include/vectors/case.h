@@ -1,0 +1,30 @@
+// A case: a call with the answer that is expected of it.
+#ifndef VECTORS_CASE_H
+#define VECTORS_CASE_H
+
+#include "core/operations.h"
+
+#define CASE_PROJECT_RULE "project rule"
+
+// It owns nothing: whoever hands one over keeps what it points to alive until the next.
+typedef struct vector_case {
+    const char *id;
+    const char *why;    // may be NULL
+    const char *source; // may be NULL
+    // The outputs' data holds the expected values, or is NULL where the call must be refused.
+    qx_call call;
+    qx_status error; // QX_OK, or the refusal that is expected
+    // For each output, NULL or a flag an element: any NaN is right there.
+    const bool *any_nan[QX_MAX_OUTPUTS];
+    // NULL, or what this version doesn't know, such as "operation lstm". Then only the texts above
+    // are filled.
+    const char *unknown;
+} vector_case;
+
+// Takes one case; false stops whoever is producing them.
+typedef bool (*case_sink)(void *user, const vector_case *next);
+
+// Whether the expected answer rests on a rule of this project and not on a runtime.
+bool case_rests_on_project_rule(const vector_case *vector);
+
+#endif

@@ -1,0 +1,17 @@
+// Reading and writing vector files (docs/vector-format.md).
+#ifndef VECTORS_JSONL_H
+#define VECTORS_JSONL_H
+
+#include <stdio.h>
+
+#include "case.h"
+#include "problem.h"
+
+// Streams the file's cases to `sink`; "-" is standard input. False on bad input, with the file,
+// line and cause in `trouble`. A sink that stops the reading is no failure.
+bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trouble);
+
+// Writes one case as one line. The caller checks the stream for errors.
+void jsonl_write_case(FILE *stream, const vector_case *vector);
+
+#endif

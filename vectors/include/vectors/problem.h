@@ -1,0 +1,24 @@
+// A message for people about bad input: what is wrong, where, and what to do.
+#ifndef VECTORS_PROBLEM_H
+#define VECTORS_PROBLEM_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct problem {
+    char text[1024];
+} problem;
+
+__attribute__((format(printf, 2, 3))) void problem_write(problem *trouble, const char *format, ...);
+
+// Sets the message and is false, so that a function can `return PROBLEM(trouble, ...)`.
+#define PROBLEM(...) (problem_write(__VA_ARGS__), false)
+
+// Puts a place in front of the message: "weights.npy: " + what was there.
+__attribute__((format(printf, 2, 3))) void problem_locate(problem *trouble, const char *format,
+                                                          ...);
+
+// Prints text that came from a user with its control characters escaped, so that it stays text.
+void print_as_text(FILE *stream, const char *text);
+
+#endif
