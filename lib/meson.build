@@ -3,6 +3,8 @@ public_includes = include_directories('include')
 subdir('core')
 
 library_sources = files(
+  'encoding.c',
+  'fixed_point.c',
 )
 
 libqexact = static_library(

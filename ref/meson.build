@@ -4,6 +4,14 @@ libm_dep = cc.find_library('m', required: false)
 ref_library = static_library(
   'qexact-ref',
   files(
+    'dequantize.c',
+    'evaluation.c',
+    'layer_params.c',
+    'multipliers.c',
+    'quantize.c',
+    'ref.c',
+    'requantize.c',
+    'runtimes.c',
     'steps.c',
   ),
   include_directories: ref_includes,

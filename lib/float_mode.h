@@ -1,0 +1,32 @@
+// Whether the calling thread computes floats as the arithmetic assumes.
+#ifndef QX_FLOAT_MODE_H
+#define QX_FLOAT_MODE_H
+
+#include <float.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "qexact needs IEEE arithmetic: build it without -ffast-math"
+#endif
+// 16 and 32 concern only the types that are narrower than float.
+#if FLT_EVAL_METHOD != 0 && FLT_EVAL_METHOD != 16 && FLT_EVAL_METHOD != 32
+#error "qexact needs floats evaluated as floats: use SSE2 on x86, -fexcess-precision=fast on s390x"
+#endif
+
+// Rounding is to nearest, and subnormals are neither flushed nor read as zero.
+static inline bool qx_float_mode_is_standard(void)
+{
+#if defined(__GNUC__) && defined(__SSE2__)
+    // Subnormal operands cost a microcode assist on Intel, so ask the control register.
+    const uint32_t flush_rounding_and_denormals_are_zero = 0xe040;
+    return (__builtin_ia32_stmxcsr() & flush_rounding_and_denormals_are_zero) == 0;
+#else
+    const volatile float one = 1;
+    const volatile float smallest = FLT_MIN;
+    const volatile float subnormal = smallest * 0.5F;
+    return one + 0x1p-25F == 1 && one + 0x3p-25F > 1 && subnormal * 2 == FLT_MIN;
+#endif
+}
+
+#endif
