@@ -1,1 +1,24 @@
-conformance_dep = declare_dependency(dependencies: [vectors_dep, qexact_dep])
+conformance_includes = include_directories('include')
+
+# Freestanding: these also run on targets.
+target_sources = files(
+  'target/library_port.c',
+)
+
+runner_sources = files(
+  'runner/ports.c',
+)
+
+conformance_library = static_library(
+  'qexact-conformance', target_sources, runner_sources,
+  include_directories: conformance_includes,
+  dependencies: vectors_dep,
+)
+
+# Everything but the kernels, for programs that link another build of those.
+runner_dep = declare_dependency(
+  include_directories: conformance_includes,
+  link_with: conformance_library,
+  dependencies: vectors_dep,
+)
+conformance_dep = declare_dependency(dependencies: [runner_dep, qexact_dep])

@@ -3,8 +3,14 @@ public_includes = include_directories('include')
 subdir('core')
 
 library_sources = files(
+  'call/conversions.c',
+  'call/parameters.c',
+  'call/run.c',
   'encoding.c',
   'fixed_point.c',
+  'params/activation.c',
+  'params/choose_scale.c',
+  'params/conv.c',
 )
 
 libqexact = static_library(

@@ -1,7 +1,7 @@
 // The port contract: a port is anything that answers calls.
 //
 // For each call the runner asks `supports`, gives the call `memory_needed` bytes, calls `prepare`
-// once and `run` one or more times. Between runs only the tensors' data and its addresses change.
+// once and `run` one or more times. From then on only the values in the inputs may change.
 // Either of the last two may refuse the call or answer QX_UNSUPPORTED, and has then written no
 // output. Only `run` is required.
 #ifndef QEXACT_PORT_H

@@ -9,12 +9,12 @@
 // qx_call_prepare can say what is wrong with it.
 QX_API size_t qx_call_memory_needed(const qx_context *context, const qx_call *call);
 
-// Checks the call's types and shapes, and keeps what can be worked out ahead in call->memory.
+// Checks the call's descriptions, and keeps what can be worked out ahead in call->memory.
 // Gives any status of types.h, with call->reason filled.
 QX_API qx_status qx_call_prepare(const qx_context *context, const qx_call *call);
 
-// Computes the outputs. Since qx_call_prepare, only the tensors' data and its addresses may have
-// changed. Gives the errors of the operation's typed function, with call->reason filled, and
+// Computes the outputs. Since qx_call_prepare, only the values in the inputs may have changed.
+// Gives the errors of the operation's typed function that depend on those values, and
 // QX_ERROR_ARGUMENT if the call wasn't prepared.
 QX_API qx_status qx_call_run(const qx_context *context, const qx_call *call);
 

@@ -1,0 +1,25 @@
+// The ports that are built in: the reference and the library's back ends.
+#ifndef CONFORMANCE_PORTS_H
+#define CONFORMANCE_PORTS_H
+
+#include <qexact/context.h>
+#include <qexact/port.h>
+
+#include "vectors/problem.h"
+
+// The port points to the context, so this must stay where it was opened.
+typedef struct builtin_port {
+    qx_port port;
+    qx_context context;
+} builtin_port;
+
+// `name` is "ref", a back end, or "lib" for the best one that this processor runs.
+bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble);
+
+// "ref", then each back end that this processor runs; NULL past the last.
+const char *builtin_port_name(size_t index);
+
+// One call on any port, from `supports` to `run`, with the memory that it asks for.
+qx_status port_compute(const qx_port *port, const qx_call *call);
+
+#endif

@@ -1,0 +1,73 @@
+// The ports that are built in.
+#include "conformance/ports.h"
+
+#include <string.h>
+
+#include "conformance/library_port.h"
+#include "ref/ref.h"
+#include "vectors/arena.h"
+
+const char *builtin_port_name(size_t index)
+{
+    if (index == 0) {
+        return ref_port.name;
+    }
+    for (size_t i = 0; qx_backend_name(i) != NULL; i++) {
+        qx_context context;
+        if (qx_context_init(&context, qx_backend_name(i)) == QX_OK && --index == 0) {
+            return qx_backend_name(i);
+        }
+    }
+    return NULL;
+}
+
+static bool is_backend(const char *name)
+{
+    for (size_t i = 0; qx_backend_name(i) != NULL; i++) {
+        if (strcmp(name, qx_backend_name(i)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble)
+{
+    if (strcmp(name, ref_port.name) == 0) {
+        *opened = (builtin_port){.port = ref_port};
+        return true;
+    }
+    if (qx_context_init(&opened->context, strcmp(name, "lib") == 0 ? NULL : name) == QX_OK) {
+        opened->port = qx_library_port(&opened->context);
+        return true;
+    }
+    arena memory = {0};
+    const char *choices = "lib";
+    for (size_t i = 0; builtin_port_name(i) != NULL; i++) {
+        choices = arena_print(&memory, "%s, %s", choices, builtin_port_name(i));
+    }
+    problem_write(trouble, "%s '%s' (use %s)",
+                  is_backend(name) ? "this processor can't run back end" : "no port is named", name,
+                  choices);
+    arena_clear(&memory);
+    return false;
+}
+
+qx_status port_compute(const qx_port *port, const qx_call *call)
+{
+    if (port->supports != NULL && !port->supports(port->self, call)) {
+        return QX_UNSUPPORTED;
+    }
+    arena memory = {0};
+    qx_call given = *call;
+    given.memory_size = port->memory_needed != NULL ? port->memory_needed(port->self, call) : 0;
+    char *room = arena_take(&memory, given.memory_size + QX_MEMORY_ALIGNMENT, 1);
+    given.memory = room + (0 - (uintptr_t)room) % QX_MEMORY_ALIGNMENT;
+
+    qx_status status = port->prepare != NULL ? port->prepare(port->self, &given) : QX_OK;
+    if (status == QX_OK) {
+        status = port->run(port->self, &given);
+    }
+    arena_clear(&memory);
+    return status;
+}
