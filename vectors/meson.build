@@ -7,7 +7,20 @@ host_args = ['-D_DEFAULT_SOURCE']
 vectors_sources = files(
   'arena.c',
   'case.c',
+  'floats.c',
+  'json_attrs.c',
+  'json_case.c',
+  'json_data.c',
+  'json_line.c',
+  'json_tensor.c',
+  'jsonl_read.c',
+  'jsonl_write.c',
+  'lines.c',
+  'npy.c',
+  'npy_header.c',
+  'output_file.c',
   'problem.c',
+  'tensor_file.c',
 )
 
 vectors_library = static_library(

@@ -1,0 +1,67 @@
+// The command line of a subcommand, parsed strictly. Whatever is wrong with it ends the program
+// with a message and status 2.
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
+
+#include <qexact/call.h>
+
+#include "command.h"
+#include "core/elements.h"
+#include "core/names.h"
+#include "vectors/arena.h"
+#include "vectors/generate.h"
+
+typedef struct arguments {
+    arena *memory; // lasts until the program ends
+    size_t operand_count;
+    const char **operands;
+    size_t setting_count;
+    struct setting {
+        const option *option;
+        const char *value; // "" for a flag
+    } *settings;
+} arguments;
+
+// Prints "qx: " and the message, with control characters escaped, and exits with status 2.
+__attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
+
+// Fails with "unknown WHAT 'TEXT'", the nearest of `names` if one is near, and the list of them.
+_Noreturn void fail_unknown(const char *what, const char *text, const qx_names *names);
+
+// Takes `--name value`, `--name=value`, `-x value` and operands in any order; `--` ends the
+// options.
+arguments parse_arguments(const command *chosen, int count, char *const *words, arena *memory);
+
+// An option's value, or NULL if it wasn't given. `name` is its long name, such as "--output".
+const char *argument_text(const arguments *given, const char *name);
+
+// The same for each use of an option that repeats.
+const char *argument_nth(const arguments *given, const char *name, size_t index);
+
+bool argument_given(const arguments *given, const char *name);
+
+// Fails unless the option is given; fails if both are; fails if the first is without the second.
+void require_argument(const arguments *given, const char *name);
+void forbid_together(const arguments *given, const char *name, const char *other);
+void require_with(const arguments *given, const char *name, const char *other);
+
+// Each gives the option's value, or `otherwise` if it wasn't given.
+int64_t argument_integer(const arguments *given, const char *name, int64_t min, int64_t max,
+                         int64_t otherwise);
+uint64_t argument_unsigned(const arguments *given, const char *name, uint64_t otherwise);
+int32_t argument_choice(const arguments *given, const char *name, const qx_names *names,
+                        int32_t otherwise);
+
+// A scale: read as a double and rounded to f32, where it must be finite and above zero.
+float parse_scale(const char *name, const char *text);
+
+// --profile (tflm if absent), --activation (none) and --type (one of `allowed`).
+qx_profile argument_profile(const arguments *given);
+qx_activation argument_activation(const arguments *given);
+qx_type argument_type(const arguments *given, const char *name, qx_types allowed,
+                      qx_type otherwise);
+
+// --suite, --seed, and every --op and --profile.
+gen_request argument_suite(const arguments *given);
+
+#endif

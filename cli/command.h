@@ -1,0 +1,32 @@
+// What a subcommand of qx is made of. Each is one file and one row of the table in main.c.
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define EXIT_MISMATCH 1
+#define EXIT_BAD_INPUT 2 // bad usage too, and output that can't be written
+
+typedef struct option {
+    const char *name;  // such as "--output"
+    const char *value; // the value's name in the help, such as "FILE"; NULL for a flag
+    const char *help;
+    char letter;  // 'o' for -o, or 0
+    bool repeats; // whether it may be given more than once
+} option;
+
+struct arguments;
+
+typedef struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;     // what follows the name, such as "[FILE...] [options]"
+    const char *example;   // a whole command line
+    const option *options; // ends with {0}
+    size_t min_operands;
+    size_t max_operands;
+    int (*run)(const struct arguments *given); // returns the exit status
+} command;
+
+#endif

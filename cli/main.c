@@ -1,0 +1,98 @@
+// qx: picks the subcommand, and prints the help.
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "arguments.h"
+
+static const command *const commands[] = {
+    NULL,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("qx: exact quantization, and vectors that check it\n\nusage: qx COMMAND [arguments]\n\n",
+          stream);
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        fprintf(stream, "  %-12s%s\n%16s%s\n", commands[i]->name, commands[i]->summary, "$ ",
+                commands[i]->example);
+    }
+    fputs("\n`qx COMMAND --help` lists a command's options; `qx --version` prints the version.\n"
+          "Exit status: 0 success, 1 a mismatch, 2 bad usage, input or output.\n",
+          stream);
+}
+
+static void print_help(const command *chosen, arena *memory)
+{
+    printf("usage: qx %s %s\n\n%s\n\n", chosen->name, chosen->usage, chosen->summary);
+    for (const option *each = chosen->options; each->name != NULL; each++) {
+        const char *letter = each->letter != 0 ? arena_print(memory, "-%c, ", each->letter) : "";
+        const char *form = arena_print(memory, "%s%s %s", letter, each->name,
+                                       each->value != NULL ? each->value : "");
+        printf("  %-24s %s\n", form, each->help);
+    }
+    printf("\nexample:\n  %s\n", chosen->example);
+}
+
+static const command *find_command(const char *name)
+{
+    const char *names[QX_COUNT_OF(commands) + 1] = {[QX_COUNT_OF(commands) - 1] = "--help",
+                                                    "--version"};
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        if (strcmp(commands[i]->name, name) == 0) {
+            return commands[i];
+        }
+        names[i] = commands[i]->name;
+    }
+    fail_unknown("command", name, &(qx_names){names, QX_COUNT_OF(names)});
+}
+
+static bool is_help_option(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int dispatch(int count, char *const *words, arena *memory)
+{
+    if (count <= 0) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("qx " QX_PROJECT_VERSION);
+        return 0;
+    }
+    if (is_help_option(words[0]) || strcmp(words[0], "help") == 0) {
+        if (count > 1) {
+            print_help(find_command(words[1]), memory);
+        } else {
+            print_overview(stdout);
+        }
+        return 0;
+    }
+    const command *chosen = find_command(words[0]);
+    for (int i = 1; i < count && strcmp(words[i], "--") != 0; i++) {
+        if (is_help_option(words[i])) {
+            print_help(chosen, memory);
+            return 0;
+        }
+    }
+    const arguments given = parse_arguments(chosen, count - 1, words + 1, memory);
+    return chosen->run(&given);
+}
+
+int main(int argc, char **argv)
+{
+    // Static, so that it isn't a leak when `fail` ends the program.
+    static arena memory;
+    // A file that outgrows its limit is then a write error like any other.
+    signal(SIGXFSZ, SIG_IGN);
+    const int status = dispatch(argc - 1, argv + 1, &memory);
+    arena_clear(&memory);
+    const bool flushed = fflush(stdout) == 0;
+    if (!flushed || ferror(stdout)) {
+        fail("standard output: can't write: %s",
+             flushed ? "some output was lost" : strerror(errno));
+    }
+    return status;
+}

@@ -1,0 +1,123 @@
+// The values of options: numbers and names.
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "arguments.h"
+
+static bool all_digits(const char *text)
+{
+    return text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
+}
+
+int64_t argument_integer(const arguments *given, const char *name, int64_t min, int64_t max,
+                         int64_t otherwise)
+{
+    const char *text = argument_text(given, name);
+    if (text == NULL) {
+        return otherwise;
+    }
+    errno = 0;
+    const int64_t value = strtoll(text, NULL, 10);
+    if (!all_digits(text + (text[0] == '-' || text[0] == '+')) || errno != 0 || value < min ||
+        value > max) {
+        fail("%s must be an integer in %" PRId64 "..%" PRId64 ", not '%.200s'", name, min, max,
+             text);
+    }
+    return value;
+}
+
+uint64_t argument_unsigned(const arguments *given, const char *name, uint64_t otherwise)
+{
+    const char *text = argument_text(given, name);
+    if (text == NULL) {
+        return otherwise;
+    }
+    errno = 0;
+    const uint64_t value = strtoull(text, NULL, 10);
+    if (!all_digits(text) || errno != 0) {
+        fail("%s must be an integer in 0..%" PRIu64 ", not '%.200s'", name, UINT64_MAX, text);
+    }
+    return value;
+}
+
+float parse_scale(const char *name, const char *text)
+{
+    char *end = NULL;
+    const float scale = (float)strtod(text, &end);
+    if (end == text || *end != '\0') {
+        fail("%s must be a number such as 0.05 or 5e-2, not '%.200s'", name, text);
+    }
+    if (!isfinite(scale) || scale <= 0) {
+        fail("%s must be finite and above zero as an f32, not '%.200s'", name, text);
+    }
+    return scale;
+}
+
+static int32_t parse_choice(const char *name, const char *text, const qx_names *names)
+{
+    const int32_t value = qx_value_named(names, text);
+    if (value < 0) {
+        fail_unknown(name, text, names);
+    }
+    return value;
+}
+
+int32_t argument_choice(const arguments *given, const char *name, const qx_names *names,
+                        int32_t otherwise)
+{
+    const char *text = argument_text(given, name);
+    return text != NULL ? parse_choice(name, text, names) : otherwise;
+}
+
+qx_profile argument_profile(const arguments *given)
+{
+    return (qx_profile)argument_choice(given, "--profile", &qx_profile_names, QX_PROFILE_TFLM);
+}
+
+qx_activation argument_activation(const arguments *given)
+{
+    return (qx_activation)argument_choice(given, "--activation", &qx_activation_names,
+                                          QX_ACTIVATION_NONE);
+}
+
+qx_type argument_type(const arguments *given, const char *name, qx_types allowed, qx_type otherwise)
+{
+    const char **names = arena_take(given->memory, qx_type_names.count, sizeof *names);
+    size_t count = 0;
+    for (size_t type = 0; type < qx_type_names.count; type++) {
+        if (qx_type_in((qx_type)type, allowed)) {
+            names[count++] = qx_type_names.names[type];
+        }
+    }
+    const int32_t chosen = argument_choice(given, name, &(qx_names){names, count}, -1);
+    return chosen < 0 ? otherwise : (qx_type)qx_value_named(&qx_type_names, names[chosen]);
+}
+
+// A bit for each value that the option names.
+static uint64_t argument_set(const arguments *given, const char *name, const qx_names *names)
+{
+    uint64_t set = 0;
+    const char *text = NULL;
+    for (size_t i = 0; (text = argument_nth(given, name, i)) != NULL; i++) {
+        set |= (uint64_t)1 << parse_choice(name, text, names);
+    }
+    return set;
+}
+
+gen_request argument_suite(const arguments *given)
+{
+    static const char *const suites[] = {
+        [GEN_STANDARD] = "standard", [GEN_SMOKE] = "smoke", [GEN_FULL] = "full"};
+    const char *ops[QX_OP_COUNT];
+    for (int op = 0; op < QX_OP_COUNT; op++) {
+        ops[op] = qx_op_name((qx_op)op);
+    }
+    gen_request request = {.seed = argument_unsigned(given, "--seed", GEN_DEFAULT_SEED)};
+    request.suite = (gen_suite)argument_choice(
+        given, "--suite", &(qx_names){suites, QX_COUNT_OF(suites)}, GEN_STANDARD);
+    request.ops = argument_set(given, "--op", &(qx_names){ops, QX_OP_COUNT});
+    request.profiles = (uint32_t)argument_set(given, "--profile", &qx_profile_names);
+    return request;
+}

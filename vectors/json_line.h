@@ -1,0 +1,16 @@
+// One line of text as a JSON object.
+#ifndef VECTORS_JSON_LINE_H
+#define VECTORS_JSON_LINE_H
+
+#include <jansson.h>
+
+#include "vectors/problem.h"
+
+#define JSON_LINE_MAX_NESTING 32
+#define JSON_LINE_MAX_CONTAINERS 65536
+
+// The object that the terminated `text` spells, for the caller to json_decref; NULL on bad input.
+// -0 and integers beyond 64 bits become reals, so that they keep their value as floats.
+json_t *json_parse_line(const char *text, size_t length, problem *trouble);
+
+#endif

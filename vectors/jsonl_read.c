@@ -1,0 +1,56 @@
+// Streaming a vector file's cases.
+#include <errno.h>
+
+#include "json_case.h"
+#include "json_line.h"
+#include "lines.h"
+#include "vectors/jsonl.h"
+
+static bool read_cases(line_reader *lines, const char *folder, case_sink sink, void *user,
+                       problem *trouble)
+{
+    for (bool wanted = true; wanted;) {
+        if (!line_next(lines, trouble)) {
+            return false;
+        }
+        if (lines->text == NULL) {
+            break;
+        }
+        arena memory = {0};
+        vector_case vector;
+        const case_reading reading = {&vector, folder, &memory, trouble};
+        json_t *object = json_parse_line(lines->text, lines->length, trouble);
+        const bool good = object != NULL && json_to_case(object, &reading);
+        wanted = good && sink(user, &vector);
+        json_decref(object);
+        arena_clear(&memory);
+        if (!good) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trouble)
+{
+    const bool piped = strcmp(path, "-") == 0;
+    FILE *stream = piped ? stdin : fopen(path, "rb");
+    if (stream == NULL) {
+        return PROBLEM(trouble, "%s: can't open: %s", path, strerror(errno));
+    }
+    arena memory = {0};
+    const char *slash = strrchr(path, '/');
+    const char *folder =
+        arena_print(&memory, "%.*s", slash != NULL ? (int)(slash + 1 - path) : 0, path);
+    line_reader lines = {.stream = stream};
+    const bool good = read_cases(&lines, folder, sink, user, trouble);
+    if (!good) {
+        problem_locate(trouble, "%s:%zu", piped ? "standard input" : path, lines.number);
+    }
+    line_reader_free(&lines);
+    arena_clear(&memory);
+    if (!piped) {
+        fclose(stream);
+    }
+    return good;
+}

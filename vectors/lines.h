@@ -1,0 +1,25 @@
+// Reading a stream line by line, in memory that follows the longest line.
+#ifndef VECTORS_LINES_H
+#define VECTORS_LINES_H
+
+#include "vectors/problem.h"
+
+#define LINE_MAX_BYTES ((size_t)64 << 20)
+
+// Starts as {.stream = stream}.
+typedef struct line_reader {
+    FILE *stream;
+    size_t number;    // of the line last read, from 1
+    const char *text; // that line, without its ending or byte order mark; NULL at the end
+    size_t length;
+    char *buffer;
+    size_t capacity;
+} line_reader;
+
+// Moves to the next line that isn't blank, and reads nothing beyond it. False on bad input.
+bool line_next(line_reader *reader, problem *trouble);
+
+// Leaves the stream open.
+void line_reader_free(line_reader *reader);
+
+#endif

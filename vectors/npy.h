@@ -1,0 +1,25 @@
+// NumPy's .npy format, versions 1 to 3.
+#ifndef VECTORS_NPY_H
+#define VECTORS_NPY_H
+
+#include "vectors/tensor_file.h"
+
+bool npy_read(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *tensor, problem *trouble);
+
+// Writes the bytes that numpy.save does, for any type but i4 and bf16.
+void npy_write(FILE *stream, const qx_tensor *tensor);
+
+typedef struct npy_header {
+    qx_type type;
+    qx_shape shape;
+    bool swapped; // the byte order is not the processor's
+    bool fortran_order;
+} npy_header;
+
+// Reads everything in front of the data.
+bool npy_read_header(FILE *stream, npy_header *header, problem *trouble);
+
+// The header of row-major data in the processor's byte order.
+void npy_write_header(FILE *stream, qx_type type, const qx_shape *shape);
+
+#endif

@@ -1,0 +1,78 @@
+// Tensor files, whatever their format.
+#include "vectors/tensor_file.h"
+
+#include <errno.h>
+
+#include "core/elements.h"
+#include "npy.h"
+
+bool tensor_file_read(const char *path, size_t max_bytes, arena *memory, qx_tensor *tensor,
+                      problem *trouble)
+{
+    const bool piped = strcmp(path, "-") == 0;
+    FILE *stream = piped ? stdin : fopen(path, "rb");
+    if (stream == NULL) {
+        return PROBLEM(trouble, "%s: can't open: %s", path, strerror(errno));
+    }
+    const bool good = npy_read(stream, max_bytes, memory, tensor, trouble);
+    if (!good) {
+        if (ferror(stream)) {
+            problem_write(trouble, "can't read: %s", strerror(errno));
+        }
+        problem_locate(trouble, "%s", piped ? "standard input" : path);
+    }
+    if (!piped) {
+        fclose(stream);
+    }
+    return good;
+}
+
+void tensor_file_write(FILE *stream, const qx_tensor *tensor)
+{
+    arena memory = {0};
+    qx_tensor stored = *tensor;
+    if (tensor->type == QX_I4) {
+        const size_t count = qx_elements_of(tensor);
+        stored.type = QX_I8;
+        stored.data = arena_take(&memory, count, 1);
+        for (size_t i = 0; i < count; i++) {
+            qx_store_element(QX_I8, stored.data, i, qx_load_element(QX_I4, tensor->data, i));
+        }
+    }
+    npy_write(stream, &stored);
+    arena_clear(&memory);
+}
+
+bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem *trouble)
+{
+    if (tensor->type == type) {
+        return true;
+    }
+    if (type != QX_I4 || tensor->type != QX_I8) {
+        return PROBLEM(trouble, "holds %s, not %s", qx_type_name(tensor->type), qx_type_name(type));
+    }
+    const size_t count = qx_elements_of(tensor);
+    const int8_t *codes = tensor->data;
+    void *packed = arena_take(memory, qx_bytes_of(QX_I4, count), 1);
+    for (size_t i = 0; i < count; i++) {
+        if (codes[i] < qx_type_min(QX_I4) || codes[i] > qx_type_max(QX_I4)) {
+            return PROBLEM(trouble, "element %zu is %d, outside i4 (-8..7)", i, codes[i]);
+        }
+        qx_store_element(QX_I4, packed, i, codes[i]);
+    }
+    tensor->type = QX_I4;
+    tensor->data = packed;
+    return true;
+}
+
+shape_text spell_shape(const qx_shape *shape)
+{
+    shape_text spelled = {"["};
+    size_t length = 1;
+    for (size_t i = 0; i < shape->rank; i++) {
+        length += (size_t)snprintf(spelled.text + length, sizeof spelled.text - length, "%s%zu",
+                                   i != 0 ? ", " : "", shape->dims[i]);
+    }
+    spelled.text[length] = ']';
+    return spelled;
+}
