@@ -1,0 +1,15 @@
+// Room for tensors, placed the same way in every run so that timings repeat.
+#ifndef BENCH_BUFFERS_H
+#define BENCH_BUFFERS_H
+
+#include <qexact/types.h>
+
+#include "vectors/arena.h"
+
+size_t tensor_bytes(const qx_tensor *tensor);
+
+// Each starts on a cache line, and has a spare line after it for peers that read past the end.
+void *input_buffer(arena *memory, size_t bytes);
+void *output_buffer(arena *memory, size_t bytes);
+
+#endif

@@ -1,0 +1,38 @@
+// A benchmark case: a named call, and the port that the others are compared with.
+#ifndef BENCH_CASES_H
+#define BENCH_CASES_H
+
+#include <qexact/call.h>
+
+#include "vectors/arena.h"
+
+typedef struct workload {
+    qx_call call;     // with its inputs filled, and outputs that are described but have no data
+    double work;      // what one run does, in the unit below
+    const char *unit; // of 10^9 of those a second, such as "Gelem/s"
+} workload;
+
+typedef struct bench_case {
+    const char *name;
+    const char *yardstick; // a port's name
+    workload (*build)(const void *recipe, arena *memory);
+    const void *recipe;
+} bench_case;
+
+#define MAX_CASES 256
+
+typedef struct case_list {
+    size_t count;
+    bench_case cases[MAX_CASES];
+    arena memory; // holds the names and recipes
+} case_list;
+
+void case_list_add(case_list *list, bench_case next);
+
+// Every family's cases, in the order in which they run.
+void case_list_fill(case_list *list);
+
+// The families.
+void add_conversion_cases(case_list *list);
+
+#endif

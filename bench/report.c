@@ -1,0 +1,81 @@
+// The table and the JSON lines.
+#include "report.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+
+static void print_processor(void)
+{
+    static const char key[] = "model name\t: ";
+    char line[256];
+    const char *name = "unknown";
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    if (file != NULL) {
+        while (fgets(line, sizeof line, file) != NULL) {
+            if (strncmp(line, key, strlen(key)) == 0) {
+                line[strcspn(line, "\n")] = '\0';
+                name = line + strlen(key);
+                break;
+            }
+        }
+        fclose(file);
+    }
+    print_as_text(stdout, name);
+}
+
+void report_table_heading(const char *backend, bool held_to_avx2)
+{
+    printf("Processor: ");
+    print_processor();
+    printf("\nBack end of lib: %s%s; one thread\n\n", backend,
+           held_to_avx2 ? " (peers held to AVX2 too)" : "");
+    printf("%-32s %-8s %14s %16s %17s  %s\n", "case", "port", "ns", "throughput", "speed against",
+           "outputs");
+}
+
+// A build without the case's yardstick compares with the scalar back end.
+static const measurement *yardstick_of(const bench_case *which, const measurements *results)
+{
+    const measurement *fallback = &results->of[0];
+    for (size_t i = 0; i < results->count; i++) {
+        const char *name = results->of[i].who->port.name;
+        if (strcmp(name, which->yardstick) == 0) {
+            return &results->of[i];
+        }
+        if (strcmp(name, "scalar") == 0) {
+            fallback = &results->of[i];
+        }
+    }
+    return fallback;
+}
+
+void report_table_rows(const bench_case *which, const workload *load, const measurements *results)
+{
+    const measurement *yardstick = yardstick_of(which, results);
+    for (size_t i = 0; i < results->count; i++) {
+        const measurement *row = &results->of[i];
+        const double ratio = yardstick->ns / row->ns;
+        printf("%-32s %-8s %14.1f %8.3f %-7s %8.*fx %-7s  ", which->name, row->who->port.name,
+               row->ns, load->work / row->ns, load->unit, ratio < 0.1 ? 4 : 2, ratio,
+               yardstick->who->port.name);
+        if (row->differing > 0) {
+            printf("%zu differ\n", row->differing);
+        } else {
+            puts(row->who->outputs == COMPUTES_NOTHING ? "-" : "exact");
+        }
+    }
+    putchar('\n');
+}
+
+void report_json_lines(const bench_case *which, const measurements *results)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        const measurement *row = &results->of[i];
+        json_t *line = json_pack("{s:s,s:s,s:f}", "case", which->name, "port", row->who->port.name,
+                                 "ns", round(row->ns * 10) / 10);
+        json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        json_decref(line);
+        putchar('\n');
+    }
+}
