@@ -3,10 +3,16 @@ conformance_includes = include_directories('include')
 # Freestanding: these also run on targets.
 target_sources = files(
   'target/library_port.c',
+  'target/trial.c',
 )
 
 runner_sources = files(
+  'runner/describe.c',
+  'runner/in_process.c',
+  'runner/judge.c',
   'runner/ports.c',
+  'runner/session.c',
+  'runner/terminal.c',
 )
 
 conformance_library = static_library(

@@ -1,0 +1,21 @@
+// A failure in words.
+#ifndef CONFORMANCE_DESCRIBE_H
+#define CONFORMANCE_DESCRIBE_H
+
+#include <stdio.h>
+
+#include "session.h"
+
+// What went wrong, in a phrase with no line break: "12 of 67 elements differ, all by 1".
+void describe_headline(FILE *stream, const result *failed);
+
+// Indented lines: the first elements that differ, the case's purpose and the port's log.
+void describe_details(FILE *stream, const result *failed);
+
+// One element as people read it; a float also with its bits.
+void describe_value(FILE *stream, qx_type type, const void *data, size_t element);
+
+// Prints `word` so that a POSIX shell reads it back as one word, and a terminal shows it as text.
+void print_shell_word(FILE *stream, const char *word);
+
+#endif

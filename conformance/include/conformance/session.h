@@ -1,0 +1,77 @@
+// A session puts cases to candidates, keeps the score, and tells its observers of each result.
+#ifndef CONFORMANCE_SESSION_H
+#define CONFORMANCE_SESSION_H
+
+#include "core/elements.h"
+#include "judge.h"
+
+// Which cases to run. An empty set, or no ids, takes all.
+typedef struct selection {
+    uint64_t ops;           // bit 1 << op
+    uint32_t profiles;      // bit 1 << profile
+    qx_types types;         // of the first input or the first output
+    const char *const *ids; // whole ids, or shell patterns
+    size_t id_count;
+} selection;
+
+bool selection_takes(const selection *chosen, const vector_case *vector);
+
+// How a verdict counts.
+typedef enum standing {
+    STANDING_PASSED,
+    STANDING_FAILED,
+    STANDING_SKIPPED,
+    STANDING_EXCUSED, // it departs from a rule of this project that it isn't held to
+    STANDING_COUNT
+} standing;
+
+// One case put to one candidate.
+typedef struct result {
+    const candidate *tested;
+    size_t candidate_index;
+    const char *file; // where the case came from; NULL if it was generated
+    const vector_case *vector;
+    const answer *given;
+    judgement judged;
+    standing counted;
+} result;
+
+// A result lives only until `see` returns.
+typedef struct observer {
+    void (*see)(struct observer *self, const result *seen);
+    struct observer *next;
+} observer;
+
+typedef struct tally {
+    size_t standings[STANDING_COUNT];
+    size_t verdicts[VERDICT_COUNT];
+} tally;
+
+typedef struct score {
+    tally all;
+    tally project_rules; // the part of `all` that rests on rules of this project
+    tally cells[QX_OP_COUNT][QX_PROFILE_COUNT];
+} score;
+
+typedef struct session {
+    candidate *const *candidates;
+    score *scores; // one for each candidate, zeroed
+    size_t candidate_count;
+    selection chosen;
+    bool strict;      // hold every candidate to this project's rules
+    bool require;     // a case that wasn't compared fails
+    const char *file; // of the cases now coming; NULL for generated ones
+    observer *observers;
+    size_t selected; // cases so far
+} session;
+
+// A case_sink; `user` is the session.
+bool session_take(void *user, const vector_case *vector);
+
+// Over all candidates.
+tally session_total(const session *run);
+
+// Nothing failed, and every candidate passed something.
+bool session_succeeded(const session *run);
+
+#endif

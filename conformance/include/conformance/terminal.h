@@ -1,0 +1,29 @@
+// The report that people read: the first failures as they come, then the score.
+#ifndef CONFORMANCE_TERMINAL_H
+#define CONFORMANCE_TERMINAL_H
+
+#include <stdio.h>
+
+#include "session.h"
+
+#define TERMINAL_SKIP_REASONS 8
+
+typedef struct terminal_report {
+    observer base;
+    FILE *stream;
+    size_t failures_to_show;
+    const char *suite_options; // what replays a generated case besides its id, such as " --seed 7"
+    size_t failures_seen;
+    struct {
+        char text[120];
+        size_t count;
+    } skip_reasons[TERMINAL_SKIP_REASONS];
+} terminal_report;
+
+terminal_report terminal_report_to(FILE *stream, size_t failures_to_show,
+                                   const char *suite_options);
+
+// Ends with the line "N passed, N failed, N skipped".
+void terminal_report_finish(const terminal_report *report, const session *run);
+
+#endif

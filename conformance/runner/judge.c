@@ -1,0 +1,95 @@
+// Sets an answer against what its case expects.
+#include "conformance/judge.h"
+
+#include <math.h>
+
+#include "core/elements.h"
+
+const char *verdict_name(verdict outcome)
+{
+    static const char *const names[VERDICT_COUNT] = {
+        [VERDICT_PASS] = "pass",
+        [VERDICT_MISMATCH] = "mismatch",
+        [VERDICT_UNSUPPORTED] = "unsupported",
+        [VERDICT_TOO_LARGE] = "too large",
+        [VERDICT_CRASH] = "crash",
+        [VERDICT_TIMEOUT] = "timeout",
+        [VERDICT_HARNESS_ERROR] = "harness error",
+        [VERDICT_STALE] = "stale",
+    };
+    return names[outcome];
+}
+
+static bool is_nan(qx_type type, int64_t bits)
+{
+    return (type == QX_F32 && isnan(qx_f32_of_bits((uint32_t)bits))) ||
+           (type == QX_F64 && isnan(qx_f64_of_bits((uint64_t)bits)));
+}
+
+bool element_matches(const vector_case *vector, const answer *given, size_t output, size_t element)
+{
+    const qx_tensor *wanted = &vector->call.outputs[output];
+    const int64_t got = qx_load_element(wanted->type, given->outputs[output], element);
+    if (vector->any_nan[output] != NULL && vector->any_nan[output][element]) {
+        return is_nan(wanted->type, got);
+    }
+    return got == qx_load_element(wanted->type, wanted->data, element);
+}
+
+// A place on a line on which neighbouring values are one apart, and -0 is one below +0.
+static int64_t ordinal(qx_type type, const void *data, size_t element)
+{
+    const int64_t bits = qx_load_element(type, data, element);
+    if (!qx_type_in(type, QX_FLOAT_TYPES)) {
+        return bits;
+    }
+    const uint64_t sign = UINT64_C(1) << (qx_type_bits(type) - 1);
+    const int64_t magnitude = (int64_t)((uint64_t)bits & (sign - 1));
+    return ((uint64_t)bits & sign) != 0 ? -magnitude - 1 : magnitude;
+}
+
+static void compare_output(const vector_case *vector, const answer *given, size_t output,
+                           judgement *result)
+{
+    const qx_tensor *wanted = &vector->call.outputs[output];
+    const size_t count = qx_elements_of(wanted);
+    result->compared += count;
+    if (count == 0 ||
+        (vector->any_nan[output] == NULL &&
+         memcmp(wanted->data, given->outputs[output], qx_tensor_bytes(wanted)) == 0)) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (element_matches(vector, given, output, i)) {
+            continue;
+        }
+        if (result->differing++ == 0) {
+            result->output = output;
+            result->element = i;
+        }
+        const int64_t want = ordinal(wanted->type, wanted->data, i);
+        const int64_t got = ordinal(wanted->type, given->outputs[output], i);
+        const uint64_t gap = want > got ? (uint64_t)want - got : (uint64_t)got - want;
+        result->widest = gap > result->widest ? gap : result->widest;
+    }
+}
+
+judgement judge(const vector_case *vector, const answer *given)
+{
+    if (given->trouble != VERDICT_PASS) {
+        return (judgement){.outcome = given->trouble};
+    }
+    if (given->found.status == QX_UNSUPPORTED) {
+        return (judgement){.outcome = VERDICT_UNSUPPORTED};
+    }
+    judgement result = {0};
+    if (given->found.status == QX_OK && vector->error == QX_OK) {
+        for (size_t output = 0; output < vector->call.output_count; output++) {
+            compare_output(vector, given, output, &result);
+        }
+    }
+    const bool right = given->found.status == vector->error && result.differing == 0 &&
+                       given->found.misdeed == QX_MISDEED_NONE;
+    result.outcome = right ? VERDICT_PASS : VERDICT_MISMATCH;
+    return result;
+}

@@ -1,0 +1,128 @@
+// Puts cases to candidates and keeps the score.
+#include "conformance/session.h"
+
+#include <fnmatch.h>
+
+static bool takes_id(const selection *chosen, const char *id)
+{
+    for (size_t i = 0; i < chosen->id_count; i++) {
+        if (strcmp(chosen->ids[i], id) == 0 || fnmatch(chosen->ids[i], id, 0) == 0) {
+            return true;
+        }
+    }
+    return chosen->id_count == 0;
+}
+
+bool selection_takes(const selection *chosen, const vector_case *vector)
+{
+    if (!takes_id(chosen, vector->id)) {
+        return false;
+    }
+    if (vector->unknown != NULL) {
+        return chosen->ops == 0 && chosen->profiles == 0 && chosen->types == 0;
+    }
+    const qx_call *call = &vector->call;
+    return (chosen->ops == 0 || (chosen->ops >> call->op & 1) != 0) &&
+           (chosen->profiles == 0 || (chosen->profiles >> call->profile & 1) != 0) &&
+           (chosen->types == 0 || qx_type_in(call->inputs[0].type, chosen->types) ||
+            qx_type_in(call->outputs[0].type, chosen->types));
+}
+
+static standing standing_of(const session *run, const result *seen)
+{
+    const verdict outcome = seen->judged.outcome;
+    if (outcome == VERDICT_PASS) {
+        return STANDING_PASSED;
+    }
+    const bool binding =
+        run->strict || seen->tested->built_in || !case_rests_on_project_rule(seen->vector);
+    if (outcome == VERDICT_UNSUPPORTED || outcome == VERDICT_TOO_LARGE ||
+        outcome == VERDICT_STALE) {
+        return run->require && binding ? STANDING_FAILED : STANDING_SKIPPED;
+    }
+    // A faithful port may abort where its runtime does, but it has no reason to garble a reply.
+    return binding || outcome == VERDICT_HARNESS_ERROR ? STANDING_FAILED : STANDING_EXCUSED;
+}
+
+static void count_in(tally *counts, const result *seen)
+{
+    counts->standings[seen->counted]++;
+    counts->verdicts[seen->judged.outcome]++;
+}
+
+static answer ask_candidate(candidate *tested, const vector_case *vector, arena *memory)
+{
+    const qx_call *call = &vector->call;
+    if (vector->unknown != NULL) {
+        return (answer){.trouble = VERDICT_UNSUPPORTED,
+                        .detail = arena_print(memory, "unknown %s", vector->unknown)};
+    }
+    if (!qx_op_has_profile(call->op, call->profile)) {
+        return (answer){.trouble = VERDICT_UNSUPPORTED,
+                        .detail =
+                            arena_print(memory, "profile %s has no %s",
+                                        qx_profile_name(call->profile), qx_op_name(call->op))};
+    }
+    return tested->ask(tested, vector, memory);
+}
+
+bool session_take(void *user, const vector_case *vector)
+{
+    session *run = user;
+    if (!selection_takes(&run->chosen, vector)) {
+        return true;
+    }
+    run->selected++;
+    for (size_t i = 0; i < run->candidate_count; i++) {
+        arena memory = {0};
+        const answer given = ask_candidate(run->candidates[i], vector, &memory);
+        result seen = {
+            .tested = run->candidates[i],
+            .candidate_index = i,
+            .file = run->file,
+            .vector = vector,
+            .given = &given,
+            .judged = judge(vector, &given),
+        };
+        seen.counted = standing_of(run, &seen);
+
+        score *kept = &run->scores[i];
+        count_in(&kept->all, &seen);
+        if (case_rests_on_project_rule(vector)) {
+            count_in(&kept->project_rules, &seen);
+        }
+        if (vector->unknown == NULL) {
+            count_in(&kept->cells[vector->call.op][vector->call.profile], &seen);
+        }
+        for (observer *watching = run->observers; watching != NULL; watching = watching->next) {
+            watching->see(watching, &seen);
+        }
+        arena_clear(&memory);
+    }
+    return true;
+}
+
+tally session_total(const session *run)
+{
+    tally total = {0};
+    for (size_t i = 0; i < run->candidate_count; i++) {
+        for (size_t kind = 0; kind < STANDING_COUNT; kind++) {
+            total.standings[kind] += run->scores[i].all.standings[kind];
+        }
+        for (size_t kind = 0; kind < VERDICT_COUNT; kind++) {
+            total.verdicts[kind] += run->scores[i].all.verdicts[kind];
+        }
+    }
+    return total;
+}
+
+bool session_succeeded(const session *run)
+{
+    for (size_t i = 0; i < run->candidate_count; i++) {
+        const size_t *standings = run->scores[i].all.standings;
+        if (standings[STANDING_FAILED] != 0 || standings[STANDING_PASSED] == 0) {
+            return false;
+        }
+    }
+    return run->candidate_count != 0;
+}

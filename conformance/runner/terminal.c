@@ -1,0 +1,112 @@
+// The report that people read.
+#include "conformance/terminal.h"
+
+#include "conformance/describe.h"
+
+static void print_replay(const terminal_report *report, const result *failed)
+{
+    FILE *stream = report->stream;
+    fputs("  Replay: qx verify", stream);
+    if (failed->file != NULL) {
+        fputc(' ', stream);
+        print_shell_word(stream, failed->file);
+    } else {
+        fputs(report->suite_options, stream);
+    }
+    fprintf(stream, " %s ", failed->tested->option);
+    print_shell_word(stream, failed->tested->value);
+    fputs(" --id ", stream);
+    print_shell_word(stream, failed->vector->id);
+    const bool needs_strict =
+        case_rests_on_project_rule(failed->vector) && !failed->tested->built_in;
+    fputs(needs_strict ? " --strict\n" : "\n", stream);
+}
+
+static void print_failure(const terminal_report *report, const result *failed)
+{
+    FILE *stream = report->stream;
+    fputs("FAIL ", stream);
+    print_as_text(stream, failed->vector->id);
+    fputs(" on port ", stream);
+    print_as_text(stream, failed->tested->name);
+    fputs(": ", stream);
+    describe_headline(stream, failed);
+    fputc('\n', stream);
+    describe_details(stream, failed);
+    print_replay(report, failed);
+    fputc('\n', stream);
+}
+
+static void note_skip_reason(terminal_report *report, const char *reason)
+{
+    for (size_t i = 0; i < TERMINAL_SKIP_REASONS; i++) {
+        char *text = report->skip_reasons[i].text;
+        const size_t size = sizeof report->skip_reasons[i].text;
+        if (report->skip_reasons[i].count == 0) {
+            snprintf(text, size, "%s", reason);
+        }
+        if (strncmp(text, reason, size - 1) == 0) {
+            report->skip_reasons[i].count++;
+            return;
+        }
+    }
+}
+
+static void see(observer *self, const result *seen)
+{
+    terminal_report *report = (terminal_report *)self;
+    if (seen->counted == STANDING_FAILED && report->failures_seen++ < report->failures_to_show) {
+        print_failure(report, seen);
+    }
+    if (seen->counted == STANDING_SKIPPED && seen->judged.outcome == VERDICT_UNSUPPORTED &&
+        seen->given->detail != NULL) {
+        note_skip_reason(report, seen->given->detail);
+    }
+}
+
+terminal_report terminal_report_to(FILE *stream, size_t failures_to_show, const char *suite_options)
+{
+    return (terminal_report){
+        .base.see = see,
+        .stream = stream,
+        .failures_to_show = failures_to_show,
+        .suite_options = suite_options,
+    };
+}
+
+static size_t skipped_in(const tally *counts)
+{
+    return counts->standings[STANDING_SKIPPED] + counts->standings[STANDING_EXCUSED];
+}
+
+static void print_counts(FILE *stream, const tally *counts)
+{
+    fprintf(stream, "%zu passed, %zu failed, %zu skipped\n", counts->standings[STANDING_PASSED],
+            counts->standings[STANDING_FAILED], skipped_in(counts));
+}
+
+void terminal_report_finish(const terminal_report *report, const session *run)
+{
+    FILE *stream = report->stream;
+    if (report->failures_seen > report->failures_to_show) {
+        fprintf(stream, "%zu more failures; --show N prints more.\n\n",
+                report->failures_seen - report->failures_to_show);
+    }
+    for (size_t i = 0; i < TERMINAL_SKIP_REASONS && report->skip_reasons[i].count != 0; i++) {
+        fprintf(stream, "Skipped %zu as unsupported: ", report->skip_reasons[i].count);
+        print_as_text(stream, report->skip_reasons[i].text);
+        fputc('\n', stream);
+    }
+    for (size_t i = 0; i < run->candidate_count; i++) {
+        const tally *counts = &run->scores[i].all;
+        fputs("Port ", stream);
+        print_as_text(stream, run->candidates[i]->name);
+        fputs(": ", stream);
+        print_counts(stream, counts);
+        if (counts->standings[STANDING_PASSED] + counts->standings[STANDING_FAILED] == 0) {
+            fputs("  Nothing was compared, so the run fails.\n", stream);
+        }
+    }
+    const tally total = session_total(run);
+    print_counts(stream, &total);
+}
