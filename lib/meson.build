@@ -6,11 +6,22 @@ library_sources = files(
   'call/conversions.c',
   'call/parameters.c',
   'call/run.c',
+  'context.c',
+  'convert/channels.c',
+  'convert/dequantize.c',
+  'convert/quantize.c',
+  'convert/requantize.c',
+  'convert/symmetric.c',
+  'convert/widen.c',
   'encoding.c',
   'fixed_point.c',
+  'parallel.c',
   'params/activation.c',
   'params/choose_scale.c',
   'params/conv.c',
+  'scalar/dequantize.c',
+  'scalar/quantize.c',
+  'scalar/requantize.c',
 )
 
 libqexact = static_library(

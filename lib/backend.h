@@ -1,0 +1,44 @@
+// The table of kernels that a back end fills, and how a function reaches one of them.
+#ifndef QX_BACKEND_H
+#define QX_BACKEND_H
+
+#include <qexact/context.h>
+
+#include "convert/kernels.h"
+
+// Any entry but the name may be NULL: the scalar kernel then serves.
+typedef struct qx_backend {
+    const char *name;
+    bool (*runs_here)(void); // NULL: on every processor that the build is for
+
+    qx_quantize_kernel *quantize;
+    qx_quantize_lanes_kernel *quantize_lanes;
+    qx_dequantize_kernel *dequantize;
+    qx_dequantize_lanes_kernel *dequantize_lanes;
+    qx_dequantize_f64_kernel *dequantize_f64;
+    qx_widen_kernel *widen_f16;
+    qx_widen_kernel *widen_bf16;
+    qx_max_abs_kernel *max_abs;
+    qx_max_abs_lanes_kernel *max_abs_lanes;
+    qx_spread_kernel *spread;
+    qx_requantize_kernel *requantize;
+} qx_backend;
+
+// The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.
+#if defined(QX_HAVE_AVX2) || defined(QX_HAVE_AVX512)
+#define QX_KERNEL(context, entry)                                                                  \
+    ((context)->backend->entry != NULL ? (context)->backend->entry : qx_scalar_##entry)
+#else
+// No table points to a kernel, so the linker keeps only those that the program can reach.
+#define QX_KERNEL(context, entry) ((void)(context), qx_scalar_##entry)
+#endif
+
+extern const qx_backend qx_avx2_backend;
+extern const qx_backend qx_avx512_backend;
+
+static inline bool qx_context_is_set_up(const qx_context *context)
+{
+    return context != NULL && context->backend != NULL;
+}
+
+#endif

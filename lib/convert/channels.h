@@ -1,0 +1,76 @@
+// The one loop nest over {outer, channels, inner}, and the checks of what it walks.
+//
+// Where `inner` is long, each run of one channel goes to a plain kernel. Where it is short, the
+// channels' parameters are spread into a tile with one lane an element, which then serves every
+// row, so that a lanes kernel sees long stretches whatever the axis.
+#ifndef QX_CONVERT_CHANNELS_H
+#define QX_CONVERT_CHANNELS_H
+
+#include "buffers.h"
+
+// A tile is on the stack, at 8 bytes a lane.
+#ifndef QX_TILE_LANES
+#if SIZE_MAX > UINT32_MAX || defined(__linux__)
+#define QX_TILE_LANES 1024
+#else
+#define QX_TILE_LANES 16
+#endif
+#endif
+
+// Loops over this many elements, without a branch, are what compilers vectorize at -O2.
+#define QX_BLOCK 16
+
+// `repeats` rows of `channels` channels, each `inner` lanes wide.
+typedef struct qx_tile {
+    size_t first_channel;
+    size_t channels;
+    size_t inner;
+    size_t repeats;
+    float *reals; // both arrays have QX_SPREAD_SLACK more entries than lanes
+    int32_t *zero_points;
+} qx_tile;
+
+// What to do with elements first..first+count-1.
+typedef struct qx_visitor {
+    // They are all in one channel.
+    void (*run)(const void *job, size_t first, size_t count, size_t channel);
+    // They match these lanes of the open tile.
+    void (*lanes)(const void *job, size_t first, size_t count, float *reals,
+                  const int32_t *zero_points);
+    void (*open_tile)(const void *job, const qx_tile *tile);
+    void (*close_tile)(const void *job, const qx_tile *tile); // may be NULL
+} qx_visitor;
+
+// Those of the elements begin..end-1 that are in channels first_channel..end_channel-1.
+typedef struct qx_region {
+    size_t begin;
+    size_t end;
+    size_t first_channel;
+    size_t end_channel;
+} qx_region;
+
+static inline size_t qx_smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline qx_region qx_region_of_part(const qx_layout *layout, const qx_part *part)
+{
+    return (qx_region){.begin = part->begin, .end = part->end, .end_channel = layout->channels};
+}
+
+// Visits each element of a region that isn't empty once, in no particular order.
+void qx_walk_channels(const qx_layout *layout, const qx_region *region, const qx_visitor *visitor,
+                      const void *job);
+
+// Gives each lane of a tile its channel's scale and zero point.
+void qx_fill_tile(const qx_context *context, const qx_channel_encoding *encoding,
+                  const qx_tile *tile);
+
+// Also that one float for each channel fits in memory.
+qx_status qx_count_layout(const qx_layout *layout, size_t *count);
+
+// Also checks the floating-point mode.
+qx_status qx_check_channel_encoding(const qx_channel_encoding *encoding, size_t channels);
+
+#endif

@@ -1,0 +1,149 @@
+// Codes to f32.
+#include "../encoding.h"
+#include "channels.h"
+
+typedef struct dequantize_job {
+    const qx_context *context;
+    const qx_layout *layout;
+    qx_channel_encoding from;
+    const void *codes;
+    float *values;
+} dequantize_job;
+
+// Kernels take whole bytes. This does the i4 codes that share a byte with another stretch, and
+// returns how many it took from the front. `step` is 1 for lanes, and 0 for one scale.
+static size_t dequantize_half_bytes(const dequantize_job *job, size_t first, size_t *count,
+                                    const float *scales, const int32_t *zero_points, size_t step)
+{
+    const size_t ends[] = {0, *count - 1};
+    const bool alone[] = {first % 2 != 0, (first + *count) % 2 != 0};
+    for (size_t side = 0; side < 2; side++) {
+        if (alone[side]) {
+            const size_t i = ends[side];
+            const int32_t code = (int32_t)qx_load_element(QX_I4, job->codes, first + i);
+            job->values[first + i] = (float)(code - zero_points[i * step]) * scales[i * step];
+            --*count;
+        }
+    }
+    return alone[0];
+}
+
+static inline void dequantize_run(const void *opaque, size_t first, size_t count, size_t channel)
+{
+    const dequantize_job *job = opaque;
+    const qx_channel_encoding *from = &job->from;
+    const int32_t zero_point = from->zero_points != NULL ? from->zero_points[channel] : 0;
+    if (from->type == QX_I4) {
+        first += dequantize_half_bytes(job, first, &count, from->scales + channel, &zero_point, 0);
+    }
+    if (count != 0) {
+        qx_dequantize_kernel *kernel = QX_KERNEL(job->context, dequantize);
+        kernel(from->type, (const char *)job->codes + qx_bytes_of(from->type, first), count,
+               from->scales[channel], zero_point, job->values + first);
+    }
+}
+
+static void dequantize_in_lanes(const void *opaque, size_t first, size_t count, float *scales,
+                                const int32_t *zero_points)
+{
+    const dequantize_job *job = opaque;
+    const qx_type type = job->from.type;
+    const size_t done =
+        type == QX_I4 ? dequantize_half_bytes(job, first, &count, scales, zero_points, 1) : 0;
+    if (count != 0) {
+        qx_dequantize_lanes_kernel *kernel = QX_KERNEL(job->context, dequantize_lanes);
+        kernel(type, (const char *)job->codes + qx_bytes_of(type, first + done), count,
+               scales + done, zero_points + done, job->values + first + done);
+    }
+}
+
+static void open_dequantize_tile(const void *opaque, const qx_tile *tile)
+{
+    const dequantize_job *job = opaque;
+    qx_fill_tile(job->context, &job->from, tile);
+}
+
+static void dequantize_channels_part(const void *opaque, const qx_part *part)
+{
+    static const qx_visitor visitor = {
+        .run = dequantize_run, .lanes = dequantize_in_lanes, .open_tile = open_dequantize_tile};
+    const dequantize_job *job = opaque;
+    const qx_region region = qx_region_of_part(job->layout, part);
+    qx_walk_channels(job->layout, &region, &visitor, job);
+}
+
+static inline void dequantize_tensor_part(const void *job, const qx_part *part)
+{
+    dequantize_run(job, part->begin, part->end - part->begin, 0);
+}
+
+qx_status qx_dequantize_value(int64_t code, const qx_encoding *from, float *value)
+{
+    QX_TRY(qx_check_encoding(from, QX_INTEGER_TYPES));
+    if (value == NULL) {
+        return QX_ERROR_ARGUMENT;
+    }
+    if (code < qx_type_min(from->type) || code > qx_type_max(from->type)) {
+        return QX_ERROR_OVERFLOW;
+    }
+    *value = (float)(code - from->zero_point) * from->scale;
+    return QX_OK;
+}
+
+qx_status qx_dequantize(const qx_context *context, const void *codes, size_t count,
+                        const qx_encoding *from, float *values)
+{
+    QX_TRY(qx_check_encoding(from, QX_INTEGER_TYPES));
+    QX_TRY(qx_check_buffers(context, count, from->type, codes, QX_F32, values));
+    const dequantize_job job = {
+        .context = context,
+        .from = {.type = from->type, .scales = &from->scale, .zero_points = &from->zero_point},
+        .codes = codes,
+        .values = values};
+    qx_split_elements(context, count, dequantize_tensor_part, &job);
+    return QX_OK;
+}
+
+qx_status qx_dequantize_channels(const qx_context *context, const void *codes,
+                                 const qx_layout *layout, const qx_channel_encoding *from,
+                                 float *values)
+{
+    size_t count = 0;
+    QX_TRY(qx_count_layout(layout, &count));
+    QX_TRY(qx_check_channel_encoding(from, layout->channels));
+    QX_TRY(qx_check_buffers(context, count, from->type, codes, QX_F32, values));
+    const dequantize_job job = {
+        .context = context, .layout = layout, .from = *from, .codes = codes, .values = values};
+    qx_split_elements(context, count, dequantize_channels_part, &job);
+    return QX_OK;
+}
+
+typedef struct f64_scale_job {
+    qx_dequantize_f64_kernel *kernel;
+    const int8_t *codes;
+    double scale;
+    int32_t zero_point;
+    float *values;
+} f64_scale_job;
+
+static void dequantize_f64_part(const void *opaque, const qx_part *part)
+{
+    const f64_scale_job *job = opaque;
+    job->kernel(job->codes + part->begin, part->end - part->begin, job->scale, job->zero_point,
+                job->values + part->begin);
+}
+
+qx_status qx_dequantize_f64_scale(const qx_context *context, const int8_t *codes, size_t count,
+                                  double scale, int32_t zero_point, float *values)
+{
+    if (qx_bits_of_f64(scale) - 1 >= qx_bits_of_f64(DBL_MAX)) {
+        return QX_ERROR_SCALE;
+    }
+    const qx_encoding from = {.type = QX_I8, .scale = 1, .zero_point = zero_point};
+    QX_TRY(qx_check_encoding(&from, QX_ONLY(QX_I8)));
+    QX_TRY(qx_check_buffers(context, count, QX_I8, codes, QX_F32, values));
+    const f64_scale_job job = {QX_KERNEL(context, dequantize_f64), codes, scale, zero_point,
+                               values};
+    qx_split_elements(context, count, dequantize_f64_part, &job);
+    return QX_OK;
+}

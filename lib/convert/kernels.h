@@ -1,0 +1,73 @@
+// What each conversion kernel computes, and the scalar ones that define it.
+//
+// Arguments are valid and no count is 0. Buffers are aligned to one element and don't overlap, so
+// a kernel may write an element twice; it touches no byte outside them. With i4 codes the count is
+// even. A plain kernel has one scale; a "lanes" kernel has one for each element.
+#ifndef QX_CONVERT_KERNELS_H
+#define QX_CONVERT_KERNELS_H
+
+#include <qexact/convert.h>
+
+typedef enum qx_rounding {
+    QX_ROUND_AWAY,     // to nearest, ties away from zero
+    QX_ROUND_EVEN,     // to nearest, ties to even
+    QX_ROUND_ADD_HALF, // add one half to the magnitude in f32, then truncate
+} qx_rounding;
+
+// A profile's way to quantize, and the codes to make.
+typedef struct qx_quantizer {
+    qx_type type;
+    qx_rounding rounding;
+    bool divides; // by a factor that is the scale; else multiplies by 1 / scale, which may be inf
+    bool narrow;
+} qx_quantizer;
+
+// code = clamp(round(value / factor, or value * factor) + zero_point), where NaN rounds to 0.
+typedef void qx_quantize_kernel(const qx_quantizer *how, const float *values, size_t count,
+                                float factor, int32_t zero_point, void *codes);
+typedef void qx_quantize_lanes_kernel(const qx_quantizer *how, const float *values, size_t count,
+                                      const float *factors, const int32_t *zero_points,
+                                      void *codes);
+
+// value = (float)(code - zero_point) * scale
+typedef void qx_dequantize_kernel(qx_type type, const void *codes, size_t count, float scale,
+                                  int32_t zero_point, float *values);
+typedef void qx_dequantize_lanes_kernel(qx_type type, const void *codes, size_t count,
+                                        const float *scales, const int32_t *zero_points,
+                                        float *values);
+typedef void qx_dequantize_f64_kernel(const int8_t *codes, size_t count, double scale,
+                                      int32_t zero_point, float *values);
+
+// f16 or bf16 to f32, in any floating-point mode.
+typedef void qx_widen_kernel(const uint16_t *halves, size_t count, float *values);
+
+// Raises maxima[r] to the largest finite magnitude in run r, of `runs` adjacent runs of `length`
+// values. Maxima are finite and not negative.
+typedef void qx_max_abs_kernel(const float *values, size_t runs, size_t length, float *maxima);
+// The same for runs of one value.
+typedef void qx_max_abs_lanes_kernel(const float *values, size_t count, float *maxima);
+
+// Writes each of `count` 32-bit words `times` times in a row, for times >= 2. It may also write
+// up to QX_SPREAD_SLACK words after the last.
+#define QX_SPREAD_SLACK 16
+typedef void qx_spread_kernel(const void *words, size_t count, size_t times, void *lanes);
+
+// See requantizer.h.
+typedef void qx_requantize_kernel(const qx_requantizer *requantizer, const void *input,
+                                  size_t count, void *output);
+
+qx_quantize_kernel qx_scalar_quantize;
+qx_quantize_lanes_kernel qx_scalar_quantize_lanes;
+qx_dequantize_kernel qx_scalar_dequantize;
+qx_dequantize_lanes_kernel qx_scalar_dequantize_lanes;
+qx_dequantize_f64_kernel qx_scalar_dequantize_f64;
+qx_widen_kernel qx_scalar_widen_f16;
+qx_widen_kernel qx_scalar_widen_bf16;
+qx_max_abs_kernel qx_scalar_max_abs;
+qx_max_abs_lanes_kernel qx_scalar_max_abs_lanes;
+qx_spread_kernel qx_scalar_spread;
+qx_requantize_kernel qx_scalar_requantize;
+
+int64_t qx_quantize_one(const qx_quantizer *how, float value, float factor, int32_t zero_point);
+
+#endif

@@ -1,0 +1,171 @@
+// Quantizes with given scales.
+#include "quantize.h"
+
+#include "../encoding.h"
+
+static qx_status quantizer_of_profile(qx_profile profile, qx_quantizer *how)
+{
+    static const qx_quantizer by_profile[] = {
+        [QX_PROFILE_TFLM] = {.rounding = QX_ROUND_AWAY, .divides = true},
+        [QX_PROFILE_TFLM_SINGLE] = {.rounding = QX_ROUND_AWAY, .divides = true},
+        [QX_PROFILE_POD] = {.rounding = QX_ROUND_ADD_HALF},
+        [QX_PROFILE_XNNPACK] = {.rounding = QX_ROUND_EVEN},
+        [QX_PROFILE_ONNX] = {.rounding = QX_ROUND_EVEN, .divides = true},
+        [QX_PROFILE_PYTORCH] = {.rounding = QX_ROUND_EVEN},
+    };
+    if ((uint32_t)profile >= sizeof by_profile / sizeof by_profile[0]) {
+        return QX_UNSUPPORTED;
+    }
+    *how = by_profile[profile];
+    return QX_OK;
+}
+
+static inline qx_status quantizer_of_encoding(qx_profile profile, const qx_encoding *to,
+                                              qx_quantizer *how)
+{
+    QX_TRY(quantizer_of_profile(profile, how));
+    QX_TRY(qx_check_encoding(to, QX_INTEGER_TYPES));
+    how->type = to->type;
+    how->narrow = to->narrow;
+    return QX_OK;
+}
+
+static float factor_of_scale(const qx_quantizer *how, float scale)
+{
+    return how->divides ? scale : 1 / scale;
+}
+
+// Kernels take whole bytes. This does the i4 codes that share a byte with another stretch, and
+// returns how many it took from the front. `step` is 1 for lanes, and 0 for one factor.
+static size_t quantize_half_bytes(const qx_quantize_job *job, size_t first, size_t *count,
+                                  const float *factors, const int32_t *zero_points, size_t step)
+{
+    const size_t ends[] = {0, *count - 1};
+    const bool alone[] = {first % 2 != 0, (first + *count) % 2 != 0};
+    for (size_t side = 0; side < 2; side++) {
+        if (alone[side]) {
+            const size_t i = ends[side];
+            qx_store_element(QX_I4, job->codes, first + i,
+                             qx_quantize_one(&job->how, job->values[first + i], factors[i * step],
+                                             zero_points[i * step]));
+            --*count;
+        }
+    }
+    return alone[0];
+}
+
+static inline void quantize_run(const void *opaque, size_t first, size_t count, size_t channel)
+{
+    const qx_quantize_job *job = opaque;
+    const float factor = factor_of_scale(&job->how, job->to.scales[channel]);
+    const int32_t zero_point = job->to.zero_points != NULL ? job->to.zero_points[channel] : 0;
+    if (job->how.type == QX_I4) {
+        first += quantize_half_bytes(job, first, &count, &factor, &zero_point, 0);
+    }
+    if (count != 0) {
+        qx_quantize_kernel *kernel = QX_KERNEL(job->context, quantize);
+        kernel(&job->how, job->values + first, count, factor, zero_point,
+               (char *)job->codes + qx_bytes_of(job->how.type, first));
+    }
+}
+
+static void quantize_in_lanes(const void *opaque, size_t first, size_t count, float *factors,
+                              const int32_t *zero_points)
+{
+    const qx_quantize_job *job = opaque;
+    const size_t done = job->how.type == QX_I4
+                            ? quantize_half_bytes(job, first, &count, factors, zero_points, 1)
+                            : 0;
+    if (count != 0) {
+        qx_quantize_lanes_kernel *kernel = QX_KERNEL(job->context, quantize_lanes);
+        kernel(&job->how, job->values + first + done, count, factors + done, zero_points + done,
+               (char *)job->codes + qx_bytes_of(job->how.type, first + done));
+    }
+}
+
+static inline void invert_scales(float *scales, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        scales[i] = 1 / scales[i];
+    }
+}
+
+static void open_quantize_tile(const void *opaque, const qx_tile *tile)
+{
+    const qx_quantize_job *job = opaque;
+    qx_fill_tile(job->context, &job->to, tile);
+    if (job->how.divides) {
+        return;
+    }
+    size_t left = tile->repeats * tile->channels * tile->inner;
+    float *next = tile->reals;
+    for (; left >= QX_BLOCK; left -= QX_BLOCK, next += QX_BLOCK) {
+        invert_scales(next, QX_BLOCK);
+    }
+    invert_scales(next, left);
+}
+
+void qx_quantize_region(const qx_quantize_job *job, const qx_region *region)
+{
+    static const qx_visitor visitor = {
+        .run = quantize_run, .lanes = quantize_in_lanes, .open_tile = open_quantize_tile};
+    qx_walk_channels(job->layout, region, &visitor, job);
+}
+
+static void quantize_channels_part(const void *opaque, const qx_part *part)
+{
+    const qx_quantize_job *job = opaque;
+    const qx_region region = qx_region_of_part(job->layout, part);
+    qx_quantize_region(job, &region);
+}
+
+void qx_quantize_all(const qx_quantize_job *job, size_t count)
+{
+    qx_clear_spare_half(job->how.type, job->codes, count);
+    qx_split_elements(job->context, count, quantize_channels_part, job);
+}
+
+static inline void quantize_tensor_part(const void *job, const qx_part *part)
+{
+    quantize_run(job, part->begin, part->end - part->begin, 0);
+}
+
+qx_status qx_quantize_value(qx_profile profile, float value, const qx_encoding *to, int64_t *code)
+{
+    qx_quantizer how;
+    QX_TRY(quantizer_of_encoding(profile, to, &how));
+    if (code == NULL) {
+        return QX_ERROR_ARGUMENT;
+    }
+    *code = qx_quantize_one(&how, value, factor_of_scale(&how, to->scale), to->zero_point);
+    return QX_OK;
+}
+
+qx_status qx_quantize(const qx_context *context, qx_profile profile, const float *values,
+                      size_t count, const qx_encoding *to, void *codes)
+{
+    qx_quantize_job job = {.context = context, .values = values, .codes = codes};
+    QX_TRY(quantizer_of_encoding(profile, to, &job.how));
+    QX_TRY(qx_check_buffers(context, count, QX_F32, values, to->type, codes));
+    job.to.scales = &to->scale;
+    job.to.zero_points = &to->zero_point;
+    qx_clear_spare_half(to->type, codes, count);
+    qx_split_elements(context, count, quantize_tensor_part, &job);
+    return QX_OK;
+}
+
+qx_status qx_quantize_channels(const qx_context *context, qx_profile profile, const float *values,
+                               const qx_layout *layout, const qx_channel_encoding *to, void *codes)
+{
+    qx_quantize_job job = {.context = context, .layout = layout, .values = values, .codes = codes};
+    size_t count = 0;
+    QX_TRY(quantizer_of_profile(profile, &job.how));
+    QX_TRY(qx_count_layout(layout, &count));
+    QX_TRY(qx_check_channel_encoding(to, layout->channels));
+    QX_TRY(qx_check_buffers(context, count, QX_F32, values, to->type, codes));
+    job.to = *to;
+    job.how.type = to->type;
+    job.how.narrow = to->narrow;
+    qx_quantize_all(&job, count);
+    return QX_OK;
+}

@@ -1,0 +1,149 @@
+// Prepares and runs a change of encoding.
+#include "../encoding.h"
+#include "buffers.h"
+#include "requantizer.h"
+
+#define REQUANTIZER_SEAL 0x71785251U
+#define REQUANTIZED_TYPES (QX_ACTIVATION_TYPES | QX_ONLY(QX_I32))
+
+// up(a * k / 256) is one rounding of a times the pair (k * 2^15, 8), here normalized.
+static qx_status xnnpack_pair(const qx_encoding *from, const qx_encoding *to, qx_pair *pair)
+{
+    if (from->type != to->type || !qx_type_in(to->type, QX_BYTE_TYPES)) {
+        return QX_ERROR_TYPE;
+    }
+    const float ratio = from->scale / to->scale;
+    if (ratio < 0x1p-8F || ratio > 0x1p7F) {
+        return QX_ERROR_SCALE;
+    }
+    const qx_quantizer to_even = {.type = QX_I32, .rounding = QX_ROUND_EVEN};
+    *pair = (qx_pair){(int32_t)qx_quantize_one(&to_even, ratio, 256, 0) << 15, 8};
+    while (pair->multiplier < (1 << 30)) {
+        *pair = (qx_pair){pair->multiplier * 2, pair->shift - 1};
+    }
+    return QX_OK;
+}
+
+static int32_t mulhrs_of(int32_t x, int32_t y)
+{
+    return (x * y + (1 << 14)) >> 15;
+}
+
+static bool lanes_match_table(const qx_requantize_plan *plan, const qx_lane_rescale *lanes,
+                              const uint8_t *table)
+{
+    const int32_t lowest = (int32_t)qx_type_min(plan->input_type);
+    for (int32_t code = lowest; code < lowest + 256; code++) {
+        const int32_t a = code - plan->input_zero_point;
+        const int32_t once = mulhrs_of(a * lanes->high + ((a * lanes->low) >> 16), lanes->first);
+        const int32_t rescaled = lanes->second != 0 ? mulhrs_of(once, lanes->second) : once;
+        if ((uint8_t)qx_offset_and_clamp(plan, rescaled) != table[(uint8_t)code]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// The multiplier's top 23 bits times |a| <= 255 fill a 16-bit lane, with 7 - shift fraction bits.
+// Multiplying by 2^(15-n) + 1 divides by 2^n with ties away from zero. Dropping the other 8 bits
+// can move a result across a tie, so the neighbouring multipliers are tried as well.
+static qx_lane_rescale fit_lanes(const qx_requantize_plan *plan, const uint8_t *table)
+{
+    const int32_t shift = plan->pair.shift;
+    if (shift > 6) {
+        return (qx_lane_rescale){0};
+    }
+    const bool twice = plan->rescaling == QX_PROFILE_TFLM && shift < 0;
+    const bool vanishes = shift < -8;
+    static const int32_t nudges[] = {0, 1, -1, 2};
+    for (size_t i = 0; i < sizeof nudges / sizeof nudges[0]; i++) {
+        const int32_t multiplier = (plan->pair.multiplier >> 8) + nudges[i];
+        const int32_t high = (multiplier + 0x8000) >> 16;
+        const qx_lane_rescale lanes = {
+            .usable = true,
+            .high = (int16_t)high,
+            .low = (int16_t)(multiplier - high * 0x10000),
+            .first = (int16_t)(vanishes ? 0 : 1 << (twice ? 8 : 8 + shift)),
+            .second = (int16_t)(twice && !vanishes ? (1 << (15 + shift)) + 1 : 0)};
+        if (lanes_match_table(plan, &lanes, table)) {
+            return lanes;
+        }
+    }
+    return (qx_lane_rescale){0};
+}
+
+qx_status qx_requantize_prepare(qx_profile profile, const qx_encoding *from, const qx_encoding *to,
+                                qx_requantizer *requantizer)
+{
+    if (!qx_profile_has_fixed_point(profile) && profile != QX_PROFILE_XNNPACK) {
+        return QX_UNSUPPORTED;
+    }
+    QX_TRY(qx_check_encoding(from, REQUANTIZED_TYPES));
+    QX_TRY(qx_check_encoding(to, REQUANTIZED_TYPES));
+    if (requantizer == NULL) {
+        return QX_ERROR_ARGUMENT;
+    }
+    if (to->narrow) {
+        return QX_ERROR_ATTRIBUTE;
+    }
+    qx_requantize_plan plan = {.seal = REQUANTIZER_SEAL,
+                               .input_type = from->type,
+                               .output_type = to->type,
+                               .input_zero_point = from->zero_point,
+                               .output_zero_point = to->zero_point,
+                               .rescaling = profile};
+    if (profile == QX_PROFILE_XNNPACK) {
+        plan.rescaling = QX_PROFILE_TFLM_SINGLE;
+        QX_TRY(xnnpack_pair(from, to, &plan.pair));
+    } else {
+        plan.pair = qx_fix_multiplier(profile, (double)from->scale / (double)to->scale);
+    }
+    memset(requantizer, 0, sizeof *requantizer);
+    if (qx_plan_has_table(&plan)) {
+        const int32_t lowest = (int32_t)qx_type_min(from->type);
+        for (int32_t code = lowest; code < lowest + 256; code++) {
+            requantizer->table[(uint8_t)code] = (uint8_t)qx_requantize_one(&plan, code);
+        }
+        plan.lanes = fit_lanes(&plan, requantizer->table);
+    }
+    memcpy(requantizer->words, &plan, sizeof plan);
+    return QX_OK;
+}
+
+typedef struct requantize_job {
+    qx_requantize_kernel *kernel;
+    const qx_requantizer *requantizer;
+    const char *input;
+    size_t input_element_bytes;
+    char *output;
+    size_t output_element_bytes;
+} requantize_job;
+
+static inline void requantize_part(const void *opaque, const qx_part *part)
+{
+    const requantize_job *job = opaque;
+    job->kernel(job->requantizer, job->input + part->begin * job->input_element_bytes,
+                part->end - part->begin, job->output + part->begin * job->output_element_bytes);
+}
+
+qx_status qx_requantize(const qx_context *context, const qx_requantizer *requantizer,
+                        const void *input, size_t count, void *output)
+{
+    if (requantizer == NULL) {
+        return QX_ERROR_ARGUMENT;
+    }
+    const qx_requantize_plan plan = qx_plan_of(requantizer);
+    if (plan.seal != REQUANTIZER_SEAL || !qx_type_in(plan.input_type, REQUANTIZED_TYPES) ||
+        !qx_type_in(plan.output_type, REQUANTIZED_TYPES)) {
+        return QX_ERROR_ARGUMENT;
+    }
+    QX_TRY(qx_check_buffers(context, count, plan.input_type, input, plan.output_type, output));
+    const requantize_job job = {.kernel = QX_KERNEL(context, requantize),
+                                .requantizer = requantizer,
+                                .input = input,
+                                .input_element_bytes = qx_bytes_of(plan.input_type, 1),
+                                .output = output,
+                                .output_element_bytes = qx_bytes_of(plan.output_type, 1)};
+    qx_split_elements(context, count, requantize_part, &job);
+    return QX_OK;
+}

@@ -1,0 +1,19 @@
+// Control over inlining, where speed or the depth of the stack depends on it.
+#ifndef QX_INLINING_H
+#define QX_INLINING_H
+
+#if defined(__GNUC__)
+#define QX_NOINLINE __attribute__((noinline))
+#else
+#define QX_NOINLINE
+#endif
+
+// Marks a function that is written once and specialized by each caller's constant arguments.
+// A build for size keeps one copy, which takes them at run time.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define QX_SPECIALIZED static inline __attribute__((always_inline))
+#else
+#define QX_SPECIALIZED static inline
+#endif
+
+#endif

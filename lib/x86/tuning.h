@@ -1,0 +1,21 @@
+// The thresholds and constants that the AVX2 and AVX-512 kernels share.
+#ifndef QX_X86_TUNING_H
+#define QX_X86_TUNING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// When a kernel reads and writes this much, its output won't stay in the cache, and non-temporal
+// stores save reading it first. In the cache they are several times slower.
+#define QX_STREAMING_BYTES ((size_t)24 << 20)
+
+#define QX_PREFETCH_BYTES 2048
+
+// Within these scales, no step of a division by two-term reciprocal underflows or overflows for a
+// value whose code depends on it.
+static inline bool qx_scale_suits_reciprocal(float scale)
+{
+    return scale >= 0x1p-60F && scale <= 0x1p60F;
+}
+
+#endif
