@@ -1,0 +1,168 @@
+// Cases of dequantize.
+#include <math.h>
+
+#include "codes.h"
+#include "families.h"
+
+// Codes from all over the type, with both ends and the zero point among them.
+static qx_tensor *dequantize(gen_builder *b, qx_tensor description)
+{
+    qx_tensor *codes = gen_input(b, description);
+    gen_output(b, gen_plain(QX_F32, codes->shape));
+    if (qx_type_in(codes->type, QX_INTEGER_TYPES)) {
+        gen_fill_codes(b, codes);
+    }
+    return codes;
+}
+
+// The f32 ties that a code of more than 24 bits meets, and their neighbours. Through a double, an
+// i64 one beside a tie would round twice.
+static int64_t beside_f32_tie(gen_random *random, qx_type type)
+{
+    const int64_t tie = 2 * gen_between(random, 1 << 23, (1 << 24) - 1) + 1;
+    const int shift = gen_int(random, type == QX_I64 ? 26 : 0, (int)qx_type_bits(type) - 26);
+    const int64_t code = tie * (INT64_C(1) << shift) + gen_int(random, -1, 1);
+    return gen_sign(random) * code;
+}
+
+static void rounding(gen_builder *b)
+{
+    qx_tensor *codes =
+        dequantize(b, gen_runtime_codes(b, QX_INTEGER_TYPES, gen_body_and_tail(&b->random)));
+    b->why = "subtract in integers, then multiply once: q*s - z*s differs, fused or not";
+    if (qx_type_in(codes->type, QX_WIDE_TYPES)) {
+        b->why = "a wide code is rounded to f32 once, ties to even, before the product";
+        for (size_t i = 0; i < qx_elements_of(codes); i++) {
+            qx_store_element(codes->type, codes->data, i, beside_f32_tie(&b->random, codes->type));
+        }
+    }
+}
+
+static void every_code(gen_builder *b)
+{
+    qx_tensor description = gen_runtime_codes(b, QX_SMALL_TYPES, gen_row(256));
+    if (description.type == QX_I4) {
+        description.shape.dims[0] = 17;
+    }
+    gen_count_codes(b, dequantize(b, description));
+}
+
+static void zero_point(gen_builder *b)
+{
+    dequantize(b, gen_zero_point_codes(b));
+}
+
+static void strides(gen_builder *b)
+{
+    dequantize(b, gen_strided_codes(b));
+}
+
+static void channels(gen_builder *b)
+{
+    dequantize(b, gen_many_channel_codes(b));
+}
+
+static void empty(gen_builder *b)
+{
+    dequantize(b, gen_empty_codes(b));
+}
+
+static void tails(gen_builder *b)
+{
+    dequantize(b, gen_tail_codes(b));
+}
+
+static void extreme_scales(gen_builder *b)
+{
+    const bool tiny = gen_turn(b, 2) == 0;
+    const qx_tensor codes = gen_runtime_codes(b, QX_INTEGER_TYPES, gen_row(37));
+    gen_scales(&codes)[0] = tiny ? gen_f32(&b->random, -149, -128) : gen_f32(&b->random, 121, 125);
+    b->why = tiny ? "subnormal scales and products aren't flushed to zero"
+                  : "a product beyond the largest f32 is infinite";
+    dequantize(b, codes);
+}
+
+static void double_scale(gen_builder *b)
+{
+    static const int exponents[][2] = {{-11, 1}, {-11, 1}, {-156, -130}, {120, 130}};
+    const int *exponent = GEN_TURN_OF(b, exponents);
+    b->attrs.has_scale_f64 = true;
+    b->attrs.scale_f64 = gen_f64(&b->random, exponent[0], exponent[1]);
+    b->why = "a double scale isn't rounded to f32 before the product";
+    dequantize(b, gen_quantized(b, QX_I8, gen_body_and_tail(&b->random)));
+}
+
+static void refused_double_scale(gen_builder *b)
+{
+    static const double scales[] = {0, -0.25, INFINITY};
+    const size_t fault = gen_turn(b, QX_COUNT_OF(scales) + 1);
+    b->attrs.has_scale_f64 = true;
+    b->attrs.scale_f64 = fault < QX_COUNT_OF(scales) ? scales[fault] : 0.1;
+    b->why = fault < QX_COUNT_OF(scales) ? "the double scale isn't finite and positive"
+                                         : "only i8 takes a double scale";
+    dequantize(b, gen_quantized(b, fault < QX_COUNT_OF(scales) ? QX_I8 : QX_U8, gen_row(3)));
+}
+
+static qx_tensor *widen(gen_builder *b, gen_frame frame)
+{
+    const qx_type type = gen_type_turn(b, QX_ONLY(QX_F16) | QX_ONLY(QX_BF16));
+    return dequantize(b, gen_plain(type, frame.shape));
+}
+
+static void halves(gen_builder *b)
+{
+    const qx_tensor *input = widen(b, gen_tail_turn(b));
+    const int64_t infinity = input->type == QX_F16 ? 0x7c00 : 0x7f80;
+    const int64_t normal = 0x8000 - infinity;
+    const int64_t edges[] = {0, 1, normal - 1, normal, infinity - 1, infinity};
+    const size_t count = qx_elements_of(input);
+    for (size_t i = 0; i < count; i++) {
+        const int64_t sign = gen_one_in(&b->random, 2) ? 0x8000 : 0;
+        const int64_t magnitude = gen_one_in(&b->random, 3)
+                                      ? edges[gen_below(&b->random, QX_COUNT_OF(edges))]
+                                      : gen_between(&b->random, 0, infinity);
+        qx_store_element(input->type, input->data, i, sign | magnitude);
+    }
+    b->why = "16-bit floats widen exactly: subnormals, infinities and the sign of zero too";
+}
+
+// 128 cases hold every f16 and every bf16.
+static void every_half(gen_builder *b)
+{
+    const qx_tensor *input = widen(b, gen_row(1024));
+    const size_t first = (gen_turn(b, 64) + 1) % 64;
+    for (size_t i = 0; i < 1024; i++) {
+        qx_store_element(input->type, input->data, i, (int64_t)(first + 64 * i));
+    }
+    b->why = "every 64th bit pattern; an f16 NaN is made quiet, and a bf16 NaN is kept as it is";
+}
+
+static void extensions(gen_builder *b)
+{
+    if (b->call.profile != QX_PROFILE_XNNPACK && gen_turn(b, 3) == 1) {
+        halves(b);
+    } else {
+        dequantize(b, gen_extended_codes(b));
+    }
+}
+
+#define PER_CHANNEL (GEN_TFLM | GEN_XNNPACK | GEN_ONNX | GEN_PYTORCH)
+
+const gen_family gen_dequantize_families[] = {
+    {QX_OP_DEQUANTIZE, "rounding", GEN_ALL, rounding, {20, 5}, {10, 1}},
+    {QX_OP_DEQUANTIZE, "codes", GEN_ALL, every_code, {12, 1}, {4, 1}},
+    {QX_OP_DEQUANTIZE, "zero-point", GEN_ALL, zero_point, {66, 4}, {22, 1}},
+    {QX_OP_DEQUANTIZE, "strides", GEN_ALL, strides, {2 * GEN_AXES, 3}, {GEN_AXES, 1}},
+    {QX_OP_DEQUANTIZE, "channels", PER_CHANNEL, channels, {70, 2}, {33, 1}},
+    {QX_OP_DEQUANTIZE, "empty", GEN_ALL, empty, {5, 1}, {5, 1}},
+    {QX_OP_DEQUANTIZE, "tails", GEN_ALL, tails, {GEN_TAILS, 2}, {GEN_TAILS, 1}},
+    {QX_OP_DEQUANTIZE, "scales", GEN_ALL, extreme_scales, {10, 2}, {6, 1}},
+    {QX_OP_DEQUANTIZE, "double-scale", GEN_XNNPACK, double_scale, {0, 0}, {16, 1}},
+    {QX_OP_DEQUANTIZE, "halves", GEN_XNNPACK, halves, {0, 0}, {2 * GEN_TAILS, 2}},
+    {QX_OP_DEQUANTIZE, "every-half", GEN_XNNPACK, every_half, {0, 0}, {128, 1}},
+    {QX_OP_DEQUANTIZE, "extensions", GEN_ALL, extensions, {18, 2}, {18, 1}},
+    {QX_OP_DEQUANTIZE, "refusals", GEN_ALL, gen_refused_conversion, {2 * GEN_CONVERSION_FAULTS, 1},
+     {GEN_CONVERSION_FAULTS, 1}},
+    {QX_OP_DEQUANTIZE, "double-scale-refusals", GEN_XNNPACK, refused_double_scale, {0, 0}, {4, 1}},
+    {0},
+};

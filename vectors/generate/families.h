@@ -1,0 +1,40 @@
+// The families of cases. Each file of generators ends in the table of its own.
+#ifndef GENERATE_FAMILIES_H
+#define GENERATE_FAMILIES_H
+
+#include "builder.h"
+
+#define GEN_ALL (QX_BIT(QX_PROFILE_EXACT) - 1)
+#define GEN_TFLM (QX_BIT(QX_PROFILE_TFLM) | QX_BIT(QX_PROFILE_TFLM_SINGLE))
+#define GEN_XNNPACK QX_BIT(QX_PROFILE_XNNPACK)
+#define GEN_ONNX QX_BIT(QX_PROFILE_ONNX)
+#define GEN_PYTORCH QX_BIT(QX_PROFILE_PYTORCH)
+
+// A suite takes the first so many cases of a family.
+typedef struct gen_counts {
+    size_t standard;
+    size_t smoke;
+} gen_counts;
+
+typedef struct gen_family {
+    qx_op op;
+    const char *name;
+    uint32_t profiles; // of which those that define the operation are generated
+    void (*build)(gen_builder *b);
+    gen_counts tflm;
+    gen_counts others; // in each of the other profiles
+} gen_family;
+
+// Each table ends in a row with no name.
+extern const gen_family gen_quantize_families[];
+extern const gen_family gen_dequantize_families[];
+extern const gen_family gen_requantize_families[];
+extern const gen_family gen_symmetric_families[];
+extern const gen_family gen_choose_scale_families[];
+extern const gen_family gen_multiplier_families[];
+extern const gen_family gen_rescale_families[];
+extern const gen_family gen_activation_families[];
+extern const gen_family gen_convolution_families[];
+extern const gen_family gen_broadcast_families[];
+
+#endif

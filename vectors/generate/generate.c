@@ -1,0 +1,79 @@
+// Walks the families and hands out the cases that a request selects.
+#include "vectors/generate.h"
+
+#include "families.h"
+
+#define FULL_FACTOR 10
+
+static const gen_family *const tables[] = {
+    gen_quantize_families,
+    gen_dequantize_families,
+    gen_requantize_families,
+    gen_symmetric_families,
+    gen_choose_scale_families,
+    gen_multiplier_families,
+    gen_rescale_families,
+    gen_activation_families,
+    gen_convolution_families,
+    gen_broadcast_families,
+};
+
+static size_t case_count(const gen_request *request, const gen_family *family, qx_profile profile)
+{
+    const bool defined =
+        (family->profiles & QX_BIT(profile)) != 0 && qx_op_has_profile(family->op, profile);
+    const bool op_wanted = request->ops == 0 || (request->ops >> family->op & 1) != 0;
+    const bool profile_wanted = request->profiles == 0 || (request->profiles >> profile & 1) != 0;
+    if (!defined || !op_wanted || !profile_wanted) {
+        return 0;
+    }
+    const gen_counts counts = profile == QX_PROFILE_TFLM ? family->tflm : family->others;
+    if (request->suite == GEN_SMOKE) {
+        return counts.smoke;
+    }
+    return request->suite == GEN_FULL ? FULL_FACTOR * counts.standard : counts.standard;
+}
+
+static const char *case_id(gen_builder *b, const gen_family *family)
+{
+    const char *op = qx_op_name(family->op);
+    if (b->call.profile == QX_PROFILE_TFLM) {
+        return arena_print(&b->memory, "%s/%s/%zu", op, family->name, b->number + 1);
+    }
+    return arena_print(&b->memory, "%s/%s/%s/%zu", op, qx_profile_name(b->call.profile),
+                       family->name, b->number + 1);
+}
+
+static bool hand_out_family(const gen_request *request, const gen_family *family, case_sink sink,
+                            void *user)
+{
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        const size_t count = case_count(request, family, profile);
+        for (size_t number = 0; number < count; number++) {
+            gen_builder b;
+            gen_begin(&b, family->op, profile, (gen_random){0}, number);
+            const char *id = case_id(&b, family);
+            b.random = gen_stream(request->seed, id);
+            family->build(&b);
+            const vector_case next = gen_finish(&b, id);
+            const bool wants_more = sink(user, &next);
+            arena_clear(&b.memory);
+            if (!wants_more) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool gen_cases(const gen_request *request, case_sink sink, void *user)
+{
+    for (size_t i = 0; i < QX_COUNT_OF(tables); i++) {
+        for (const gen_family *family = tables[i]; family->name != NULL; family++) {
+            if (!hand_out_family(request, family, sink, user)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

@@ -1,0 +1,46 @@
+// Shapes on which a wrong stride, loop bound or tail shows.
+#ifndef GENERATE_SHAPES_H
+#define GENERATE_SHAPES_H
+
+#include "builder.h"
+
+#define GEN_PER_TENSOR (-1)
+
+// Cases that it takes gen_axis_turn and gen_tail_turn to go through all their choices.
+#define GEN_AXES 37
+#define GEN_TAILS 135
+
+// A shape and its quantized axis.
+typedef struct gen_frame {
+    qx_shape shape;
+    int32_t axis; // or GEN_PER_TENSOR
+} gen_frame;
+
+// Rank 1, per tensor.
+gen_frame gen_row(size_t length);
+
+// A row long enough for a vector loop's body and its tail.
+gen_frame gen_body_and_tail(gen_random *random);
+
+// Unequal primes, padded with ones above rank 4 to stay within 420 elements. The axis is never 1.
+gen_frame gen_primes(gen_random *random, size_t rank, int32_t axis);
+
+// Rank 2 or 3, on any axis.
+gen_frame gen_any_axis(gen_random *random);
+
+// The scalar, and every axis of ranks 1 to 8.
+gen_frame gen_axis_turn(gen_builder *b);
+
+// [outer, channels, inner], with channels and inner around the widths of vectors and of a byte.
+gen_frame gen_channels_turn(gen_builder *b);
+
+// No elements: a 0 before, on or after the axis.
+gen_frame gen_empty_turn(gen_builder *b);
+
+// Rows of every length from 0 to 130, then a few long ones.
+gen_frame gen_tail_turn(gen_builder *b);
+
+// Such as "axis 1 of [2, 5, 3]".
+const char *gen_frame_text(gen_builder *b, gen_frame frame);
+
+#endif
