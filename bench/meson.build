@@ -37,8 +37,5 @@ bench_dep = declare_dependency(
   dependencies: bench_dependencies,
 )
 
-if not import('fs').exists('../lib/context.c')
-  subdir_done()
-endif
 qx_bench = executable('qx-bench', 'main.c', dependencies: bench_dep)
 benchmark('qx-bench', qx_bench, timeout: 900, verbose: true)

@@ -11,6 +11,7 @@ test_environment = {
 
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
+  'bench': files('bench_test.c'),
 }
 
 foreach topic, sources : criterion_tests
@@ -20,7 +21,7 @@ foreach topic, sources : criterion_tests
       '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
     ],
-    dependencies: [conformance_dep, criterion_dep],
+    dependencies: [topic == 'bench' ? bench_dep : conformance_dep, criterion_dep],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
        timeout: 600)
