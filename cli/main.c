@@ -5,7 +5,14 @@
 
 #include "arguments.h"
 
+extern const command dequantize_command;
+extern const command params_command;
+extern const command quantize_command;
+
 static const command *const commands[] = {
+    &dequantize_command,
+    &params_command,
+    &quantize_command,
     NULL,
 };
 

@@ -2,8 +2,13 @@ qx = executable(
   'qx',
   files(
     'arguments.c',
+    'conversion.c',
+    'dequantize.c',
     'failure.c',
+    'loss.c',
     'main.c',
+    'params.c',
+    'quantize.c',
     'values.c',
   ),
   c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),

@@ -1,0 +1,188 @@
+// qx quantize: from floats to codes, with scales that are given or chosen.
+#include <qexact/convert.h>
+
+#include <math.h>
+
+#include "conversion.h"
+#include "core/checks.h"
+#include "loss.h"
+#include "vectors/output_file.h"
+
+// The outputs, in the order of quantize_symmetric's.
+enum {
+    CODES,
+    SCALES,
+    ZERO_POINTS,
+    OUTPUT_COUNT
+};
+
+typedef struct job {
+    const arguments *given;
+    bool symmetric;
+    bool chooses;
+    qx_profile profile;
+    qx_attrs attrs;
+    qx_tensor values;
+    qx_tensor outputs[OUTPUT_COUNT];
+    const char *paths[OUTPUT_COUNT];
+} job;
+
+static job plan(const arguments *given)
+{
+    job work = {.given = given, .attrs = QX_ATTRS_INIT, .profile = argument_profile(given)};
+    work.symmetric = argument_given(given, "--symmetric");
+    work.chooses =
+        work.symmetric || !(argument_given(given, "--scale") || argument_given(given, "--scales"));
+    work.attrs.narrow = work.symmetric || argument_given(given, "--narrow");
+
+    require_argument(given, "--output");
+    if (work.symmetric && argument_given(given, "--scale")) {
+        fail("--symmetric chooses the scale; with --scale, use --narrow to stay within ±max");
+    }
+    forbid_together(given, "--symmetric", "--zero-point");
+    forbid_together(given, "--symmetric", "--zero-points");
+    forbid_together(given, "--symmetric", "--save-zero-points");
+    forbid_together(given, "--scales", "--save-scales");
+    if (work.chooses) {
+        require_with(given, "--zero-point", "--scale");
+        require_with(given, "--zero-points", "--scales");
+    }
+    const char *scales =
+        work.symmetric && !argument_given(given, "--save-scales") ? "--scales" : "--save-scales";
+    // Per-channel parameters are not printed, and the codes mean nothing without them.
+    if (work.chooses && argument_given(given, "--axis") &&
+        !(argument_given(given, scales) &&
+          (work.symmetric || argument_given(given, "--save-zero-points")))) {
+        fail("--axis needs %s to keep what is chosen for each channel",
+             work.symmetric ? "--scales FILE" : "--save-scales FILE and --save-zero-points FILE");
+    }
+    work.paths[CODES] = argument_text(given, "--output");
+    work.paths[SCALES] = argument_text(given, scales);
+    work.paths[ZERO_POINTS] = argument_text(given, "--save-zero-points");
+    return work;
+}
+
+// Each channel's least and greatest finite value, with 0 between them.
+static float *find_ranges(const job *work, const qx_quantization *channels)
+{
+    const qx_layout layout = qx_layout_of(&work->values, channels->per_channel, channels->axis);
+    float *ranges = new_tensor(work->given, QX_F32, &(qx_shape){2, {channels->count, 2}}).data;
+    const float *values = work->values.data;
+    const size_t count = qx_elements_of(&work->values);
+    for (size_t i = 0; i < count; i++) {
+        float *range = ranges + i / layout.inner % layout.channels * 2;
+        if (isfinite(values[i])) {
+            range[0] = fminf(range[0], values[i]);
+            range[1] = fmaxf(range[1], values[i]);
+        }
+    }
+    return ranges;
+}
+
+static void choose_from_ranges(const job *work, float *scales, int32_t *zero_points)
+{
+    const qx_tensor *codes = &work->outputs[CODES];
+    const float *ranges = find_ranges(work, &codes->quantization);
+    for (size_t channel = 0; channel < codes->quantization.count; channel++) {
+        const float *range = ranges + channel * 2;
+        qx_encoding chosen;
+        if (qx_choose_scale(range[0], range[1], codes->type, work->attrs.narrow, &chosen) !=
+            QX_OK) {
+            fail("%s: channel %zu spans only %g..%g, so its scale underflows (give scales, or use "
+                 "--symmetric)",
+                 work->given->operands[0], channel, range[0], range[1]);
+        }
+        scales[channel] = chosen.scale;
+        zero_points[channel] = chosen.zero_point;
+    }
+}
+
+// Gives the codes their encoding, and makes its two lists outputs. Symmetric scales are filled
+// later.
+static void settle_encoding(job *work)
+{
+    const arguments *given = work->given;
+    qx_quantization *encoding = &work->outputs[CODES].quantization;
+    *encoding = work->chooses ? argument_channels(given, &work->values.shape)
+                              : argument_encoding(given, &work->outputs[CODES]);
+    const qx_shape list = {1, {encoding->count}};
+    work->outputs[SCALES] = new_tensor(given, QX_F32, &list);
+    work->outputs[ZERO_POINTS] = new_tensor(given, QX_I32, &list);
+    float *scales = work->outputs[SCALES].data;
+    int32_t *zero_points = work->outputs[ZERO_POINTS].data;
+    if (!work->chooses) {
+        memcpy(scales, encoding->scales, encoding->count * sizeof *scales);
+        memcpy(zero_points, encoding->zero_points, encoding->count * sizeof *zero_points);
+    } else if (!work->symmetric) {
+        choose_from_ranges(work, scales, zero_points);
+    }
+    encoding->scales = scales;
+    encoding->zero_points = zero_points;
+    work->attrs.has_axis = encoding->per_channel;
+    work->attrs.axis = encoding->axis;
+}
+
+static int run(const arguments *given)
+{
+    job work = plan(given);
+    const qx_type type = argument_type(given, "--type", QX_INTEGER_TYPES, QX_I8);
+    if (work.chooses && !qx_type_in(type, QX_SMALL_TYPES)) {
+        fail("--type %s needs --scale or --scales: scales are chosen only for i4, i8, u8 and i16",
+             qx_type_name(type));
+    }
+    work.values = load_f32(given, given->operands[0]);
+    work.outputs[CODES] = new_tensor(given, type, &work.values.shape);
+    settle_encoding(&work);
+    compute(given, (qx_call){
+                       .op = work.symmetric ? QX_OP_QUANTIZE_SYMMETRIC : QX_OP_QUANTIZE,
+                       .profile = work.profile,
+                       .attrs = &work.attrs,
+                       .input_count = 1,
+                       .inputs = &work.values,
+                       .output_count = work.symmetric ? 2 : 1,
+                       .outputs = work.outputs,
+                   });
+
+    FILE *report = stdout;
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        report = work.paths[i] != NULL && output_is_stdout(work.paths[i]) ? stderr : report;
+    }
+    save_tensors(OUTPUT_COUNT, work.paths, work.outputs);
+    if (work.symmetric && type == QX_U8) {
+        fputs("each u8 holds an i8 code's byte: go back with qx dequantize --symmetric\n", report);
+        work.outputs[CODES].type = QX_I8;
+    }
+    print_loss(report, &work.values, &work.outputs[CODES], work.profile, work.attrs.narrow);
+    return 0;
+}
+
+static const option options[] = {
+    {.name = "--output",
+     .value = "FILE",
+     .help = "the .npy of codes to write; - is standard output",
+     .letter = 'o'},
+    {.name = "--type", .value = "TYPE", .help = "i4, i8 (default), u8, i16, i32 or i64"},
+    {.name = "--symmetric", .help = "choose scales from the largest magnitude; zero point 0"},
+    {.name = "--axis", .value = "A", .help = "a scale for each channel of this dimension"},
+    {.name = "--scale", .value = "S", .help = "one given scale (default: chosen from min and max)"},
+    {.name = "--zero-point", .value = "Z", .help = "one given zero point (default 0)"},
+    {.name = "--scales", .value = "FILE", .help = "WRITTEN with --symmetric; otherwise read"},
+    {.name = "--zero-points", .value = "FILE", .help = "a .npy of given zero points"},
+    {.name = "--save-scales", .value = "FILE", .help = "write the scales that were used"},
+    {.name = "--save-zero-points", .value = "FILE", .help = "write the zero points that were used"},
+    {.name = "--narrow", .help = "never give the type's lowest code"},
+    {.name = "--profile", .value = "P", .help = "whose rounding to follow (default tflm)"},
+    PORT_OPTION,
+    {0},
+};
+
+const command quantize_command = {
+    .name = "quantize",
+    .summary = "Quantize a .npy of floats, and report the error made",
+    .usage = "IN.npy -o OUT.npy [options]",
+    .example = "qx quantize w.npy -o w.i8.npy --type i8 --symmetric --axis 0 --scales scales.npy",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
