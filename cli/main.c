@@ -6,14 +6,12 @@
 #include "arguments.h"
 
 extern const command dequantize_command;
+extern const command gen_command;
 extern const command params_command;
 extern const command quantize_command;
 
 static const command *const commands[] = {
-    &dequantize_command,
-    &params_command,
-    &quantize_command,
-    NULL,
+    &dequantize_command, &gen_command, &params_command, &quantize_command, NULL,
 };
 
 static void print_overview(FILE *stream)

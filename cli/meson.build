@@ -5,6 +5,7 @@ qx = executable(
     'conversion.c',
     'dequantize.c',
     'failure.c',
+    'gen.c',
     'loss.c',
     'main.c',
     'params.c',

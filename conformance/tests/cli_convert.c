@@ -12,7 +12,9 @@ TestSuite(convert, .init = enter_scratch, .fini = leave_scratch);
 
 #define WEIGHTS SOURCE_DIR "/../shared/weights"
 #define TENSOR(element, c_type, ...)                                                               \
-    (&(qx_tensor){.type = (element), .shape = {1, {sizeof((c_type[]){__VA_ARGS__}) / sizeof(c_type)}}, .data = (c_type[]){__VA_ARGS__}})
+    (&(qx_tensor){.type = (element),                                                               \
+                  .shape = {1, {sizeof((c_type[]){__VA_ARGS__}) / sizeof(c_type)}},                \
+                  .data = (c_type[]){__VA_ARGS__}})
 #define F32(...) TENSOR(QX_F32, float, __VA_ARGS__)
 #define I8(...) TENSOR(QX_I8, int8_t, __VA_ARGS__)
 #define I32(...) TENSOR(QX_I32, int32_t, __VA_ARGS__)
@@ -28,14 +30,16 @@ static void save(const char *path, const qx_tensor *tensor)
 static void expect_file(const char *path, const qx_tensor *want)
 {
     save("../want", want);
-    cr_expect_eq(shell("cmp %s ../want", path).status, 0, "%s", shell("od -j128 -tx1 %s", path).out);
+    cr_expect_eq(shell("cmp %s ../want", path).status, 0, "%s",
+                 shell("od -j128 -tx1 %s", path).out);
 }
 
 Test(convert, a_given_scale_rounds_by_profile_and_counts_what_is_clamped)
 {
     save("x", F32(0.25F, 1.25F, -100, 63));
     cr_expect_str_eq(expect_success("qx quantize x -o q --scale 0.5 --zero-point 1"),
-                     "scale 0.5, zero point 1\nerror: largest 35.5 (71 steps), root mean square 17.7509\nclamped: 1 of 4 values\n");
+                     "scale 0.5, zero point 1\nerror: largest 35.5 (71 steps), root mean square "
+                     "17.7509\nclamped: 1 of 4 values\n");
     expect_file("q", I8(2, 4, -128, 127));
     expect_success("qx quantize x -o q --scale 0.5 --zero-point -1 --narrow --profile onnx");
     expect_file("q", I8(-1, 1, -127, 125));
@@ -66,7 +70,8 @@ Test(convert, per_channel_parameters_are_saved_and_read_again)
 Test(convert, symmetric_u8_goes_there_and_back_through_a_pipe)
 {
     save("x", F32(-127, 3));
-    expect_success("cat x | qx quantize - -o /dev/stdout --type u8 --symmetric | qx dequantize - -o - --symmetric --scale 1 | cmp - x");
+    expect_success("cat x | qx quantize - -o /dev/stdout --type u8 --symmetric | qx dequantize - "
+                   "-o - --symmetric --scale 1 | cmp - x");
 }
 
 Test(convert, f64_is_converted_with_a_notice)
@@ -93,7 +98,8 @@ Test(convert, bad_input_is_named_and_writes_nothing)
         {"qx quantize x -o q --port none", "--port: "},
         {"qx quantize x -o q --symmetric --profile onnx", "no quantize_symmetric in profile onnx"},
         {"qx quantize x -o q --symmetric --axis 0", "needs --scales"},
-        {"qx quantize x -o q --symmetric --axis 1 --scales s", "x: axis 1 is outside a tensor of rank 1"},
+        {"qx quantize x -o q --symmetric --axis 1 --scales s",
+         "x: axis 1 is outside a tensor of rank 1"},
         {"qx quantize x -o q --symmetric --axis -1 --scales s", "use --axis 0"},
         {"qx quantize x -o q --symmetric --scales none/s", "none/s: can't write"},
         {"qx quantize x -o q --symmetric --scales q", "two outputs"},
@@ -115,11 +121,15 @@ Test(convert, real_weights_come_out_as_shipped_on_every_port)
         cr_skip_test("no weights beside the source tree");
     }
     cr_assert(symlink(WEIGHTS, "w") == 0);
-    expect_success("qx quantize w/near-dead.f32.npy -o dead --symmetric --axis 0 --scales dead-scales --port ref");
+    expect_success("qx quantize w/near-dead.f32.npy -o dead --symmetric --axis 0 --scales "
+                   "dead-scales --port ref");
     for (size_t i = 0; builtin_port_name(i) != NULL; i++) {
-        const outcome result = shell("set -e; options='-o q --type i8 --symmetric --axis 0 --scales s --port %s'\n"
-            "qx quantize w/resnet.f32.npy $options; cmp q w/resnet.i8.npy; cmp s w/resnet.scales.npy\n"
-            "qx quantize w/near-dead.f32.npy $options; cmp q dead; cmp s dead-scales", builtin_port_name(i));
+        const outcome result =
+            shell("set -e; options='-o q --type i8 --symmetric --axis 0 --scales s --port %s'\n"
+                  "qx quantize w/resnet.f32.npy $options; cmp q w/resnet.i8.npy; cmp s "
+                  "w/resnet.scales.npy\n"
+                  "qx quantize w/near-dead.f32.npy $options; cmp q dead; cmp s dead-scales",
+                  builtin_port_name(i));
         cr_expect_eq(result.status, 0, "%s: %s%s", builtin_port_name(i), result.out, result.err);
     }
 }

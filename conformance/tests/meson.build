@@ -12,6 +12,8 @@ test_environment = {
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'bench': files('bench_test.c'),
+  'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
+  'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
 }
 
 foreach topic, sources : criterion_tests

@@ -5,7 +5,8 @@
 
 TestSuite(npy, .init = enter_scratch, .fini = leave_scratch);
 
-#define HEADER(descr, order, shape) "{'descr': " descr ", 'fortran_order': " order ", 'shape': " shape ", }"
+#define HEADER(descr, order, shape)                                                                \
+    "{'descr': " descr ", 'fortran_order': " order ", 'shape': " shape ", }"
 
 static void write_npy(int version, const char *header, const char *data, size_t size)
 {
@@ -46,10 +47,12 @@ Test(npy, the_header_is_numpys_and_every_truncation_is_refused)
 {
     FILE *stream = fopen("whole.npy", "wb");
     cr_assert_not_null(stream);
-    tensor_file_write(stream, &(qx_tensor){.type = QX_I4, .shape = {1, {3}}, .data = (uint8_t[]){0x78, 0x0f}});
+    tensor_file_write(
+        stream, &(qx_tensor){.type = QX_I4, .shape = {1, {3}}, .data = (uint8_t[]){0x78, 0x0f}});
     fclose(stream);
     char want[132];
-    snprintf(want, sizeof want, "\x93NUMPY\1%cv%c%-117s\n\xf8\x07\xff", 0, 0, HEADER("'|i1'", "False", "(3,)"));
+    snprintf(want, sizeof want, "\x93NUMPY\1%cv%c%-117s\n\xf8\x07\xff", 0, 0,
+             HEADER("'|i1'", "False", "(3,)"));
     size_t size = 0;
     const char *bytes = read_file("whole.npy", &size);
     cr_assert_eq(size, 131);

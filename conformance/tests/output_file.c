@@ -27,7 +27,8 @@ Test(output_file, a_file_changes_only_on_commit_and_keeps_its_link_and_mode)
     cr_expect_null(output_open("./real", &trouble));
     expect_contains(trouble.text, "two outputs");
     cr_assert(output_commit(&trouble));
-    cr_expect_str_eq(expect_success("test -L link && cat real && stat -c %a real && ls -A"), "new640\nlink\nreal\n");
+    cr_expect_str_eq(expect_success("test -L link && cat real && stat -c %a real && ls -A"),
+                     "new640\nlink\nreal\n");
 }
 
 Test(output_file, one_failed_write_keeps_every_file_away)
