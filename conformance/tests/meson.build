@@ -14,6 +14,7 @@ criterion_tests = {
   'bench': files('bench_test.c'),
   'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
+  'generators': files('generators.c'),
 }
 
 foreach topic, sources : criterion_tests

@@ -89,10 +89,10 @@ static void refusals(gen_builder *b)
 
 const gen_family gen_activation_families[] = {
     {QX_OP_ACTIVATION_RANGE, "rounding", GEN_ALL, rounding, {60, 3}, {6, 1}},
-    {QX_OP_ACTIVATION_RANGE, "clamping", GEN_ALL, clamping, {18, 1}, {6, 1}},
-    {QX_OP_ACTIVATION_RANGE, "zero-point", GEN_ALL, zero_point, {36, 3}, {12, 1}},
-    {QX_OP_ACTIVATION_RANGE, "f32", GEN_ALL, real, {4, 1}, {4, 1}},
-    {QX_OP_ACTIVATION_RANGE, "overflow", GEN_ALL, overflow, {12, 1}, {3, 1}},
-    {QX_OP_ACTIVATION_RANGE, "refusals", GEN_ALL, refusals, {10, 1}, {10, 1}},
+    {QX_OP_ACTIVATION_RANGE, "clamping", GEN_ALL, clamping, {18, 1}, {6, 0}},
+    {QX_OP_ACTIVATION_RANGE, "zero-point", GEN_ALL, zero_point, {36, 3}, {12, 0}},
+    {QX_OP_ACTIVATION_RANGE, "f32", GEN_ALL, real, {4, 1}, {4, 0}},
+    {QX_OP_ACTIVATION_RANGE, "overflow", GEN_ALL, overflow, {12, 1}, {3, 0}},
+    {QX_OP_ACTIVATION_RANGE, "refusals", GEN_ALL, refusals, {10, 1}, {10, 0}},
     {0},
 };

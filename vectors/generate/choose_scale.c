@@ -99,9 +99,9 @@ static void refusals(gen_builder *b)
 
 const gen_family gen_choose_scale_families[] = {
     {QX_OP_CHOOSE_SCALE, "rounding", GEN_ALL, rounding, {48, 2}, {6, 1}},
-    {QX_OP_CHOOSE_SCALE, "ranges", GEN_ALL, ranges, {32, 2}, {4, 1}},
-    {QX_OP_CHOOSE_SCALE, "zero-point", GEN_ALL, zero_point, {24, 2}, {3, 1}},
-    {QX_OP_CHOOSE_SCALE, "degenerate", GEN_ALL, degenerate, {15, 2}, {5, 1}},
-    {QX_OP_CHOOSE_SCALE, "refusals", GEN_ALL, refusals, {7, 1}, {7, 1}},
+    {QX_OP_CHOOSE_SCALE, "ranges", GEN_ALL, ranges, {32, 2}, {4, 0}},
+    {QX_OP_CHOOSE_SCALE, "zero-point", GEN_ALL, zero_point, {24, 2}, {3, 0}},
+    {QX_OP_CHOOSE_SCALE, "degenerate", GEN_ALL, degenerate, {15, 2}, {5, 0}},
+    {QX_OP_CHOOSE_SCALE, "refusals", GEN_ALL, refusals, {7, 1}, {7, 0}},
     {0},
 };

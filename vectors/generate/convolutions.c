@@ -205,9 +205,9 @@ static void refusals(gen_builder *b)
 
 const gen_family gen_convolution_families[] = {
     {QX_OP_CONV_MULTIPLIER, "rounding", GEN_ALL, per_tensor, {24, 2}, {6, 1}},
-    {QX_OP_CONV_MULTIPLIER, "scales", GEN_ALL, extreme_scales, {8, 1}, {4, 1}},
-    {QX_OP_CONV_MULTIPLIER, "bias-scale", GEN_ALL, bias_scale, {40, 4}, {4, 1}},
-    {QX_OP_CONV_MULTIPLIER, "refusals", GEN_ALL, refusals, {22, 1}, {9, 1}},
+    {QX_OP_CONV_MULTIPLIER, "scales", GEN_ALL, extreme_scales, {8, 1}, {4, 0}},
+    {QX_OP_CONV_MULTIPLIER, "bias-scale", GEN_ALL, bias_scale, {40, 4}, {4, 0}},
+    {QX_OP_CONV_MULTIPLIER, "refusals", GEN_ALL, refusals, {22, 1}, {9, 0}},
     {QX_OP_CONV_PARAMS, "channels", GEN_ALL, channels, {40, 1}, {10, 1}},
     {QX_OP_CONV_PARAMS, "per-tensor", GEN_ALL, per_tensor, {18, 2}, {6, 1}},
     {QX_OP_CONV_PARAMS, "rounding", GEN_ALL, rounding, {12, 1}, {4, 1}},

@@ -177,12 +177,12 @@ static void refusals(gen_builder *b)
 
 const gen_family gen_symmetric_families[] = {
     {QX_OP_QUANTIZE_SYMMETRIC, "rounding", GEN_ALL, rounding, {48, 3}, {6, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "clamping", GEN_ALL, clamping, {12, 1}, {4, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "scales", GEN_ALL, extreme_scales, {12, 1}, {4, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "strides", GEN_ALL, strides, {2 * GEN_AXES, 3}, {GEN_AXES, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "channels", GEN_ALL, channels, {70, 1}, {4, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "tails", GEN_ALL, tails, {GEN_TAILS, 1}, {8, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "degenerate", GEN_ALL, degenerate, {36, 3}, {6, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "refusals", GEN_ALL, refusals, {10, 1}, {5, 1}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "clamping", GEN_ALL, clamping, {12, 1}, {4, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "scales", GEN_ALL, extreme_scales, {12, 1}, {4, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "strides", GEN_ALL, strides, {2 * GEN_AXES, 3}, {GEN_AXES, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "channels", GEN_ALL, channels, {70, 1}, {4, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "tails", GEN_ALL, tails, {GEN_TAILS, 1}, {8, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "degenerate", GEN_ALL, degenerate, {36, 3}, {6, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, "refusals", GEN_ALL, refusals, {10, 1}, {5, 0}},
     {0},
 };
