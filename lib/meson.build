@@ -24,11 +24,18 @@ library_sources = files(
   'scalar/requantize.c',
 )
 
+# A back end's instruction-set flags reach only its own files.
+backend_args = []
+backend_libraries = []
+if host_machine.cpu_family() == 'x86_64' and cc.has_argument('-mavx2')
+  subdir('x86')
+endif
+
 libqexact = static_library(
   'qexact', library_sources,
   include_directories: core_includes,
-  link_whole: core_library,
-  c_args: freestanding_args,
+  link_whole: [core_library, backend_libraries],
+  c_args: [freestanding_args, backend_args],
   gnu_symbol_visibility: 'hidden',
 )
 

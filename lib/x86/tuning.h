@@ -11,6 +11,9 @@
 
 #define QX_PREFETCH_BYTES 2048
 
+// How many places in a large input to read in turn.
+#define QX_STREAMS 4
+
 // Within these scales, no step of a division by two-term reciprocal underflows or overflows for a
 // value whose code depends on it.
 static inline bool qx_scale_suits_reciprocal(float scale)

@@ -1,0 +1,22 @@
+// The AVX2 kernels. Another x86 back end may put them in its own table.
+#ifndef QX_X86_AVX2_H
+#define QX_X86_AVX2_H
+
+#include "../convert/kernels.h"
+
+qx_quantize_kernel qx_avx2_quantize;
+qx_quantize_lanes_kernel qx_avx2_quantize_lanes;
+qx_dequantize_kernel qx_avx2_dequantize;
+qx_dequantize_lanes_kernel qx_avx2_dequantize_lanes;
+qx_dequantize_f64_kernel qx_avx2_dequantize_f64;
+qx_widen_kernel qx_avx2_widen_f16;
+qx_widen_kernel qx_avx2_widen_bf16;
+qx_max_abs_kernel qx_avx2_max_abs;
+qx_max_abs_lanes_kernel qx_avx2_max_abs_lanes;
+qx_spread_kernel qx_avx2_spread;
+qx_requantize_kernel qx_avx2_requantize;
+
+// qx_avx2_quantize without its shortcuts for 8-bit codes: any value costs the same.
+qx_quantize_kernel qx_avx2_quantize_stepwise;
+
+#endif

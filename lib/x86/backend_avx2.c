@@ -1,0 +1,20 @@
+// The AVX2 back end's table.
+#include "../backend.h"
+#include "avx2.h"
+#include "cpu.h"
+
+const qx_backend qx_avx2_backend = {
+    .name = "avx2",
+    .runs_here = qx_x86_runs_avx2,
+    .quantize = qx_avx2_quantize,
+    .quantize_lanes = qx_avx2_quantize_lanes,
+    .dequantize = qx_avx2_dequantize,
+    .dequantize_lanes = qx_avx2_dequantize_lanes,
+    .dequantize_f64 = qx_avx2_dequantize_f64,
+    .widen_f16 = qx_avx2_widen_f16,
+    .widen_bf16 = qx_avx2_widen_bf16,
+    .max_abs = qx_avx2_max_abs,
+    .max_abs_lanes = qx_avx2_max_abs_lanes,
+    .spread = qx_avx2_spread,
+    .requantize = qx_avx2_requantize,
+};

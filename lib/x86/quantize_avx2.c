@@ -1,0 +1,124 @@
+// Quantizes in AVX2, one step of the definition after another: any profile, type and value.
+#include "vectors_avx2.h"
+
+typedef struct stepwise_avx2 {
+    qx_quantizer how;
+    const float *values;
+    const float *factors; // one, or one for each value
+    const int32_t *zero_points;
+} stepwise_avx2;
+
+// Truncating t + copysign(h, t) is the profile's rule when h is one half. When h is the float
+// just under one half it rounds ties away: the sum reaches the next integer exactly when the
+// fraction is at least one half. A result beyond 32 bits comes out as INT32_MIN.
+QX_SPECIALIZED __m256i round_8_quotients(bool to_even, __m256 half, __m256 quotients)
+{
+    if (to_even) {
+        return _mm256_cvtps_epi32(quotients);
+    }
+    const __m256 signs = _mm256_and_ps(quotients, _mm256_set1_ps(-0.0F));
+    return _mm256_cvttps_epi32(_mm256_add_ps(quotients, _mm256_or_ps(signs, half)));
+}
+
+// Codes that lack only the clamp.
+QX_SPECIALIZED __m256i offset_8_quotients(qx_type type, bool to_even, __m256 half, __m256 quotients,
+                                          __m256i zero_points)
+{
+    const __m256 numbers =
+        _mm256_and_ps(quotients, _mm256_cmp_ps(quotients, quotients, _CMP_ORD_Q));
+    if (type == QX_I32) {
+        const __m256 too_high = _mm256_cmp_ps(numbers, _mm256_set1_ps(0x1p31F), _CMP_GE_OQ);
+        return _mm256_xor_si256(round_8_quotients(to_even, half, numbers),
+                                _mm256_castps_si256(too_high));
+    }
+    // As unsigned integers, negative floats are above all others and grow with their magnitude;
+    // as signed ones, positive floats do. So two minima limit both ends, on any vector port.
+    const __m256i limited =
+        _mm256_min_epi32(_mm256_min_epu32(_mm256_castps_si256(numbers),
+                                          _mm256_castps_si256(_mm256_set1_ps(-0x1p17F))),
+                         _mm256_castps_si256(_mm256_set1_ps(0x1p17F)));
+    return _mm256_add_epi32(round_8_quotients(to_even, half, _mm256_castsi256_ps(limited)),
+                            zero_points);
+}
+
+// For at least 32 values. The last block overlaps the one before it.
+QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool to_even, stepwise_avx2 job,
+                                         size_t count, void *codes)
+{
+    const __m256 half = _mm256_set1_ps(job.how.rounding == QX_ROUND_AWAY ? 0x1.fffffep-2F : 0.5F);
+    const __m256i lowest = qx_lowest_codes(type, job.how.narrow);
+    const __m256 factor = _mm256_set1_ps(job.factors[0]);
+    const __m256i zero_point = _mm256_set1_epi32(job.zero_points[0]);
+    for (size_t next = 0; next < count; next += 32) {
+        const size_t first = next < count - 32 ? next : count - 32;
+        qx_prefetch_ahead(job.values + first);
+        qx_prefetch_ahead(job.values + first + 16);
+        __m256i wide[4];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++) {
+            const size_t at = first + 8 * i;
+            const __m256 values = _mm256_loadu_ps(job.values + at);
+            const __m256 factors = lanes ? _mm256_loadu_ps(job.factors + at) : factor;
+            const __m256 quotients =
+                job.how.divides ? _mm256_div_ps(values, factors) : _mm256_mul_ps(values, factors);
+            wide[i] = offset_8_quotients(type, to_even, half, quotients,
+                                         lanes ? qx_load_256(job.zero_points + at) : zero_point);
+        }
+        qx_store_32_codes(type, codes, first, wide, lowest);
+    }
+}
+
+QX_SPECIALIZED void quantize_by_rounding_avx2(qx_type type, bool lanes, stepwise_avx2 job,
+                                              size_t count, void *codes)
+{
+    if (job.how.rounding == QX_ROUND_EVEN) {
+        quantize_blocks_avx2(type, lanes, true, job, count, codes);
+    } else {
+        quantize_blocks_avx2(type, lanes, false, job, count, codes);
+    }
+}
+
+// False if the scalar kernel has to do it: AVX2 has no conversion to 64-bit integers.
+QX_SPECIALIZED bool quantize_by_type_avx2(bool lanes, stepwise_avx2 job, size_t count, void *codes)
+{
+    if (count < 32) {
+        return false;
+    }
+    switch (job.how.type) {
+    case QX_I4:
+        quantize_by_rounding_avx2(QX_I4, lanes, job, count, codes);
+        return true;
+    case QX_I8:
+        quantize_by_rounding_avx2(QX_I8, lanes, job, count, codes);
+        return true;
+    case QX_U8:
+        quantize_by_rounding_avx2(QX_U8, lanes, job, count, codes);
+        return true;
+    case QX_I16:
+        quantize_by_rounding_avx2(QX_I16, lanes, job, count, codes);
+        return true;
+    case QX_I32:
+        quantize_by_rounding_avx2(QX_I32, lanes, job, count, codes);
+        return true;
+    default:
+        return false;
+    }
+}
+
+void qx_avx2_quantize_stepwise(const qx_quantizer *how, const float *values, size_t count,
+                               float factor, int32_t zero_point, void *codes)
+{
+    const stepwise_avx2 job = {*how, values, &factor, &zero_point};
+    if (!quantize_by_type_avx2(false, job, count, codes)) {
+        qx_scalar_quantize(how, values, count, factor, zero_point, codes);
+    }
+}
+
+void qx_avx2_quantize_lanes(const qx_quantizer *how, const float *values, size_t count,
+                            const float *factors, const int32_t *zero_points, void *codes)
+{
+    const stepwise_avx2 job = {*how, values, factors, zero_points};
+    if (!quantize_by_type_avx2(true, job, count, codes)) {
+        qx_scalar_quantize_lanes(how, values, count, factors, zero_points, codes);
+    }
+}
