@@ -13,6 +13,8 @@ test_environment = {
 criterion_tests = {
   'bench': files('bench_test.c'),
   'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
+  'context': files('context.c'),
+  'convert_kernels': files('convert_kernels.c', 'fenced.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'generators': files('generators.c'),
 }
@@ -24,7 +26,7 @@ foreach topic, sources : criterion_tests
       '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
     ],
-    dependencies: [topic == 'bench' ? bench_dep : conformance_dep, criterion_dep],
+    dependencies: [topic == 'bench' ? bench_dep : conformance_dep, criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
        timeout: 600)

@@ -44,27 +44,37 @@ static bool lanes_match_table(const qx_requantize_plan *plan, const qx_lane_resc
     return true;
 }
 
-// The multiplier's top 23 bits times |a| <= 255 fill a 16-bit lane, with 7 - shift fraction bits.
-// Multiplying by 2^(15-n) + 1 divides by 2^n with ties away from zero. Dropping the other 8 bits
-// can move a result across a tie, so the neighbouring multipliers are tried as well.
+// Steps with the multiplier's top 15 bits, which most ratios can do with; or with its top 23,
+// whose product with |a| <= 255 fills a lane, with 7 - shift fraction bits. The shift is -8..7.
+// Multiplying by 2^(15-n) + 1 divides by 2^n with ties away from zero.
+static qx_lane_rescale propose_lanes(const qx_requantize_plan *plan, bool precise, int32_t nudge)
+{
+    const bool twice = plan->rescaling == QX_PROFILE_TFLM && plan->pair.shift < 0;
+    const int32_t shift = twice ? 0 : plan->pair.shift;
+    qx_lane_rescale lanes = {.usable = true,
+                             .second = (int16_t)(twice ? (1 << (15 + plan->pair.shift)) + 1 : 0)};
+    if (precise) {
+        const int32_t multiplier = (plan->pair.multiplier >> 8) + nudge;
+        lanes.high = (int16_t)((multiplier + 0x8000) >> 16);
+        lanes.low = (int16_t)(multiplier - lanes.high * 0x10000);
+        lanes.first = (int16_t)qx_clamp_i32(1 << (8 + shift), 0, INT16_MAX);
+    } else {
+        const int32_t multiplier = (plan->pair.multiplier >> (shift < 0 ? 16 - shift : 16)) + nudge;
+        lanes.high = (int16_t)(shift > 0 ? 1 << shift : 1);
+        lanes.first = (int16_t)qx_clamp_i32(multiplier, 0, INT16_MAX);
+    }
+    return lanes;
+}
+
+// Dropping the multiplier's low bits can move a result across a tie, so neighbours are tried too.
 static qx_lane_rescale fit_lanes(const qx_requantize_plan *plan, const uint8_t *table)
 {
-    const int32_t shift = plan->pair.shift;
-    if (shift > 6) {
+    if (plan->pair.shift < -8 || plan->pair.shift > 7) {
         return (qx_lane_rescale){0};
     }
-    const bool twice = plan->rescaling == QX_PROFILE_TFLM && shift < 0;
-    const bool vanishes = shift < -8;
     static const int32_t nudges[] = {0, 1, -1, 2};
-    for (size_t i = 0; i < sizeof nudges / sizeof nudges[0]; i++) {
-        const int32_t multiplier = (plan->pair.multiplier >> 8) + nudges[i];
-        const int32_t high = (multiplier + 0x8000) >> 16;
-        const qx_lane_rescale lanes = {
-            .usable = true,
-            .high = (int16_t)high,
-            .low = (int16_t)(multiplier - high * 0x10000),
-            .first = (int16_t)(vanishes ? 0 : 1 << (twice ? 8 : 8 + shift)),
-            .second = (int16_t)(twice && !vanishes ? (1 << (15 + shift)) + 1 : 0)};
+    for (size_t attempt = 0; attempt < 8; attempt++) {
+        const qx_lane_rescale lanes = propose_lanes(plan, attempt >= 4, nudges[attempt % 4]);
         if (lanes_match_table(plan, &lanes, table)) {
             return lanes;
         }

@@ -2,9 +2,10 @@
 #include "../convert/requantizer.h"
 #include "vectors_avx2.h"
 
-// `output_type` and `twice` are constant in each copy of the loop.
+// `output_type`, `precise` and `twice` are constant in each copy of the loop.
 typedef struct byte_rescale_avx2 {
     qx_type output_type;
+    bool precise; // `low` isn't 0
     bool twice;
     __m256i flip; // makes the input unsigned
     __m256i input_zero_point;
@@ -20,8 +21,9 @@ typedef struct byte_rescale_avx2 {
 QX_SPECIALIZED __m256i rescale_16_bytes(const byte_rescale_avx2 *with, __m256i codes)
 {
     const __m256i a = _mm256_sub_epi16(codes, with->input_zero_point);
+    const __m256i coarse = _mm256_mullo_epi16(a, with->high);
     const __m256i product =
-        _mm256_add_epi16(_mm256_mullo_epi16(a, with->high), _mm256_mulhi_epi16(a, with->low));
+        with->precise ? _mm256_add_epi16(coarse, _mm256_mulhi_epi16(a, with->low)) : coarse;
     const __m256i once = _mm256_mulhrs_epi16(product, with->first);
     return _mm256_adds_epi16(with->twice ? _mm256_mulhrs_epi16(once, with->second) : once,
                              with->output_zero_point);
@@ -44,13 +46,14 @@ QX_SPECIALIZED void requantize_64_bytes(const byte_rescale_avx2 *with, const cha
 }
 
 // For at least 64 codes.
-QX_SPECIALIZED void requantize_bytes_avx2(qx_type output_type, bool twice,
+QX_SPECIALIZED void requantize_bytes_avx2(qx_type output_type, bool precise, bool twice,
                                           const qx_requantize_plan *plan, const char *input,
                                           size_t count, char *output)
 {
     const int32_t flip = plan->input_type == QX_I8 ? 128 : 0;
     const byte_rescale_avx2 with = {
         .output_type = output_type,
+        .precise = precise,
         .twice = twice,
         .flip = _mm256_set1_epi8((char)flip),
         .input_zero_point = _mm256_set1_epi16((int16_t)(plan->input_zero_point + flip)),
@@ -77,10 +80,14 @@ QX_SPECIALIZED void requantize_bytes_avx2(qx_type output_type, bool twice,
 QX_SPECIALIZED void requantize_bytes_to(qx_type output_type, const qx_requantize_plan *plan,
                                         const void *input, size_t count, void *output)
 {
-    if (plan->lanes.second != 0) {
-        requantize_bytes_avx2(output_type, true, plan, input, count, output);
+    if (plan->lanes.low != 0 && plan->lanes.second != 0) {
+        requantize_bytes_avx2(output_type, true, true, plan, input, count, output);
+    } else if (plan->lanes.low != 0) {
+        requantize_bytes_avx2(output_type, true, false, plan, input, count, output);
+    } else if (plan->lanes.second != 0) {
+        requantize_bytes_avx2(output_type, false, true, plan, input, count, output);
     } else {
-        requantize_bytes_avx2(output_type, false, plan, input, count, output);
+        requantize_bytes_avx2(output_type, false, false, plan, input, count, output);
     }
 }
 
