@@ -28,3 +28,5 @@ runner_dep = declare_dependency(
   dependencies: vectors_dep,
 )
 conformance_dep = declare_dependency(dependencies: [runner_dep, qexact_dep])
+
+subdir('simde')

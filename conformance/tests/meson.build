@@ -19,6 +19,13 @@ criterion_tests = {
   'generators': files('generators.c'),
 }
 
+criterion_tests += {
+  'convert_kernels-simde': criterion_tests['convert_kernels'] + files('simde.c'),
+}
+
+# What a topic links in place of conformance_dep.
+topic_deps = {'bench': bench_dep, 'convert_kernels-simde': simde_conformance_dep}
+
 foreach topic, sources : criterion_tests
   program = executable(
     'test-' + topic, sources,
@@ -26,7 +33,7 @@ foreach topic, sources : criterion_tests
       '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
     ],
-    dependencies: [topic == 'bench' ? bench_dep : conformance_dep, criterion_dep, dependency('threads')],
+    dependencies: [topic_deps.get(topic, conformance_dep), criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
        timeout: 600)

@@ -17,3 +17,25 @@ backend_libraries += static_library(
   ],
   gnu_symbol_visibility: 'hidden',
 )
+
+avx512_args = [
+  '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi', '-mavx512vnni', '-mfma',
+]
+if cc.has_multi_arguments(avx512_args)
+  # conformance/simde links these with another build of the AVX-512 sources.
+  backends_below_avx512 = backend_libraries
+  avx512_sources = files(
+    'backend_avx512.c',
+    'channels_avx512.c',
+    'dequantize_avx512.c',
+    'quantize_avx512.c',
+    'requantize_avx512.c',
+  )
+  backend_args += '-DQX_HAVE_AVX512'
+  backend_libraries += static_library(
+    'qexact-avx512', avx512_sources,
+    include_directories: core_includes,
+    c_args: [freestanding_args, avx512_args, cc.get_supported_arguments('-falign-loops=32')],
+    gnu_symbol_visibility: 'hidden',
+  )
+endif

@@ -1,0 +1,20 @@
+// The table of the AVX-512 back end.
+#include "../backend.h"
+#include "avx512.h"
+#include "cpu.h"
+
+const qx_backend qx_avx512_backend = {
+    .name = "avx512",
+    .runs_here = qx_x86_runs_avx512,
+    .quantize = qx_avx512_quantize,
+    .quantize_lanes = qx_avx512_quantize_lanes,
+    .dequantize = qx_avx512_dequantize,
+    .dequantize_lanes = qx_avx512_dequantize_lanes,
+    .dequantize_f64 = qx_avx512_dequantize_f64,
+    .widen_f16 = qx_avx512_widen_f16,
+    .widen_bf16 = qx_avx512_widen_bf16,
+    .max_abs = qx_avx512_max_abs,
+    .max_abs_lanes = qx_avx512_max_abs_lanes,
+    .spread = qx_avx512_spread,
+    .requantize = qx_avx512_requantize,
+};
