@@ -33,6 +33,12 @@ static inline qx_status qx_check_buffers(const qx_context *context, size_t count
     return qx_check_buffer(output_type, output, count);
 }
 
+// Whether a kernel can take the buffer as it is: too small to split, and of whole bytes.
+static inline bool qx_is_one_plain_call(qx_type type, size_t count)
+{
+    return count != 0 && count < QX_LEAST_ELEMENTS_A_THREAD && type != QX_I4;
+}
+
 static inline void qx_split_elements(const qx_context *context, size_t count, qx_part_task *task,
                                      const void *job)
 {

@@ -95,6 +95,11 @@ qx_status qx_dequantize(const qx_context *context, const void *codes, size_t cou
 {
     QX_TRY(qx_check_encoding(from, QX_INTEGER_TYPES));
     QX_TRY(qx_check_buffers(context, count, from->type, codes, QX_F32, values));
+    if (qx_is_one_plain_call(from->type, count)) {
+        QX_KERNEL(context, dequantize)(from->type, codes, count, from->scale, from->zero_point,
+                                       values);
+        return QX_OK;
+    }
     const dequantize_job job = {
         .context = context,
         .from = {.type = from->type, .scales = &from->scale, .zero_points = &from->zero_point},

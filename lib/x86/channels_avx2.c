@@ -133,7 +133,7 @@ void qx_avx2_max_abs_lanes(const float *values, size_t count, float *maxima)
 // Eight words fill `times` vectors; lane j of them holds word j / times. Returns the words done.
 static size_t spread_by_permuting(const char *words, size_t count, size_t times, char *lanes)
 {
-    // j * ceil(2^16 / times) >> 16 is j / times for every j below 64.
+    // j * ceil(2^16 / times) >> 16 is j / times while j * times < 2^16.
     const __m256i reciprocal = _mm256_set1_epi32((int32_t)(0xffffU / (uint32_t)times + 1));
     __m256i lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     for (size_t vector = 0; vector < times; vector++) {
@@ -151,7 +151,7 @@ static size_t spread_by_permuting(const char *words, size_t count, size_t times,
 void qx_avx2_spread(const void *words, size_t count, size_t times, void *lanes)
 {
     // Each word's last store spills into the next word's lanes, or into the slack.
-    for (size_t i = times < 8 ? spread_by_permuting(words, count, times, lanes) : 0; i < count;
+    for (size_t i = times < 12 ? spread_by_permuting(words, count, times, lanes) : 0; i < count;
          i++) {
         int32_t word = 0;
         memcpy(&word, (const char *)words + 4 * i, sizeof word);

@@ -8,27 +8,43 @@ typedef struct stepwise_avx2 {
     const int32_t *zero_points;
 } stepwise_avx2;
 
-// Truncating t + copysign(h, t) is the profile's rule when h is one half. When h is the float
-// just under one half it rounds ties away: the sum reaches the next integer exactly when the
-// fraction is at least one half. A result beyond 32 bits comes out as INT32_MIN.
-QX_SPECIALIZED __m256i round_8_quotients(bool to_even, __m256 half, __m256 quotients)
+// Rounding is either of two instructions, after a `nudge` that is the profile's.
+// To nearest even, after an OR: setting the lowest bit moves an exact tie away from zero, and below
+// 2^22 moves nothing else across one, since the float just under a tie has that bit already.
+// Toward zero, after adding copysign(h, t): h = 1/2 is pod's rule. With the float just under 1/2,
+// the sum reaches the next integer exactly when the fraction is at least 1/2, at any magnitude.
+static bool stepwise_truncates(qx_type type, qx_rounding rounding)
 {
-    if (to_even) {
-        return _mm256_cvtps_epi32(quotients);
+    return rounding == QX_ROUND_ADD_HALF || (rounding == QX_ROUND_AWAY && type == QX_I32);
+}
+
+QX_SPECIALIZED __m256 nudge_of_rounding(bool truncates, qx_rounding rounding)
+{
+    if (truncates) {
+        return _mm256_set1_ps(rounding == QX_ROUND_AWAY ? 0x1.fffffep-2F : 0.5F);
+    }
+    return _mm256_castsi256_ps(_mm256_set1_epi32(rounding == QX_ROUND_AWAY));
+}
+
+// A result beyond 32 bits comes out as INT32_MIN.
+QX_SPECIALIZED __m256i round_8_quotients(bool truncates, __m256 nudge, __m256 quotients)
+{
+    if (!truncates) {
+        return _mm256_cvtps_epi32(_mm256_or_ps(quotients, nudge));
     }
     const __m256 signs = _mm256_and_ps(quotients, _mm256_set1_ps(-0.0F));
-    return _mm256_cvttps_epi32(_mm256_add_ps(quotients, _mm256_or_ps(signs, half)));
+    return _mm256_cvttps_epi32(_mm256_add_ps(quotients, _mm256_or_ps(signs, nudge)));
 }
 
 // Codes that lack only the clamp.
-QX_SPECIALIZED __m256i offset_8_quotients(qx_type type, bool to_even, __m256 half, __m256 quotients,
-                                          __m256i zero_points)
+QX_SPECIALIZED __m256i offset_8_quotients(qx_type type, bool truncates, __m256 nudge,
+                                          __m256 quotients, __m256i zero_points)
 {
     const __m256 numbers =
         _mm256_and_ps(quotients, _mm256_cmp_ps(quotients, quotients, _CMP_ORD_Q));
     if (type == QX_I32) {
         const __m256 too_high = _mm256_cmp_ps(numbers, _mm256_set1_ps(0x1p31F), _CMP_GE_OQ);
-        return _mm256_xor_si256(round_8_quotients(to_even, half, numbers),
+        return _mm256_xor_si256(round_8_quotients(truncates, nudge, numbers),
                                 _mm256_castps_si256(too_high));
     }
     // As unsigned integers, negative floats are above all others and grow with their magnitude;
@@ -37,15 +53,15 @@ QX_SPECIALIZED __m256i offset_8_quotients(qx_type type, bool to_even, __m256 hal
         _mm256_min_epi32(_mm256_min_epu32(_mm256_castps_si256(numbers),
                                           _mm256_castps_si256(_mm256_set1_ps(-0x1p17F))),
                          _mm256_castps_si256(_mm256_set1_ps(0x1p17F)));
-    return _mm256_add_epi32(round_8_quotients(to_even, half, _mm256_castsi256_ps(limited)),
+    return _mm256_add_epi32(round_8_quotients(truncates, nudge, _mm256_castsi256_ps(limited)),
                             zero_points);
 }
 
 // For at least 32 values. The last block overlaps the one before it.
-QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool to_even, stepwise_avx2 job,
-                                         size_t count, void *codes)
+QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool truncates,
+                                         stepwise_avx2 job, size_t count, void *codes)
 {
-    const __m256 half = _mm256_set1_ps(job.how.rounding == QX_ROUND_AWAY ? 0x1.fffffep-2F : 0.5F);
+    const __m256 nudge = nudge_of_rounding(truncates, job.how.rounding);
     const __m256i lowest = qx_lowest_codes(type, job.how.narrow);
     const __m256 factor = _mm256_set1_ps(job.factors[0]);
     const __m256i zero_point = _mm256_set1_epi32(job.zero_points[0]);
@@ -61,7 +77,7 @@ QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool to_even,
             const __m256 factors = lanes ? _mm256_loadu_ps(job.factors + at) : factor;
             const __m256 quotients =
                 job.how.divides ? _mm256_div_ps(values, factors) : _mm256_mul_ps(values, factors);
-            wide[i] = offset_8_quotients(type, to_even, half, quotients,
+            wide[i] = offset_8_quotients(type, truncates, nudge, quotients,
                                          lanes ? qx_load_256(job.zero_points + at) : zero_point);
         }
         qx_store_32_codes(type, codes, first, wide, lowest);
@@ -71,7 +87,7 @@ QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool to_even,
 QX_SPECIALIZED void quantize_by_rounding_avx2(qx_type type, bool lanes, stepwise_avx2 job,
                                               size_t count, void *codes)
 {
-    if (job.how.rounding == QX_ROUND_EVEN) {
+    if (stepwise_truncates(type, job.how.rounding)) {
         quantize_blocks_avx2(type, lanes, true, job, count, codes);
     } else {
         quantize_blocks_avx2(type, lanes, false, job, count, codes);
