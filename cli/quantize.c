@@ -106,10 +106,12 @@ static void settle_encoding(job *work)
     *encoding = work->chooses ? argument_channels(given, &work->values.shape)
                               : argument_encoding(given, &work->outputs[CODES]);
     const qx_shape list = {1, {encoding->count}};
-    work->outputs[SCALES] = new_tensor(given, QX_F32, &list);
-    work->outputs[ZERO_POINTS] = new_tensor(given, QX_I32, &list);
-    float *scales = work->outputs[SCALES].data;
-    int32_t *zero_points = work->outputs[ZERO_POINTS].data;
+    const qx_tensor scale_list = new_tensor(given, QX_F32, &list);
+    const qx_tensor zero_point_list = new_tensor(given, QX_I32, &list);
+    work->outputs[SCALES] = scale_list;
+    work->outputs[ZERO_POINTS] = zero_point_list;
+    float *scales = scale_list.data;
+    int32_t *zero_points = zero_point_list.data;
     if (!work->chooses) {
         memcpy(scales, encoding->scales, encoding->count * sizeof *scales);
         memcpy(zero_points, encoding->zero_points, encoding->count * sizeof *zero_points);
