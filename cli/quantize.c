@@ -102,9 +102,10 @@ static void choose_from_ranges(const job *work, float *scales, int32_t *zero_poi
 static void settle_encoding(job *work)
 {
     const arguments *given = work->given;
+    const bool chooses = work->chooses;
     qx_quantization *encoding = &work->outputs[CODES].quantization;
-    *encoding = work->chooses ? argument_channels(given, &work->values.shape)
-                              : argument_encoding(given, &work->outputs[CODES]);
+    *encoding = chooses ? argument_channels(given, &work->values.shape)
+                        : argument_encoding(given, &work->outputs[CODES]);
     const qx_shape list = {1, {encoding->count}};
     const qx_tensor scale_list = new_tensor(given, QX_F32, &list);
     const qx_tensor zero_point_list = new_tensor(given, QX_I32, &list);
@@ -112,7 +113,7 @@ static void settle_encoding(job *work)
     work->outputs[ZERO_POINTS] = zero_point_list;
     float *scales = scale_list.data;
     int32_t *zero_points = zero_point_list.data;
-    if (!work->chooses) {
+    if (!chooses) {
         memcpy(scales, encoding->scales, encoding->count * sizeof *scales);
         memcpy(zero_points, encoding->zero_points, encoding->count * sizeof *zero_points);
     } else if (!work->symmetric) {
