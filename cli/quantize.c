@@ -114,8 +114,11 @@ static void settle_encoding(job *work)
     float *scales = scale_list.data;
     int32_t *zero_points = zero_point_list.data;
     if (!chooses) {
+        // argument_encoding gives both lists, or ends the program.
+        // NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker)
         memcpy(scales, encoding->scales, encoding->count * sizeof *scales);
         memcpy(zero_points, encoding->zero_points, encoding->count * sizeof *zero_points);
+        // NOLINTEND(clang-analyzer-core.NonNullParamChecker)
     } else if (!work->symmetric) {
         choose_from_ranges(work, scales, zero_points);
     }
