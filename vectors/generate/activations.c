@@ -73,7 +73,8 @@ static void overflow(gen_builder *b)
 static void refusals(gen_builder *b)
 {
     const size_t fault = gen_turn(b, GEN_ENCODING_FAULTS + 3);
-    qx_tensor *output = layer(b, fault == GEN_ENCODING_FAULTS ? QX_I32 : QX_I8, QX_ACTIVATION_RELU6);
+    qx_tensor *output =
+        layer(b, fault == GEN_ENCODING_FAULTS ? QX_I32 : QX_I8, QX_ACTIVATION_RELU6);
     if (fault < GEN_ENCODING_FAULTS) {
         gen_spoil_encoding(b, output, "output", fault);
     } else if (fault == GEN_ENCODING_FAULTS) {
@@ -88,11 +89,11 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_activation_families[] = {
-    {QX_OP_ACTIVATION_RANGE, "rounding", GEN_ALL, rounding, {60, 3}, {6, 1}},
-    {QX_OP_ACTIVATION_RANGE, "clamping", GEN_ALL, clamping, {18, 1}, {6, 0}},
-    {QX_OP_ACTIVATION_RANGE, "zero-point", GEN_ALL, zero_point, {36, 3}, {12, 0}},
-    {QX_OP_ACTIVATION_RANGE, "f32", GEN_ALL, real, {4, 1}, {4, 0}},
-    {QX_OP_ACTIVATION_RANGE, "overflow", GEN_ALL, overflow, {12, 1}, {3, 0}},
-    {QX_OP_ACTIVATION_RANGE, "refusals", GEN_ALL, refusals, {10, 1}, {10, 0}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "rounding", rounding, {60, 3}, {6, 1}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "clamping", clamping, {18, 1}, {6, 0}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "zero-point", zero_point, {36, 3}, {12, 0}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "f32", real, {4, 1}, {4, 0}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "overflow", overflow, {12, 1}, {3, 0}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "refusals", refusals, {10, 1}, {10, 0}},
     {0},
 };

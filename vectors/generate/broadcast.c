@@ -79,9 +79,9 @@ static void mismatches(gen_builder *b)
 }
 
 const gen_family gen_broadcast_families[] = {
-    {QX_OP_BROADCAST_SHAPE, "patterns", GEN_ALL, patterns, {64, 1}, {4, 1}},
-    {QX_OP_BROADCAST_SHAPE, "ranks", GEN_ALL, ranks, {81, 2}, {4, 0}},
-    {QX_OP_BROADCAST_SHAPE, "sizes", GEN_ALL, sizes, {10, 1}, {2, 0}},
-    {QX_OP_BROADCAST_SHAPE, "mismatches", GEN_ALL, mismatches, {14, 1}, {2, 0}},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "patterns", patterns, {64, 1}, {4, 1}},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "ranks", ranks, {81, 2}, {4, 0}},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "sizes", sizes, {10, 1}, {2, 0}},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "mismatches", mismatches, {14, 1}, {2, 0}},
     {0},
 };

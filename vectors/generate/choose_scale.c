@@ -98,10 +98,10 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_choose_scale_families[] = {
-    {QX_OP_CHOOSE_SCALE, "rounding", GEN_ALL, rounding, {48, 2}, {6, 1}},
-    {QX_OP_CHOOSE_SCALE, "ranges", GEN_ALL, ranges, {32, 2}, {4, 0}},
-    {QX_OP_CHOOSE_SCALE, "zero-point", GEN_ALL, zero_point, {24, 2}, {3, 0}},
-    {QX_OP_CHOOSE_SCALE, "degenerate", GEN_ALL, degenerate, {15, 2}, {5, 0}},
-    {QX_OP_CHOOSE_SCALE, "refusals", GEN_ALL, refusals, {7, 1}, {7, 0}},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "rounding", rounding, {48, 2}, {6, 1}},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "ranges", ranges, {32, 2}, {4, 0}},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "zero-point", zero_point, {24, 2}, {3, 0}},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "degenerate", degenerate, {15, 2}, {5, 0}},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "refusals", refusals, {7, 1}, {7, 0}},
     {0},
 };

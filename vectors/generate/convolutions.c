@@ -5,7 +5,12 @@
 #include "families.h"
 #include "float_edges.h"
 
-enum { INPUT, FILTER, BIAS, OUTPUT };
+enum {
+    INPUT,
+    FILTER,
+    BIAS,
+    OUTPUT
+};
 
 static const char *const subjects[] = {"input", "filter", "bias", "output"};
 
@@ -32,7 +37,8 @@ static void describe(gen_builder *b, qx_type type, size_t channels, int32_t axis
     const bool packed = type == QX_I8 && gives_pairs(b) && b->number % 5 == 4;
     const qx_type filter_type = type == QX_U8 ? QX_U8 : packed ? QX_I4 : QX_I8;
     gen_input(b, gen_quantized(b, type, (gen_frame){{4, {1, 7, 5, 1}}, GEN_PER_TENSOR}));
-    const qx_tensor *weights = gen_input(b, gen_quantized(b, filter_type, (gen_frame){filter, axis}));
+    const qx_tensor *weights =
+        gen_input(b, gen_quantized(b, filter_type, (gen_frame){filter, axis}));
     if (type != QX_U8) {
         memset(gen_zero_points(weights), 0, weights->quantization.count * sizeof(int32_t));
     }
@@ -204,17 +210,17 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_convolution_families[] = {
-    {QX_OP_CONV_MULTIPLIER, "rounding", GEN_ALL, per_tensor, {24, 2}, {6, 1}},
-    {QX_OP_CONV_MULTIPLIER, "scales", GEN_ALL, extreme_scales, {8, 1}, {4, 0}},
-    {QX_OP_CONV_MULTIPLIER, "bias-scale", GEN_ALL, bias_scale, {40, 4}, {4, 0}},
-    {QX_OP_CONV_MULTIPLIER, "refusals", GEN_ALL, refusals, {22, 1}, {9, 0}},
-    {QX_OP_CONV_PARAMS, "channels", GEN_ALL, channels, {40, 1}, {10, 1}},
-    {QX_OP_CONV_PARAMS, "per-tensor", GEN_ALL, per_tensor, {18, 2}, {6, 1}},
-    {QX_OP_CONV_PARAMS, "rounding", GEN_ALL, rounding, {12, 1}, {4, 1}},
-    {QX_OP_CONV_PARAMS, "carry", GEN_ALL, carry, {4, 1}, {4, 1}},
-    {QX_OP_CONV_PARAMS, "clamping", GEN_ALL, clamping, {4, 1}, {4, 1}},
-    {QX_OP_CONV_PARAMS, "activations", GEN_ALL, activations, {12, 1}, {4, 1}},
-    {QX_OP_CONV_PARAMS, "bias-scale", GEN_ALL, bias_scale, {24, 3}, {4, 1}},
-    {QX_OP_CONV_PARAMS, "refusals", GEN_ALL, refusals, {33, 1}, {11, 1}},
+    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "rounding", per_tensor, {24, 2}, {6, 1}},
+    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "scales", extreme_scales, {8, 1}, {4, 0}},
+    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "bias-scale", bias_scale, {40, 4}, {4, 0}},
+    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "refusals", refusals, {22, 1}, {9, 0}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "channels", channels, {40, 1}, {10, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "per-tensor", per_tensor, {18, 2}, {6, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "rounding", rounding, {12, 1}, {4, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "carry", carry, {4, 1}, {4, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "clamping", clamping, {4, 1}, {4, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "activations", activations, {12, 1}, {4, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "bias-scale", bias_scale, {24, 3}, {4, 1}},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "refusals", refusals, {33, 1}, {11, 1}},
     {0},
 };

@@ -18,8 +18,8 @@ typedef struct gen_counts {
 
 typedef struct gen_family {
     qx_op op;
-    const char *name;
     uint32_t profiles; // of which those that define the operation are generated
+    const char *name;
     void (*build)(gen_builder *b);
     gen_counts tflm;
     gen_counts others; // in each of the other profiles

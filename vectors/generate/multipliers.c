@@ -103,10 +103,10 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_multiplier_families[] = {
-    {QX_OP_QUANTIZE_MULTIPLIER, "rounding", GEN_ALL, rounding, {12, 2}, {6, 1}},
-    {QX_OP_QUANTIZE_MULTIPLIER, "carry", GEN_ALL, carry, {6, 2}, {6, 1}},
-    {QX_OP_QUANTIZE_MULTIPLIER, "clamping", GEN_ALL, clamping, {6, 3}, {6, 2}},
-    {QX_OP_QUANTIZE_MULTIPLIER, "shifts", GEN_ALL, shifts, {18, 1}, {9, 1}},
-    {QX_OP_QUANTIZE_MULTIPLIER, "refusals", GEN_ALL, refusals, {3, 1}, {3, 1}},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "rounding", rounding, {12, 2}, {6, 1}},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "carry", carry, {6, 2}, {6, 1}},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "clamping", clamping, {6, 3}, {6, 2}},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "shifts", shifts, {18, 1}, {9, 1}},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "refusals", refusals, {3, 1}, {3, 1}},
     {0},
 };

@@ -90,8 +90,8 @@ static void rounding(gen_builder *b)
     const size_t first = gen_turn(b, GEN_RIVAL_COUNT) + 1;
     gen_frame frame = gen_body_and_tail(&b->random);
     if (b->number >= GEN_RIVAL_COUNT && gen_one_in(&b->random, 3)) {
-        frame = gen_one_in(&b->random, 2) ? (gen_frame){{2, {3, 19}}, 1}
-                                          : (gen_frame){{2, {2, 35}}, 0};
+        frame =
+            gen_one_in(&b->random, 2) ? (gen_frame){{2, {3, 19}}, 1} : (gen_frame){{2, {2, 35}}, 0};
     }
     // The first round is in the profile's byte type, which is the one that ports have.
     const qx_types types = b->number < GEN_RIVAL_COUNT ? QX_BYTE_TYPES : QX_INTEGER_TYPES;
@@ -207,8 +207,8 @@ static void bias(gen_builder *b)
         // From 2^23 to 2^24 adding 1/2 in f32 moves every odd integer.
         const int top = i % 3 == 0 ? 23 : (int)qx_type_bits(codes.type) - 2;
         const double steps = gen_f32(&b->random, i % 3 == 1 ? top : 22, top) * (1 - 0x1p-20);
-        values[i] = (float)(gen_sign(&b->random) * steps *
-                            gen_scales(&codes)[gen_channel_of(&codes, i)]);
+        values[i] =
+            (float)(gen_sign(&b->random) * steps * gen_scales(&codes)[gen_channel_of(&codes, i)]);
     }
     b->why = "a wide code has the 24 significant bits of its f32 quotient, up to the type's ends";
 }
@@ -272,20 +272,24 @@ static void extensions(gen_builder *b)
 #define PER_CHANNEL (GEN_TFLM | GEN_ONNX | GEN_PYTORCH)
 
 const gen_family gen_quantize_families[] = {
-    {QX_OP_QUANTIZE, "rounding", GEN_ALL, rounding, {78, 7}, {39, 2}},
-    {QX_OP_QUANTIZE, "ties", GEN_ALL, ties, {20, 2}, {10, 1}},
-    {QX_OP_QUANTIZE, "clamping", GEN_ALL, clamping, {27, 3}, {12, 1}},
-    {QX_OP_QUANTIZE, "narrow", GEN_TFLM, narrow, {18, 3}, {9, 1}},
-    {QX_OP_QUANTIZE, "zero-point", GEN_ALL, zero_point, {66, 4}, {22, 1}},
-    {QX_OP_QUANTIZE, "strides", GEN_ALL, strides, {2 * GEN_AXES, 3}, {GEN_AXES, 1}},
-    {QX_OP_QUANTIZE, "channels", PER_CHANNEL, channels, {70, 2}, {33, 0}},
-    {QX_OP_QUANTIZE, "empty", GEN_ALL, empty, {5, 1}, {5, 0}},
-    {QX_OP_QUANTIZE, "tails", GEN_ALL, tails, {GEN_TAILS, 2}, {GEN_TAILS, 1}},
-    {QX_OP_QUANTIZE, "scales", GEN_ALL, extreme_scales, {25, 2}, {10, 1}},
-    {QX_OP_QUANTIZE, "bias", GEN_TFLM | GEN_PYTORCH, bias, {18, 2}, {6, 1}},
-    {QX_OP_QUANTIZE, "non-finite", GEN_ALL, non_finite, {60, 3}, {16, 1}},
-    {QX_OP_QUANTIZE, "extensions", GEN_ALL, extensions, {18, 3}, {18, 0}},
-    {QX_OP_QUANTIZE, "refusals", GEN_ALL, gen_refused_conversion, {2 * GEN_CONVERSION_FAULTS, 1},
+    {QX_OP_QUANTIZE, GEN_ALL, "rounding", rounding, {78, 7}, {39, 2}},
+    {QX_OP_QUANTIZE, GEN_ALL, "ties", ties, {20, 2}, {10, 1}},
+    {QX_OP_QUANTIZE, GEN_ALL, "clamping", clamping, {27, 3}, {12, 1}},
+    {QX_OP_QUANTIZE, GEN_TFLM, "narrow", narrow, {18, 3}, {9, 1}},
+    {QX_OP_QUANTIZE, GEN_ALL, "zero-point", zero_point, {66, 4}, {22, 1}},
+    {QX_OP_QUANTIZE, GEN_ALL, "strides", strides, {2 * GEN_AXES, 3}, {GEN_AXES, 1}},
+    {QX_OP_QUANTIZE, PER_CHANNEL, "channels", channels, {70, 2}, {33, 0}},
+    {QX_OP_QUANTIZE, GEN_ALL, "empty", empty, {5, 1}, {5, 0}},
+    {QX_OP_QUANTIZE, GEN_ALL, "tails", tails, {GEN_TAILS, 2}, {GEN_TAILS, 1}},
+    {QX_OP_QUANTIZE, GEN_ALL, "scales", extreme_scales, {25, 2}, {10, 1}},
+    {QX_OP_QUANTIZE, GEN_TFLM | GEN_PYTORCH, "bias", bias, {18, 2}, {6, 1}},
+    {QX_OP_QUANTIZE, GEN_ALL, "non-finite", non_finite, {60, 3}, {16, 1}},
+    {QX_OP_QUANTIZE, GEN_ALL, "extensions", extensions, {18, 3}, {18, 0}},
+    {QX_OP_QUANTIZE,
+     GEN_ALL,
+     "refusals",
+     gen_refused_conversion,
+     {2 * GEN_CONVERSION_FAULTS, 1},
      {GEN_CONVERSION_FAULTS, 0}},
     {0},
 };

@@ -32,10 +32,10 @@ static void add_tensors(gen_builder *b, type_pair types, qx_shape shape)
 static type_pair pair_turn(gen_builder *b, bool in_runtime)
 {
     static const type_pair pairs[] = {
-        {QX_I8, QX_I8},   {QX_I16, QX_I32}, {QX_U8, QX_I8},   {QX_I32, QX_I16},
-        {QX_I8, QX_U8},   {QX_I16, QX_I8},  {QX_I8, QX_I16},  {QX_U8, QX_U8},
-        {QX_I16, QX_I16}, {QX_I32, QX_I8},  {QX_I8, QX_I32},  {QX_U8, QX_I16},
-        {QX_I16, QX_U8},  {QX_I32, QX_I32}, {QX_U8, QX_I32},  {QX_I32, QX_U8},
+        {QX_I8, QX_I8},   {QX_I16, QX_I32}, {QX_U8, QX_I8},  {QX_I32, QX_I16},
+        {QX_I8, QX_U8},   {QX_I16, QX_I8},  {QX_I8, QX_I16}, {QX_U8, QX_U8},
+        {QX_I16, QX_I16}, {QX_I32, QX_I8},  {QX_I8, QX_I32}, {QX_U8, QX_I16},
+        {QX_I16, QX_U8},  {QX_I32, QX_I32}, {QX_U8, QX_I32}, {QX_I32, QX_U8},
     };
     type_pair chosen[QX_COUNT_OF(pairs)] = {0};
     size_t count = 0;
@@ -68,8 +68,9 @@ static void fill_near_ties(gen_builder *b)
     const ref_pair pair = ref_steps_of(QX_PROFILE_TFLM)->fix(ratio);
     const ref_range safe = gen_safe_accumulators(QX_I32, pair.shift < 0 ? 1 : pair.shift + 1);
     const int32_t zero = qx_zero_point_of(from, 0);
-    const ref_range all = {(int64_t)fmax((double)(qx_type_min(from->type) - zero), (double)safe.min),
-                           (int64_t)fmin((double)(qx_type_max(from->type) - zero), (double)safe.max)};
+    const ref_range all = {
+        (int64_t)fmax((double)(qx_type_min(from->type) - zero), (double)safe.min),
+        (int64_t)fmin((double)(qx_type_max(from->type) - zero), (double)safe.max)};
     const double below = (double)(qx_type_min(to->type) - qx_zero_point_of(to, 0) - 1) / ratio;
     const double above = (double)(qx_type_max(to->type) - qx_zero_point_of(to, 0) + 1) / ratio;
     const ref_range inside = {(int64_t)fmax((double)all.min, floor(below)),
@@ -78,11 +79,11 @@ static void fill_near_ties(gen_builder *b)
     const size_t count = qx_elements_of(from);
     for (size_t i = 0; i < count; i++) {
         const size_t kind = gen_below(&b->random, 32);
-        const int64_t steps =
-            kind < QX_COUNT_OF(ends) ? ends[kind]
-            : kind < 8               ? gen_between(&b->random, all.min, all.max)
-            : kind < 16 && i < 131   ? gen_parting_accumulator(&b->random, pair, inside)
-                                     : gen_near_tie_accumulator(&b->random, ratio, inside);
+        const int64_t steps = kind < QX_COUNT_OF(ends) ? ends[kind]
+                              : kind < 8               ? gen_between(&b->random, all.min, all.max)
+                              : kind < 16 && i < 131
+                                  ? gen_parting_accumulator(&b->random, pair, inside)
+                                  : gen_near_tie_accumulator(&b->random, ratio, inside);
         qx_store_element(from->type, from->data, i, steps + zero);
     }
 }
@@ -103,7 +104,8 @@ static void rounding(gen_builder *b)
     if (kind == 0) {
         gen_scales(b->outputs)[0] = gen_power_of_two(&b->random, -9, 0);
         const int eighths = 2 * gen_int(&b->random, 0, 3) + 1;
-        set_ratio(b, ldexp(eighths, (natural_exponent(types) < 0 ? natural_exponent(types) : 0) - 3));
+        set_ratio(b,
+                  ldexp(eighths, (natural_exponent(types) < 0 ? natural_exponent(types) : 0) - 3));
         b->why = "a ratio of few bits gives exact ties of both signs";
     } else if (kind == 2 && is_xnnpack(b)) {
         set_ratio(b, (gen_int(&b->random, 1, 300) + 0.5) / 256);
@@ -206,15 +208,15 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_requantize_families[] = {
-    {QX_OP_REQUANTIZE, "rounding", GEN_ALL, rounding, {66, 4}, {33, 3}},
-    {QX_OP_REQUANTIZE, "clamping", GEN_ALL, clamping, {22, 1}, {11, 1}},
-    {QX_OP_REQUANTIZE, "zero-point", GEN_ALL, zero_point, {44, 2}, {22, 1}},
-    {QX_OP_REQUANTIZE, "codes", GEN_ALL, every_code, {11, 1}, {11, 1}},
-    {QX_OP_REQUANTIZE, "ratios", GEN_ALL, ratios, {21, 1}, {14, 1}},
-    {QX_OP_REQUANTIZE, "strides", GEN_ALL, strides, {9, 1}, {9, 1}},
-    {QX_OP_REQUANTIZE, "tails", GEN_ALL, tails, {GEN_TAILS, 1}, {GEN_TAILS, 1}},
-    {QX_OP_REQUANTIZE, "extensions", GEN_TFLM, extensions, {10, 1}, {5, 1}},
-    {QX_OP_REQUANTIZE, "saturation", GEN_TFLM, saturation, {9, 1}, {6, 1}},
-    {QX_OP_REQUANTIZE, "refusals", GEN_ALL, refusals, {24, 1}, {24, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "rounding", rounding, {66, 4}, {33, 3}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "clamping", clamping, {22, 1}, {11, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "zero-point", zero_point, {44, 2}, {22, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "codes", every_code, {11, 1}, {11, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "ratios", ratios, {21, 1}, {14, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "strides", strides, {9, 1}, {9, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "tails", tails, {GEN_TAILS, 1}, {GEN_TAILS, 1}},
+    {QX_OP_REQUANTIZE, GEN_TFLM, "extensions", extensions, {10, 1}, {5, 1}},
+    {QX_OP_REQUANTIZE, GEN_TFLM, "saturation", saturation, {9, 1}, {6, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "refusals", refusals, {24, 1}, {24, 1}},
     {0},
 };

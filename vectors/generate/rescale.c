@@ -54,7 +54,8 @@ static operands parting(gen_random *random, size_t i)
 
 static operands product_tie(gen_random *random, size_t i)
 {
-    const ref_pair pair = any_pair(random, gen_int(random, 8, 30), i % 2 == 0 ? 0 : -2, i % 4 == 0 ? 4 : 0);
+    const ref_pair pair =
+        any_pair(random, gen_int(random, 8, 30), i % 2 == 0 ? 0 : -2, i % 4 == 0 ? 4 : 0);
     const int bit = 30 - (pair.shift > 0 ? (int)pair.shift : 0);
     return (operands){gen_tie_accumulator(random, pair.multiplier, bit, safe(pair)), pair};
 }
@@ -200,13 +201,13 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_rescale_families[] = {
-    {QX_OP_RESCALE, "rounding", GEN_ALL, rounding, {36, 3}, {36, 3}},
-    {QX_OP_RESCALE, "clamping", GEN_ALL, clamping, {10, 1}, {10, 1}},
-    {QX_OP_RESCALE, "tails", GEN_ALL, tails, {67, 1}, {67, 1}},
-    {QX_OP_RESCALE, "wide", GEN_ALL, wide, {20, 2}, {10, 1}},
-    {QX_OP_RESCALE, "negative", QX_BIT(QX_PROFILE_TFLM), negative, {4, 1}, {0, 0}},
-    {QX_OP_RESCALE, "extensions", QX_BIT(QX_PROFILE_TFLM_SINGLE), negative, {0, 0}, {4, 1}},
-    {QX_OP_RESCALE, "saturation", GEN_ALL, saturation, {9, 2}, {6, 1}},
-    {QX_OP_RESCALE, "refusals", GEN_ALL, refusals, {5, 1}, {6, 1}},
+    {QX_OP_RESCALE, GEN_ALL, "rounding", rounding, {36, 3}, {36, 3}},
+    {QX_OP_RESCALE, GEN_ALL, "clamping", clamping, {10, 1}, {10, 1}},
+    {QX_OP_RESCALE, GEN_ALL, "tails", tails, {67, 1}, {67, 1}},
+    {QX_OP_RESCALE, GEN_ALL, "wide", wide, {20, 2}, {10, 1}},
+    {QX_OP_RESCALE, QX_BIT(QX_PROFILE_TFLM), "negative", negative, {4, 1}, {0, 0}},
+    {QX_OP_RESCALE, QX_BIT(QX_PROFILE_TFLM_SINGLE), "extensions", negative, {0, 0}, {4, 1}},
+    {QX_OP_RESCALE, GEN_ALL, "saturation", saturation, {9, 2}, {6, 1}},
+    {QX_OP_RESCALE, GEN_ALL, "refusals", refusals, {5, 1}, {6, 1}},
     {0},
 };

@@ -54,7 +54,8 @@ static float *value_at(const gen_builder *b, const qx_layout *layout, size_t cha
 }
 
 // The peak stands once in a channel, with either sign, and often first or last.
-static void fill_channel(gen_builder *b, const qx_layout *layout, size_t channel, peak_source source)
+static void fill_channel(gen_builder *b, const qx_layout *layout, size_t channel,
+                         peak_source source)
 {
     const qx_type type = b->outputs[0].type;
     const int64_t highest = qx_type_max(type == QX_U8 ? QX_I8 : type);
@@ -176,13 +177,13 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_symmetric_families[] = {
-    {QX_OP_QUANTIZE_SYMMETRIC, "rounding", GEN_ALL, rounding, {48, 3}, {6, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "clamping", GEN_ALL, clamping, {12, 1}, {4, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "scales", GEN_ALL, extreme_scales, {12, 1}, {4, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "strides", GEN_ALL, strides, {2 * GEN_AXES, 3}, {GEN_AXES, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "channels", GEN_ALL, channels, {70, 1}, {4, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "tails", GEN_ALL, tails, {GEN_TAILS, 1}, {8, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "degenerate", GEN_ALL, degenerate, {36, 3}, {6, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, "refusals", GEN_ALL, refusals, {10, 1}, {5, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "rounding", rounding, {48, 3}, {6, 1}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "clamping", clamping, {12, 1}, {4, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "scales", extreme_scales, {12, 1}, {4, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "strides", strides, {2 * GEN_AXES, 3}, {GEN_AXES, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "channels", channels, {70, 1}, {4, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "tails", tails, {GEN_TAILS, 1}, {8, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "degenerate", degenerate, {36, 3}, {6, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "refusals", refusals, {10, 1}, {5, 0}},
     {0},
 };
