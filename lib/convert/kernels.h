@@ -41,6 +41,10 @@ typedef void qx_dequantize_f64_kernel(const int8_t *codes, size_t count, double 
 // f16 or bf16 to f32, in any floating-point mode.
 typedef void qx_widen_kernel(const uint16_t *halves, size_t count, float *values);
 
+// Scales are chosen for about this many values at a time, which are then quantized while they are
+// still in the first-level cache.
+#define QX_CACHED_VALUES 4096
+
 // Raises maxima[r] to the largest finite magnitude in run r, of `runs` adjacent runs of `length`
 // values. Maxima are finite and not negative.
 typedef void qx_max_abs_kernel(const float *values, size_t runs, size_t length, float *maxima);

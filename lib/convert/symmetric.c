@@ -3,9 +3,6 @@
 #include "../inlining.h"
 #include "quantize.h"
 
-// Elements that are still in the first-level cache when the second pass reads them.
-#define CACHED_ELEMENTS 4096
-
 // Room for the maxima that threads find apart, when there are too few channels to share out.
 #define PARTIAL_MAXIMA (QX_TILE_LANES / 2)
 
@@ -90,7 +87,7 @@ static void finish_adjacent_channels(const void *opaque, const qx_part *channels
 {
     const symmetric_job *job = opaque;
     const size_t inner = job->quantize.layout->inner;
-    const size_t step = inner < CACHED_ELEMENTS ? CACHED_ELEMENTS / inner : 1;
+    const size_t step = inner < QX_CACHED_VALUES ? QX_CACHED_VALUES / inner : 1;
     for (size_t first = channels->begin; first < channels->end; first += step) {
         const size_t end = qx_smaller(first + step, channels->end);
         measure_adjacent_runs(job->quantize.context, job->quantize.values + first * inner,

@@ -57,6 +57,17 @@ QX_SPECIALIZED __m256i offset_8_quotients(qx_type type, bool truncates, __m256 n
                             zero_points);
 }
 
+QX_SPECIALIZED void take_32_quotients(bool divides, const float *values, const float *lane_factors,
+                                      __m256 factor, bool lanes, __m256 *quotients)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        const __m256 x = _mm256_loadu_ps(values + 8 * i);
+        const __m256 factors = lanes ? _mm256_loadu_ps(lane_factors + 8 * i) : factor;
+        quotients[i] = divides ? _mm256_div_ps(x, factors) : _mm256_mul_ps(x, factors);
+    }
+}
+
 // For at least 32 values. The last block overlaps the one before it.
 QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool truncates,
                                          stepwise_avx2 job, size_t count, void *codes)
@@ -69,16 +80,20 @@ QX_SPECIALIZED void quantize_blocks_avx2(qx_type type, bool lanes, bool truncate
         const size_t first = next < count - 32 ? next : count - 32;
         qx_prefetch_ahead(job.values + first);
         qx_prefetch_ahead(job.values + first + 16);
+        const float *factors = job.factors + (lanes ? first : 0);
+        __m256 quotients[4];
+        // One branch for the block, not one for each vector.
+        if (job.how.divides) {
+            take_32_quotients(true, job.values + first, factors, factor, lanes, quotients);
+        } else {
+            take_32_quotients(false, job.values + first, factors, factor, lanes, quotients);
+        }
         __m256i wide[4];
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++) {
-            const size_t at = first + 8 * i;
-            const __m256 values = _mm256_loadu_ps(job.values + at);
-            const __m256 factors = lanes ? _mm256_loadu_ps(job.factors + at) : factor;
-            const __m256 quotients =
-                job.how.divides ? _mm256_div_ps(values, factors) : _mm256_mul_ps(values, factors);
-            wide[i] = offset_8_quotients(type, truncates, nudge, quotients,
-                                         lanes ? qx_load_256(job.zero_points + at) : zero_point);
+            const __m256i zero_points =
+                lanes ? qx_load_256(job.zero_points + first + 8 * i) : zero_point;
+            wide[i] = offset_8_quotients(type, truncates, nudge, quotients[i], zero_points);
         }
         qx_store_32_codes(type, codes, first, wide, lowest);
     }

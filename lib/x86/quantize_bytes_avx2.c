@@ -54,6 +54,10 @@ QX_SPECIALIZED void shortcut_64_values(shortcut_kind kind, bool streams, const s
         if (streams) {
             qx_prefetch_ahead(values + i);
             qx_prefetch_ahead(values + i + 16);
+        } else if (kind.narrow) {
+            // Weights whose scales are being chosen: fetch the next group while this one computes.
+            qx_prefetch_next_group(values + i);
+            qx_prefetch_next_group(values + i + 16);
         }
         const __m256i first = shortcut_16_values(kind, with, values + i, minimum);
         const __m256i second = shortcut_16_values(kind, with, values + i + 16, minimum);

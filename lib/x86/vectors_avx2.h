@@ -30,6 +30,11 @@ QX_SPECIALIZED void qx_prefetch_ahead(const void *address)
     __asm__("prefetcht0 %c1(%0)" : : "r"(address), "i"(QX_PREFETCH_BYTES));
 }
 
+QX_SPECIALIZED void qx_prefetch_next_group(const float *values)
+{
+    __asm__("prefetcht0 %c1(%0)" : : "r"(values), "i"(QX_CACHED_VALUES * sizeof(float)));
+}
+
 static inline size_t qx_bytes_to_cache_line(const void *address)
 {
     return (0 - (uintptr_t)address) % 64;
