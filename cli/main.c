@@ -9,9 +9,10 @@ extern const command dequantize_command;
 extern const command gen_command;
 extern const command params_command;
 extern const command quantize_command;
+extern const command verify_command;
 
 static const command *const commands[] = {
-    &dequantize_command, &gen_command, &params_command, &quantize_command, NULL,
+    &verify_command, &gen_command, &quantize_command, &dequantize_command, &params_command, NULL,
 };
 
 static void print_overview(FILE *stream)

@@ -11,6 +11,7 @@ qx = executable(
     'params.c',
     'quantize.c',
     'values.c',
+    'verify.c',
   ),
   c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: conformance_dep,

@@ -11,12 +11,14 @@ test_environment = {
 
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
+  'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
   'bench': files('bench_test.c'),
   'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
   'context': files('context.c'),
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'generators': files('generators.c'),
+  'runner': files('calls.c', 'command.c', 'runner.c', 'verify_command.c'),
 }
 
 criterion_tests += {

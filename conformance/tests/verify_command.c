@@ -1,0 +1,100 @@
+// qx verify, as a user runs it.
+#include <stdio.h>
+
+#include "command.h"
+#include "conformance/ports.h"
+
+TestSuite(verify, .init = enter_scratch, .fini = leave_scratch);
+
+// Element [1, 1] is 5 / 2 + 10, and the file wants it rounded to even.
+#define WRONG_CASE(id)                                                                             \
+    "{\"format\":1,\"id\":\"" id "\",\"op\":\"quantize\",\"inputs\":[{\"type\":\"f32\","           \
+    "\"shape\":[2,2],\"data\":[1,2,3,5]}],\"outputs\":[{\"type\":\"i8\",\"shape\":[2,2],"          \
+    "\"scale\":[1,2],\"zero_point\":[0,10],\"axis\":1,\"data\":[1,11,3,12]}]}\n"
+
+static const char *last_line(const char *text)
+{
+    const char *line = text + strlen(text) - 1;
+    while (line > text && line[-1] != '\n') {
+        line--;
+    }
+    return line;
+}
+
+Test(verify, the_real_runtimes_vectors_pass_on_every_port_with_none_skipped)
+{
+    const char *files[] = {"quantize", "params", "profiles", "reports"};
+    for (size_t f = 0; f < sizeof files / sizeof *files; f++) {
+        const char *cases = shell("wc -l < '%s/vectors/peer/%s.jsonl'", SOURCE_DIR, files[f]).out;
+        char expected[64];
+        snprintf(expected, sizeof expected, "%ld passed, 0 failed, 0 skipped\n",
+                 strtol(cases, NULL, 10));
+        for (size_t p = 0; builtin_port_name(p) != NULL; p++) {
+            const outcome run = shell("qx verify '%s/vectors/peer/%s.jsonl' --port %s", SOURCE_DIR,
+                                      files[f], builtin_port_name(p));
+            cr_expect_eq(run.status, 0, "%s", run.out);
+            cr_expect_str_eq(last_line(run.out), expected);
+        }
+    }
+}
+
+Test(verify, the_standard_suite_passes_on_every_port)
+{
+    const char *out = expect_success("qx verify");
+    expect_contains(last_line(out), " passed, 0 failed, 0 skipped\n");
+    size_t ports = 0;
+    for (; builtin_port_name(ports) != NULL; ports++) {
+        expect_contains(out, builtin_port_name(ports));
+    }
+    cr_expect_geq(strtoul(last_line(out), NULL, 10), 5000 * ports);
+}
+
+Test(verify, a_failure_shows_the_element_its_channel_and_both_values)
+{
+    write_text("wrong.jsonl", WRONG_CASE("mine/1"));
+    const outcome run = shell("qx verify wrong.jsonl --port scalar");
+    cr_expect_eq(run.status, 1);
+    expect_contains(run.out, "FAIL mine/1 on port scalar: 1 of 4 elements differs, by 1\n");
+    expect_contains(
+        run.out,
+        "[1, 1] input 5 (0x40a00000), channel 1, scale 2, zero point 10, want 12, got 13\n");
+    expect_contains(run.out, "quotient 2.5");
+    cr_expect_str_eq(last_line(run.out), "0 passed, 1 failed, 0 skipped\n");
+}
+
+Test(verify, the_replay_command_runs_the_same_case_whatever_its_id)
+{
+    write_text("two cases.jsonl", WRONG_CASE("it's $(touch x) [1]") WRONG_CASE("other"));
+    const outcome replay =
+        shell("qx verify 'two cases.jsonl' --port ref --show 1 | sed -n 's/^  Replay: //p' | sh");
+    cr_expect_str_eq(last_line(replay.out), "0 passed, 1 failed, 0 skipped\n");
+    cr_expect_neq(shell("test -e x").status, 0);
+}
+
+Test(verify, an_id_cannot_steer_the_terminal)
+{
+    write_text("escape.jsonl", WRONG_CASE("a\\u001b[2Jb"));
+    const outcome run = shell("qx verify escape.jsonl");
+    expect_contains(run.out, "a\\x1b[2Jb");
+    cr_expect_null(strchr(run.out, 0x1b));
+}
+
+Test(verify, an_unknown_operation_is_skipped_by_name_and_nothing_compared_fails)
+{
+    write_text("new.jsonl",
+               "{\"format\":1,\"id\":\"a\",\"op\":\"lstm\",\"inputs\":[],\"outputs\":[]}\n");
+    const outcome run = shell("qx verify new.jsonl --port ref");
+    cr_expect_eq(run.status, 1);
+    expect_contains(run.out, "lstm");
+    cr_expect_str_eq(last_line(run.out), "0 passed, 0 failed, 1 skipped\n");
+    cr_expect_eq(shell("qx verify --suite smoke --id nothing").status, 1);
+}
+
+Test(verify, bad_usage_and_bad_files_exit_with_2)
+{
+    write_text("cut.jsonl", WRONG_CASE("a") "{\"format\":1,");
+    expect_refusal("qx verify cut.jsonl", "cut.jsonl:2");
+    expect_refusal("qx verify missing.jsonl", "missing.jsonl");
+    expect_refusal("qx verify --port avx3", "no port is named 'avx3'");
+    expect_refusal("qx verify cut.jsonl --suite smoke", "not both");
+}
