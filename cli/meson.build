@@ -16,3 +16,10 @@ qx = executable(
   c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: conformance_dep,
 )
+
+# For tests: its avx512 back end runs wherever AVX2 does.
+qx_simde = executable(
+  'qx-simde',
+  objects: qx.extract_all_objects(recursive: false),
+  dependencies: simde_conformance_dep,
+)
