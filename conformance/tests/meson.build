@@ -40,3 +40,6 @@ foreach topic, sources : criterion_tests
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
        timeout: 600)
 endforeach
+
+# Where AVX2 is there, this includes the avx512 back end.
+test('verify-simde', qx_simde, args: ['verify'], env: test_environment, timeout: 600)
