@@ -2,6 +2,7 @@ qx = executable(
   'qx',
   files(
     'arguments.c',
+    'candidates.c',
     'conversion.c',
     'dequantize.c',
     'failure.c',

@@ -1,6 +1,5 @@
 // qx verify: puts vectors to ports.
-#include "arguments.h"
-#include "conformance/ports.h"
+#include "candidates.h"
 #include "conformance/terminal.h"
 #include "vectors/jsonl.h"
 
@@ -13,27 +12,6 @@ static size_t count_uses(const arguments *given, const char *name)
         count++;
     }
     return count;
-}
-
-static void open_candidates(const arguments *given, session *run)
-{
-    const size_t named = count_uses(given, "--port");
-    size_t count = named;
-    while (named == 0 && builtin_port_name(count) != NULL) {
-        count++;
-    }
-    candidate **candidates = arena_take(given->memory, count, sizeof(candidate *));
-    for (size_t i = 0; i < count; i++) {
-        problem trouble;
-        const char *name = named != 0 ? argument_nth(given, "--port", i) : builtin_port_name(i);
-        candidates[i] = candidate_of_builtin(name, &trouble);
-        if (candidates[i] == NULL) {
-            fail("--port: %s", trouble.text);
-        }
-    }
-    run->candidates = candidates;
-    run->candidate_count = count;
-    run->scores = arena_take(given->memory, count, sizeof(score));
 }
 
 static selection selection_of(const arguments *given, const gen_request *request)
@@ -84,31 +62,37 @@ static int verify(const arguments *given)
     const gen_request request = argument_suite(given);
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
     terminal_report report = terminal_report_to(stdout, shown, suite_options_of(given, &request));
-    session run = {.chosen = selection_of(given, &request), .observers = &report.base};
-    open_candidates(given, &run);
-
+    const selection chosen = selection_of(given, &request);
+    const candidate_list tested = open_candidates(given);
+    session run = {
+        .candidates = tested.each,
+        .scores = arena_take(given->memory, tested.count, sizeof(score)),
+        .candidate_count = tested.count,
+        .chosen = chosen,
+        .strict = argument_given(given, "--strict"),
+        .require = argument_given(given, "--require"),
+        .observers = &report.base,
+    };
     if (given->operand_count == 0) {
         gen_cases(&request, session_take, &run);
     } else {
         run_files(given, &run);
     }
     terminal_report_finish(&report, &run);
-    const bool succeeded = session_succeeded(&run);
-    for (size_t i = 0; i < run.candidate_count; i++) {
-        run.candidates[i]->close(run.candidates[i]);
-    }
-    return succeeded ? 0 : EXIT_MISMATCH;
+    return session_succeeded(&run) ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {
-    {"--port", "NAME",
-     "ref, scalar, avx2, avx512, or lib for the best (default: all that run here)", 0, true},
+    CANDIDATE_OPTIONS,
+    {"--recorded", "PATH", "outputs recorded elsewhere: a file, or a folder of qx export", 0, true},
     {"--suite", "NAME", "smoke, standard (the default) or full, when no file is given", 0, false},
     {"--seed", "N", "of the generated suite", 0, false},
     {"--op", "OP", "only this operation", 0, true},
     {"--profile", "NAME", "only this profile", 0, true},
     {"--type", "TYPE", "only cases whose first input or output has this type", 0, false},
     {"--id", "ID", "only this case; * and ? match as in a shell", 0, true},
+    {"--strict", NULL, "hold the port to this project's own rules too", 0, false},
+    {"--require", NULL, "fail every case that the port leaves uncompared", 0, false},
     {"--show", "N", "how many failures to print in full (default 3)", 0, false},
     {0},
 };

@@ -3,11 +3,14 @@ conformance_includes = include_directories('include')
 # Freestanding: these also run on targets.
 target_sources = files(
   'target/library_port.c',
+  'target/request.c',
   'target/trial.c',
+  'target/wire.c',
 )
 
 runner_sources = files(
   'runner/describe.c',
+  'runner/exchange.c',
   'runner/in_process.c',
   'runner/judge.c',
   'runner/ports.c',

@@ -1,7 +1,7 @@
 // Candidates that run inside the runner's own process.
 #include <string.h>
 
-#include "conformance/candidate.h"
+#include "conformance/exchange.h"
 #include "conformance/ports.h"
 
 #define SPAN 64
@@ -9,53 +9,44 @@
 // Aligned, against both ends, and two more; the offsets of those vary from case to case.
 #define LIBRARY_PLACEMENTS 5
 
-static qx_slot take_slot(arena *memory, size_t bytes)
+// More than any case's tensor, so only a port that asks for too much meets it.
+#define MAX_SLOT_BYTES ((size_t)2 << 30)
+
+static qx_slot take_from_arena(void *self, size_t bytes, bool for_buffer)
 {
-    const size_t size = qx_slot_size(bytes, SPAN);
-    uint8_t *room = arena_take(memory, size + SPAN, 1);
-    return (qx_slot){room + (0 - (uintptr_t)room) % SPAN, size};
+    (void)for_buffer;
+    if (bytes > MAX_SLOT_BYTES) {
+        return (qx_slot){0};
+    }
+    uint8_t *room = arena_take(self, bytes + SPAN, 1);
+    return (qx_slot){room + (0 - (uintptr_t)room) % SPAN, bytes};
 }
 
 answer ask_port(const qx_port *port, const vector_case *vector, size_t placements, arena *memory)
 {
-    const size_t inputs = vector->call.input_count;
-    const size_t count = inputs + vector->call.output_count;
-    qx_tensor *tensors = arena_take(memory, count, sizeof *tensors);
-    qx_slot *slots = arena_take(memory, count + 1, sizeof *slots);
-    for (size_t i = 0; i < count; i++) {
-        tensors[i] = i < inputs ? vector->call.inputs[i] : vector->call.outputs[i - inputs];
-        const bool has_data = i >= inputs || qx_op_reads_data(vector->call.op, i);
-        slots[i] = take_slot(memory, has_data ? qx_tensor_bytes(&tensors[i]) : 0);
-        if (i >= inputs) {
-            tensors[i].data = slots[i].start; // a port never sees the expected values
-        }
-    }
-    qx_reason reason = {0};
+    const qx_call *call = &vector->call;
+    qx_tensor *tensors =
+        arena_take(memory, call->input_count + call->output_count, sizeof *tensors);
+    memcpy(tensors, call->inputs, call->input_count * sizeof *tensors);
+    memcpy(tensors + call->input_count, call->outputs, call->output_count * sizeof *tensors);
     qx_trial trial = {
         .port = port,
-        .call = vector->call,
-        .tensors = tensors,
-        .slots = slots,
+        .room = {take_from_arena, memory},
         .span = SPAN,
         .placements = placements,
-        .variation = qx_digest(QX_DIGEST_START, vector->id, strlen(vector->id)),
+        .variation = variation_of(vector),
+        .call = *call,
     };
-    trial.call.inputs = tensors;
-    trial.call.outputs = tensors + inputs;
-    trial.call.reason = &reason;
-    if (port->supports != NULL && !port->supports(port->self, &trial.call)) {
-        return (answer){.found.status = QX_UNSUPPORTED};
+    answer given = {.found.outcome = QX_TOO_LARGE};
+    if (qx_trial_open(&trial, tensors)) {
+        given.found = qx_trial_run(&trial);
     }
-    trial.call.memory_size =
-        port->memory_needed != NULL ? port->memory_needed(port->self, &trial.call) : 0;
-    slots[count] = take_slot(memory, trial.call.memory_size);
-
-    answer given = {.found = qx_trial_run(&trial)};
-    for (size_t i = inputs; i < count; i++) {
-        given.outputs[i - inputs] = tensors[i].data;
+    given.trouble = given.found.outcome == QX_TRIED ? VERDICT_PASS : VERDICT_TOO_LARGE;
+    for (size_t i = 0; i < call->output_count; i++) {
+        given.outputs[i] = trial.call.outputs[i].data;
     }
-    if (given.found.status != QX_OK && reason.subject != NULL && reason.cause != NULL) {
-        given.detail = arena_print(memory, "%s %s", reason.subject, reason.cause);
+    if (given.found.status != QX_OK && trial.reason.subject != NULL && trial.reason.cause != NULL) {
+        given.detail = arena_print(memory, "%s %s", trial.reason.subject, trial.reason.cause);
     }
     return given;
 }

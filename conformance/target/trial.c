@@ -12,9 +12,17 @@ size_t qx_tensor_bytes(const qx_tensor *tensor)
     return qx_byte_count(tensor->type, &tensor->shape, &bytes) == QX_OK ? bytes : 0;
 }
 
-size_t qx_slot_size(size_t bytes, size_t span)
+qx_slot qx_take_from_block(void *self, size_t bytes, bool for_buffer)
 {
-    return (bytes + span - 1) / span * span + 3 * span;
+    qx_slot *left = self;
+    const size_t alignment = for_buffer ? QX_MEMORY_ALIGNMENT : 8;
+    const size_t skipped = (0 - (uintptr_t)left->start) % alignment;
+    if (skipped > left->size || bytes > left->size - skipped) {
+        return (qx_slot){0};
+    }
+    const qx_slot taken = {left->start + skipped, bytes};
+    *left = (qx_slot){taken.start + bytes, left->size - skipped - bytes};
+    return taken;
 }
 
 uint32_t qx_digest(uint32_t digest, const void *bytes, size_t count)
@@ -49,6 +57,41 @@ static buffer buffer_at(qx_trial *trial, size_t index)
         return (buffer){0};
     }
     return (buffer){&tensor->data, qx_tensor_bytes(tensor), qx_bytes_of(tensor->type, 1)};
+}
+
+// Room for a span of guard bytes on each side, at any offset.
+static bool take_slot(qx_trial *trial, size_t index, size_t bytes)
+{
+    const size_t span = trial->span;
+    if (bytes > PTRDIFF_MAX - 4 * span) {
+        return false;
+    }
+    trial->slots[index] =
+        trial->room.take(trial->room.self, ((bytes + span - 1) / span + 3) * span, true);
+    return trial->slots[index].start != NULL;
+}
+
+bool qx_trial_open(qx_trial *trial, qx_tensor *tensors)
+{
+    trial->tensors = tensors;
+    trial->call.inputs = tensors;
+    trial->call.outputs = tensors + trial->call.input_count;
+    trial->call.reason = &trial->reason;
+    trial->reason = (qx_reason){0};
+    const size_t count = tensor_count(trial);
+    trial->slots =
+        (void *)trial->room.take(trial->room.self, (count + 1) * sizeof(qx_slot), false).start;
+    for (size_t i = 0; trial->slots != NULL && i < count; i++) {
+        const buffer held = buffer_at(trial, i);
+        if (held.data == NULL) {
+            tensors[i].data = NULL;
+        } else if (!take_slot(trial, i, held.bytes)) {
+            return false;
+        } else if (i >= trial->call.input_count || *held.data == NULL) {
+            *held.data = trial->slots[i].start; // so a port never sees the expected values
+        }
+    }
+    return trial->slots != NULL;
 }
 
 static size_t offset_in_slot(const qx_trial *trial, size_t placement, size_t index, buffer moved)
@@ -185,7 +228,7 @@ static bool answers_alike_again(qx_trial *trial, uint32_t first_answer, qx_findi
     return digest_of_answer(trial, found->status) == first_answer;
 }
 
-qx_findings qx_trial_run(qx_trial *trial)
+static qx_findings try_placements(qx_trial *trial)
 {
     const size_t inputs = trial->call.input_count;
     const uint32_t inputs_before = digest_of(trial, 0, inputs);
@@ -216,4 +259,18 @@ qx_findings qx_trial_run(qx_trial *trial)
         }
     }
     return found;
+}
+
+qx_findings qx_trial_run(qx_trial *trial)
+{
+    const qx_port *port = trial->port;
+    qx_call *call = &trial->call;
+    if (port->supports != NULL && !port->supports(port->self, call)) {
+        return (qx_findings){.status = QX_UNSUPPORTED};
+    }
+    call->memory_size = port->memory_needed != NULL ? port->memory_needed(port->self, call) : 0;
+    if (!take_slot(trial, tensor_count(trial), call->memory_size)) {
+        return (qx_findings){.outcome = QX_TOO_LARGE};
+    }
+    return try_placements(trial);
 }

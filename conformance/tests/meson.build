@@ -18,7 +18,7 @@ criterion_tests = {
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'generators': files('generators.c'),
-  'runner': files('calls.c', 'command.c', 'runner.c', 'verify_command.c'),
+  'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 
 criterion_tests += {

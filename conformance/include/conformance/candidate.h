@@ -44,6 +44,19 @@ typedef struct candidate {
 // A name that builtin_port_open takes. NULL, with the reason in `trouble`, if there is none such.
 candidate *candidate_of_builtin(const char *name, problem *trouble);
 
+// How the runner waits for a candidate outside its own process.
+typedef struct link_options {
+    double timeout_seconds; // for each case
+    long baud;              // of a serial device
+} link_options;
+
+// Each is NULL, with the reason in `trouble`, if it can't be started or reached.
+candidate *candidate_of_shared_object(const char *path, const link_options *link, problem *trouble);
+candidate *candidate_of_program(const char *command, const link_options *link, problem *trouble);
+candidate *candidate_of_firmware(const char *command, const link_options *link, problem *trouble);
+candidate *candidate_of_serial(const char *device, const link_options *link, problem *trouble);
+candidate *candidate_of_recording(const char *path, const link_options *link, problem *trouble);
+
 // A port in this process, which must outlive the candidate.
 candidate *candidate_of_port(const qx_port *port);
 

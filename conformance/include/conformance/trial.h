@@ -22,22 +22,26 @@ typedef enum qx_misdeed {
     QX_MISDEED_COUNT
 } qx_misdeed;
 
-// The room that one buffer moves around in. `start` and `size` are multiples of the trial's span,
-// and the size is at least qx_slot_size.
 typedef struct qx_slot {
     uint8_t *start;
     size_t size;
 } qx_slot;
 
+// Where a trial's memory comes from. `take` gives at least `bytes`, or a NULL start. A slot that a
+// buffer moves around in (`for_buffer`) starts and ends on a multiple of the trial's span, and may
+// have guard pages around it; any other is aligned to 8.
+typedef struct qx_room {
+    qx_slot (*take)(void *self, size_t bytes, bool for_buffer);
+    void *self;
+} qx_room;
+
+// A `take` that carves from one block, for a span of QX_MEMORY_ALIGNMENT. `self` is a qx_slot that
+// holds what is left.
+qx_slot qx_take_from_block(void *self, size_t bytes, bool for_buffer);
+
 typedef struct qx_trial {
     const qx_port *port;
-    // Its inputs and outputs are the parts of `tensors`; memory_size is what the port asked for.
-    qx_call call;
-    // The inputs, then the outputs. An input's data may be anywhere at first, even in its slot.
-    // Afterwards the outputs' data is that of the last run: the first that misbehaved, if any did.
-    qx_tensor *tensors;
-    // One for each tensor, then one for the port's memory.
-    const qx_slot *slots;
+    qx_room room;
     // The alignment that is aimed at, and the guard bytes on each side: a power of two from
     // QX_MEMORY_ALIGNMENT on.
     size_t span;
@@ -46,14 +50,29 @@ typedef struct qx_trial {
     size_t placements;
     // Picks the offsets where there are fewer placements, and how they pair up between buffers.
     uint32_t variation;
+    // After a run, the outputs' data is that of the last placement: the first in which the port
+    // misbehaved, if it did.
+    qx_call call;
+
+    qx_tensor *tensors; // the call's inputs, then its outputs
+    qx_slot *slots;     // one for each tensor, then one for the port's memory
+    qx_reason reason;
 } qx_trial;
 
 #define QX_EVERY_PLACEMENT(span) ((span) + 3)
 
+// These numbers travel in frames.
+typedef enum qx_outcome {
+    QX_TRIED = 0,
+    QX_TOO_LARGE = 1,
+    QX_GARBLED = 2
+} qx_outcome;
+
 typedef struct qx_findings {
+    qx_outcome outcome;
     qx_status status;
     qx_misdeed misdeed;
-    size_t slot;         // which buffer a stray write or a change was in
+    size_t slot;         // which buffer a stray write was in
     size_t input_offset; // the first input's and output's addresses modulo the span, last run
     size_t output_offset;
 } qx_findings;
@@ -61,7 +80,10 @@ typedef struct qx_findings {
 // The bytes of a tensor's data; 0 if it is absent or its size overflows.
 size_t qx_tensor_bytes(const qx_tensor *tensor);
 
-size_t qx_slot_size(size_t bytes, size_t span);
+// Makes `tensors`, which the trial will change, the call's inputs and outputs, and takes their
+// slots. An output, or an input that is read and has no data yet, gets its slot's start as its
+// data. False if the room is too small.
+bool qx_trial_open(qx_trial *trial, qx_tensor *tensors);
 
 qx_findings qx_trial_run(qx_trial *trial);
 

@@ -24,4 +24,8 @@ typedef struct qx_port {
     qx_status (*prepare)(void *self, const qx_call *call);
 } qx_port;
 
+// The port's author defines this; the library doesn't. A shared object exports it, and the firmware
+// agent and exported programs link to it. It is called once, and its port must last.
+QX_API const qx_port *qx_port_entry(void);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "names.h"
 
+// These numbers travel in frames and enter recordings' hashes: only ever append.
 typedef enum qx_attr {
     QX_ATTR_NARROW,
     QX_ATTR_AXIS,
@@ -31,5 +32,17 @@ typedef struct qx_attribute {
 } qx_attribute;
 
 extern const qx_attribute qx_attributes[QX_ATTR_COUNT];
+
+// Every attribute is also a short list of 32-bit words; an f64 is its low word, then its high one.
+#define QX_ATTR_MAX_WORDS 16
+
+// Returns how many words it wrote.
+size_t qx_attr_get(const qx_attrs *attrs, qx_attr attr, int32_t words[QX_ATTR_MAX_WORDS]);
+
+// Also marks the attribute as given. False if it can't have that many words.
+bool qx_attr_set(qx_attrs *attrs, qx_attr attr, const int32_t *words, size_t count);
+
+// Whether it is as QX_ATTRS_INIT leaves it.
+bool qx_attr_is_default(const qx_attrs *attrs, qx_attr attr);
 
 #endif

@@ -1,0 +1,21 @@
+// The runner's side of an exchange with a target; request.h has the other, and the format.
+#ifndef CONFORMANCE_EXCHANGE_H
+#define CONFORMANCE_EXCHANGE_H
+
+#include "candidate.h"
+#include "request.h"
+
+// The call without its outputs' data. It lives in `memory`.
+qx_wire_bytes request_of(const qx_call *call, arena *memory);
+
+// A reply that is cut short or malformed gives VERDICT_HARNESS_ERROR, and leaves in->broken set.
+answer get_reply(qx_wire_in *in, const qx_call *call, arena *memory);
+
+// What a trial's `variation` is for this case, so that a replay puts the buffers in the same
+// places.
+uint32_t variation_of(const vector_case *vector);
+
+// A hash of all that decides a call's answer. Recordings store it, so it never changes.
+uint64_t fingerprint_of(const qx_call *call);
+
+#endif
