@@ -1,0 +1,23 @@
+// The firmware agent: it answers `qx verify --firmware` and `--serial` with a port, on a target
+// that has no heap, printf or timer. docs/firmware.md shows its use.
+#ifndef QEXACT_AGENT_H
+#define QEXACT_AGENT_H
+
+#include "port.h"
+
+// The porter's way to the host. It may lose or damage bytes, and the port may print on it.
+typedef struct qx_agent_link {
+    // Waits for at least one byte, and returns how many it stored; 0 at the end of input.
+    size_t (*read)(void *self, uint8_t *bytes, size_t capacity);
+    // Sends all the bytes, and leaves none waiting in a buffer for more.
+    void (*write)(void *self, const uint8_t *bytes, size_t count);
+    void *self; // the porter's own; passed to both
+} qx_agent_link;
+
+// Answers the host's cases until the end of input or the host's goodbye. `memory`, at any
+// alignment, holds the frames and each case's tensors; a case that doesn't fit is reported as too
+// large. Too little memory for any case, or a port of another ABI version, is reported to the host.
+QX_API void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
+                           size_t memory_size);
+
+#endif
