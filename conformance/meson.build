@@ -1,4 +1,5 @@
 conformance_includes = include_directories('include')
+embed_files = find_program('../scripts/embed_files.py')
 
 # Freestanding: these also run on targets.
 target_sources = files(
