@@ -3,6 +3,7 @@ qx = executable(
   files(
     'arguments.c',
     'candidates.c',
+    'cases.c',
     'conversion.c',
     'dequantize.c',
     'failure.c',

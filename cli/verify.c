@@ -1,36 +1,20 @@
 // qx verify: puts vectors to ports.
 #include "candidates.h"
+#include "cases.h"
+#include "conformance/progress.h"
+#include "conformance/reports.h"
 #include "conformance/terminal.h"
-#include "vectors/jsonl.h"
+#include "vectors/output_file.h"
 
 #define DEFAULT_SHOWN 3
 
-static size_t count_uses(const arguments *given, const char *name)
-{
-    size_t count = 0;
-    while (argument_nth(given, name, count) != NULL) {
-        count++;
-    }
-    return count;
-}
-
-static selection selection_of(const arguments *given, const gen_request *request)
-{
-    const size_t count = count_uses(given, "--id");
-    const char **ids = arena_take(given->memory, count, sizeof *ids);
-    for (size_t i = 0; i < count; i++) {
-        ids[i] = argument_nth(given, "--id", i);
-    }
-    const qx_type type =
-        argument_type(given, "--type", QX_FLOAT_TYPES | QX_INTEGER_TYPES, QX_ABSENT);
-    return (selection){
-        .ops = request->ops,
-        .profiles = request->profiles,
-        .types = type != QX_ABSENT ? QX_ONLY(type) : 0,
-        .ids = ids,
-        .id_count = count,
-    };
-}
+static const struct {
+    const char *option;
+    void (*write)(FILE *stream, const result_log *log, const session *run);
+} report_formats[] = {
+    {"--json", write_json_report},
+    {"--junit", write_junit_report},
+};
 
 // What a replay needs to generate the same case.
 static const char *suite_options_of(const arguments *given, const gen_request *request)
@@ -42,66 +26,84 @@ static const char *suite_options_of(const arguments *given, const gen_request *r
     return arena_print(given->memory, "%s --seed %llu", suite, (unsigned long long)request->seed);
 }
 
-static void run_files(const arguments *given, session *run)
+// Opened before the run, so that a path that can't be written costs no time. Returns how many.
+static size_t open_reports(const arguments *given, FILE *streams[], FILE **for_people)
 {
-    for (size_t i = 0; i < given->operand_count; i++) {
-        problem trouble;
-        run->file = given->operands[i];
-        if (!jsonl_read_file(run->file, session_take, run, &trouble)) {
-            fail("%s", trouble.text);
+    size_t count = 0;
+    for (size_t i = 0; i < QX_COUNT_OF(report_formats); i++) {
+        const char *path = argument_text(given, report_formats[i].option);
+        if (path == NULL) {
+            continue;
         }
+        problem trouble;
+        streams[i] = output_open(path, &trouble);
+        if (streams[i] == NULL) {
+            fail("%s: %s", report_formats[i].option, trouble.text);
+        }
+        *for_people = output_is_stdout(path) ? stderr : *for_people;
+        count++;
+    }
+    return count;
+}
+
+static void write_reports(FILE *const streams[], const result_log *log, const session *run)
+{
+    for (size_t i = 0; i < QX_COUNT_OF(report_formats); i++) {
+        if (streams[i] != NULL) {
+            report_formats[i].write(streams[i], log, run);
+        }
+    }
+    problem trouble;
+    if (!output_commit(&trouble)) {
+        fail("%s", trouble.text);
     }
 }
 
 static int verify(const arguments *given)
 {
-    if (given->operand_count != 0 &&
-        (argument_given(given, "--suite") || argument_given(given, "--seed"))) {
-        fail("--suite and --seed choose generated cases; give them or files, not both");
-    }
-    const gen_request request = argument_suite(given);
+    const case_source source = case_source_of(given, GEN_STANDARD);
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
-    terminal_report report = terminal_report_to(stdout, shown, suite_options_of(given, &request));
-    const selection chosen = selection_of(given, &request);
     const candidate_list tested = open_candidates(given);
+    FILE *streams[QX_COUNT_OF(report_formats)] = {0};
+    FILE *for_people = stdout;
+    const bool keeps_log = open_reports(given, streams, &for_people) != 0;
+
+    progress meter = progress_on(stderr);
+    terminal_report report =
+        terminal_report_to(for_people, shown, suite_options_of(given, &source.request), &meter);
+    result_log log = result_log_in(given->memory);
+    report.base.next = keeps_log ? &log.base : NULL;
     session run = {
         .candidates = tested.each,
         .scores = arena_take(given->memory, tested.count, sizeof(score)),
         .candidate_count = tested.count,
-        .chosen = chosen,
         .strict = argument_given(given, "--strict"),
         .require = argument_given(given, "--require"),
         .observers = &report.base,
     };
-    if (given->operand_count == 0) {
-        gen_cases(&request, session_take, &run);
-    } else {
-        run_files(given, &run);
-    }
+    read_cases(&source, session_take, &run, &run.file);
     terminal_report_finish(&report, &run);
+    write_reports(streams, &log, &run);
     return session_succeeded(&run) ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {
     CANDIDATE_OPTIONS,
     {"--recorded", "PATH", "outputs recorded elsewhere: a file, or a folder of qx export", 0, true},
-    {"--suite", "NAME", "smoke, standard (the default) or full, when no file is given", 0, false},
-    {"--seed", "N", "of the generated suite", 0, false},
-    {"--op", "OP", "only this operation", 0, true},
-    {"--profile", "NAME", "only this profile", 0, true},
-    {"--type", "TYPE", "only cases whose first input or output has this type", 0, false},
-    {"--id", "ID", "only this case; * and ? match as in a shell", 0, true},
+    CASE_OPTIONS,
     {"--strict", NULL, "hold the port to this project's own rules too", 0, false},
     {"--require", NULL, "fail every case that the port leaves uncompared", 0, false},
     {"--show", "N", "how many failures to print in full (default 3)", 0, false},
+    {"--json", "FILE", "write a report as JSON", 0, false},
+    {"--junit", "FILE", "write a report as JUnit XML", 0, false},
     {0},
 };
 
 const command verify_command = {
     .name = "verify",
-    .summary = "Check ports against vector files, or against the generated suite.",
+    .summary = "Check ports against vector files, or against the standard suite.",
     .usage = "[FILE...] [options]",
-    .example = "qx verify vectors/peer/quantize.jsonl --port lib",
+    .example = "qx verify --port ./libmine.so --op quantize --profile tflm",
     .options = options,
     .max_operands = SIZE_MAX,
     .run = verify,

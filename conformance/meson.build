@@ -15,6 +15,11 @@ runner_sources = files(
   'runner/in_process.c',
   'runner/judge.c',
   'runner/ports.c',
+  'runner/progress.c',
+  'runner/report_json.c',
+  'runner/report_junit.c',
+  'runner/result_log.c',
+  'runner/scoreboard.c',
   'runner/session.c',
   'runner/terminal.c',
 )
@@ -22,7 +27,7 @@ runner_sources = files(
 conformance_library = static_library(
   'qexact-conformance', target_sources, runner_sources,
   include_directories: conformance_includes,
-  dependencies: vectors_dep,
+  dependencies: [vectors_dep, jansson_dep],
 )
 
 # Everything but the kernels, for programs that link another build of those.

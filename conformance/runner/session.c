@@ -28,6 +28,22 @@ bool selection_takes(const selection *chosen, const vector_case *vector)
             qx_type_in(call->outputs[0].type, chosen->types));
 }
 
+size_t tally_skipped(const tally *counts)
+{
+    return counts->standings[STANDING_SKIPPED] + counts->standings[STANDING_EXCUSED];
+}
+
+size_t tally_size(const tally *counts)
+{
+    return counts->standings[STANDING_PASSED] + counts->standings[STANDING_FAILED] +
+           tally_skipped(counts);
+}
+
+bool tally_compared_nothing(const tally *counts)
+{
+    return tally_size(counts) == tally_skipped(counts);
+}
+
 static standing standing_of(const session *run, const result *seen)
 {
     const verdict outcome = seen->judged.outcome;
@@ -69,10 +85,6 @@ static answer ask_candidate(candidate *tested, const vector_case *vector, arena 
 bool session_take(void *user, const vector_case *vector)
 {
     session *run = user;
-    if (!selection_takes(&run->chosen, vector)) {
-        return true;
-    }
-    run->selected++;
     for (size_t i = 0; i < run->candidate_count; i++) {
         arena memory = {0};
         const answer given = ask_candidate(run->candidates[i], vector, &memory);

@@ -56,38 +56,35 @@ static void see(observer *self, const result *seen)
 {
     terminal_report *report = (terminal_report *)self;
     if (seen->counted == STANDING_FAILED && report->failures_seen++ < report->failures_to_show) {
+        progress_erase(report->meter);
         print_failure(report, seen);
+        fflush(report->stream);
     }
+    progress_say(report->meter, "%zu checked, %zu failed: %s", ++report->results_seen,
+                 report->failures_seen,
+                 seen->vector->unknown == NULL ? qx_op_name(seen->vector->call.op) : "");
     if (seen->counted == STANDING_SKIPPED && seen->judged.outcome == VERDICT_UNSUPPORTED &&
         seen->given->detail != NULL) {
         note_skip_reason(report, seen->given->detail);
     }
 }
 
-terminal_report terminal_report_to(FILE *stream, size_t failures_to_show, const char *suite_options)
+terminal_report terminal_report_to(FILE *stream, size_t failures_to_show, const char *suite_options,
+                                   progress *meter)
 {
     return (terminal_report){
         .base.see = see,
         .stream = stream,
         .failures_to_show = failures_to_show,
         .suite_options = suite_options,
+        .meter = meter,
     };
-}
-
-static size_t skipped_in(const tally *counts)
-{
-    return counts->standings[STANDING_SKIPPED] + counts->standings[STANDING_EXCUSED];
-}
-
-static void print_counts(FILE *stream, const tally *counts)
-{
-    fprintf(stream, "%zu passed, %zu failed, %zu skipped\n", counts->standings[STANDING_PASSED],
-            counts->standings[STANDING_FAILED], skipped_in(counts));
 }
 
 void terminal_report_finish(const terminal_report *report, const session *run)
 {
     FILE *stream = report->stream;
+    progress_erase(report->meter);
     if (report->failures_seen > report->failures_to_show) {
         fprintf(stream, "%zu more failures; --show N prints more.\n\n",
                 report->failures_seen - report->failures_to_show);
@@ -98,14 +95,11 @@ void terminal_report_finish(const terminal_report *report, const session *run)
         fputc('\n', stream);
     }
     for (size_t i = 0; i < run->candidate_count; i++) {
-        const tally *counts = &run->scores[i].all;
-        fputs("Port ", stream);
-        print_as_text(stream, run->candidates[i]->name);
-        fputs(": ", stream);
-        print_counts(stream, counts);
-        if (counts->standings[STANDING_PASSED] + counts->standings[STANDING_FAILED] == 0) {
-            fputs("  Nothing was compared, so the run fails.\n", stream);
-        }
+        // Built-in ports that all pass would repeat one table.
+        const score *kept = &run->scores[i];
+        const bool repeats =
+            i != 0 && memcmp(kept, kept - 1, sizeof *kept) == 0 && run->candidates[i]->built_in;
+        print_score(stream, run->candidates[i], kept, !repeats);
     }
     const tally total = session_total(run);
     print_counts(stream, &total);

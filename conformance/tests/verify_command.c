@@ -98,3 +98,57 @@ Test(verify, bad_usage_and_bad_files_exit_with_2)
     expect_refusal("qx verify --port avx3", "no port is named 'avx3'");
     expect_refusal("qx verify cut.jsonl --suite smoke", "not both");
 }
+
+Test(verify, the_summary_has_a_cell_for_each_operation_and_profile)
+{
+    write_text("wrong.jsonl", WRONG_CASE("a") WRONG_CASE("b"));
+    expect_contains(shell("qx verify wrong.jsonl --port ref | tr -s ' '").out,
+                    " pass/fail/unsupported tflm\n quantize 0/2/0\n Verdicts: 2 mismatch\n");
+}
+
+Test(verify, selections_combine)
+{
+    const char *listed =
+        expect_success("qx verify --suite smoke --port ref --op quantize --profile onnx --type i4 "
+                       "--type u8 --json - 2>/dev/null |"
+                       "python3 -c 'import json, sys; print({(c[\"op\"], c[\"profile\"]) for c in "
+                       "json.load(sys.stdin)[\"ports\"][0][\"cases\"]})'");
+    cr_expect_str_eq(listed, "{('quantize', 'onnx')}\n");
+    cr_expect_eq(shell("qx verify --suite smoke --op rescale --type f16").status, 1);
+}
+
+Test(verify, reports_parse_and_keep_an_id_as_text)
+{
+    write_text("wrong.jsonl", WRONG_CASE("<a b=\\\"&\\u0001\\uffff é"));
+    cr_expect_eq(shell("qx verify wrong.jsonl --port ref --json r.json --junit r.xml").status, 1);
+    write_text("read.py", "import json, xml.etree.ElementTree as tree\n"
+                          "report = json.load(open('r.json', encoding='utf-8'))\n"
+                          "case = report['ports'][0]['cases'][0]\n"
+                          "test = tree.parse('r.xml').find('testsuite/testcase')\n"
+                          "assert test.get('name') == case['id'] and not report['succeeded']\n"
+                          "assert test.find('failure').text == case['details']\n"
+                          "print(ascii(case['id']), case['verdict'], report['failed'])\n");
+    cr_expect_str_eq(expect_success("python3 read.py"),
+                     "'<a b=\"&\\\\x01\\\\xef\\\\xbf\\\\xbf \\xe9' mismatch 1\n");
+}
+
+Test(verify, a_run_that_compared_nothing_fails_in_junit_too)
+{
+    cr_expect_eq(shell("qx verify --suite smoke --port ref --id none --junit r.xml").status, 1);
+    expect_contains(read_file("r.xml", NULL), "failures=\"1\"");
+}
+
+Test(verify, bad_input_leaves_no_report)
+{
+    write_text("cut.jsonl", WRONG_CASE("a") "{");
+    expect_refusal("qx verify cut.jsonl --json r.json", "cut.jsonl:2");
+    cr_expect_str_eq(shell("ls -A | grep json$").out, "");
+}
+
+Test(verify, progress_shows_on_a_terminal_and_not_in_a_pipe)
+{
+    cr_expect_str_eq(shell("qx verify --suite smoke").err, "");
+    expect_contains(expect_success("TERM=xterm python3 -c 'import pty; pty.spawn([\"qx\", "
+                                   "\"verify\", \"--suite\", \"smoke\"])' </dev/null"),
+                    "1 checked, 0 failed");
+}

@@ -47,6 +47,10 @@ typedef struct tally {
     size_t verdicts[VERDICT_COUNT];
 } tally;
 
+size_t tally_size(const tally *counts);
+size_t tally_skipped(const tally *counts); // the excused too
+bool tally_compared_nothing(const tally *counts);
+
 typedef struct score {
     tally all;
     tally project_rules; // the part of `all` that rests on rules of this project
@@ -57,12 +61,10 @@ typedef struct session {
     candidate *const *candidates;
     score *scores; // one for each candidate, zeroed
     size_t candidate_count;
-    selection chosen;
     bool strict;      // hold every candidate to this project's rules
     bool require;     // a case that wasn't compared fails
     const char *file; // of the cases now coming; NULL for generated ones
     observer *observers;
-    size_t selected; // cases so far
 } session;
 
 // A case_sink; `user` is the session.

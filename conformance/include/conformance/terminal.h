@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "progress.h"
 #include "session.h"
 
 #define TERMINAL_SKIP_REASONS 8
@@ -13,6 +14,8 @@ typedef struct terminal_report {
     FILE *stream;
     size_t failures_to_show;
     const char *suite_options; // what replays a generated case besides its id, such as " --seed 7"
+    progress *meter;
+    size_t results_seen;
     size_t failures_seen;
     struct {
         char text[120];
@@ -20,10 +23,16 @@ typedef struct terminal_report {
     } skip_reasons[TERMINAL_SKIP_REASONS];
 } terminal_report;
 
-terminal_report terminal_report_to(FILE *stream, size_t failures_to_show,
-                                   const char *suite_options);
+terminal_report terminal_report_to(FILE *stream, size_t failures_to_show, const char *suite_options,
+                                   progress *meter);
 
 // Ends with the line "N passed, N failed, N skipped".
 void terminal_report_finish(const terminal_report *report, const session *run);
+
+// The line "N passed, N failed, N skipped".
+void print_counts(FILE *stream, const tally *counts);
+
+// A candidate's counts; `in_full` adds the table of operation against profile.
+void print_score(FILE *stream, const candidate *tested, const score *kept, bool in_full);
 
 #endif

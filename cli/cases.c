@@ -1,0 +1,69 @@
+// Turns operands and options into a stream of cases.
+#include "cases.h"
+
+#include "vectors/jsonl.h"
+
+static selection selection_of(const arguments *given, const gen_request *request)
+{
+    const char **ids = arena_take(given->memory, given->setting_count, sizeof *ids);
+    selection chosen = {.ops = request->ops, .profiles = request->profiles, .ids = ids};
+    while (argument_nth(given, "--id", chosen.id_count) != NULL) {
+        ids[chosen.id_count] = argument_nth(given, "--id", chosen.id_count);
+        chosen.id_count++;
+    }
+    const qx_names types = {qx_type_names.names + 1, qx_type_names.count - 1}; // all but "absent"
+    for (size_t i = 0; argument_nth(given, "--type", i) != NULL; i++) {
+        const char *name = argument_nth(given, "--type", i);
+        if (qx_value_named(&types, name) < 0) {
+            fail_unknown("type", name, &types);
+        }
+        chosen.types |= QX_ONLY(qx_value_named(&qx_type_names, name));
+    }
+    return chosen;
+}
+
+case_source case_source_of(const arguments *given, gen_suite default_suite)
+{
+    if (given->operand_count != 0 &&
+        (argument_given(given, "--suite") || argument_given(given, "--seed"))) {
+        fail("--suite and --seed choose generated cases; give them or files, not both");
+    }
+    gen_request request = argument_suite(given);
+    if (!argument_given(given, "--suite")) {
+        request.suite = default_suite;
+    }
+    return (case_source){given->operands, given->operand_count, request,
+                         selection_of(given, &request)};
+}
+
+typedef struct filter {
+    const selection *chosen;
+    case_sink sink;
+    void *user;
+    bool stopped;
+} filter;
+
+static bool pass_if_chosen(void *user, const vector_case *vector)
+{
+    filter *through = user;
+    through->stopped =
+        selection_takes(through->chosen, vector) && !through->sink(through->user, vector);
+    return !through->stopped;
+}
+
+void read_cases(const case_source *source, case_sink sink, void *user, const char **file)
+{
+    filter through = {&source->chosen, sink, user, false};
+    if (source->file_count == 0) {
+        gen_cases(&source->request, pass_if_chosen, &through);
+    }
+    for (size_t i = 0; i < source->file_count && !through.stopped; i++) {
+        if (file != NULL) {
+            *file = source->files[i];
+        }
+        problem trouble;
+        if (!jsonl_read_file(source->files[i], pass_if_chosen, &through, &trouble)) {
+            fail("%s", trouble.text);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+// Keeps the words of each result for the reports.
+#include <stdlib.h>
+
+#include "conformance/describe.h"
+#include "conformance/reports.h"
+
+// The length of the printable character at `at`, or 0.
+static size_t printable_length(const unsigned char *at)
+{
+    if (at[0] < 0x80) {
+        return at[0] == '\n' || (at[0] >= 0x20 && at[0] != 0x7f);
+    }
+    const size_t length = at[0] >= 0xf8   ? 0
+                          : at[0] >= 0xf0 ? 4
+                          : at[0] >= 0xe0 ? 3
+                          : at[0] >= 0xc0 ? 2
+                                          : 0;
+    uint32_t point = at[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        point = point << 6 | (at[i] & 0x3fU);
+    }
+    static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
+    const bool barred = (point >= 0xd800 && point <= 0xdfff) || point == 0xfffe || point == 0xffff;
+    return point < lowest[length] || point > 0x10ffff || barred ? 0 : length;
+}
+
+const char *printable_copy(arena *memory, const char *text)
+{
+    size_t size = 1;
+    for (const unsigned char *at = (const unsigned char *)text; *at != '\0';) {
+        const size_t length = printable_length(at);
+        size += length != 0 ? length : 4;
+        at += length != 0 ? length : 1;
+    }
+    char *copy = arena_take(memory, size, 1);
+    char *end = copy;
+    for (const unsigned char *at = (const unsigned char *)text; *at != '\0';) {
+        const size_t length = printable_length(at);
+        if (length == 0) {
+            end += snprintf(end, 5, "\\x%02x", *at++);
+        } else {
+            memcpy(end, at, length);
+            end += length;
+            at += length;
+        }
+    }
+    return copy;
+}
+
+static const char *words_of(arena *memory, void (*describe)(FILE *, const result *),
+                            const result *seen)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream == NULL) {
+        return "(out of memory)";
+    }
+    describe(stream, seen);
+    fclose(stream);
+    const char *kept = printable_copy(memory, text != NULL ? text : "");
+    free(text);
+    return kept;
+}
+
+static void see(observer *self, const result *seen)
+{
+    result_log *log = (result_log *)self;
+    const vector_case *vector = seen->vector;
+    logged_result *entry = arena_take(log->memory, 1, sizeof *entry);
+    *entry = (logged_result){
+        .candidate_index = seen->candidate_index,
+        .id = printable_copy(log->memory, vector->id),
+        .outcome = seen->judged.outcome,
+        .counted = seen->counted,
+        .project_rule = case_rests_on_project_rule(vector),
+    };
+    if (vector->unknown == NULL) {
+        entry->op = qx_op_name(vector->call.op);
+        entry->profile = qx_profile_name(vector->call.profile);
+    }
+    if (seen->counted != STANDING_PASSED) {
+        entry->headline = words_of(log->memory, describe_headline, seen);
+    }
+    if (seen->counted == STANDING_FAILED) {
+        entry->details = words_of(log->memory, describe_details, seen);
+    }
+    *(log->last != NULL ? &log->last->next : &log->first) = entry;
+    log->last = entry;
+}
+
+result_log result_log_in(arena *memory)
+{
+    return (result_log){.base.see = see, .memory = memory};
+}

@@ -1,0 +1,118 @@
+// A candidate's score as people read it: operations against profiles, then the totals.
+#include "conformance/terminal.h"
+
+#define CELL_WIDTH 14
+
+void print_counts(FILE *stream, const tally *counts)
+{
+    fprintf(stream, "%zu passed, %zu failed, %zu skipped\n", counts->standings[STANDING_PASSED],
+            counts->standings[STANDING_FAILED], tally_skipped(counts));
+}
+
+static size_t unsupported_in(const tally *counts)
+{
+    return counts->verdicts[VERDICT_UNSUPPORTED];
+}
+
+static void print_row(FILE *stream, const score *kept, qx_op op, const bool *columns)
+{
+    fprintf(stream, "  %-20s", qx_op_name(op));
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        const tally *cell = &kept->cells[op][profile];
+        char text[64] = "-";
+        if (tally_size(cell) != 0) {
+            snprintf(text, sizeof text, "%zu/%zu/%zu", cell->standings[STANDING_PASSED],
+                     cell->standings[STANDING_FAILED], unsupported_in(cell));
+        }
+        if (columns[profile]) {
+            fprintf(stream, "%*s", CELL_WIDTH, text);
+        }
+    }
+    fputc('\n', stream);
+}
+
+// An operation that the port lacks in every profile gets no row: a port has most often few.
+static void print_matrix(FILE *stream, const score *kept)
+{
+    bool rows[QX_OP_COUNT] = {0};
+    bool lacking[QX_OP_COUNT] = {0};
+    bool columns[QX_PROFILE_COUNT] = {0};
+    bool any_row = false;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        const tally *cells = kept->cells[op];
+        for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+            rows[op] = rows[op] || tally_size(&cells[profile]) != unsupported_in(&cells[profile]);
+            lacking[op] = lacking[op] || unsupported_in(&cells[profile]) != 0;
+        }
+        for (qx_profile profile = 0; rows[op] && profile < QX_PROFILE_COUNT; profile++) {
+            columns[profile] = columns[profile] || tally_size(&cells[profile]) != 0;
+        }
+        any_row = any_row || rows[op];
+    }
+    fprintf(stream, "%s", any_row ? "  pass/fail/unsupported" : "");
+    for (qx_profile profile = 0, first = 1; profile < QX_PROFILE_COUNT; profile++) {
+        if (columns[profile]) {
+            fprintf(stream, "%*s", CELL_WIDTH - (int)first, qx_profile_name(profile));
+            first = 0;
+        }
+    }
+    fputs(any_row ? "\n" : "", stream);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (rows[op]) {
+            print_row(stream, kept, op, columns);
+        }
+    }
+    size_t listed = 0;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (lacking[op] && !rows[op]) {
+            fprintf(stream, "%s%s",
+                    listed == 0       ? "  Unsupported: "
+                    : listed % 5 == 0 ? ",\n    "
+                                      : ", ",
+                    qx_op_name(op));
+            listed++;
+        }
+    }
+    fputs(listed != 0 ? "\n" : "", stream);
+}
+
+static void print_verdicts(FILE *stream, const tally *counts)
+{
+    size_t listed = 0;
+    for (verdict kind = VERDICT_MISMATCH; kind < VERDICT_COUNT; kind++) {
+        if (counts->verdicts[kind] != 0) {
+            fprintf(stream, "%s%zu %s", listed++ == 0 ? "  Verdicts: " : ", ",
+                    counts->verdicts[kind], verdict_name(kind));
+        }
+    }
+    fputs(listed != 0 ? "\n" : "", stream);
+}
+
+static void print_project_rules(FILE *stream, const tally *counts)
+{
+    const size_t *standings = counts->standings;
+    if (tally_size(counts) == standings[STANDING_SKIPPED]) {
+        return;
+    }
+    fprintf(
+        stream,
+        "  Cases on this project's own rules (NaN, overflow, refusals): %zu agree, %zu don't%s\n",
+        standings[STANDING_PASSED], standings[STANDING_FAILED] + standings[STANDING_EXCUSED],
+        standings[STANDING_EXCUSED] != 0 ? "; those fail only under --strict" : "");
+}
+
+void print_score(FILE *stream, const candidate *tested, const score *kept, bool in_full)
+{
+    fputs("Port ", stream);
+    print_as_text(stream, tested->name);
+    fputs(": ", stream);
+    print_counts(stream, &kept->all);
+    if (in_full) {
+        print_matrix(stream, kept);
+        print_verdicts(stream, &kept->all);
+        print_project_rules(stream, &kept->project_rules);
+    }
+    if (tally_compared_nothing(&kept->all)) {
+        fputs("  Nothing was compared, so the run fails.\n", stream);
+    }
+}
