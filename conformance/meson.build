@@ -10,11 +10,14 @@ target_sources = files(
 )
 
 runner_sources = files(
+  'runner/backoff.c',
+  'runner/child.c',
   'runner/describe.c',
   'runner/exchange.c',
   'runner/in_process.c',
   'runner/judge.c',
   'runner/ports.c',
+  'runner/process_group.c',
   'runner/progress.c',
   'runner/report_json.c',
   'runner/report_junit.c',

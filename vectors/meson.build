@@ -7,6 +7,7 @@ host_args = ['-D_DEFAULT_SOURCE']
 vectors_sources = files(
   'arena.c',
   'case.c',
+  'ending.c',
   'floats.c',
   'generate/activations.c',
   'generate/broadcast.c',

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "vectors/ending.h"
+
 #define MAX_FILES 8
 #define MAX_LINKS 40
 
@@ -19,12 +21,9 @@ typedef struct output {
     char temporary[PATH_MAX]; // "" for what is written in place
 } output;
 
-// Global, for the signal handler. They change only while the signals below are blocked.
+// Global, for the signal handler. They change only while endings are postponed.
 static output files[MAX_FILES];
 static volatile sig_atomic_t file_count;
-
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
-#define ENDING_SIGNAL_COUNT (sizeof ending_signals / sizeof ending_signals[0])
 
 static void remove_temporaries(void)
 {
@@ -33,44 +32,6 @@ static void remove_temporaries(void)
             unlink(files[i].temporary);
         }
     }
-}
-
-static void end_on_signal(int number)
-{
-    remove_temporaries();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void arrange_cleanup(void)
-{
-    static bool arranged;
-    if (arranged) {
-        return;
-    }
-    arranged = true;
-    atexit(remove_temporaries);
-    for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++) {
-        struct sigaction action;
-        // A signal that is ignored, as under nohup, stays so.
-        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
-            action.sa_handler = end_on_signal;
-            sigaction(ending_signals[i], &action, NULL);
-        }
-    }
-}
-
-// Returns the mask to restore.
-static sigset_t block_signals(void)
-{
-    sigset_t blocked;
-    sigset_t before;
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++) {
-        sigaddset(&blocked, ending_signals[i]);
-    }
-    sigprocmask(SIG_BLOCK, &blocked, &before);
-    return before;
 }
 
 bool output_is_stdout(const char *path)
@@ -135,7 +96,7 @@ static FILE *open_temporary(output *file, mode_t mode)
     if (!join(file->temporary, file->target, folder_length(file->target), ".qx-XXXXXX")) {
         return NULL;
     }
-    const sigset_t before = block_signals();
+    const sigset_t before = ending_postpone();
     const int descriptor = mkstemp(file->temporary);
     file_count += descriptor >= 0;
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -162,7 +123,7 @@ FILE *output_open(const char *path, problem *trouble)
         problem_write(trouble, "%s: more than %d outputs at once", path, MAX_FILES);
         return NULL;
     }
-    arrange_cleanup();
+    ending_arrange(remove_temporaries);
     output *file = &files[file_count];
     *file = (output){.path = strcmp(path, "-") == 0 ? "standard output" : path};
     struct stat status;
@@ -214,7 +175,7 @@ bool output_commit(problem *trouble)
     for (int i = 0; i < file_count && failed == NULL; i++) {
         failed = finish(&files[i]) ? NULL : &files[i];
     }
-    const sigset_t before = block_signals();
+    const sigset_t before = ending_postpone();
     for (int i = 0; i < file_count && failed == NULL; i++) {
         if (files[i].temporary[0] == '\0' || rename(files[i].temporary, files[i].target) == 0) {
             files[i].temporary[0] = '\0';

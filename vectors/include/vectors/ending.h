@@ -1,0 +1,16 @@
+// Tidying up when the program ends, be it by exit or by a signal such as SIGINT.
+#ifndef VECTORS_ENDING_H
+#define VECTORS_ENDING_H
+
+#include <signal.h>
+
+// `tidy` must be safe in a signal handler. Giving the same one again changes nothing.
+void ending_arrange(void (*tidy)(void));
+
+// Holds those signals back while what a `tidy` reads is changed. Returns the mask to restore.
+sigset_t ending_postpone(void);
+
+// For a forked process, which must not tidy up what is its parent's.
+void ending_forget(void);
+
+#endif
