@@ -128,6 +128,8 @@ FILE *output_open(const char *path, problem *trouble)
     *file = (output){.path = strcmp(path, "-") == 0 ? "standard output" : path};
     struct stat status;
     const bool exists = stat(path, &status) == 0;
+    // A name that is too long must fail now, not when other files have already been renamed.
+    const bool may_create = !exists && errno == ENOENT;
     const bool standard = output_is_stdout(path);
     const bool in_place = standard || (exists && !S_ISREG(status.st_mode));
     const bool named =
@@ -139,7 +141,7 @@ FILE *output_open(const char *path, problem *trouble)
     if (named && in_place) {
         file->stream = standard ? stdout : fopen(path, "wb");
         file_count += file->stream != NULL;
-    } else if (named && (!exists || access(path, W_OK) == 0)) {
+    } else if (named && (may_create || access(path, W_OK) == 0)) {
         file->stream = open_temporary(file, exists ? status.st_mode & 0777 : default_mode());
     }
     if (file->stream == NULL) {
