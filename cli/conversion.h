@@ -27,6 +27,9 @@ qx_quantization argument_encoding(const arguments *given, const qx_tensor *codes
 // Computes a call on the port that --port names.
 void compute(const arguments *given, qx_call call);
 
+// Fails if `output`, which may be NULL, names a file that the command reads.
+void protect_inputs(const arguments *given, bool reads_scales, const char *output);
+
 // Writes each tensor whose path isn't NULL: all of them, or none.
 void save_tensors(size_t count, const char *const *paths, const qx_tensor *tensors);
 

@@ -51,6 +51,8 @@ static int run(const arguments *given)
     require_argument(given, "--output");
     forbid_together(given, "--symmetric", "--zero-point");
     forbid_together(given, "--symmetric", "--zero-points");
+    const char *path = argument_text(given, "--output");
+    protect_inputs(given, true, path);
     const qx_tensor codes = load_codes(given);
     const qx_tensor values = new_tensor(given, QX_F32, &codes.shape);
     const qx_attrs attrs = QX_ATTRS_INIT;
@@ -60,7 +62,6 @@ static int run(const arguments *given)
                              .inputs = &codes,
                              .output_count = 1,
                              .outputs = &values});
-    const char *path = argument_text(given, "--output");
     save_tensors(1, &path, &values);
     return 0;
 }

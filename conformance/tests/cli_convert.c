@@ -102,6 +102,7 @@ Test(convert, bad_input_is_named_and_writes_nothing)
          "x: axis 1 is outside a tensor of rank 1"},
         {"qx quantize x -o q --symmetric --axis -1 --scales s", "use --axis 0"},
         {"qx quantize x -o q --symmetric --scales none/s", "none/s: can't write"},
+        {"qx quantize x -o q --symmetric --scales $(printf %0300d 0)", "File name too long"},
         {"qx quantize x -o q --symmetric --scales q", "two outputs"},
         {"qx quantize x -o q --axis 0 --scales x", "x: scale 1 is 0.0"},
         {"qx quantize x -o q --scales x", "say with --axis"},
@@ -113,6 +114,30 @@ Test(convert, bad_input_is_named_and_writes_nothing)
         expect_refusal(rows[i][0], rows[i][1]);
     }
     cr_expect_str_eq(expect_success("ls -A"), "x\nz\n");
+}
+
+Test(convert, no_output_overwrites_an_input)
+{
+    save("x", F32(3));
+    save("s", F32(0.5F));
+    save("z", I8(1));
+    expect_success("ln -s x link");
+    static const char *const commands[] = {
+        "qx quantize x -o link",
+        "qx quantize - -o x <x",
+        "qx quantize x -o q --symmetric --scales ./x",
+        "qx quantize x -o s --scales s",
+        "qx quantize x -o q --scale 1 --zero-points z --save-scales z",
+        "qx dequantize z -o z --scale 1",
+        "qx dequantize z -o s --scales s",
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(commands); i++) {
+        expect_refusal(commands[i], "is an input");
+    }
+    expect_file("x", F32(3));
+    expect_file("s", F32(0.5F));
+    expect_file("z", I8(1));
+    expect_success("qx quantize x -o q --symmetric --scales s");
 }
 
 Test(convert, real_weights_come_out_as_shipped_on_every_port)
