@@ -19,6 +19,7 @@ static const struct {
     candidate *(*open)(const char *value, const link_options *link, problem *trouble);
 } ways_in[] = {
     {"--port", open_port},
+    {"--exec", candidate_of_program},
 };
 
 static link_options link_options_of(const arguments *given)

@@ -18,12 +18,14 @@ runner_sources = files(
   'runner/judge.c',
   'runner/ports.c',
   'runner/process_group.c',
+  'runner/program.c',
   'runner/progress.c',
   'runner/report_json.c',
   'runner/report_junit.c',
   'runner/result_log.c',
   'runner/scoreboard.c',
   'runner/session.c',
+  'runner/supervisor.c',
   'runner/terminal.c',
 )
 

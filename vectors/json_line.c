@@ -107,3 +107,42 @@ json_t *json_parse_line(const char *text, size_t length, problem *trouble)
     }
     return value;
 }
+
+// Counts the bytes of the text with its bare words respelled, and writes them unless `out` is NULL.
+static size_t quote_words(const char *text, char *out)
+{
+    static const struct {
+        const char *bare;
+        const char *quoted;
+    } words[] = {{"NaN", "\"nan\""}, {"Infinity", "\"inf\""}, {"-Infinity", "\"-inf\""}};
+
+    size_t size = 0;
+    while (*text != '\0') {
+        const char *token = text;
+        size_t taken = token_length(text);
+        size_t length = taken;
+        for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) {
+            if (*text == *words[i].bare &&
+                strncmp(text, words[i].bare, strlen(words[i].bare)) == 0) {
+                token = words[i].quoted;
+                taken = strlen(words[i].bare);
+                length = strlen(token);
+            }
+        }
+        if (out != NULL) {
+            memcpy(out + size, token, length);
+        }
+        size += length;
+        text += taken;
+    }
+    return size;
+}
+
+json_t *json_parse_lenient_line(const char *text, problem *trouble)
+{
+    arena memory = {0};
+    char *quoted = arena_take(&memory, quote_words(text, NULL) + 1, 1);
+    json_t *value = json_parse_line(quoted, quote_words(text, quoted), trouble);
+    arena_clear(&memory);
+    return value;
+}

@@ -106,7 +106,7 @@ static void write_tensor(FILE *stream, const qx_tensor *tensor, bool filled, con
     fputc('}', stream);
 }
 
-void jsonl_write_case(FILE *stream, const vector_case *vector)
+static void write_line(FILE *stream, const vector_case *vector, bool with_outputs)
 {
     const qx_call *call = &vector->call;
     fprintf(stream, "{\"format\":%d", CASE_FORMAT);
@@ -124,9 +124,19 @@ void jsonl_write_case(FILE *stream, const vector_case *vector)
     fputs("],\"outputs\":[", stream);
     for (size_t i = 0; i < call->output_count; i++) {
         fputs(i != 0 ? "," : "", stream);
-        write_tensor(stream, &call->outputs[i], vector->error == QX_OK, vector->any_nan[i]);
+        write_tensor(stream, &call->outputs[i], with_outputs, vector->any_nan[i]);
     }
     fputc(']', stream);
     write_text(stream, "error", vector->error != QX_OK ? qx_status_name(vector->error) : NULL);
     fputs("}\n", stream);
+}
+
+void jsonl_write_case(FILE *stream, const vector_case *vector)
+{
+    write_line(stream, vector, vector->error == QX_OK);
+}
+
+void jsonl_write_question(FILE *stream, const vector_case *vector)
+{
+    write_line(stream, &(vector_case){.id = vector->id, .call = vector->call}, false);
 }

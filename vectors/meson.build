@@ -39,6 +39,7 @@ vectors_sources = files(
   'npy_header.c',
   'output_file.c',
   'problem.c',
+  'reply.c',
   'tensor_file.c',
 )
 

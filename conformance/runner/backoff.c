@@ -40,11 +40,13 @@ static bool deserves_try(backoff *record, const vector_case *vector)
 
 bool backoff_admits(backoff *record, const vector_case *vector, answer *instead, arena *memory)
 {
-    if (record->cost < PATIENCE || deserves_try(record, vector)) {
+    const bool excusable = !record->beyond_project_rules;
+    if (record->cost < PATIENCE || (excusable && !case_rests_on_project_rule(vector)) ||
+        deserves_try(record, vector)) {
         return true;
     }
     *instead = (answer){
-        .trouble = VERDICT_HARNESS_ERROR,
+        .trouble = excusable ? record->last_verdict : VERDICT_HARNESS_ERROR,
         .detail = arena_print(memory, "not tried, after %zu cases in a row without an answer (%s)",
                               record->failures, record->last_failure),
     };
@@ -62,6 +64,8 @@ void backoff_note_failure(backoff *record, const vector_case *vector, const answ
     record->cost += given->trouble == VERDICT_TIMEOUT ? TIMEOUT_COST : 1;
     record->last_group = group_of(vector);
     record->op_failed[vector->call.op] = true;
+    record->beyond_project_rules |= !case_rests_on_project_rule(vector);
+    record->last_verdict = given->trouble;
     snprintf(record->last_failure, sizeof record->last_failure, "%s",
              given->detail != NULL ? given->detail : verdict_name(given->trouble));
 }

@@ -13,10 +13,12 @@ typedef struct backoff {
     size_t groups; // changes of family or profile among those
     uint32_t last_group;
     bool op_failed[QX_OP_COUNT];
+    bool beyond_project_rules; // not only such cases failed, on which a faithful port may abort
+    verdict last_verdict;
     char last_failure[256];
 } backoff;
 
-// Whether to put the case to the candidate. If not, `instead` is its answer, a harness error.
+// Whether to put the case to the candidate. If not, `instead` is its answer.
 bool backoff_admits(backoff *record, const vector_case *vector, answer *instead, arena *memory);
 
 // After a case that was put to it: it answered, however wrongly, or it must be restarted.

@@ -14,4 +14,7 @@ bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trou
 // Writes one case as one line. The caller checks the stream for errors.
 void jsonl_write_case(FILE *stream, const vector_case *vector);
 
+// The same without all that gives the answer away: the outputs' data, `error`, `why` and `source`.
+void jsonl_write_question(FILE *stream, const vector_case *vector);
+
 #endif
