@@ -20,6 +20,7 @@ static const struct {
 } ways_in[] = {
     {"--port", open_port},
     {"--exec", candidate_of_program},
+    {"--recorded", candidate_of_recording},
 };
 
 static link_options link_options_of(const arguments *given)

@@ -6,6 +6,7 @@ qx = executable(
     'cases.c',
     'conversion.c',
     'dequantize.c',
+    'export.c',
     'failure.c',
     'gen.c',
     'loss.c',

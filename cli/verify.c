@@ -1,6 +1,7 @@
 // qx verify: puts vectors to ports.
 #include "candidates.h"
 #include "cases.h"
+#include "conformance/case_folder.h"
 #include "conformance/progress.h"
 #include "conformance/reports.h"
 #include "conformance/terminal.h"
@@ -59,9 +60,26 @@ static void write_reports(FILE *const streams[], const result_log *log, const se
     }
 }
 
+// An exported folder knows its cases, so they serve unless others are named.
+static case_source cases_to_verify(const arguments *given)
+{
+    case_source source = case_source_of(given, GEN_STANDARD);
+    if (source.file_count != 0 || argument_given(given, "--suite") ||
+        argument_given(given, "--seed")) {
+        return source;
+    }
+    const char **files = arena_take(given->memory, given->setting_count, sizeof *files);
+    for (size_t i = 0; argument_nth(given, "--recorded", i) != NULL; i++) {
+        files[source.file_count] = cases_of_folder(argument_nth(given, "--recorded", i), given->memory);
+        source.file_count += files[source.file_count] != NULL;
+    }
+    source.files = files;
+    return source;
+}
+
 static int verify(const arguments *given)
 {
-    const case_source source = case_source_of(given, GEN_STANDARD);
+    const case_source source = cases_to_verify(given);
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
     const candidate_list tested = open_candidates(given);
     FILE *streams[QX_COUNT_OF(report_formats)] = {0};

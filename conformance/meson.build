@@ -20,6 +20,10 @@ runner_sources = files(
   'runner/process_group.c',
   'runner/program.c',
   'runner/progress.c',
+  'runner/recording.c',
+  'runner/recording_folder.c',
+  'runner/recording_hex.c',
+  'runner/recording_lines.c',
   'runner/report_json.c',
   'runner/report_junit.c',
   'runner/result_log.c',
@@ -29,9 +33,11 @@ runner_sources = files(
   'runner/terminal.c',
 )
 
+subdir('export')
+
 conformance_library = static_library(
-  'qexact-conformance', target_sources, runner_sources,
-  include_directories: conformance_includes,
+  'qexact-conformance', target_sources, runner_sources, export_sources,
+  include_directories: [conformance_includes, line_reader_includes],
   dependencies: [vectors_dep, jansson_dep],
 )
 

@@ -1,4 +1,5 @@
 vectors_includes = include_directories('include')
+line_reader_includes = include_directories('.') # for the runner's readers of recordings
 jansson_dep = dependency('jansson')
 
 # The rooms that run on the host use POSIX.

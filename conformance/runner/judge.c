@@ -1,8 +1,6 @@
 // Sets an answer against what its case expects.
 #include "conformance/judge.h"
 
-#include <math.h>
-
 #include "core/elements.h"
 
 const char *verdict_name(verdict outcome)
@@ -20,18 +18,12 @@ const char *verdict_name(verdict outcome)
     return names[outcome];
 }
 
-static bool is_nan(qx_type type, int64_t bits)
-{
-    return (type == QX_F32 && isnan(qx_f32_of_bits((uint32_t)bits))) ||
-           (type == QX_F64 && isnan(qx_f64_of_bits((uint64_t)bits)));
-}
-
 bool element_matches(const vector_case *vector, const answer *given, size_t output, size_t element)
 {
     const qx_tensor *wanted = &vector->call.outputs[output];
     const int64_t got = qx_load_element(wanted->type, given->outputs[output], element);
     if (vector->any_nan[output] != NULL && vector->any_nan[output][element]) {
-        return is_nan(wanted->type, got);
+        return qx_is_nan(wanted->type, got);
     }
     return got == qx_load_element(wanted->type, wanted->data, element);
 }

@@ -3,18 +3,20 @@ core_includes = [public_includes, include_directories('include')]
 # -fbuiltin keeps memcpy of a few bytes a plain move.
 freestanding_args = cc.get_supported_arguments('-ffreestanding', '-fbuiltin')
 
+# Exported programs carry these too; conformance/export/meson.build lists their headers.
+core_sources = files(
+  'attributes.c',
+  'checks.c',
+  'elements.c',
+  'names.c',
+  'operations.c',
+  'shape.c',
+  'signatures_convert.c',
+  'signatures_params.c',
+)
+
 core_library = static_library(
-  'qexact-core',
-  files(
-    'attributes.c',
-    'checks.c',
-    'elements.c',
-    'names.c',
-    'operations.c',
-    'shape.c',
-    'signatures_convert.c',
-    'signatures_params.c',
-  ),
+  'qexact-core', core_sources,
   include_directories: core_includes,
   c_args: freestanding_args,
   gnu_symbol_visibility: 'hidden',

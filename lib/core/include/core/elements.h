@@ -72,6 +72,13 @@ int64_t qx_load_element(qx_type type, const void *data, size_t index);
 // Keeps the low bits of `value`. An i4 leaves the other half of its byte as it was.
 void qx_store_element(qx_type type, void *data, size_t index, int64_t value);
 
+// Whether an element, as qx_load_element gives it, is an f32 or f64 NaN.
+static inline bool qx_is_nan(qx_type type, int64_t bits)
+{
+    return (type == QX_F32 && (bits & INT32_MAX) > INT64_C(0x7f800000)) ||
+           (type == QX_F64 && (bits & INT64_MAX) > INT64_C(0x7ff0000000000000));
+}
+
 static inline uint32_t qx_bits_of_f32(float value)
 {
     uint32_t bits = 0;

@@ -1,0 +1,95 @@
+// Reads a file of the pipe protocol's replies.
+#include <errno.h>
+
+#include "conformance/case_folder.h"
+#include "json_data.h"
+#include "json_line.h"
+#include "lines.h"
+#include "recording.h"
+#include "vectors/reply.h"
+
+#define RECORD_FORMAT 1
+
+static bool read_answer(const recording *all, const record *kept, const vector_case *vector,
+                        arena *memory, answer *given)
+{
+    (void)all;
+    if (vector == NULL) {
+        return true;
+    }
+    problem trouble;
+    reply got;
+    if (reply_read(kept->line, vector, &got, memory, &trouble) == REPLY_GOOD) {
+        *given = (answer){.found.status = got.status, .detail = got.reason};
+        memcpy(given->outputs, got.outputs, sizeof given->outputs);
+    } else {
+        *given = (answer){.trouble = VERDICT_HARNESS_ERROR,
+                          .detail = arena_print(memory, "%s: %s", kept->place, trouble.text)};
+    }
+    return true;
+}
+
+static bool keep_reply(recording *into, const json_t *object, const line_reader *lines,
+                       problem *trouble)
+{
+    const json_t *id = json_field(object, "id");
+    if (!json_is_string(id)) {
+        return true;
+    }
+    const json_t *format = json_field(object, "format");
+    if (json_number_value(format) > RECORD_FORMAT) {
+        return PROBLEM(trouble, "format %g is newer than this qx reads (%d): update qx",
+                       json_number_value(format), RECORD_FORMAT);
+    }
+    if (format != NULL && json_number_value(format) != RECORD_FORMAT) {
+        json_describe_mismatch(format, "1", trouble);
+        return PROBLEM_AT(trouble, "format");
+    }
+    record kept = {
+        .id = id_as_word(json_string_value(id), &into->memory),
+        .place = arena_print(&into->memory, "%s:%zu", into->base.value, lines->number),
+        .line = arena_copy(&into->memory, lines->text, lines->length + 1, 1),
+    };
+    const json_t *hash = json_field(object, "hash");
+    if (hash != NULL && !parse_hash(json_string_value(hash), &kept, trouble)) {
+        return false;
+    }
+    add_record(into, kept);
+    return true;
+}
+
+static bool keep_replies(recording *into, line_reader *lines, problem *trouble)
+{
+    while (line_next(lines, trouble)) {
+        if (lines->text == NULL) {
+            return true;
+        }
+        if (lines->text[strspn(lines->text, " \t\r")] != '{') {
+            continue;
+        }
+        // A reply that is cut short must not pass for log, which would only skip its case.
+        json_t *object = json_parse_lenient_line(lines->text, trouble);
+        const bool good = object != NULL ? keep_reply(into, object, lines, trouble)
+                                         : strstr(lines->text, "\"id\"") == NULL &&
+                                               strstr(lines->text, "\"outputs\"") == NULL;
+        json_decref(object);
+        if (!good) {
+            return false;
+        }
+    }
+    return false;
+}
+
+bool load_recorded_lines(recording *into, const char *path, problem *trouble)
+{
+    into->read = read_answer;
+    line_reader lines = {.stream = fopen(path, "rb")};
+    if (lines.stream == NULL) {
+        return PROBLEM(trouble, "%s: can't open: %s", path, strerror(errno));
+    }
+    const bool good =
+        keep_replies(into, &lines, trouble) || PROBLEM_AT(trouble, "%s:%zu", path, lines.number);
+    fclose(lines.stream);
+    line_reader_free(&lines);
+    return good;
+}

@@ -1,0 +1,102 @@
+// qx export --format c: the programs are compiled with right and wrong ports, and run.
+#include "command.h"
+
+TestSuite(export_program, .init = enter_scratch, .fini = leave_scratch);
+
+#define CASES SOURCE_DIR "/conformance/tests/recorded/cases.jsonl"
+#define FLAGS " -std=c11 -Wall -Wextra -pedantic -Werror -I" SOURCE_DIR "/lib/include "
+#define PORT SOURCE_DIR "/conformance/tests/export_port.c"
+
+// With the sanitizers' libraries, which the built library may need.
+#ifdef __SANITIZE_ADDRESS__
+#define LIBRARY " " BUILD_DIR "/lib/libqexact.a -fsanitize=address,undefined "
+#else
+#define LIBRARY " " BUILD_DIR "/lib/libqexact.a "
+#endif
+
+static void expect_run(const char *flags, int status, const char *part)
+{
+    const outcome built = shell("cc" FLAGS "%s check.c " PORT LIBRARY "-o check", flags);
+    cr_assert_eq(built.status, 0, "%s", built.err);
+    const outcome ran = shell("./check");
+    cr_assert_eq(ran.status, status, "%s%s", ran.out, ran.err);
+    expect_contains(ran.out, part);
+}
+
+Test(export_program, the_library_passes_the_smoke_suite_as_it_does_under_verify)
+{
+    expect_success("qx export --format c --strict -o check.c");
+    expect_run("", 0, expect_success("qx verify --suite smoke --port lib | tail -n 1"));
+}
+
+Test(export_program, a_wrong_element_is_named)
+{
+    expect_success("qx export " CASES " --format c -o check.c");
+    expect_run("-DFLAW='if (call->op == QX_OP_RESCALE) ((int32_t *)call->outputs->data)[1]++'", 1,
+               "FAIL twice: output 0 element 1: want -12, got -11 (1 of 2 differ)\n"
+               "Skipped 1 as rules of this project: QX_EXPORT_STRICT=1 runs them\n"
+               "1 passed, 1 failed, 1 skipped\n");
+}
+
+Test(export_program, a_stray_write_fails)
+{
+    expect_success("qx export " CASES " --id halves --format c -o check.c");
+    expect_run("-DFLAW='((char *)call->outputs->data)[3] = 0'", 1, "halves: wrote past the end");
+}
+
+Test(export_program, the_wrong_refusal_fails_when_strict)
+{
+    expect_success("qx export " CASES " --format c --strict -o check.c");
+    expect_run("-DFLAW='(void)call; status = QX_ERROR_AXIS'", 1, "yet wrote to an output");
+    expect_run("-DPREPARE_FLAW='status = QX_ERROR_AXIS'", 1,
+               "FAIL no scale: want error scale, got error axis\n");
+}
+
+Test(export_program, a_run_that_compares_nothing_fails)
+{
+    expect_success("qx export " CASES " --format c --strict -o check.c");
+    expect_run("-DFLAW='status = QX_UNSUPPORTED' -DQX_EXPORT_STRICT=0", 1,
+               "0 passed, 0 failed, 3 skipped\n");
+    expect_run("-DQX_EXPORT_MEMORY_BYTES=64", 1, "Skipped 3 as too large");
+}
+
+Test(export_program, any_nan_takes_every_nan_and_nothing_else)
+{
+    write_text("nan.jsonl",
+               "{\"format\":1,\"id\":\"n\",\"op\":\"dequantize\",\"profile\":\"tflm\",\"inputs\":[{"
+               "\"type\":\"i8\",\"shape\":[2],\"scale\":[1],\"zero_point\":[0],"
+               "\"data\":[1,2]}],\"outputs\":[{\"type\":\"f32\",\"shape\":[2],"
+               "\"data\":[1,\"nan\"]}]}\n");
+    expect_success("qx export nan.jsonl --format c -o check.c");
+    expect_run("", 1, "element 1: want any NaN, got 0x40000000");
+    expect_run("-DFLAW='((uint32_t *)call->outputs->data)[1] = 0xff800123'", 0, "1 passed");
+}
+
+Test(export_program, ids_stay_text_and_output_goes_through_the_macro)
+{
+    write_text("id", "s|halves|a\\\\\"*/?\?/\\\\n\\\\\\\\%s|");
+    expect_success("sed -f id " CASES " | qx export - --id 'a*' --format c -o check.c");
+    write_text("print.h", "#include <stdio.h>\n#define QX_EXPORT_PRINT(t) printf(\"<%s>\", t)\n");
+    expect_run("-include print.h -DFLAW='*(char *)call->outputs->data = 0'", 1,
+               "<FAIL ><a\"*/?\?/\\x0a\\%s>");
+}
+
+Test(export_program, the_smoke_suite_passes_on_a_cortex_m0)
+{
+    if (shell("command -v qemu-system-arm && arm-none-eabi-gcc --specs=picolibc.specs -E -xc -")
+            .status != 0) {
+        cr_skip_test("needs arm-none-eabi-gcc, picolibc and qemu-system-arm");
+    }
+    expect_success("qx export --format c --strict -o check.c");
+    expect_success("L=" SOURCE_DIR "/lib; arm-none-eabi-gcc -mthumb -mcpu=cortex-m0 -O1" FLAGS
+                   "--specs=picolibc.specs --oslib=semihost --crt0=semihost -I$L/core/include "
+                   "-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram=0x20000000 "
+                   "-Wl,--defsym=__ram_size=16K,--defsym=__stack_size=4K check.c " PORT
+                   " $L/*.c $L/call/*.c $L/convert/*.c $L/core/*.c $L/params/*.c $L/scalar/*.c "
+                   "-I$L -o check.elf");
+    const char *printed =
+        expect_success("timeout 300 qemu-system-arm -M microbit -display none -monitor none "
+                       "-serial none -semihosting-config enable=on,target=native "
+                       "-kernel check.elf 2>&1");
+    expect_contains(printed, expect_success("qx verify --suite smoke --port lib | tail -n 1"));
+}
