@@ -80,6 +80,9 @@ static void write_once(FILE *stream, const embedded_file *file, bool *written)
 
 void write_amalgam(FILE *stream)
 {
+    // Clang warns of a header's unused inline functions once they stand in the main file.
+    fputs("#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif\n\n",
+          stream);
     size_t count = 0;
     for (const embedded_file *file = self_check_sources; file->name != NULL; file++, count++) {
         for (const char *line = file->bytes; is_source(file) && *line != '\0';

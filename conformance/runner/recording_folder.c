@@ -6,8 +6,8 @@
 #include "conformance/case_folder.h"
 #include "conformance/wire.h"
 #include "core/elements.h"
-#include "recording.h"
 #include "lines.h"
+#include "recording.h"
 
 #define BLANKS " \t\r"
 
@@ -178,6 +178,9 @@ static bool parse_opening(word_reader *in, recording *all, problem *trouble)
                        FOLDER_FORMAT);
     }
     const char *encoding = next_word(in);
+    if (ours && in->rest[0] == '\r') {
+        return PROBLEM(trouble, "lines must end with LF or CR LF, not CR alone");
+    }
     all->raw = strcmp(encoding, "raw") == 0;
     return (ours && format >= 1 && *end == '\0' && (all->raw || strcmp(encoding, "hex") == 0)) ||
            PROBLEM(trouble, "this is not the index of a folder that qx export wrote");

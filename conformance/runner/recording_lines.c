@@ -91,5 +91,8 @@ bool load_recorded_lines(recording *into, const char *path, problem *trouble)
         keep_replies(into, &lines, trouble) || PROBLEM_AT(trouble, "%s:%zu", path, lines.number);
     fclose(lines.stream);
     line_reader_free(&lines);
-    return good;
+    return good &&
+           (into->count != 0 ||
+            PROBLEM(trouble, "%s: has no reply: a line that is one JSON object with an \"id\"",
+                    path));
 }

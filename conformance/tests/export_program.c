@@ -29,6 +29,14 @@ Test(export_program, the_library_passes_the_smoke_suite_as_it_does_under_verify)
     expect_run("", 0, expect_success("qx verify --suite smoke --port lib | tail -n 1"));
 }
 
+Test(export_program, clang_has_no_warning_either)
+{
+    if (shell("command -v clang-19").status != 0) {
+        cr_skip_test("needs clang-19");
+    }
+    expect_success("qx export " CASES " --format c -o check.c && clang-19 -c check.c" FLAGS);
+}
+
 Test(export_program, a_wrong_element_is_named)
 {
     expect_success("qx export " CASES " --format c -o check.c");
