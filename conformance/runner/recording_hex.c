@@ -93,7 +93,7 @@ static bool parse_element(const char *word, qx_type type, int64_t *element, prob
     }
     const size_t width = strlen(word) * 4;
     const size_t bits = qx_type_bits(type);
-    if (width > bits) {
+    if (bits != 0 && width > bits) {
         const bool is_signed = qx_type_in(type, QX_INTEGER_TYPES) && type != QX_U8;
         const uint64_t high = value >> (bits - is_signed);
         const uint64_t ones = UINT64_MAX >> (64 - width) >> (bits - is_signed);
