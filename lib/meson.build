@@ -4,6 +4,7 @@ subdir('core')
 
 library_sources = files(
   'call/conversions.c',
+  'call/layers.c',
   'call/parameters.c',
   'call/run.c',
   'context.c',
@@ -15,6 +16,9 @@ library_sources = files(
   'convert/widen.c',
   'encoding.c',
   'fixed_point.c',
+  'layers/check_params.c',
+  'layers/derive.c',
+  'layers/frame.c',
   'parallel.c',
   'params/activation.c',
   'params/choose_scale.c',

@@ -21,12 +21,6 @@ void ref_rule(const evaluation *e, bool applies, const char *rule)
     }
 }
 
-qx_status ref_refuse_as_runtimes_do(const evaluation *e, qx_status status, const char *subject,
-                                    const char *cause)
-{
-    return qx_refuse(e->call->reason, status, subject, cause);
-}
-
 qx_status ref_refuse(const evaluation *e, qx_status status, const char *subject, const char *cause)
 {
     ref_rule(e, true, "a call that has no defined answer is refused");

@@ -23,11 +23,18 @@ static qx_status quantize_end(const evaluation *e, double end, const qx_tensor *
     if (fabs(end) == FLT_MAX) {
         return QX_OK;
     }
+    if (e->call->profile == QX_PROFILE_XNNPACK) {
+        // Here the zero point is added in f32, before the rounding.
+        const double code =
+            ref_fl32(ref_fl32(end / ref_scale_of(output, 0)) + qx_zero_point_of(output, 0));
+        *bound = e->steps->clamp(e->steps->round(code), ref_range_of(output->type, false));
+        return QX_OK;
+    }
     const double steps = e->steps->round(e->steps->quotient(end, ref_scale_of(output, 0)));
     if (fabs(steps) >= 0x1p31) {
-        ref_rule(e, fabs(steps) == 0x1p31, "an activation bound of 2^31 steps is refused");
-        return ref_refuse_as_runtimes_do(e, QX_ERROR_OVERFLOW, "output",
-                                         "has a scale too small for its activation's bounds");
+
+        return ref_refuse(e, QX_ERROR_OVERFLOW, "output",
+                          "has a scale too small for its activation's bounds");
     }
     const double code = e->steps->offset(steps, qx_zero_point_of(output, 0));
     ref_rule(e, code < INT32_MIN || code > INT32_MAX, "adding the zero point never wraps");
@@ -78,12 +85,11 @@ qx_status ref_per_tensor_multiplier(const evaluation *e, const qx_tensor *input,
         return ref_refuse(e, QX_ERROR_SCALE, "filter",
                           "has a scale whose product with the input's overflows");
     }
-    if (bias->type != QX_ABSENT) {
+    if (bias != NULL && bias->type != QX_ABSENT) {
         QX_TRY(ref_check_encoding(e, bias, "bias"));
         if (fabs(product - ref_scale_of(bias, 0)) / ref_scale_of(output, 0) > 0.02) {
-            return ref_refuse_as_runtimes_do(
-                e, QX_ERROR_BIAS_SCALE, "bias",
-                "has a scale that isn't the input's times the filter's");
+            return ref_refuse(e, QX_ERROR_BIAS_SCALE, "bias",
+                              "has a scale that isn't the input's times the filter's");
         }
     }
     *real = ref_fl32(product) / ref_scale_of(output, 0);
@@ -93,8 +99,8 @@ qx_status ref_per_tensor_multiplier(const evaluation *e, const qx_tensor *input,
 double ref_channel_multiplier(const qx_tensor *input, const qx_tensor *filter,
                               const qx_tensor *output, size_t channel)
 {
-    const double filter_scale = ref_scale_of(filter, filter->quantization.count == 1 ? 0 : channel);
-    return ref_scale_of(input, 0) * filter_scale / ref_scale_of(output, 0);
+
+    return ref_scale_of(input, 0) * ref_channel_scale(filter, channel) / ref_scale_of(output, 0);
 }
 
 static qx_status check_conv_encodings(const evaluation *e)
@@ -145,8 +151,7 @@ qx_status ref_op_broadcast_shape(const evaluation *e)
         const size_t a = padded_dim(&e->in[0].shape, rank, d);
         const size_t b = padded_dim(&e->in[1].shape, rank, d);
         if (a != b && a != 1 && b != 1) {
-            return ref_refuse_as_runtimes_do(e, QX_ERROR_SHAPE, "inputs",
-                                             "have shapes that don't broadcast");
+            return ref_refuse(e, QX_ERROR_SHAPE, "inputs", "have shapes that don't broadcast");
         }
         dims[d] = a == 1 ? b : a;
     }

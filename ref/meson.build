@@ -1,12 +1,24 @@
 ref_includes = include_directories('include')
 libm_dep = cc.find_library('m', required: false)
 
+openblas_dep = dependency('openblas', required: get_option('openblas'))
+
 ref_library = static_library(
   'qexact-ref',
   files(
     'dequantize.c',
     'evaluation.c',
     'layer_params.c',
+    'layers/binary.c',
+    'layers/curves.c',
+    'layers/hybrid.c',
+    'layers/layers.c',
+    'layers/matrix.c',
+    'layers/mean.c',
+    'layers/moves.c',
+    'layers/pool.c',
+    'layers/weighted.c',
+    'layers/weighted_params.c',
     'multipliers.c',
     'quantize.c',
     'ref.c',
@@ -15,7 +27,8 @@ ref_library = static_library(
     'steps.c',
   ),
   include_directories: ref_includes,
-  dependencies: [core_dep, libm_dep],
+  c_args: openblas_dep.found() ? ['-DREF_HAVE_OPENBLAS'] : [],
+  dependencies: [core_dep, libm_dep, openblas_dep],
 )
 
 ref_dep = declare_dependency(

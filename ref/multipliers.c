@@ -25,8 +25,19 @@ static bool at_an_end(int32_t value)
     return value == INT32_MIN || value == INT32_MAX;
 }
 
-int32_t ref_rescale(const evaluation *e, int32_t accumulator, ref_pair pair)
+static void note_pair(const evaluation *e, size_t element, int64_t accumulator, ref_pair pair)
 {
+    if (e->run->trace != NULL) {
+        ref_note(e, element, "multiplier", pair.multiplier);
+        ref_note(e, element, "shift", pair.shift);
+        ref_note(e, element, "exact product",
+                 ldexp((double)accumulator * pair.multiplier, (int)pair.shift - 31));
+    }
+}
+
+int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, ref_pair pair)
+{
+    note_pair(e, element, accumulator, pair);
     const int32_t result = e->steps->rescale(accumulator, pair);
     if (e->call->profile == QX_PROFILE_TFLM_SINGLE) {
         ref_rule(e, pair.multiplier < 0, "a negative multiplier is valid");
@@ -39,8 +50,9 @@ int32_t ref_rescale(const evaluation *e, int32_t accumulator, ref_pair pair)
     return result;
 }
 
-int32_t ref_rescale_wide(const evaluation *e, int64_t accumulator, ref_pair pair)
+int32_t ref_rescale_wide(const evaluation *e, size_t element, int64_t accumulator, ref_pair pair)
 {
+    note_pair(e, element, accumulator, pair);
     const int32_t result = ref_rescale_i64(accumulator, pair);
     ref_rule(e, accumulator < -(INT64_C(1) << 47) || accumulator >= INT64_C(1) << 47,
              "a 64-bit accumulator is limited to 48 bits");
@@ -70,11 +82,10 @@ qx_status ref_op_rescale(const evaluation *e)
     for (size_t i = 0; i < count; i++) {
         const int64_t accumulator = ref_code(&e->in[0], i);
         const ref_pair pair = pair_at(e, i);
-        ref_note(e, i, "exact product",
-                 ldexp((double)accumulator * pair.multiplier, (int)pair.shift - 31));
+
         ref_store_code(&e->out[0], i,
-                       wide ? ref_rescale_wide(e, accumulator, pair)
-                            : ref_rescale(e, (int32_t)accumulator, pair));
+                       wide ? ref_rescale_wide(e, i, accumulator, pair)
+                            : ref_rescale(e, i, (int32_t)accumulator, pair));
     }
     return QX_OK;
 }

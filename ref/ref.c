@@ -4,6 +4,7 @@
 #include "core/operations.h"
 #include "evaluation.h"
 
+// Layers have a table of their own.
 static qx_status (*const operations[QX_OP_COUNT])(const evaluation *e) = {
     [QX_OP_QUANTIZE] = ref_op_quantize,
     [QX_OP_QUANTIZE_SYMMETRIC] = ref_op_quantize_symmetric,
@@ -18,6 +19,17 @@ static qx_status (*const operations[QX_OP_COUNT])(const evaluation *e) = {
     [QX_OP_BROADCAST_SHAPE] = ref_op_broadcast_shape,
 };
 
+static evaluation evaluation_of(const qx_call *call, ref_run *run)
+{
+    return (evaluation){
+        .call = call,
+        .in = call->inputs,
+        .out = call->outputs,
+        .steps = run->steps != NULL ? run->steps : ref_steps_of(call->profile),
+        .run = run,
+    };
+}
+
 qx_status ref_compute(const qx_call *call, ref_run *run)
 {
     run->rule = NULL;
@@ -29,14 +41,16 @@ qx_status ref_compute(const qx_call *call, ref_run *run)
         run->rule = "a call whose tensors don't fit its operation is refused";
         return status;
     }
-    const evaluation e = {
-        .call = call,
-        .in = call->inputs,
-        .out = call->outputs,
-        .steps = run->steps != NULL ? run->steps : ref_steps_of(call->profile),
-        .run = run,
-    };
-    return operations[call->op](&e);
+    const evaluation e = evaluation_of(call, run);
+    return qx_op_is_layer(call->op) ? ref_op_layer(&e) : operations[call->op](&e);
+}
+
+bool ref_derive_params(const qx_call *call, const ref_steps *steps, qx_params *params,
+                       int32_t *lists)
+{
+    ref_run run = {.steps = steps};
+    const evaluation e = evaluation_of(call, &run);
+    return qx_call_has_params(call) && ref_layer_params(&e, params, lists) == QX_OK;
 }
 
 static qx_status run_plainly(void *self, const qx_call *call)

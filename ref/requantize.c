@@ -12,10 +12,7 @@ static double convert_steps(const evaluation *e, size_t i, double steps, double 
         const double multiplier = ref_note(e, i, "multiplier", ref_even(256 * ref_fl32(ratio)));
         return ref_up(ref_note(e, i, "product", steps * multiplier / 256));
     }
-    const ref_pair pair = e->steps->fix(ratio);
-    ref_note(e, i, "multiplier", pair.multiplier);
-    ref_note(e, i, "shift", pair.shift);
-    return ref_rescale(e, (int32_t)steps, pair);
+    return ref_rescale(e, i, (int32_t)steps, e->steps->fix(ratio));
 }
 
 qx_status ref_op_requantize(const evaluation *e)

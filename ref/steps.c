@@ -145,9 +145,40 @@ int32_t ref_rescale_i64(int64_t accumulator, ref_pair pair)
     return ref_sat32(ref_shift_up(limited * reduced, 15 - (int)pair.shift));
 }
 
+static int32_t smaller_half(int32_t padding)
+{
+    return padding / 2;
+}
+
+static int64_t strided_and_dilated(const qx_slide *slide, int32_t position, int32_t tap)
+{
+    return (int64_t)position * slide->stride + (int64_t)tap * slide->dilation;
+}
+
+static int32_t real_zero(int32_t zero_point)
+{
+    return zero_point;
+}
+
+static size_t neighbours_share_a_source(size_t channel, size_t input_channels, size_t channels)
+{
+    return channel / (channels / input_channels);
+}
+
+static int64_t sum_products(const double *values, const double *weights, size_t count)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += (int64_t)(values[i] * weights[i]);
+    }
+    return sum;
+}
+
 #define CONVERTS(quotient_step, round_step)                                                        \
     .index = row_major_channel, .quotient = (quotient_step), .round = (round_step),                \
-    .offset = add_zero_point, .clamp = saturate
+    .offset = add_zero_point, .clamp = saturate, .front_padding = smaller_half,                    \
+    .tap = strided_and_dilated, .outside = real_zero, .source_channel = neighbours_share_a_source, \
+    .accumulate = sum_products
 #define ROUNDS_TWICE                                                                               \
     .fix = fix_multiplier, .rescale = rescale_rounding_twice, .max_shift = INT32_MAX
 #define ROUNDS_ONCE .fix = fix_multiplier_capped, .rescale = rescale_rounding_once, .max_shift = 30

@@ -1,14 +1,11 @@
 // Attributes to and from JSON, by their kind.
 #include "json_case.h"
 
-static const qx_attrs defaults = QX_ATTRS_INIT;
-
-static size_t size_of_kind(qx_attr_kind kind)
-{
-    return kind == QX_KIND_BOOL  ? sizeof(bool)
-           : kind == QX_KIND_F64 ? sizeof(double)
-                                 : sizeof(int32_t);
-}
+// An attribute as qx_attr_set takes it.
+typedef struct words {
+    int32_t each[QX_ATTR_MAX_WORDS];
+    size_t count;
+} words;
 
 static bool read_name(const json_t *value, const qx_attribute *attribute, int32_t *number,
                       const case_reading *reading)
@@ -25,38 +22,79 @@ static bool read_name(const json_t *value, const qx_attribute *attribute, int32_
     return true;
 }
 
-static bool read_value(const json_t *value, const qx_attribute *attribute, void *field,
-                       const case_reading *reading)
+static bool read_float(const json_t *value, qx_type type, words *read, problem *trouble)
 {
     int64_t bits = 0;
-    switch (attribute->kind) {
-    case QX_KIND_BOOL:
-        *(bool *)field = json_is_true(value);
-        return json_is_boolean(value) || JSON_EXPECTED(value, "true or false", reading->trouble);
-    case QX_KIND_I32:
-        return json_to_saturated(value, field, reading->trouble);
-    case QX_KIND_F64:
-        if (!json_to_element(value, QX_F64, &bits, reading->trouble)) {
+    if (!json_to_element(value, type, &bits, trouble)) {
+        return false;
+    }
+    *read = (words){{(int32_t)(uint32_t)bits, (int32_t)(uint32_t)((uint64_t)bits >> 32)},
+                    type == QX_F64 ? 2 : 1};
+    return true;
+}
+
+static bool append_integers(const json_t *list, bool is_pair, words *read, problem *trouble)
+{
+    if (!json_is_array(list) || (is_pair && json_array_size(list) != 2)) {
+        return JSON_EXPECTED(list, is_pair ? "a list of two integers" : "a list", trouble);
+    }
+    if (json_array_size(list) > QX_ATTR_MAX_WORDS - read->count) {
+        return PROBLEM(trouble, "has more than %d integers", QX_ATTR_MAX_WORDS);
+    }
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_to_saturated(json_array_get(list, i), &read->each[read->count++], trouble)) {
             return false;
         }
-        qx_store_element(QX_F64, field, 0, bits);
-        return true;
+    }
+    return true;
+}
+
+static bool read_value(const json_t *value, const qx_attribute *attribute, words *read,
+                       const case_reading *reading)
+{
+    problem *trouble = reading->trouble;
+    switch (attribute->kind) {
+    case QX_KIND_BOOL:
+        read->each[read->count++] = json_is_true(value);
+        return json_is_boolean(value) || JSON_EXPECTED(value, "true or false", trouble);
+    case QX_KIND_I32:
+        return json_to_saturated(value, &read->each[read->count++], trouble);
+    case QX_KIND_F32:
+    case QX_KIND_F64:
+        return read_float(value, attribute->kind == QX_KIND_F32 ? QX_F32 : QX_F64, read, trouble);
     case QX_KIND_NAME:
-        return read_name(value, attribute, field, reading);
+        return read_name(value, attribute, &read->each[read->count++], reading);
+    case QX_KIND_PAIR:
+    case QX_KIND_LIST:
+        return append_integers(value, attribute->kind == QX_KIND_PAIR, read, trouble);
+    case QX_KIND_PAIRS:
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            if (!append_integers(json_array_get(value, i), true, read, trouble)) {
+                return false;
+            }
+        }
+        return json_is_array(value) || JSON_EXPECTED(value, "a list of pairs", trouble);
     }
     return false;
 }
 
-static bool op_takes(qx_op op, size_t attr)
+static bool op_takes(qx_op op, qx_attr attr)
 {
     return (qx_operation_of(op)->attributes & QX_BIT(attr)) != 0;
 }
 
-static const qx_attribute *attribute_named(qx_op op, const char *name)
+static const char *unknown_attribute(const json_t *object, qx_op op)
 {
-    for (size_t attr = 0; attr < QX_ATTR_COUNT; attr++) {
-        if (op_takes(op, attr) && strcmp(qx_attributes[attr].name, name) == 0) {
-            return &qx_attributes[attr];
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)object, name, value)
+    {
+        bool known = false;
+        for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+            known = known || (op_takes(op, attr) && strcmp(qx_attributes[attr].name, name) == 0);
+        }
+        if (!known) {
+            return name;
         }
     }
     return NULL;
@@ -68,66 +106,89 @@ bool json_to_attrs(const json_t *object, const case_reading *reading)
         json_describe_mismatch(object, "an object", reading->trouble);
         return PROBLEM_AT(reading->trouble, "attrs");
     }
-    char *attrs = arena_copy(reading->memory, &defaults, 1, sizeof defaults);
-    reading->vector->call.attrs = (const qx_attrs *)attrs;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach((json_t *)object, name, value)
-    {
-        const qx_attribute *attribute = attribute_named(reading->vector->call.op, name);
-        if (attribute == NULL) {
-            reading->vector->unknown = arena_print(reading->memory, "attribute %s", name);
-            return true;
-        }
-        if (json_is_null(value)) {
+    vector_case *vector = reading->vector;
+    qx_attrs *attrs = arena_copy(reading->memory, &(qx_attrs)QX_ATTRS_INIT, 1, sizeof *attrs);
+    vector->call.attrs = attrs;
+    const char *unknown = unknown_attribute(object, vector->call.op);
+    if (unknown != NULL) {
+        vector->unknown = arena_print(reading->memory, "attribute %s", unknown);
+        return true;
+    }
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+        const qx_attribute *attribute = &qx_attributes[attr];
+        const json_t *value = json_field(object, attribute->name);
+        if (value == NULL) {
+            if (attribute->required && op_takes(vector->call.op, attr)) {
+                return PROBLEM(reading->trouble, "attrs.%s: is missing, and %s needs it",
+                               attribute->name, qx_op_name(vector->call.op));
+            }
             continue;
         }
-        if (!read_value(value, attribute, attrs + attribute->offset, reading)) {
-            return PROBLEM_AT(reading->trouble, "attrs.%s", name);
+        words read = {0};
+        if (!read_value(value, attribute, &read, reading)) {
+            return PROBLEM_AT(reading->trouble, "attrs.%s", attribute->name);
         }
-        if (attribute->presence_offset != 0) {
-            *(bool *)(attrs + attribute->presence_offset) = true;
-        }
+        qx_attr_set(attrs, attr, read.each, read.count);
     }
     return true;
 }
 
-static bool is_given(const qx_attribute *attribute, const char *attrs)
+static void write_integers(FILE *stream, const int32_t *values, size_t count)
 {
-    if (attribute->presence_offset != 0) {
-        return *(const bool *)(attrs + attribute->presence_offset);
+    fputc('[', stream);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i != 0 ? "," : "", stream);
+        json_write_element(stream, QX_I32, values[i]);
     }
-    return memcmp(attrs + attribute->offset, (const char *)&defaults + attribute->offset,
-                  size_of_kind(attribute->kind)) != 0;
+    fputc(']', stream);
 }
 
-static void write_value(FILE *stream, const qx_attribute *attribute, const void *field)
+static void write_value(FILE *stream, const qx_attribute *attribute, const words *value)
 {
+    const uint64_t low = (uint32_t)value->each[0];
     switch (attribute->kind) {
     case QX_KIND_BOOL:
-        fputs(*(const bool *)field ? "true" : "false", stream);
+        fputs(low != 0 ? "true" : "false", stream);
         break;
     case QX_KIND_I32:
-        json_write_element(stream, QX_I32, *(const int32_t *)field);
+        json_write_element(stream, QX_I32, value->each[0]);
+        break;
+    case QX_KIND_F32:
+        json_write_element(stream, QX_F32, (int64_t)low);
         break;
     case QX_KIND_F64:
-        json_write_element(stream, QX_F64, qx_load_element(QX_F64, field, 0));
+        json_write_element(stream, QX_F64,
+                           (int64_t)(low | (uint64_t)(uint32_t)value->each[1] << 32));
         break;
     case QX_KIND_NAME:
-        fprintf(stream, "\"%s\"", qx_name_of(attribute->names, *(const int32_t *)field));
+        fprintf(stream, "\"%s\"", qx_name_of(attribute->names, value->each[0]));
+        break;
+    case QX_KIND_PAIR:
+    case QX_KIND_LIST:
+        write_integers(stream, value->each, value->count);
+        break;
+    case QX_KIND_PAIRS:
+        fputc('[', stream);
+        for (size_t i = 0; i + 1 < value->count; i += 2) {
+            fputs(i != 0 ? "," : "", stream);
+            write_integers(stream, &value->each[i], 2);
+        }
+        fputc(']', stream);
         break;
     }
 }
 
 void json_write_attrs(FILE *stream, const qx_call *call)
 {
-    const char *attrs = (const char *)call->attrs;
     bool opened = false;
-    for (size_t attr = 0; attr < QX_ATTR_COUNT; attr++) {
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
         const qx_attribute *attribute = &qx_attributes[attr];
-        if (op_takes(call->op, attr) && is_given(attribute, attrs)) {
+        if (op_takes(call->op, attr) &&
+            (attribute->required || !qx_attr_is_default(call->attrs, attr))) {
+            words value = {0};
+            value.count = qx_attr_get(call->attrs, attr, value.each);
             fprintf(stream, "%s\"%s\":", opened ? "," : ",\"attrs\":{", attribute->name);
-            write_value(stream, attribute, attrs + attribute->offset);
+            write_value(stream, attribute, &value);
             opened = true;
         }
     }

@@ -168,5 +168,6 @@ bool json_to_case(const json_t *object, const case_reading *reading)
         return false;
     }
     return vector->unknown != NULL || (read_inputs(json_field(object, "inputs"), reading) &&
-                                       read_outputs(json_field(object, "outputs"), reading));
+                                       read_outputs(json_field(object, "outputs"), reading) &&
+                                       json_check_params(json_field(object, "params"), reading));
 }

@@ -25,6 +25,12 @@ bool json_to_attrs(const json_t *object, const case_reading *reading);
 // Writes `,"attrs":{...}`, unless all have their defaults.
 void json_write_attrs(FILE *stream, const qx_call *call);
 
+// Derives the params of the case's call. Those that `object`, which may be NULL, has must agree.
+bool json_check_params(const json_t *object, const case_reading *reading);
+
+// Writes `,"params":{...}` if the call has any.
+void json_write_params(FILE *stream, const qx_call *call);
+
 // Writes an element as qx_load_element gives it; a NaN goes as its bits.
 void json_write_element(FILE *stream, qx_type type, int64_t element);
 

@@ -116,6 +116,7 @@ static void write_line(FILE *stream, const vector_case *vector, bool with_output
     write_text(stream, "why", vector->why);
     write_text(stream, "source", vector->source);
     json_write_attrs(stream, call);
+    json_write_params(stream, call);
     fputs(",\"inputs\":[", stream);
     for (size_t i = 0; i < call->input_count; i++) {
         fputs(i != 0 ? "," : "", stream);

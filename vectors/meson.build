@@ -32,6 +32,7 @@ vectors_sources = files(
   'json_case.c',
   'json_data.c',
   'json_line.c',
+  'json_params.c',
   'json_tensor.c',
   'jsonl_read.c',
   'jsonl_write.c',

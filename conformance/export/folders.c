@@ -159,6 +159,17 @@ static void write_attributes(const case_files *files, const qx_call *call)
     }
 }
 
+static void write_params(const case_files *files, const qx_call *call)
+{
+    for (qx_param param = 0; param < QX_PARAM_COUNT; param++) {
+        size_t count = 0;
+        const int32_t *values = qx_param_values(call, param, &count);
+        if (values != NULL) {
+            write_list(files, "param_", qx_param_fields[param].name, QX_I32, values, count);
+        }
+    }
+}
+
 // The number keeps names apart, whatever the ids are and however a file system folds case.
 static const char *folder_name(size_t number, const char *id, arena *memory)
 {
@@ -189,6 +200,7 @@ static void write_case(folders *out, const vector_case *vector, arena *memory)
     write_inputs(&files, call);
     write_outputs(&files, vector);
     write_attributes(&files, call);
+    write_params(&files, call);
     close_file(out, files.description);
     fprintf(out->index, "%s %s %s %s %zu %s %zu\n", name, qx_op_name(call->op),
             qx_profile_name(call->profile), qx_type_name(call->inputs[0].type),

@@ -4,6 +4,8 @@ self_check_table = custom_target(
     '../../lib/core/include/core/attributes.h',
     '../../lib/core/include/core/checks.h',
     '../../lib/core/include/core/elements.h',
+    '../../lib/core/include/core/layer_params.h',
+    '../../lib/core/include/core/layers.h',
     '../../lib/core/include/core/names.h',
     '../../lib/core/include/core/operations.h',
     '../../lib/core/signatures.h',

@@ -57,6 +57,31 @@ static void put_description(const qx_wire_out *out, const qx_tensor *tensor)
     qx_put_elements(out, QX_I32, quantization->zero_points, zero_points ? quantization->count : 0);
 }
 
+static void put_params(const qx_wire_out *out, const qx_call *call)
+{
+    qx_put_number(out, call->params != NULL);
+    if (call->params == NULL) {
+        return;
+    }
+    size_t length = 0;
+    size_t count = 0;
+    for (qx_param param = 0; param < QX_PARAM_COUNT; param++) {
+        count += qx_param_values(call, param, &length) != NULL;
+    }
+    qx_put_number(out, count);
+    for (qx_param param = 0; param < QX_PARAM_COUNT; param++) {
+        const int32_t *values = qx_param_values(call, param, &length);
+        if (values == NULL) {
+            continue;
+        }
+        qx_put_number(out, param);
+        qx_put_number(out, length);
+        for (size_t i = 0; i < length; i++) {
+            qx_put_signed(out, values[i]);
+        }
+    }
+}
+
 static void put_request(const qx_wire_out *out, const qx_call *call)
 {
     qx_put_number(out, call->op);
@@ -69,6 +94,9 @@ static void put_request(const qx_wire_out *out, const qx_call *call)
     }
     for (size_t i = 0; i < call->output_count; i++) {
         put_description(out, &call->outputs[i]);
+    }
+    if (qx_operation_of(call->op)->params != 0) {
+        put_params(out, call);
     }
     for (size_t i = 0; i < call->input_count; i++) {
         const qx_tensor *input = &call->inputs[i];
@@ -106,11 +134,13 @@ static void mix(void *self, const uint8_t *bytes, size_t count)
     }
 }
 
-// FNV-1a of the request.
+// FNV-1a of the request without its params, which follow from the rest and may grow in number.
 uint64_t fingerprint_of(const qx_call *call)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    put_request(&(qx_wire_out){mix, &hash}, call);
+    qx_call bare = *call;
+    bare.params = NULL;
+    put_request(&(qx_wire_out){mix, &hash}, &bare);
     return hash;
 }
 

@@ -90,6 +90,44 @@ static void get_description(reading *r, qx_tensor *tensor)
     }
 }
 
+// A param that is newer than this target is passed over.
+static void get_param(reading *r, qx_params *params)
+{
+    const size_t param = get_size(r);
+    const size_t count = get_size(r);
+    int32_t *values = NULL;
+    if (param < QX_PARAM_COUNT) {
+        void *field = (char *)params + qx_param_fields[param].offset;
+        values = field;
+        if (qx_param_fields[param].is_list) {
+            values = take_items(r, count, sizeof *values);
+            *(const int32_t **)field = values;
+            params->channels = count;
+        } else if (count != 1 && going(r)) {
+            r->in->broken = true;
+        }
+    }
+    for (size_t i = 0; i < count && going(r); i++) {
+        const int32_t value = qx_get_signed(r->in);
+        if (values != NULL) {
+            values[i] = value;
+        }
+    }
+}
+
+static const qx_params *get_params(reading *r)
+{
+    qx_params *params = get_size(r) != 0 ? take_items(r, 1, sizeof *params) : NULL;
+    if (params == NULL) {
+        return NULL;
+    }
+    *params = (qx_params){.size = sizeof *params};
+    for (size_t left = get_size(r); left > 0 && going(r); left--) {
+        get_param(r, params);
+    }
+    return params;
+}
+
 static void get_call(reading *r, qx_call *call)
 {
     *call = (qx_call){.size = sizeof *call, .op = (qx_op)qx_get_number(r->in, INT32_MAX)};
@@ -110,6 +148,7 @@ static void get_call(reading *r, qx_call *call)
     for (size_t i = 0; i < count && going(r); i++) {
         get_description(r, &tensors[i]);
     }
+    call->params = operation->params != 0 ? get_params(r) : NULL;
     if (tensors != NULL) {
         call->inputs = tensors;
         call->outputs = tensors + call->input_count;

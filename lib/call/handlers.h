@@ -25,4 +25,6 @@ extern const qx_handler qx_conv_multiplier_handler;
 extern const qx_handler qx_conv_params_handler;
 extern const qx_handler qx_broadcast_shape_handler;
 
+extern const qx_handler qx_layer_handler;
+
 #endif

@@ -19,6 +19,11 @@ static const qx_handler *const handlers[QX_OP_COUNT] = {
     [QX_OP_BROADCAST_SHAPE] = &qx_broadcast_shape_handler,
 };
 
+static const qx_handler *handler_of(const qx_call *call)
+{
+    return qx_op_is_layer(call->op) ? &qx_layer_handler : handlers[call->op];
+}
+
 // call->memory opens with a mark that says what was prepared there; the handler's plan follows.
 #define MARK_BYTES QX_MEMORY_ALIGNMENT
 
@@ -47,7 +52,7 @@ static qx_status check_for_library(const qx_context *context, const qx_call *cal
 
 static size_t memory_of_checked_call(const qx_context *context, const qx_call *call)
 {
-    const qx_handler *handler = handlers[call->op];
+    const qx_handler *handler = handler_of(call);
     return MARK_BYTES + (handler->plan_bytes != NULL ? handler->plan_bytes(context, call) : 0);
 }
 
@@ -67,7 +72,7 @@ qx_status qx_call_prepare(const qx_context *context, const qx_call *call)
         return qx_refuse(call->reason, QX_ERROR_MEMORY, "memory",
                          "is misaligned, or smaller than qx_call_memory_needed");
     }
-    const qx_handler *handler = handlers[call->op];
+    const qx_handler *handler = handler_of(call);
     if (handler->prepare != NULL) {
         QX_TRY(handler->prepare(context, call, (char *)call->memory + MARK_BYTES));
     }
@@ -94,5 +99,5 @@ qx_status qx_call_run(const qx_context *context, const qx_call *call)
     if (!is_prepared(call)) {
         return qx_refuse(call->reason, QX_ERROR_ARGUMENT, "call", "wasn't prepared");
     }
-    return handlers[call->op]->run(context, call, (char *)call->memory + MARK_BYTES);
+    return handler_of(call)->run(context, call, (char *)call->memory + MARK_BYTES);
 }

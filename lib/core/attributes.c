@@ -11,8 +11,29 @@ const qx_attribute qx_attributes[QX_ATTR_COUNT] = {
     [QX_ATTR_AXIS] = {OPTIONAL(axis), .kind = QX_KIND_I32},
     [QX_ATTR_SCALE_F64] = {OPTIONAL(scale_f64), .kind = QX_KIND_F64},
     [QX_ATTR_ACTIVATION] = {FIELD(activation), .kind = QX_KIND_NAME, .names = &qx_activation_names},
-    [QX_ATTR_CHANNELS] = {FIELD(channels), .kind = QX_KIND_I32},
+    [QX_ATTR_CHANNELS] = {FIELD(channels), .kind = QX_KIND_I32, .required = true},
+    [QX_ATTR_PADDING] = {FIELD(padding), .kind = QX_KIND_NAME, .names = &qx_padding_names,
+                         .required = true},
+    [QX_ATTR_STRIDE] = {FIELD(stride), .kind = QX_KIND_PAIR},
+    [QX_ATTR_DILATION] = {FIELD(dilation), .kind = QX_KIND_PAIR},
+    [QX_ATTR_WINDOW] = {FIELD(window), .kind = QX_KIND_PAIR, .required = true},
+    [QX_ATTR_ACCUMULATOR] = {FIELD(accumulator), .kind = QX_KIND_NAME,
+                             .names = &qx_accumulator_names},
+    [QX_ATTR_BETA] = {FIELD(beta), .kind = QX_KIND_F32, .required = true},
+    [QX_ATTR_AXES] = {FIELD(axes), .kind = QX_KIND_LIST, .required = true},
+    [QX_ATTR_PADDINGS] = {FIELD(paddings), .kind = QX_KIND_PAIRS, .required = true},
+    [QX_ATTR_PERM] = {FIELD(perm), .kind = QX_KIND_LIST, .required = true},
 };
+
+static bool is_list(const qx_attribute *attribute)
+{
+    return attribute->kind == QX_KIND_LIST || attribute->kind == QX_KIND_PAIRS;
+}
+
+static size_t fixed_length(const qx_attribute *attribute)
+{
+    return attribute->kind == QX_KIND_F64 || attribute->kind == QX_KIND_PAIR ? 2 : 1;
+}
 
 size_t qx_attr_get(const qx_attrs *attrs, qx_attr attr, int32_t words[QX_ATTR_MAX_WORDS])
 {
@@ -29,14 +50,20 @@ size_t qx_attr_get(const qx_attrs *attrs, qx_attr attr, int32_t words[QX_ATTR_MA
         words[1] = (int32_t)(uint32_t)(bits >> 32);
         return 2;
     }
-    memcpy(words, value, sizeof *words);
-    return 1;
+    size_t count = fixed_length(attribute);
+    if (is_list(attribute)) {
+        const qx_list *list = (const qx_list *)value;
+        count = list->count < QX_ATTR_MAX_WORDS ? list->count : QX_ATTR_MAX_WORDS;
+        value = (const char *)list->values;
+    }
+    memcpy(words, value, count * sizeof *words);
+    return count;
 }
 
 bool qx_attr_set(qx_attrs *attrs, qx_attr attr, const int32_t *words, size_t count)
 {
     const qx_attribute *attribute = &qx_attributes[attr];
-    if (count != (attribute->kind == QX_KIND_F64 ? 2 : 1)) {
+    if (is_list(attribute) ? count > QX_ATTR_MAX_WORDS : count != fixed_length(attribute)) {
         return false;
     }
     char *value = (char *)attrs + attribute->offset;
@@ -45,6 +72,10 @@ bool qx_attr_set(qx_attrs *attrs, qx_attr attr, const int32_t *words, size_t cou
     } else if (attribute->kind == QX_KIND_F64) {
         const uint64_t bits = (uint32_t)words[0] | (uint64_t)(uint32_t)words[1] << 32;
         memcpy(value, &bits, sizeof bits);
+    } else if (is_list(attribute)) {
+        qx_list *list = (qx_list *)value;
+        list->count = count;
+        memcpy(list->values, words, count * sizeof *words);
     } else {
         memcpy(value, words, count * sizeof *words);
     }

@@ -8,11 +8,17 @@ core_sources = files(
   'attributes.c',
   'checks.c',
   'elements.c',
+  'layer_params.c',
   'names.c',
   'operations.c',
   'shape.c',
   'signatures_convert.c',
+  'signatures_layers.c',
+  'signatures_moves.c',
   'signatures_params.c',
+  'signatures_quantization.c',
+  'signatures_weighted.c',
+  'window.c',
 )
 
 core_library = static_library(

@@ -37,6 +37,13 @@ static const char *const activations[] = {
     [QX_ACTIVATION_RELU6] = "relu6",
 };
 
+static const char *const paddings[] = {[QX_PADDING_SAME] = "same", [QX_PADDING_VALID] = "valid"};
+
+static const char *const accumulators[] = {
+    [QX_ACCUMULATOR_I64] = "i64", [QX_ACCUMULATOR_I32] = "i32"};
+
+const qx_names qx_padding_names = {paddings, QX_COUNT_OF(paddings)};
+const qx_names qx_accumulator_names = {accumulators, QX_COUNT_OF(accumulators)};
 const qx_names qx_status_names = {statuses, QX_COUNT_OF(statuses)};
 const qx_names qx_type_names = {types, QX_COUNT_OF(types)};
 const qx_names qx_profile_names = {profiles, QX_COUNT_OF(profiles)};

@@ -18,4 +18,7 @@ qx_status qx_check_conv_multiplier(const qx_call *call);
 qx_status qx_check_conv_params(const qx_call *call);
 qx_status qx_check_broadcast_shape(const qx_call *call);
 
+// Any layer: its shapes, then its tensors' quantization.
+qx_status qx_check_layer(const qx_call *call);
+
 #endif

@@ -85,6 +85,7 @@ vector_case gen_finish(gen_builder *b, const char *id)
     for (size_t i = 0; error != QX_OK && i < b->call.output_count; i++) {
         b->outputs[i].data = NULL;
     }
+    attach_params(&b->call, &b->memory);
     return (vector_case){
         .id = id,
         .why = b->why,

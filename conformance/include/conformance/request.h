@@ -1,8 +1,10 @@
 // The target's side of an exchange: it reads a call from a wire, tries it, and writes what came of
 // it. A child process, the firmware agent and an exported program all do just this. Freestanding.
 //
-// request  op, profile, attributes, number of inputs, of outputs, their descriptions, input data
-// attributes  how many; for each its qx_attr, a number of words, and those signed words
+// request  op, profile, attributes, number of inputs, of outputs, their descriptions, params, input
+// data attributes  how many; for each its qx_attr, a number of words, and those signed words params
+// only for an operation that has some: 0 if the call has none; else 1, how many, and for
+//          each its qx_param, a number of values, and those signed values
 // description  type; unless absent: rank, dimensions, flags, axis, entries, scales, zero points
 // reply    a qx_outcome; if tried: status, misdeed, slot, two offsets, the reason's two texts,
 //          and for QX_OK the outputs' data

@@ -1,7 +1,7 @@
 // A call: one operation with its profile, attributes and tensors. docs/vector-format.md lists
 // each operation's inputs, outputs and attributes.
 //
-// qx_attrs and qx_call only ever grow at their ends, and each starts with its size.
+// qx_attrs, qx_params and qx_call only ever grow at their ends, and each starts with its size.
 #ifndef QEXACT_CALL_H
 #define QEXACT_CALL_H
 
@@ -19,8 +19,42 @@ typedef enum qx_op {
     QX_OP_CONV_MULTIPLIER = 8,
     QX_OP_CONV_PARAMS = 9,
     QX_OP_BROADCAST_SHAPE = 10,
+    QX_OP_FULLY_CONNECTED = 11,
+    QX_OP_CONV2D = 12,
+    QX_OP_DEPTHWISE_CONV2D = 13,
+    QX_OP_ADD = 14,
+    QX_OP_SUB = 15,
+    QX_OP_MUL = 16,
+    QX_OP_AVERAGE_POOL2D = 17,
+    QX_OP_MAX_POOL2D = 18,
+    QX_OP_MEAN = 19,
+    QX_OP_SOFTMAX = 20,
+    QX_OP_LOGISTIC = 21,
+    QX_OP_TANH = 22,
+    QX_OP_PAD = 23,
+    QX_OP_TRANSPOSE = 24,
+    QX_OP_RESHAPE = 25,
+    QX_OP_CONCATENATION = 26,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
+
+typedef enum qx_padding {
+    QX_PADDING_SAME = 0,
+    QX_PADDING_VALID = 1,
+    QX_PADDING_RESERVED = 0x7fffffff
+} qx_padding;
+
+// The width of the sum in a weighted layer that has an i16 input and no bias to decide it.
+typedef enum qx_accumulator {
+    QX_ACCUMULATOR_I64 = 0,
+    QX_ACCUMULATOR_I32 = 1,
+    QX_ACCUMULATOR_RESERVED = 0x7fffffff
+} qx_accumulator;
+
+typedef struct qx_list {
+    size_t count;
+    int32_t values[2 * QX_MAX_RANK];
+} qx_list;
 
 // An operation reads only its own attributes. Start from QX_ATTRS_INIT, which holds the defaults.
 typedef struct qx_attrs {
@@ -32,9 +66,49 @@ typedef struct qx_attrs {
     double scale_f64;
     qx_activation activation;
     int32_t channels;
+    qx_padding padding;
+    int32_t stride[2]; // height, then width, as in the next two
+    int32_t dilation[2];
+    int32_t window[2];
+    qx_accumulator accumulator;
+    float beta;
+    qx_list axes;
+    qx_list paddings; // before and after, for each dimension in turn
+    qx_list perm;
 } qx_attrs;
 
-#define QX_ATTRS_INIT {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0}
+// clang-format off
+#define QX_ATTRS_INIT \
+    {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
+     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}}
+// clang-format on
+
+// The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has
+// which, and the rest are 0. A pair stands for multiplier * 2^(shift - 31).
+typedef struct qx_params {
+    size_t size;           // sizeof(qx_params)
+    int32_t input_offset;  // added to the first input's codes: minus its zero point
+    int32_t input2_offset; // the same for the second operand
+    int32_t filter_offset; // the same for the weights
+    int32_t output_offset; // added to results: the output's zero point
+    int32_t activation_min;
+    int32_t activation_max;
+    int32_t padding_top;
+    int32_t padding_left;
+    int32_t left_shift; // of both operands, before their pairs
+    int32_t input_multiplier;
+    int32_t input_shift;
+    int32_t input2_multiplier;
+    int32_t input2_shift;
+    int32_t output_multiplier;
+    int32_t output_shift;
+    int32_t cutoff; // the distance of an input beyond which the function is at its limit
+    // A weighted layer's lists have an entry for each output channel, even if all are equal.
+    size_t channels;
+    const int32_t *multipliers; // with `shifts`, in the tflm profiles; otherwise NULL
+    const int32_t *shifts;
+    const int32_t *f32_multipliers; // the bits of each, in xnnpack and onnx; otherwise NULL
+} qx_params;
 
 #define QX_MEMORY_ALIGNMENT 16
 
@@ -43,6 +117,9 @@ typedef struct qx_call {
     qx_op op;
     qx_profile profile;
     const qx_attrs *attrs;
+    // What the scales of a layer come to. NULL for an operation that has none, and for a call that
+    // has to be refused: a port of bare kernels answers that one QX_UNSUPPORTED.
+    const qx_params *params;
     size_t input_count;
     const qx_tensor *inputs; // an optional input that isn't there has type QX_ABSENT
     size_t output_count;

@@ -1,7 +1,9 @@
 // The port contract: a port is anything that answers calls.
 //
 // For each call the runner asks `supports`, gives the call `memory_needed` bytes, calls `prepare`
-// once and `run` one or more times. From then on only the values in the inputs may change.
+// once and `run` one or more times. From then on only the values in the inputs may change, and
+// never a layer's weights or bias. `supports` and `memory_needed` must not depend on any values.
+//
 // Either of the last two may refuse the call or answer QX_UNSUPPORTED, and has then written no
 // output. Only `run` is required.
 #ifndef QEXACT_PORT_H

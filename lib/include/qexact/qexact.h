@@ -5,6 +5,7 @@
 #include "call.h"
 #include "context.h"
 #include "convert.h"
+#include "layers.h"
 #include "params.h"
 #include "port.h"
 #include "run.h"

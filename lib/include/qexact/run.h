@@ -13,7 +13,9 @@ QX_API size_t qx_call_memory_needed(const qx_context *context, const qx_call *ca
 // Gives any status of types.h, with call->reason filled.
 QX_API qx_status qx_call_prepare(const qx_context *context, const qx_call *call);
 
-// Computes the outputs. Since qx_call_prepare, only the values in the inputs may have changed.
+// Computes the outputs. Since qx_call_prepare, only the values in the inputs may have changed,
+// and not a layer's weights or bias. A layer's params are derived afresh; call->params isn't read.
+//
 // Gives the errors of the operation's typed function that depend on those values, and
 // QX_ERROR_ARGUMENT if the call wasn't prepared.
 QX_API qx_status qx_call_run(const qx_context *context, const qx_call *call);

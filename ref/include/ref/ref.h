@@ -29,6 +29,11 @@ typedef struct ref_run {
 // Computes the call's outputs, or refuses it and writes none. It needs no call->memory.
 qx_status ref_compute(const qx_call *call, ref_run *run);
 
+// The params of a call that has some: `lists` needs room for qx_param_list_words, so the call must
+// have passed qx_check_call. False if it has none or must be refused. `steps` may be NULL.
+bool ref_derive_params(const qx_call *call, const ref_steps *steps, qx_params *params,
+                       int32_t *lists);
+
 // The reference as a port, named "ref".
 extern const qx_port ref_port;
 

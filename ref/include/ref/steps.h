@@ -2,7 +2,7 @@
 #ifndef REF_STEPS_H
 #define REF_STEPS_H
 
-#include <qexact/shape.h>
+#include "core/layers.h"
 
 // The codes that an output may take.
 typedef struct ref_range {
@@ -31,6 +31,16 @@ typedef struct ref_steps {
     // A 32-bit accumulator times a pair whose shift is in -31..max_shift.
     int32_t (*rescale)(int32_t accumulator, ref_pair pair);
     int32_t max_shift;
+    // How much of a window's padding goes in front.
+    int32_t (*front_padding)(int32_t padding);
+    // Where a tap falls for an output position, counted from the start of the padding.
+    int64_t (*tap)(const qx_slide *slide, int32_t position, int32_t tap);
+    // The code that stands for what lies outside a tensor.
+    int32_t (*outside)(int32_t zero_point);
+    // The input channel that a depthwise output channel reads.
+    size_t (*source_channel)(size_t channel, size_t input_channels, size_t channels);
+    // The sum of the products of two rows of integers.
+    int64_t (*accumulate)(const double *values, const double *weights, size_t count);
 } ref_steps;
 
 // The steps of a known profile.

@@ -2,6 +2,7 @@
 #ifndef VECTORS_CASE_H
 #define VECTORS_CASE_H
 
+#include "arena.h"
 #include "core/operations.h"
 
 #define CASE_PROJECT_RULE "project rule"
@@ -26,5 +27,8 @@ typedef bool (*case_sink)(void *user, const vector_case *next);
 
 // Whether the expected answer rests on a rule of this project and not on a runtime.
 bool case_rests_on_project_rule(const vector_case *vector);
+
+// Sets call->params from the reference: NULL if the call has none, or must be refused.
+void attach_params(qx_call *call, arena *memory);
 
 #endif

@@ -13,6 +13,15 @@ typedef enum qx_attr {
     QX_ATTR_SCALE_F64,
     QX_ATTR_ACTIVATION,
     QX_ATTR_CHANNELS,
+    QX_ATTR_PADDING,
+    QX_ATTR_STRIDE,
+    QX_ATTR_DILATION,
+    QX_ATTR_WINDOW,
+    QX_ATTR_ACCUMULATOR,
+    QX_ATTR_BETA,
+    QX_ATTR_AXES,
+    QX_ATTR_PADDINGS,
+    QX_ATTR_PERM,
     QX_ATTR_COUNT
 } qx_attr;
 
@@ -21,6 +30,10 @@ typedef enum qx_attr_kind {
     QX_KIND_I32,
     QX_KIND_F64,
     QX_KIND_NAME, // a 32-bit enumeration, spelled by its name
+    QX_KIND_F32,
+    QX_KIND_PAIR,  // int32_t[2]
+    QX_KIND_LIST,  // qx_list
+    QX_KIND_PAIRS, // qx_list, spelled two by two
 } qx_attr_kind;
 
 typedef struct qx_attribute {
@@ -29,6 +42,7 @@ typedef struct qx_attribute {
     size_t offset;          // of the value in qx_attrs
     size_t presence_offset; // of the bool that says it is given; 0 if it has a default instead
     const qx_names *names;  // for QX_KIND_NAME
+    bool required;          // files have no default for it
 } qx_attribute;
 
 extern const qx_attribute qx_attributes[QX_ATTR_COUNT];

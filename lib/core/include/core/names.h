@@ -2,7 +2,7 @@
 #ifndef QX_CORE_NAMES_H
 #define QX_CORE_NAMES_H
 
-#include <qexact/types.h>
+#include <qexact/call.h>
 
 #define QX_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -18,6 +18,8 @@ extern const qx_names qx_status_names;
 extern const qx_names qx_type_names;
 extern const qx_names qx_profile_names;
 extern const qx_names qx_activation_names;
+extern const qx_names qx_padding_names;
+extern const qx_names qx_accumulator_names;
 
 // "unknown" for a value that has no name.
 const char *qx_name_of(const qx_names *names, int32_t value);

@@ -5,8 +5,10 @@
 #include <qexact/call.h>
 
 #include "attributes.h"
+#include "layer_params.h"
 
-#define QX_OP_COUNT (QX_OP_BROADCAST_SHAPE + 1)
+#define QX_OP_COUNT (QX_OP_CONCATENATION + 1)
+#define QX_MAX_INPUTS 256
 #define QX_MAX_OUTPUTS 3
 
 #define QX_BIT(position) ((uint32_t)1 << (position))
@@ -20,6 +22,7 @@ typedef struct qx_operation {
     size_t outputs;
     uint32_t described_inputs; // QX_BIT of each input whose data it doesn't read
     qx_status (*check)(const qx_call *call);
+    uint32_t params; // QX_BIT of each qx_param that a call of it may have
 } qx_operation;
 
 // NULL for an unknown operation.
@@ -27,6 +30,11 @@ const qx_operation *qx_operation_of(qx_op op);
 
 // The operation with this name, or -1.
 int32_t qx_op_named(const char *name);
+
+static inline bool qx_op_is_layer(qx_op op)
+{
+    return op >= QX_OP_FULLY_CONNECTED && op <= QX_OP_CONCATENATION;
+}
 
 bool qx_op_has_profile(qx_op op, qx_profile profile);
 
@@ -36,5 +44,9 @@ bool qx_op_reads_data(qx_op op, size_t input);
 // types, shapes, axes, numbers of scales and data pointers. The values of scales and zero points
 // are left to each implementation. Fills call->reason.
 qx_status qx_check_call(const qx_call *call);
+
+// The part of that check which is the same for all operations. Where `with_data` is false, the
+// tensors need none.
+qx_status qx_check_call_frame(const qx_call *call, bool with_data);
 
 #endif

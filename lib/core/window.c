@@ -1,0 +1,66 @@
+// Where filters and pooling windows fall.
+#include "core/layers.h"
+
+#include "core/names.h"
+
+static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int32_t dilation,
+                             qx_slide *slide)
+{
+    const size_t input = call->inputs[0].shape.dims[1 + side];
+    const int32_t stride = call->attrs->stride[side];
+    if (stride < 1 || dilation < 1) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, stride < 1 ? "stride" : "dilation",
+                         "must be 1 or more");
+    }
+    const int64_t span = taps <= INT32_MAX ? ((int64_t)taps - 1) * dilation + 1 : INT32_MAX;
+    if (input > INT32_MAX || (int64_t)input + span > INT32_MAX) {
+        return qx_refuse(call->reason, QX_ERROR_OVERFLOW, "input",
+                         "and its window reach beyond 2^31 positions");
+    }
+    // The positions at which a window may start; one in every `stride` is taken.
+    const int32_t starts =
+        (int32_t)input - (call->attrs->padding == QX_PADDING_SAME ? 0 : (int32_t)span - 1);
+    const int32_t output = starts > 0 ? (starts - 1) / stride + 1 : 0;
+    if (starts <= -stride) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
+                         "is smaller than the window, with valid padding");
+    }
+    if (call->outputs[0].shape.dims[1 + side] != (size_t)output) {
+        return qx_refuse(
+            call->reason, QX_ERROR_SHAPE, "output",
+            "has a height or width that the input, window, stride and padding don't give");
+    }
+    const int64_t overhang = ((int64_t)output - 1) * stride + span - (int64_t)input;
+    *slide =
+        (qx_slide){(int32_t)input, output,   (int32_t)taps,
+                   stride,         dilation, overhang > 0 && output > 0 ? (int32_t)overhang : 0};
+    return QX_OK;
+}
+
+qx_status qx_check_window(const qx_call *call, size_t height, size_t width, const int32_t *dilation,
+                          qx_window *window)
+{
+    if ((uint32_t)call->attrs->padding >= qx_padding_names.count) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "padding", "is neither same nor valid");
+    }
+    const qx_shape *input = &call->inputs[0].shape;
+    const qx_shape *output = &call->outputs[0].shape;
+    if (input->rank != 4 || output->rank != 4) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, input->rank != 4 ? "input" : "output",
+                         "must have rank 4 (NHWC)");
+    }
+    if (output->dims[0] != input->dims[0]) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
+                         "has another batch than the input");
+    }
+    QX_TRY(check_slide(call, 0, height, dilation != NULL ? dilation[0] : 1, &window->along[0]));
+    return check_slide(call, 1, width, dilation != NULL ? dilation[1] : 1, &window->along[1]);
+}
+
+qx_window qx_pool_window_of(const qx_call *call)
+{
+    qx_window window = {0};
+    (void)qx_check_window(call, (size_t)call->attrs->window[0], (size_t)call->attrs->window[1],
+                          NULL, &window);
+    return window;
+}

@@ -1,0 +1,88 @@
+// Layers: prepared once into memory that the caller gives, then run many times. docs/layers.md
+// defines each, with its types, attributes and params.
+//
+// A layer takes integers (qx_params), not scales, so its tensors need no quantization, and firmware
+// that links only these functions needs no floating point. The hybrid fully connected layer is the
+// exception: it reads its weights' scales and takes no params.
+#ifndef QEXACT_LAYERS_H
+#define QEXACT_LAYERS_H
+
+#include "call.h"
+#include "context.h"
+
+// Works out a layer's params from its scales, zero points and attributes; only the call's
+// descriptions are read. Their lists go in `lists`: a weighted layer needs a capacity of twice its
+// output channels (else QX_ERROR_MEMORY), and any other needs none. params->size must be set.
+// Refuses what the arithmetic can't hold, with call->reason filled.
+QX_API qx_status qx_derive_params(const qx_call *call, qx_params *params, int32_t *lists,
+                                  size_t capacity);
+
+// Only ever grows at its end.
+typedef struct qx_layer {
+    size_t size; // sizeof(qx_layer)
+    qx_profile profile;
+    const qx_attrs *attrs;   // NULL for the defaults
+    const qx_params *params; // NULL only for a layer that has none
+    void *memory;            // aligned to QX_MEMORY_ALIGNMENT; it can't be moved once prepared
+    size_t memory_size;
+    size_t memory_needed; // set by prepare, on QX_OK and on QX_ERROR_MEMORY
+    qx_reason reason;     // set by prepare, on a refusal
+} qx_layer;
+
+// Each checks the layer and prepares it in layer->memory. To learn the size, call it with no
+// memory: a layer that is otherwise right gives QX_ERROR_MEMORY, and sets layer->memory_needed.
+//
+// Only the tensors' types and shapes are read, and the data of a filter and a bias (which may be
+// NULL). That data and the params' lists must stay in place and unchanged while the layer is used:
+// a microcontroller's kernels read them from flash. Errors: QX_ERROR_TYPE, _SHAPE, _AXIS,
+// _ATTRIBUTE and _OVERFLOW; _SCALE or _ZERO_POINT for params out of range; _ARGUMENT;
+// QX_UNSUPPORTED if the profile lacks the layer.
+QX_API qx_status qx_fully_connected_prepare(const qx_context *context, qx_layer *layer,
+                                            const qx_tensor *input, const qx_tensor *filter,
+                                            const qx_tensor *bias, const qx_tensor *output);
+QX_API qx_status qx_conv2d_prepare(const qx_context *context, qx_layer *layer,
+                                   const qx_tensor *input, const qx_tensor *filter,
+                                   const qx_tensor *bias, const qx_tensor *output);
+QX_API qx_status qx_depthwise_conv2d_prepare(const qx_context *context, qx_layer *layer,
+                                             const qx_tensor *input, const qx_tensor *filter,
+                                             const qx_tensor *bias, const qx_tensor *output);
+
+QX_API qx_status qx_add_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
+                                const qx_tensor *second, const qx_tensor *output);
+QX_API qx_status qx_sub_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
+                                const qx_tensor *second, const qx_tensor *output);
+QX_API qx_status qx_mul_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
+                                const qx_tensor *second, const qx_tensor *output);
+
+QX_API qx_status qx_average_pool2d_prepare(const qx_context *context, qx_layer *layer,
+                                           const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_max_pool2d_prepare(const qx_context *context, qx_layer *layer,
+                                       const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_mean_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *output);
+QX_API qx_status qx_softmax_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_logistic_prepare(const qx_context *context, qx_layer *layer,
+                                     const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_tanh_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *output);
+QX_API qx_status qx_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                const qx_tensor *output);
+QX_API qx_status qx_transpose_prepare(const qx_context *context, qx_layer *layer,
+                                      const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *input, const qx_tensor *output);
+
+// At most 256 inputs.
+QX_API qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,
+                                          const qx_tensor *inputs, size_t input_count,
+                                          const qx_tensor *output);
+
+// Runs a prepared layer. `inputs` has the data of each input that isn't a filter or a bias; none
+// may overlap the output. Part of the layer's memory is scratch, so one layer runs once at a time.
+// QX_ERROR_ARGUMENT if it wasn't prepared, or was for another back end or fewer threads;
+// QX_ERROR_FLOAT_MODE where it computes in floating point.
+QX_API qx_status qx_layer_run(const qx_context *context, const qx_layer *layer,
+                              const void *const *inputs, void *output);
+
+#endif

@@ -1,0 +1,66 @@
+// The hybrid fully_connected: float rows, quantized on the fly, against i8 weights.
+#include <math.h>
+
+#include "layers.h"
+
+static double largest_magnitude(const float *row, size_t depth)
+{
+    double largest = 0;
+    for (size_t k = 0; k < depth; k++) {
+        largest = fmax(largest, fabsf(row[k]));
+    }
+    return largest;
+}
+
+static double exact_output(const evaluation *e, const float *row, size_t depth, size_t c,
+                           double bias)
+{
+    double sum = 0;
+    for (size_t k = 0; k < depth; k++) {
+        sum += row[k] * (double)ref_code(&e->in[1], c * depth + k);
+    }
+    return bias + sum * ref_channel_scale(&e->in[1], c);
+}
+
+static double rounded_output(const evaluation *e, size_t element, const float *row, size_t depth,
+                             size_t c, double bias)
+{
+    const double largest = largest_magnitude(row, depth);
+    const double unit = largest == 0 ? 1 : ref_fl32(largest / 127);
+    const double inverse = largest == 0 ? 0 : ref_fl32(127 / largest);
+    int64_t sum = 0;
+    for (size_t k = 0; k < depth; k++) {
+        const double quotient = ref_fl32(row[k] * inverse);
+        ref_rule(e, !isfinite(quotient),
+                 "a hybrid layer quantizes NaN to 0, and saturates infinities");
+        const int64_t code = e->steps->clamp(e->steps->round(quotient), (ref_range){-127, 127});
+        sum += code * ref_code(&e->in[1], c * depth + k);
+    }
+    const double accumulator = ref_note(e, element, "accumulator", ref_wrap32(e, sum));
+    const double scale =
+        ref_note(e, element, "scale", ref_fl32(unit * ref_channel_scale(&e->in[1], c)));
+    return bias + ref_note(e, element, "product", ref_fl32(ref_fl32(accumulator) * scale));
+}
+
+qx_status ref_hybrid(const evaluation *e)
+{
+    const qx_weighted_shape shape = qx_weighted_shape_of(e->call);
+    const float *biases = qx_bias_of(e->call) != NULL ? qx_bias_of(e->call)->data : NULL;
+    const size_t depth = shape.input_channels;
+    double min = 0;
+    double max = 0;
+    ref_activation_ends(e, &min, &max);
+    for (size_t i = 0; i < shape.batch * shape.channels; i++) {
+        const float *row =
+            depth != 0 ? (const float *)e->in[0].data + i / shape.channels * depth : NULL;
+        const size_t c = i % shape.channels;
+        const double bias = biases != NULL ? biases[c] : 0;
+        const double value = ref_fl32(ref_is_exact(e) ? exact_output(e, row, depth, c, bias)
+                                                      : rounded_output(e, i, row, depth, c, bias));
+        // Processors disagree on the sign and payload of a NaN that they make.
+        ref_rule(e, isnan(value), "a hybrid layer's NaN is 0x7fc00000");
+        const float limited = (float)(value < min ? min : value > max ? max : value);
+        ref_store_code(&e->out[0], i, isnan(value) ? 0x7fc00000 : qx_bits_of_f32(limited));
+    }
+    return QX_OK;
+}
