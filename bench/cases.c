@@ -12,4 +12,5 @@ void case_list_add(case_list *list, bench_case next)
 void case_list_fill(case_list *list)
 {
     add_conversion_cases(list);
+    add_layer_cases(list);
 }

@@ -35,4 +35,6 @@ void case_list_fill(case_list *list);
 // The families.
 void add_conversion_cases(case_list *list);
 
+void add_layer_cases(case_list *list);
+
 #endif

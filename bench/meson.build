@@ -2,6 +2,7 @@ bench_sources = files(
   'buffers.c',
   'cases.c',
   'conversion_cases.c',
+  'layer_cases.c',
   'lineup.c',
   'measure.c',
   'peers/memory.c',
@@ -24,7 +25,7 @@ if xnnpack_feature.require(
   ),
   error_message: 'the benchmark needs XNNPACK\'s interface of 2022, which Debian 12 has',
 ).allowed()
-  bench_sources += files('peers/xnnpack.c')
+  bench_sources += files('peers/xnnpack.c', 'peers/xnnpack_layers.c')
   bench_dependencies += xnnpack_deps
   bench_args += '-DBENCH_WITH_XNNPACK'
 endif

@@ -5,6 +5,7 @@
 
 #include "core/elements.h"
 #include "peers.h"
+#include "xnnpack_layers.h"
 
 // XNNPACK binds addresses in a step of its own, which is repeated only when they change.
 typedef struct plan {
@@ -19,7 +20,7 @@ typedef struct recipe {
     qx_type from;
     qx_type to;
     enum xnn_status (*create)(const qx_call *call, xnn_operator_t *operation);
-    enum xnn_status (*bind)(xnn_operator_t operation, const qx_tensor *input, void *output);
+    enum xnn_status (*bind)(xnn_operator_t operation, const qx_call *call);
 } recipe;
 
 static enum xnn_status create_quantize(const qx_call *call, xnn_operator_t *operation)
@@ -30,10 +31,10 @@ static enum xnn_status create_quantize(const qx_call *call, xnn_operator_t *oper
                                          call->attrs->narrow ? -127 : -128, 127, 0, operation);
 }
 
-static enum xnn_status bind_quantize(xnn_operator_t operation, const qx_tensor *input, void *output)
+static enum xnn_status bind_quantize(xnn_operator_t operation, const qx_call *call)
 {
-    return xnn_setup_convert_nc_f32_qs8(operation, qx_elements_of(input), input->data, output,
-                                        NULL);
+    return xnn_setup_convert_nc_f32_qs8(operation, qx_elements_of(call->inputs),
+                                        call->inputs[0].data, call->outputs[0].data, NULL);
 }
 
 static enum xnn_status create_dequantize(const qx_call *call, xnn_operator_t *operation)
@@ -43,11 +44,10 @@ static enum xnn_status create_dequantize(const qx_call *call, xnn_operator_t *op
                                          (int8_t)qx_zero_point_of(codes, 0), 0, operation);
 }
 
-static enum xnn_status bind_dequantize(xnn_operator_t operation, const qx_tensor *input,
-                                       void *output)
+static enum xnn_status bind_dequantize(xnn_operator_t operation, const qx_call *call)
 {
-    return xnn_setup_convert_nc_qs8_f32(operation, qx_elements_of(input), input->data, output,
-                                        NULL);
+    return xnn_setup_convert_nc_qs8_f32(operation, qx_elements_of(call->inputs),
+                                        call->inputs[0].data, call->outputs[0].data, NULL);
 }
 
 static enum xnn_status create_f16(const qx_call *call, xnn_operator_t *operation)
@@ -56,16 +56,20 @@ static enum xnn_status create_f16(const qx_call *call, xnn_operator_t *operation
     return xnn_create_convert_nc_f16_f32(1, 1, 1, 0, operation);
 }
 
-static enum xnn_status bind_f16(xnn_operator_t operation, const qx_tensor *input, void *output)
+static enum xnn_status bind_f16(xnn_operator_t operation, const qx_call *call)
 {
-    return xnn_setup_convert_nc_f16_f32(operation, qx_elements_of(input), input->data, output,
-                                        NULL);
+    return xnn_setup_convert_nc_f16_f32(operation, qx_elements_of(call->inputs),
+                                        call->inputs[0].data, call->outputs[0].data, NULL);
 }
 
 static const recipe recipes[] = {
     {QX_OP_QUANTIZE, QX_F32, QX_I8, create_quantize, bind_quantize},
     {QX_OP_DEQUANTIZE, QX_I8, QX_F32, create_dequantize, bind_dequantize},
     {QX_OP_DEQUANTIZE, QX_F16, QX_F32, create_f16, bind_f16},
+    {QX_OP_FULLY_CONNECTED, QX_I8, QX_I8, create_xnnpack_weighted, bind_xnnpack_weighted},
+    {QX_OP_CONV2D, QX_I8, QX_I8, create_xnnpack_weighted, bind_xnnpack_weighted},
+    {QX_OP_DEPTHWISE_CONV2D, QX_I8, QX_I8, create_xnnpack_weighted, bind_xnnpack_weighted},
+    {QX_OP_ADD, QX_I8, QX_I8, create_xnnpack_add, bind_xnnpack_add},
 };
 
 static const recipe *recipe_for(const qx_call *call)
@@ -109,7 +113,7 @@ static qx_status run(void *self, const qx_call *call)
     const qx_tensor *input = &call->inputs[0];
     void *output = call->outputs[0].data;
     if (state->bound_input != input->data || state->bound_output != output) {
-        if (state->recipe->bind(state->operation, input, output) != xnn_status_success) {
+        if (state->recipe->bind(state->operation, call) != xnn_status_success) {
             return QX_ERROR_ARGUMENT;
         }
         state->bound_input = input->data;
