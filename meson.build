@@ -22,10 +22,19 @@ add_project_arguments(
 subdir('lib')
 
 if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
-  subdir('ref')
-  subdir('vectors')
-  subdir('conformance')
-  subdir('cli')
-  subdir('bench')
-  subdir('conformance/tests')
+  python = find_program('python3', native: true)
+  add_test_setup('quick', exclude_suites: 'slow', is_default: true)
+  add_test_setup('all')
+
+  if meson.is_cross_build()
+    # Only the library and the agent: what needs a C library runs on this machine.
+    subdir('conformance')
+  else
+    subdir('ref')
+    subdir('vectors')
+    subdir('conformance')
+    subdir('cli')
+    subdir('bench')
+    subdir('conformance/tests')
+  endif
 endif

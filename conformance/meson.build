@@ -9,6 +9,25 @@ target_sources = files(
   'target/wire.c',
 )
 
+# What puts a case to a port on a target: qx carries these, for exported programs and new ports.
+trial_files = core_sources + core_headers + files(
+  'include/conformance/request.h',
+  'include/conformance/trial.h',
+  'include/conformance/wire.h',
+  'target/request.c',
+  'target/trial.c',
+  'target/wire.c',
+)
+
+# Instrumented code has data and calls of its own.
+if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+  test('freestanding', python, args: [files('cross/check_freestanding.py'), libqexact])
+endif
+
+if meson.is_cross_build()
+  subdir_done()
+endif
+
 runner_sources = files(
   'runner/backoff.c',
   'runner/child.c',

@@ -25,6 +25,7 @@ library_sources = files(
 )
 
 # A back end's instruction-set flags reach only its own files.
+backend_names = ['scalar']
 backend_args = []
 backend_libraries = []
 if host_machine.cpu_family() == 'x86_64' and cc.has_argument('-mavx2')

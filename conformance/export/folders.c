@@ -7,8 +7,8 @@
 #include "conformance/case_folder.h"
 #include "conformance/exchange.h"
 #include "conformance/export.h"
+#include "conformance/output_folder.h"
 #include "core/elements.h"
-#include "output_folder.h"
 #include "vectors/jsonl.h"
 
 // Of the id in a folder's name; with the number in front, a name fits 64 characters.

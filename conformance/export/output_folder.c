@@ -1,6 +1,6 @@
 // A folder that appears whole or not at all.
 #define _XOPEN_SOURCE 700 // for nftw
-#include "output_folder.h"
+#include "conformance/output_folder.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -45,3 +45,13 @@ endforeach
 
 # Where AVX2 is there, this includes the avx512 back end.
 test('verify-simde', qx_simde, args: ['verify'], env: test_environment, timeout: 600)
+
+test(
+  'without-kernels',
+  executable(
+    'without-kernels', 'without_kernels.c',
+    link_whole: [ref_library, vectors_library],
+    dependencies: [vectors_dep, jansson_dep],
+  ),
+  env: test_environment,
+)

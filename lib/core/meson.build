@@ -3,7 +3,15 @@ core_includes = [public_includes, include_directories('include')]
 # -fbuiltin keeps memcpy of a few bytes a plain move.
 freestanding_args = cc.get_supported_arguments('-ffreestanding', '-fbuiltin')
 
-# Exported programs carry these too; conformance/export/meson.build lists their headers.
+# Exported programs and new ports carry both lists.
+core_headers = files(
+  'include/core/attributes.h',
+  'include/core/checks.h',
+  'include/core/elements.h',
+  'include/core/names.h',
+  'include/core/operations.h',
+  'signatures.h',
+)
 core_sources = files(
   'attributes.c',
   'checks.c',

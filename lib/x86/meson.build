@@ -1,5 +1,6 @@
 library_sources += files('cpu.c')
 
+backend_names += 'avx2'
 backend_args += '-DQX_HAVE_AVX2'
 backend_libraries += static_library(
   'qexact-avx2',
@@ -31,6 +32,7 @@ if cc.has_multi_arguments(avx512_args)
     'quantize_avx512.c',
     'requantize_avx512.c',
   )
+  backend_names += 'avx512'
   backend_args += '-DQX_HAVE_AVX512'
   backend_libraries += static_library(
     'qexact-avx512', avx512_sources,

@@ -2,8 +2,8 @@
 //
 // It is filled under a temporary name beside its target, which is removed if the program exits or
 // a signal ends it before the commit.
-#ifndef EXPORT_OUTPUT_FOLDER_H
-#define EXPORT_OUTPUT_FOLDER_H
+#ifndef CONFORMANCE_OUTPUT_FOLDER_H
+#define CONFORMANCE_OUTPUT_FOLDER_H
 
 #include "vectors/problem.h"
 
