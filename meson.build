@@ -34,6 +34,7 @@ if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
     subdir('vectors')
     subdir('conformance')
     subdir('cli')
+    subdir('conformance/peers')
     subdir('bench')
     subdir('conformance/tests')
   endif

@@ -1,0 +1,149 @@
+"""Puts a suite and the peer vectors to the real runtimes, and prints the results as Markdown.
+
+Exit status: 0 if every failure is a known difference, 1 if not, 2 if a peer couldn't be run.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from differences import DIFFERENCES, Vector
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+
+
+@dataclass(frozen=True)
+class Peer:
+    title: str
+    port: str  # a shared object in the build folder, or a program in this one
+    profiles: tuple[str, ...]
+
+
+PEERS = {
+    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "xnnpack")),
+    "tflite-micro": Peer("TFLite Micro", "tflite_micro_port.py", ("tflm",)),
+    "onnxruntime": Peer("ONNX Runtime", "onnxruntime_port.py", ("onnx",)),
+    "xnnpack": Peer("XNNPACK", "libxnnpack-port.so", ("xnnpack",)),
+    "gemmlowp": Peer("gemmlowp", "libgemmlowp-port.so", ("tflm",)),
+}
+
+
+@dataclass
+class Findings:
+    # Cases by operation and profile, then by how they count.
+    cells: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    unexplained: list[str] = field(default_factory=list)
+
+
+def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
+    """By id, which gains the name of its source so that it is unique."""
+    generated = subprocess.run([qx, "gen", "--suite", suite], stdout=subprocess.PIPE, check=True)
+    sources = {suite: generated.stdout}
+    for path in [*sorted((ROOT / "vectors/peer").glob("*.jsonl")), HERE / "differences.jsonl"]:
+        sources[path.stem] = path.read_bytes()
+    cases = {}
+    for source, text in sources.items():
+        for case in map(json.loads, text.splitlines()):
+            case["id"] = f"{source}:{case['id']}"
+            cases[case["id"]] = case
+    return cases
+
+
+def verify(build: Path, peer: Peer, cases: dict[str, Vector]) -> list[dict[str, Any]]:
+    """The cases of qx verify's report."""
+    if peer.port.endswith(".py"):
+        port = ["--exec", shlex.join([sys.executable, str(HERE / peer.port)])]
+    else:
+        port = ["--port", str(build / "conformance/peers" / peer.port)]
+    chosen = (case for case in cases.values() if case.get("profile", "tflm") in peer.profiles)
+    with tempfile.TemporaryDirectory() as folder:
+        vectors, report = Path(folder, "cases.jsonl"), Path(folder, "report.json")
+        vectors.write_text("".join(json.dumps(case) + "\n" for case in chosen))
+        command = [str(build / "cli/qx"), "verify", str(vectors), *port, "--timeout", "60"]
+        ended = subprocess.run([*command, "--json", report], stdout=subprocess.DEVNULL)
+        if not report.exists():
+            raise subprocess.CalledProcessError(ended.returncode, shlex.join(command))
+        return list(json.loads(report.read_bytes())["ports"][0]["cases"])
+
+
+def judge(name: str, results: list[dict[str, Any]], cases: dict[str, Vector]) -> Findings:
+    findings = Findings()
+    must_fail = {f"differences:{known.name}" for known in DIFFERENCES if name in known.peers}
+    for result in results:
+        case, counted = cases[result["id"]], result["counted"]
+        if counted == "failed":
+            if any(known.explains(name, result["verdict"], case) for known in DIFFERENCES):
+                counted = "known"
+            else:
+                findings.unexplained.append(f"{case['id']}: {result['message']}")
+        elif counted == "passed" and case["id"] in must_fail:
+            findings.unexplained.append(f"{case['id']}: passes, but is listed as a difference")
+        findings.cells[case["op"], case.get("profile", "tflm")][counted] += 1
+    for profile in PEERS[name].profiles:
+        if not any(cell["passed"] for key, cell in findings.cells.items() if key[1] == profile):
+            findings.unexplained.append(f"no case of {profile} passed")
+    return findings
+
+
+def cell_text(counts: Counter[str]) -> str:
+    compared = counts["passed"] + counts["known"] + counts["failed"]
+    if compared == 0:
+        return "-"
+    notes = [f"{counts['known']} known"] if counts["known"] else []
+    notes += [f"**{counts['failed']} unexplained**"] if counts["failed"] else []
+    return ", ".join([f"{counts['passed']} of {counts.total()}", *notes])
+
+
+def print_table(findings: dict[str, Findings]) -> None:
+    print("| operation | profile |", " | ".join(PEERS[name].title for name in findings), "|")
+    print("| --- " * (len(findings) + 2) + "|")
+    for op, profile in sorted({key for each in findings.values() for key in each.cells}):
+        cells = [cell_text(each.cells[op, profile]) for each in findings.values()]
+        if set(cells) != {"-"}:
+            print(f"| `{op}` | `{profile}` |", " | ".join(cells), "|")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peers", nargs="*", metavar="PEER", help=f"{', '.join(PEERS)}; default all")
+    parser.add_argument("--suite", choices=("smoke", "standard", "full"), default="standard")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="Meson's build folder")
+    arguments = parser.parse_args()
+    for name in arguments.peers:
+        if name not in PEERS:
+            parser.error(f"no peer is called {name!r}; choose from {', '.join(PEERS)}")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    build, names = arguments.build.resolve(), arguments.peers or list(PEERS)
+    try:
+        cases = gather_cases(build / "cli/qx", arguments.suite)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            reports = list(pool.map(lambda name: verify(build, PEERS[name], cases), names))
+    except (OSError, subprocess.CalledProcessError) as error:
+        print(f"{error}\nHas ./bootstrap built qx and the peers in {build}?", file=sys.stderr)
+        return 2
+    findings = {
+        name: judge(name, report, cases) for name, report in zip(names, reports, strict=True)
+    }
+    print_table(findings)
+    for name, each in findings.items():
+        for line in each.unexplained:
+            print(f"unexplained on {name}: {line}", file=sys.stderr)
+    return int(any(each.unexplained for each in findings.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

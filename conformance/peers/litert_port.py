@@ -1,0 +1,37 @@
+"""LiteRT as a port: its reference kernels for `tflm`, and its XNNPACK delegate for `xnnpack`."""
+
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from protocol import Array, Case, Unsupported, need, serve
+from tflite_file import one_operator_model
+
+RESOLVERS = {"tflm": OpResolverType.BUILTIN_REF, "xnnpack": OpResolverType.AUTO}
+
+
+def is_delegated(interpreter: Interpreter) -> bool:
+    """A node that the delegate declines runs on another kernel, without a word."""
+    return any(node["op_name"] == "DELEGATE" for node in interpreter._get_ops_details())
+
+
+def run(case: Case) -> Array:
+    need(case.profile in RESOLVERS, "profile tflm or xnnpack")
+    model, feeds = one_operator_model(case)
+    try:
+        interpreter = Interpreter(
+            model_content=model,
+            num_threads=1,
+            experimental_op_resolver_type=RESOLVERS[case.profile],
+        )
+        interpreter.allocate_tensors()
+        need(is_delegated(interpreter) == (case.profile == "xnnpack"), "a node that XNNPACK takes")
+        for details, values in zip(interpreter.get_input_details(), feeds, strict=True):
+            interpreter.set_tensor(details["index"], values)
+        interpreter.invoke()
+    except (RuntimeError, ValueError) as refusal:
+        raise Unsupported(refusal) from refusal
+    output: Array = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+    return output
+
+
+if __name__ == "__main__":
+    serve(run)

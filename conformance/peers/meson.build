@@ -1,0 +1,29 @@
+# Ports of other people's libraries, as shared objects. docs/runtimes.md has their results.
+xnnpack_feature = get_option('xnnpack')
+xnnpack_deps = [
+  cc.find_library('XNNPACK', has_headers: ['xnnpack.h', 'pthreadpool.h'], required: xnnpack_feature),
+  cc.find_library('cpuinfo', has_headers: ['cpuinfo.h'], required: xnnpack_feature),
+]
+have_xnnpack = xnnpack_feature.require(
+  xnnpack_deps[0].found() and xnnpack_deps[1].found() and cc.compiles(
+    '''#include <xnnpack.h>
+    int f(void) { return xnn_setup_convert_nc_f16_f32(0, 0, 0, 0, 0); }''',
+    name: 'XNNPACK\'s interface of 2022',
+  ),
+  error_message: 'this needs XNNPACK\'s interface of 2022, which Debian 12 has',
+).allowed()
+
+peer_ports = {}
+if have_xnnpack
+  peer_ports += {
+    'xnnpack': shared_module('xnnpack-port', 'xnnpack.c', dependencies: [qexact_dep, xnnpack_deps]),
+  }
+endif
+
+gemmlowp_feature = get_option('gemmlowp')
+if (add_languages('cpp', native: false, required: gemmlowp_feature) and
+    meson.get_compiler('cpp').has_header('gemmlowp/fixedpoint/fixedpoint.h', required: gemmlowp_feature))
+  peer_ports += {
+    'gemmlowp': shared_module('gemmlowp-port', 'gemmlowp.cc', include_directories: public_includes),
+  }
+endif

@@ -1,0 +1,35 @@
+"""TensorFlow Lite Micro as a port, for the profile `tflm`."""
+
+from tflite_micro.python.tflite_micro.runtime import Interpreter
+
+from protocol import Array, Case, Unsupported, need, serve
+from tflite_file import WEIGHTED, one_operator_model
+
+ARENA_BYTES = 16 << 20
+
+
+def check_supported(case: Case) -> None:
+    """What the runtime lacks but doesn't refuse: it would abort, or ignore part of the model."""
+    need(case.profile == "tflm", "profile tflm")
+    activations = (case.inputs[:1] if case.op in WEIGHTED else case.inputs) + case.outputs
+    need(all(len(tensor.scale) <= 1 for tensor in activations), "one scale, except in weights")
+    if case.op == "depthwise_conv2d":
+        need(len(case.inputs) == 3, "a bias")
+
+
+def run(case: Case) -> Array:
+    model, feeds = one_operator_model(case)
+    check_supported(case)
+    try:
+        interpreter = Interpreter.from_bytes(model, arena_size=ARENA_BYTES)
+        for index, values in enumerate(feeds):
+            interpreter.set_input(values, index)
+        interpreter.invoke()
+    except (RuntimeError, ValueError) as refusal:
+        raise Unsupported(refusal) from refusal
+    output: Array = interpreter.get_output(0)
+    return output.copy()  # out of the interpreter's arena
+
+
+if __name__ == "__main__":
+    serve(run)
