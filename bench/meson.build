@@ -26,6 +26,8 @@ if xnnpack_feature.require(
   error_message: 'the benchmark needs XNNPACK\'s interface of 2022, which Debian 12 has',
 ).allowed()
   bench_sources += files('peers/xnnpack.c', 'peers/xnnpack_layers.c')
+if have_xnnpack
+  bench_sources += files('peers/xnnpack.c')
   bench_dependencies += xnnpack_deps
   bench_args += '-DBENCH_WITH_XNNPACK'
 endif

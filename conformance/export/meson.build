@@ -18,6 +18,7 @@ self_check_table = custom_target(
     '../target/wire.c',
     '../target/self_check.c',
   ),
+  input: trial_files + files('../include/conformance/self_check.h', '../target/self_check.c'),
   output: 'self_check_sources.c',
   command: [embed_files, '--table', 'self_check_sources', '--root', meson.project_source_root(),
             '--output', '@OUTPUT@', '@INPUT@'],
