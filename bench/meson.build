@@ -12,22 +12,8 @@ bench_sources = files(
 bench_dependencies = [conformance_dep, jansson_dep]
 bench_args = []
 
-xnnpack_feature = get_option('xnnpack')
-xnnpack_deps = [
-  cc.find_library('XNNPACK', has_headers: ['xnnpack.h', 'pthreadpool.h'], required: xnnpack_feature),
-  cc.find_library('cpuinfo', has_headers: ['cpuinfo.h'], required: xnnpack_feature),
-]
-if xnnpack_feature.require(
-  xnnpack_deps[0].found() and xnnpack_deps[1].found() and cc.compiles(
-    '''#include <xnnpack.h>
-    int f(void) { return xnn_setup_convert_nc_f16_f32(0, 0, 0, 0, 0); }''',
-    name: 'XNNPACK\'s interface of 2022',
-  ),
-  error_message: 'the benchmark needs XNNPACK\'s interface of 2022, which Debian 12 has',
-).allowed()
-  bench_sources += files('peers/xnnpack.c', 'peers/xnnpack_layers.c')
 if have_xnnpack
-  bench_sources += files('peers/xnnpack.c')
+  bench_sources += files('peers/xnnpack.c', 'peers/xnnpack_layers.c')
   bench_dependencies += xnnpack_deps
   bench_args += '-DBENCH_WITH_XNNPACK'
 endif

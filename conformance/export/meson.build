@@ -1,23 +1,5 @@
 # All that an exported program consists of, but for its cases and the public headers.
 self_check_table = custom_target(
-  input: core_sources + files(
-    '../../lib/core/include/core/attributes.h',
-    '../../lib/core/include/core/checks.h',
-    '../../lib/core/include/core/elements.h',
-    '../../lib/core/include/core/layer_params.h',
-    '../../lib/core/include/core/layers.h',
-    '../../lib/core/include/core/names.h',
-    '../../lib/core/include/core/operations.h',
-    '../../lib/core/signatures.h',
-    '../include/conformance/request.h',
-    '../include/conformance/self_check.h',
-    '../include/conformance/trial.h',
-    '../include/conformance/wire.h',
-    '../target/request.c',
-    '../target/trial.c',
-    '../target/wire.c',
-    '../target/self_check.c',
-  ),
   input: trial_files + files('../include/conformance/self_check.h', '../target/self_check.c'),
   output: 'self_check_sources.c',
   command: [embed_files, '--table', 'self_check_sources', '--root', meson.project_source_root(),

@@ -8,6 +8,8 @@ core_headers = files(
   'include/core/attributes.h',
   'include/core/checks.h',
   'include/core/elements.h',
+  'include/core/layer_params.h',
+  'include/core/layers.h',
   'include/core/names.h',
   'include/core/operations.h',
   'signatures.h',
