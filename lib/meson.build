@@ -19,6 +19,7 @@ library_sources = files(
   'layers/check_params.c',
   'layers/derive.c',
   'layers/frame.c',
+  'layers/requantize.c',
   'parallel.c',
   'params/activation.c',
   'params/choose_scale.c',

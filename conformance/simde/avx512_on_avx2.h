@@ -103,6 +103,16 @@ static inline simde__m512i stand_in_srai_epi32(simde__m512i vector, int count)
     return simde_mm512_loadu_si512(halves);
 }
 
+static inline simde__m512i stand_in_srav_epi32(simde__m512i vector, simde__m512i counts)
+{
+    __m256i halves[2][2];
+    memcpy(halves[0], &vector, sizeof vector);
+    memcpy(halves[1], &counts, sizeof counts);
+    halves[0][0] = _mm256_srav_epi32(halves[0][0], halves[1][0]);
+    halves[0][1] = _mm256_srav_epi32(halves[0][1], halves[1][1]);
+    return simde_mm512_loadu_si512(halves[0]);
+}
+
 // The compiler's header, or a later SIMDe, may have made macros of these names.
 #undef _mm512_cmpeq_epi16_mask
 #define _mm512_cmpeq_epi16_mask stand_in_cmpeq_epi16_mask
@@ -132,6 +142,8 @@ static inline simde__m512i stand_in_srai_epi32(simde__m512i vector, int count)
 #define _mm512_reduce_max_epi32 stand_in_reduce_max_epi32
 #undef _mm512_srai_epi32
 #define _mm512_srai_epi32 stand_in_srai_epi32
+#undef _mm512_srav_epi32
+#define _mm512_srav_epi32 stand_in_srav_epi32
 #undef _mm512_stream_si512
 #define _mm512_stream_si512 stand_in_stream_si512
 

@@ -1,4 +1,4 @@
-library_sources += files('cpu.c')
+library_sources += files('cpu.c', 'finish_lanes.c')
 
 backend_names += 'avx2'
 backend_args += '-DQX_HAVE_AVX2'
