@@ -5,6 +5,8 @@
 #include <qexact/context.h>
 
 #include "convert/kernels.h"
+#include "layers/hybrid.h"
+#include "layers/matrix_tile.h"
 
 // Any entry but the name may be NULL: the scalar kernel then serves.
 typedef struct qx_backend {
@@ -22,6 +24,9 @@ typedef struct qx_backend {
     qx_max_abs_lanes_kernel *max_abs_lanes;
     qx_spread_kernel *spread;
     qx_requantize_kernel *requantize;
+    qx_matrix_tile_chooser *choose_matrix_tile;
+    qx_hybrid_peak_kernel *hybrid_peak;
+    qx_hybrid_finish_kernel *hybrid_finish;
 } qx_backend;
 
 // The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.

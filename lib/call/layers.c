@@ -5,7 +5,8 @@
 #include "layers/layer.h"
 
 static const qx_layer_kind *const kinds[QX_OP_COUNT] = {
-    NULL,
+    [QX_OP_FULLY_CONNECTED] = &qx_fully_connected_kind,
+    [QX_OP_CONV2D] = &qx_conv2d_kind,
 };
 
 typedef struct plan_offsets {

@@ -37,7 +37,7 @@ static bool lanes_match_table(const qx_requantize_plan *plan, const qx_lane_resc
         const int32_t a = code - plan->input_zero_point;
         const int32_t once = mulhrs_of(a * lanes->high + ((a * lanes->low) >> 16), lanes->first);
         const int32_t rescaled = lanes->second != 0 ? mulhrs_of(once, lanes->second) : once;
-        if ((uint8_t)qx_offset_and_clamp(plan, rescaled) != table[(uint8_t)code]) {
+        if ((uint8_t)qx_finish_requantized(plan, rescaled) != table[(uint8_t)code]) {
             return false;
         }
     }

@@ -49,7 +49,7 @@ static inline bool qx_plan_has_table(const qx_requantize_plan *plan)
            qx_type_in(plan->output_type, QX_BYTE_TYPES);
 }
 
-static inline int32_t qx_offset_and_clamp(const qx_requantize_plan *plan, int32_t rescaled)
+static inline int32_t qx_finish_requantized(const qx_requantize_plan *plan, int32_t rescaled)
 {
     return qx_clamp_i32(qx_saturate_i32((int64_t)rescaled + plan->output_zero_point),
                         (int32_t)qx_type_min(plan->output_type),
@@ -58,7 +58,7 @@ static inline int32_t qx_offset_and_clamp(const qx_requantize_plan *plan, int32_
 
 static inline int32_t qx_requantize_one(const qx_requantize_plan *plan, int32_t code)
 {
-    return qx_offset_and_clamp(
+    return qx_finish_requantized(
         plan, qx_rescale_in(plan->rescaling, code - plan->input_zero_point, plan->pair));
 }
 

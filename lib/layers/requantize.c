@@ -1,7 +1,7 @@
 // Picks a weighted layer's finishing rule, and scales by an f32 without floating point.
 #include "requantize.h"
 
-static qx_finish_rule finish_rule_of(const qx_call *call)
+qx_finish_rule qx_finish_rule_of(const qx_call *call)
 {
     if (call->outputs[0].type == QX_I32) {
         return QX_FINISH_RAW;
@@ -18,7 +18,7 @@ static qx_finish_rule finish_rule_of(const qx_call *call)
 qx_finisher qx_finisher_of(const qx_call *call)
 {
     const qx_params *params = call->params;
-    const qx_finish_rule rule = finish_rule_of(call);
+    const qx_finish_rule rule = qx_finish_rule_of(call);
     return (qx_finisher){
         .rule = rule,
         .type = call->outputs[0].type,

@@ -25,6 +25,9 @@ typedef struct qx_finisher {
     int32_t max;
 } qx_finisher;
 
+// Needs no params.
+qx_finish_rule qx_finish_rule_of(const qx_call *call);
+
 // Of a weighted layer whose params are checked; not the hybrid one.
 qx_finisher qx_finisher_of(const qx_call *call);
 
