@@ -14,7 +14,11 @@ typedef struct entrant {
     qx_port port;
     fidelity outputs;
     void (*release)(const qx_call *call); // NULL, or frees what a successful prepare made
+    void (*write_outputs)(const qx_call *call); // NULL, or an untimed step that `run` leaves out
 } entrant;
+
+// The name of the entrant whose time for a layer is the processor's multiply-add peak.
+#define PEAK_PORT "peak"
 
 #define MAX_ENTRANTS 16
 

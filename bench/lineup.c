@@ -10,7 +10,17 @@ static peer_opener *const peers[] = {
 #ifdef BENCH_WITH_XNNPACK
     open_xnnpack,
 #endif
+#ifdef BENCH_WITH_ONEDNN
+    open_onednn,
+#endif
+#ifdef BENCH_WITH_GEMMLOWP
+    open_gemmlowp,
+#endif
+#ifdef BENCH_WITH_SGEMM
+    open_sgemm,
+#endif
     open_memory,
+    open_peak,
 };
 
 static void add_exact(lineup *ports, qx_port port, const char *name)

@@ -110,6 +110,9 @@ static bool check(lane *lanes, size_t count, arena *memory, problem *trouble)
         if (status != QX_OK) {
             return refused(track, status, trouble);
         }
+        if (track->who->write_outputs != NULL) {
+            track->who->write_outputs(&track->call);
+        }
         if (track->who->outputs != COMPUTES_NOTHING) {
             track->differing = count_differing(&track->call, lanes[0].call.outputs);
         }

@@ -7,6 +7,7 @@ bench_sources = files(
   'measure.c',
   'peers/memory.c',
   'peers/naive.c',
+  'peers/peak.c',
   'report.c',
 )
 bench_dependencies = [conformance_dep, jansson_dep]
@@ -16,6 +17,41 @@ if have_xnnpack
   bench_sources += files('peers/xnnpack.c', 'peers/xnnpack_layers.c')
   bench_dependencies += xnnpack_deps
   bench_args += '-DBENCH_WITH_XNNPACK'
+endif
+
+onednn_feature = get_option('onednn')
+onednn_deps = [
+  cc.find_library('dnnl', has_headers: ['dnnl.h'], required: onednn_feature),
+  cc.find_library('gomp', required: onednn_feature),
+]
+if onednn_feature.require(
+  onednn_deps[0].found() and onednn_deps[1].found() and
+  cc.has_header_symbol('dnnl.h', 'dnnl_primitive_attr_set_output_scales'),
+  error_message: 'this needs oneDNN 2, which Debian 12 has',
+).allowed()
+  bench_sources += files('peers/onednn.c')
+  bench_dependencies += onednn_deps
+  bench_args += '-DBENCH_WITH_ONEDNN'
+endif
+
+# The same condition as for its port.
+if 'gemmlowp' in peer_ports
+  bench_dependencies += declare_dependency(
+    link_with: static_library(
+      'qexact-bench-gemmlowp', 'peers/gemmlowp.cc',
+      include_directories: [public_includes, '.'],
+      cpp_args: host_machine.cpu_family() == 'x86_64' ? ['-mavx2', '-DGEMMLOWP_ENABLE_AVX2'] : [],
+      override_options: ['optimization=3'],
+    ),
+    dependencies: dependency('threads'),
+  )
+  bench_args += '-DBENCH_WITH_GEMMLOWP'
+endif
+
+if openblas_dep.found()
+  bench_sources += files('peers/sgemm.c')
+  bench_dependencies += openblas_dep
+  bench_args += '-DBENCH_WITH_SGEMM'
 endif
 
 bench_dep = declare_dependency(

@@ -30,35 +30,44 @@ void report_table_heading(const char *backend, bool held_to_avx2)
     print_processor();
     printf("\nBack end of lib: %s%s; one thread\n\n", backend,
            held_to_avx2 ? " (peers held to AVX2 too)" : "");
-    printf("%-32s %-8s %14s %16s %17s  %s\n", "case", "port", "ns", "throughput", "speed against",
-           "outputs");
+    printf("%-32s %-8s %14s %16s %17s  %7s  %s\n", "case", "port", "ns", "throughput", "speed against",
+           "of peak", "outputs");
+}
+
+// NULL if that port sat the case out.
+static const measurement *measurement_of(const char *port, const measurements *results)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        if (strcmp(results->of[i].who->port.name, port) == 0) {
+            return &results->of[i];
+        }
+    }
+    return NULL;
 }
 
 // A build without the case's yardstick compares with the scalar back end.
 static const measurement *yardstick_of(const bench_case *which, const measurements *results)
 {
-    const measurement *fallback = &results->of[0];
-    for (size_t i = 0; i < results->count; i++) {
-        const char *name = results->of[i].who->port.name;
-        if (strcmp(name, which->yardstick) == 0) {
-            return &results->of[i];
-        }
-        if (strcmp(name, "scalar") == 0) {
-            fallback = &results->of[i];
-        }
-    }
-    return fallback;
+    const measurement *named = measurement_of(which->yardstick, results);
+    const measurement *scalar = measurement_of("scalar", results);
+    return named != NULL ? named : scalar != NULL ? scalar : &results->of[0];
 }
 
 void report_table_rows(const bench_case *which, const workload *load, const measurements *results)
 {
     const measurement *yardstick = yardstick_of(which, results);
+    const measurement *peak = measurement_of(PEAK_PORT, results);
     for (size_t i = 0; i < results->count; i++) {
         const measurement *row = &results->of[i];
         const double ratio = yardstick->ns / row->ns;
         printf("%-32s %-8s %14.1f %8.3f %-7s %8.*fx %-7s  ", which->name, row->who->port.name,
                row->ns, load->work / row->ns, load->unit, ratio < 0.1 ? 4 : 2, ratio,
                yardstick->who->port.name);
+        if (peak != NULL) {
+            printf("%6.1f%%  ", 100 * peak->ns / row->ns);
+        } else {
+            printf("%7s  ", "-");
+        }
         if (row->differing > 0) {
             printf("%zu differ\n", row->differing);
         } else {
