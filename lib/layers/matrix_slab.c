@@ -63,7 +63,7 @@ qx_slab_layout qx_lay_out_slab(const qx_matrix *matrix, const qx_matrix_tile *ti
     qx_slab_axis *down = &layout.down;
     qx_slab_axis *across = &layout.across;
     if (qx_matrix_is_pointwise(matrix)) { // all pixels make one row
-        layout.images = down->input = down->output = 1;
+        layout.images = down->input = down->output = down->stride = across->stride = 1;
         across->input = across->output = matrix->pixels;
     }
     layout.pixel_bytes = shape->input_channels * layout.code_bytes;

@@ -3,6 +3,8 @@
 #define QX_X86_AVX2_H
 
 #include "../convert/kernels.h"
+#include "../layers/hybrid.h"
+#include "../layers/matrix_tile.h"
 
 qx_quantize_kernel qx_avx2_quantize;
 qx_quantize_lanes_kernel qx_avx2_quantize_lanes;
@@ -15,6 +17,9 @@ qx_max_abs_kernel qx_avx2_max_abs;
 qx_max_abs_lanes_kernel qx_avx2_max_abs_lanes;
 qx_spread_kernel qx_avx2_spread;
 qx_requantize_kernel qx_avx2_requantize;
+qx_matrix_tile_chooser qx_avx2_choose_matrix_tile;
+qx_hybrid_peak_kernel qx_avx2_hybrid_peak;
+qx_hybrid_finish_kernel qx_avx2_hybrid_finish;
 
 // qx_avx2_quantize without its shortcuts for 8-bit codes: any value costs the same.
 qx_quantize_kernel qx_avx2_quantize_stepwise;

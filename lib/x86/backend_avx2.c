@@ -17,4 +17,7 @@ const qx_backend qx_avx2_backend = {
     .max_abs_lanes = qx_avx2_max_abs_lanes,
     .spread = qx_avx2_spread,
     .requantize = qx_avx2_requantize,
+    .choose_matrix_tile = qx_avx2_choose_matrix_tile,
+    .hybrid_peak = qx_avx2_hybrid_peak,
+    .hybrid_finish = qx_avx2_hybrid_finish,
 };

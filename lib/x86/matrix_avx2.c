@@ -1,0 +1,231 @@
+// Matrix tiles that widen codes and weights to 16 bits, and so take every type. Weights lie within
+// +-255, or +-128 beside i16 codes, so vpmaddwd never overflows.
+#include "matrix_avx2.h"
+
+#include "vectors_avx2.h"
+
+#define MOST_TILE_PIXELS 8
+#define BAND_PIXELS 48 // a multiple of every tile's
+// A step adds at most 2^23, so this many fit 32 bits.
+#define STEPS_IN_32_BITS 255
+
+QX_SPECIALIZED __m256i widen_16_codes(bool is_signed, const char *codes, __m256i offset)
+{
+    const __m128i bytes = _mm_loadu_si128((const __m128i_u *)codes);
+    return _mm256_add_epi16(is_signed ? _mm256_cvtepi8_epi16(bytes) : _mm256_cvtepu8_epi16(bytes),
+                            offset);
+}
+
+QX_SPECIALIZED void center_codes(qx_type type, int32_t offset, const char *codes, size_t count,
+                                 int16_t *slab)
+{
+    if (count < 16) {
+        for (size_t i = 0; i < count; i++) {
+            slab[i] = (int16_t)(qx_weight_at(type, codes, i) + offset);
+        }
+        return;
+    }
+    const __m256i offsets = _mm256_set1_epi16((int16_t)offset);
+    const size_t last = count - 16;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < last; i += 16) {
+        qx_store_256(slab + i, widen_16_codes(type == QX_I8, codes + i, offsets), false);
+    }
+    qx_store_256(slab + last, widen_16_codes(type == QX_I8, codes + last, offsets), false);
+}
+
+static void fill_centered_slab(const qx_matrix *matrix, const void *input, size_t count, void *slab)
+{
+    if (matrix->input_type == QX_I8) {
+        center_codes(QX_I8, matrix->input_offset, input, count, slab);
+    } else if (matrix->input_type == QX_U8) {
+        center_codes(QX_U8, matrix->input_offset, input, count, slab);
+    } else {
+        memcpy(slab, input, count * sizeof(int16_t));
+    }
+}
+
+// The steps of one panel that a micro-kernel sums, and what it starts from.
+typedef struct panel_steps {
+    const char *slab;
+    const uint32_t *offsets;
+    size_t count;
+    const qx_avx2_channels *head;
+    const char *weights;
+} panel_steps;
+
+// In assembly, because gcc would compute a step's products first and spill the sums for them.
+QX_SPECIALIZED __m256i add_pair_products(__m256i sums, __m256i codes, __m256i weights)
+{
+    __m256i products;
+    __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+            : "+x"(sums), "=x"(products)
+            : "x"(codes), "x"(weights));
+    return sums;
+}
+
+QX_SPECIALIZED __m256i broadcast_code_pair(const char *codes)
+{
+    int32_t pair = 0;
+    memcpy(&pair, codes, sizeof pair);
+    return _mm256_set1_epi32(pair);
+}
+
+QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *steps,
+                             const uint32_t *pixel_offsets, int32_t *band)
+{
+    const char *windows[MOST_TILE_PIXELS];
+    __m256i low[MOST_TILE_PIXELS];
+    __m256i high[MOST_TILE_PIXELS];
+#pragma GCC unroll 8
+    for (size_t p = 0; p < pixels; p++) {
+        windows[p] = steps->slab + pixel_offsets[p];
+        __asm__("" : "+r"(windows[p])); // or gcc adds the slab's address in every step
+        low[p] = qx_load_256(steps->head[0].biases);
+        high[p] = qx_load_256(steps->head[vectors - 1].biases);
+    }
+    const char *weights = steps->weights;
+    const uint32_t *offsets = steps->offsets;
+    const uint32_t *end = offsets + steps->count;
+    do {
+        const size_t offset = *offsets++;
+        const __m256i low_weights = qx_load_256(weights);
+        const __m256i high_weights = qx_load_256(weights + 32 * (vectors - 1));
+        weights += 32 * vectors;
+#pragma GCC unroll 8
+        for (size_t p = 0; p < pixels; p++) {
+            const __m256i codes = broadcast_code_pair(windows[p] + offset);
+            low[p] = add_pair_products(low[p], codes, low_weights);
+            if (vectors == 2) {
+                high[p] = add_pair_products(high[p], codes, high_weights);
+            }
+        }
+    } while (offsets != end);
+#pragma GCC unroll 8
+    for (size_t p = 0; p < pixels; p++) {
+        qx_store_256(band + p * vectors * 8, low[p], false);
+        if (vectors == 2) {
+            qx_store_256(band + p * vectors * 8 + 8, high[p], false);
+        }
+    }
+}
+
+static QX_NOINLINE void sum_band_of_8(const panel_steps *given, const uint32_t *pixel_offsets,
+                                      size_t pixels, int32_t *band)
+{
+    const panel_steps steps = *given;
+    for (size_t p = 0; p < pixels; p += 8) {
+        sum_tile(8, 1, &steps, pixel_offsets + p, band + 8 * p);
+    }
+}
+
+static QX_NOINLINE void sum_band_of_16(const panel_steps *given, const uint32_t *pixel_offsets,
+                                       size_t pixels, int32_t *band)
+{
+    const panel_steps steps = *given;
+    size_t p = 0;
+    for (; p + 4 < pixels; p += 6) {
+        sum_tile(6, 2, &steps, pixel_offsets + p, band + 16 * p);
+    }
+    if (p + 4 == pixels) {
+        sum_tile(4, 2, &steps, pixel_offsets + p, band + 16 * p);
+    } else if (p + 3 == pixels) {
+        sum_tile(3, 2, &steps, pixel_offsets + p, band + 16 * p);
+        memset(band + 16 * pixels, 0, 16 * sizeof *band); // finishing reads pairs of pixels
+    } else if (p < pixels) {
+        sum_tile(2, 2, &steps, pixel_offsets + p, band + 16 * p);
+    }
+}
+
+// Sums in 32 bits for as long as they hold, and adds those sums up in 64.
+static void multiply_wide_band(const qx_matrix_block *block, panel_steps steps, size_t first_pixel,
+                               size_t first_channel, const qx_avx2_band *band)
+{
+    int64_t totals[BAND_PIXELS * 16];
+    _Alignas(32) int32_t sums[BAND_PIXELS * 16];
+    memset(totals, 0, band->pixels * 16 * sizeof *totals);
+    for (size_t left = block->steps; left != 0; left -= steps.count) {
+        steps.count = left < STEPS_IN_32_BITS ? left : STEPS_IN_32_BITS;
+        sum_band_of_16(&steps, block->pixel_offsets + first_pixel, band->pixels, sums);
+        for (size_t i = 0; i < band->pixels * 16; i++) {
+            totals[i] += sums[i];
+        }
+        steps.offsets += steps.count;
+        steps.weights += steps.count * 64;
+    }
+    const qx_finisher finisher = block->matrix->finisher;
+    const int64_t *biases = block->matrix->bias;
+    for (size_t c = 0; c < band->channels; c++) {
+        const int64_t bias = biases != NULL ? biases[first_channel + c] : 0;
+        for (size_t p = 0; p < band->pixels; p++) {
+            const int16_t code =
+                (int16_t)qx_finish_wide(&finisher, first_channel + c, totals[16 * p + c], bias);
+            memcpy(band->output + p * band->output_stride_bytes + c * sizeof code, &code,
+                   sizeof code);
+        }
+    }
+}
+
+static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors, const char *panel,
+                                   size_t channel)
+{
+    const qx_matrix *matrix = block->matrix;
+    const qx_avx2_channels *head = (const void *)panel;
+    const panel_steps steps = {block->slab, block->step_offsets, block->steps, head,
+                               (const char *)(head + vectors)};
+    _Alignas(32) int32_t sums[BAND_PIXELS * 16];
+    const size_t channels = block->channels - channel;
+    qx_avx2_band band = {.sums = sums,
+                         .head = head,
+                         .vectors = vectors,
+                         .channels = channels < 8 * vectors ? channels : 8 * vectors,
+                         .output_stride_bytes = block->output_stride_bytes};
+    char *output = block->output + qx_bytes_of(matrix->output_type, channel);
+    for (size_t p = 0; p < block->pixels; p += BAND_PIXELS) {
+        band.pixels = block->pixels - p < BAND_PIXELS ? block->pixels - p : BAND_PIXELS;
+        band.output = output + p * block->output_stride_bytes;
+        if (matrix->rule == QX_FINISH_WIDE) {
+            multiply_wide_band(block, steps, p, block->first_channel + channel, &band);
+            continue;
+        }
+        (vectors == 1 ? sum_band_of_8 : sum_band_of_16)(&steps, block->pixel_offsets + p,
+                                                        band.pixels, sums);
+        qx_avx2_finish_band(&matrix->finisher, &band);
+    }
+}
+
+static void multiply_by_8_channels(const qx_matrix_block *block)
+{
+    multiply_widened_panel(block, 1, block->panel, 0);
+}
+
+static void multiply_by_16_channels(const qx_matrix_block *block)
+{
+    for (size_t c = 0; c < block->channels; c += 16) {
+        multiply_widened_panel(block, 2, block->panel + c / 16 * block->panel_bytes, c);
+    }
+}
+
+#define WIDENED_TILE(tile_pixels, vectors, multiply_block)                                         \
+    {                                                                                              \
+        .pixels = (tile_pixels),                                                                   \
+        .channels = (size_t)8 * (vectors),                                                         \
+        .step_codes = 2,                                                                           \
+        .weight_bytes = 2,                                                                         \
+        .head_bytes = (vectors) * sizeof(qx_avx2_channels),                                        \
+        .format = QX_SLAB_CENTERED,                                                                \
+        .pack_head = qx_avx2_pack_matrix_head,                                                     \
+        .fill = fill_centered_slab,                                                                \
+        .multiply = (multiply_block),                                                              \
+    }
+
+const qx_matrix_tile *qx_avx2_choose_matrix_tile(const qx_matrix *matrix)
+{
+    static const qx_matrix_tile single_panel = WIDENED_TILE(8, 1, multiply_by_8_channels);
+    static const qx_matrix_tile any_panels = WIDENED_TILE(6, 2, multiply_by_16_channels);
+    if (matrix->input_type == QX_I8 && matrix->pixels <= QX_AVX2_MOST_ROW_PIXELS &&
+        qx_matrix_is_pointwise(matrix)) {
+        return &qx_avx2_row_tile;
+    }
+    return matrix->shape.channels <= 8 && !matrix->shape.wide ? &single_panel : &any_panels;
+}
