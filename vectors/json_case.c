@@ -126,8 +126,9 @@ static bool read_inputs(const json_t *list, const case_reading *reading)
         operation->max_inputs == operation->min_inputs + 1 ? operation->max_inputs : given;
     qx_tensor *inputs = arena_take(reading->memory, call->input_count, sizeof *inputs);
     call->inputs = inputs;
+    const tensor_role read = reading->demand == DATA_NOWHERE ? TENSOR_OPTIONAL : TENSOR_FILLED;
     for (size_t i = 0; i < given; i++) {
-        const tensor_role role = qx_op_reads_data(call->op, i) ? TENSOR_FILLED : TENSOR_DESCRIBED;
+        const tensor_role role = qx_op_reads_data(call->op, i) ? read : TENSOR_DESCRIBED;
         if (!json_is_null(json_array_get(list, i)) &&
             !read_tensor(list, "inputs", i, role, reading, &inputs[i], NULL)) {
             return false;
@@ -146,7 +147,8 @@ static bool read_outputs(const json_t *list, const case_reading *reading)
     qx_tensor *outputs = arena_take(reading->memory, count, sizeof *outputs);
     vector->call.outputs = outputs;
     vector->call.output_count = count;
-    const tensor_role role = vector->error == QX_OK ? TENSOR_FILLED : TENSOR_UNWRITTEN;
+    const tensor_role answer = reading->demand == DATA_EVERYWHERE ? TENSOR_FILLED : TENSOR_OPTIONAL;
+    const tensor_role role = vector->error == QX_OK ? answer : TENSOR_UNWRITTEN;
     for (size_t i = 0; i < count; i++) {
         if (!read_tensor(list, "outputs", i, role, reading, &outputs[i], &vector->any_nan[i])) {
             return false;

@@ -8,12 +8,20 @@
 #define CASE_FORMAT 1
 #define CASE_MAX_TENSOR_BYTES ((size_t)256 << 20)
 
+// The tensors that must have data.
+typedef enum data_demand {
+    DATA_EVERYWHERE,
+    DATA_IN_INPUTS,
+    DATA_NOWHERE
+} data_demand;
+
 // The case being filled, and what its parts need.
 typedef struct case_reading {
     vector_case *vector;
     const char *folder; // what goes in front of a tensor's `file`: "" or a path that ends in "/"
     arena *memory;
     problem *trouble;
+    data_demand demand;
 } case_reading;
 
 // The case points into `object` and reading->memory.
@@ -41,6 +49,7 @@ typedef enum tensor_role {
     TENSOR_DESCRIBED, // only its description is read
     TENSOR_UNWRITTEN, // an output of a call that must be refused: it needs room, and has no data
     TENSOR_FILLED,
+    TENSOR_OPTIONAL, // filled if the file has its data
 } tensor_role;
 
 // `any_nan` is as for json_to_data.

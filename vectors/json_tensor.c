@@ -128,6 +128,9 @@ static bool read_storage(const json_t *object, tensor_role role, const case_read
         return (json_array_size(data) == 0 && file == NULL) ||
                PROBLEM(trouble, "data: a case with an \"error\" has no expected data");
     }
+    if (role == TENSOR_OPTIONAL && file == NULL && data == NULL) {
+        return true;
+    }
     if (file == NULL) {
         return json_to_data(data, "data", tensor, any_nan, reading->memory, trouble);
     }

@@ -6,8 +6,8 @@
 #include "lines.h"
 #include "vectors/jsonl.h"
 
-static bool read_cases(line_reader *lines, const char *folder, case_sink sink, void *user,
-                       problem *trouble)
+static bool read_cases(line_reader *lines, const char *folder, data_demand demand, case_sink sink,
+                       void *user, problem *trouble)
 {
     for (bool wanted = true; wanted;) {
         if (!line_next(lines, trouble)) {
@@ -18,7 +18,7 @@ static bool read_cases(line_reader *lines, const char *folder, case_sink sink, v
         }
         arena memory = {0};
         vector_case vector;
-        const case_reading reading = {&vector, folder, &memory, trouble};
+        const case_reading reading = {&vector, folder, &memory, trouble, demand};
         json_t *object = json_parse_line(lines->text, lines->length, trouble);
         const bool good = object != NULL && json_to_case(object, &reading);
         wanted = good && sink(user, &vector);
@@ -31,7 +31,8 @@ static bool read_cases(line_reader *lines, const char *folder, case_sink sink, v
     return true;
 }
 
-bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trouble)
+static bool read_path(const char *path, data_demand demand, case_sink sink, void *user,
+                      problem *trouble)
 {
     const bool piped = strcmp(path, "-") == 0;
     FILE *stream = piped ? stdin : fopen(path, "rb");
@@ -43,7 +44,7 @@ bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trou
     const char *folder =
         arena_print(&memory, "%.*s", slash != NULL ? (int)(slash + 1 - path) : 0, path);
     line_reader lines = {.stream = stream};
-    const bool good = read_cases(&lines, folder, sink, user, trouble);
+    const bool good = read_cases(&lines, folder, demand, sink, user, trouble);
     if (!good) {
         problem_locate(trouble, "%s:%zu", piped ? "standard input" : path, lines.number);
     }
@@ -53,4 +54,15 @@ bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trou
         fclose(stream);
     }
     return good;
+}
+
+bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trouble)
+{
+    return read_path(path, DATA_EVERYWHERE, sink, user, trouble);
+}
+
+bool jsonl_read_calls(const char *path, bool needs_input_data, case_sink sink, void *user,
+                      problem *trouble)
+{
+    return read_path(path, needs_input_data ? DATA_IN_INPUTS : DATA_NOWHERE, sink, user, trouble);
 }

@@ -11,6 +11,11 @@
 // line and cause in `trouble`. A sink that stops the reading is no failure.
 bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trouble);
 
+// The same for a file that needs no answers: an output may lack its data, and so may an input
+// unless `needs_input_data`. Such a tensor's `data` is NULL.
+bool jsonl_read_calls(const char *path, bool needs_input_data, case_sink sink, void *user,
+                      problem *trouble);
+
 // Writes one case as one line. The caller checks the stream for errors.
 void jsonl_write_case(FILE *stream, const vector_case *vector);
 
