@@ -20,15 +20,18 @@ criterion_tests = {
   'export_program': files('command.c', 'export_program.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'generators': files('generators.c'),
+  'matrix_kernels': files('fenced.c', 'matrix_kernels.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 
 criterion_tests += {
   'convert_kernels-simde': criterion_tests['convert_kernels'] + files('simde.c'),
+  'matrix_kernels-simde': criterion_tests['matrix_kernels'] + files('simde.c'),
 }
 
 # What a topic links in place of conformance_dep.
 topic_deps = {'bench': bench_dep, 'convert_kernels-simde': simde_conformance_dep}
+topic_deps += {'matrix_kernels-simde': simde_conformance_dep}
 
 foreach topic, sources : criterion_tests
   program = executable(
