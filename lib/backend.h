@@ -5,6 +5,7 @@
 #include <qexact/context.h>
 
 #include "convert/kernels.h"
+#include "layers/depthwise.h"
 #include "layers/hybrid.h"
 #include "layers/matrix_tile.h"
 
@@ -24,6 +25,8 @@ typedef struct qx_backend {
     qx_max_abs_lanes_kernel *max_abs_lanes;
     qx_spread_kernel *spread;
     qx_requantize_kernel *requantize;
+    qx_depthwise_sizer *depthwise_sizes; // with the next
+    qx_depthwise_preparer *depthwise_prepare;
     qx_matrix_tile_chooser *choose_matrix_tile;
     qx_hybrid_peak_kernel *hybrid_peak;
     qx_hybrid_finish_kernel *hybrid_finish;

@@ -7,6 +7,7 @@
 static const qx_layer_kind *const kinds[QX_OP_COUNT] = {
     [QX_OP_FULLY_CONNECTED] = &qx_fully_connected_kind,
     [QX_OP_CONV2D] = &qx_conv2d_kind,
+    [QX_OP_DEPTHWISE_CONV2D] = &qx_depthwise_conv2d_kind,
 };
 
 typedef struct plan_offsets {

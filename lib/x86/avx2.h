@@ -3,6 +3,7 @@
 #define QX_X86_AVX2_H
 
 #include "../convert/kernels.h"
+#include "../layers/depthwise.h"
 #include "../layers/hybrid.h"
 #include "../layers/matrix_tile.h"
 
@@ -17,6 +18,8 @@ qx_max_abs_kernel qx_avx2_max_abs;
 qx_max_abs_lanes_kernel qx_avx2_max_abs_lanes;
 qx_spread_kernel qx_avx2_spread;
 qx_requantize_kernel qx_avx2_requantize;
+qx_depthwise_sizer qx_avx2_depthwise_sizes;
+qx_depthwise_preparer qx_avx2_depthwise_prepare;
 qx_matrix_tile_chooser qx_avx2_choose_matrix_tile;
 qx_hybrid_peak_kernel qx_avx2_hybrid_peak;
 qx_hybrid_finish_kernel qx_avx2_hybrid_finish;

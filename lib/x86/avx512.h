@@ -3,6 +3,7 @@
 #define QX_X86_AVX512_H
 
 #include "../convert/kernels.h"
+#include "../layers/depthwise.h"
 
 qx_quantize_kernel qx_avx512_quantize;
 qx_quantize_lanes_kernel qx_avx512_quantize_lanes;
@@ -15,5 +16,7 @@ qx_max_abs_kernel qx_avx512_max_abs;
 qx_max_abs_lanes_kernel qx_avx512_max_abs_lanes;
 qx_spread_kernel qx_avx512_spread;
 qx_requantize_kernel qx_avx512_requantize;
+qx_depthwise_sizer qx_avx512_depthwise_sizes;
+qx_depthwise_preparer qx_avx512_depthwise_prepare;
 
 #endif

@@ -17,4 +17,6 @@ const qx_backend qx_avx512_backend = {
     .max_abs_lanes = qx_avx512_max_abs_lanes,
     .spread = qx_avx512_spread,
     .requantize = qx_avx512_requantize,
+    .depthwise_sizes = qx_avx512_depthwise_sizes,
+    .depthwise_prepare = qx_avx512_depthwise_prepare,
 };

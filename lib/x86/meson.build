@@ -1,4 +1,4 @@
-library_sources += files('cpu.c', 'finish_lanes.c')
+library_sources += files('cpu.c', 'depthwise_plan.c', 'depthwise_tiles.c', 'finish_lanes.c')
 
 backend_names += 'avx2'
 backend_args += '-DQX_HAVE_AVX2'
@@ -7,6 +7,8 @@ backend_libraries += static_library(
   files(
     'backend_avx2.c',
     'channels_avx2.c',
+    'depthwise_avx2.c',
+    'depthwise_stage_avx2.c',
     'dequantize_avx2.c',
     'hybrid_avx2.c',
     'matrix_avx2.c',
@@ -32,6 +34,7 @@ if cc.has_multi_arguments(avx512_args)
   avx512_sources = files(
     'backend_avx512.c',
     'channels_avx512.c',
+    'depthwise_avx512.c',
     'dequantize_avx512.c',
     'quantize_avx512.c',
     'requantize_avx512.c',

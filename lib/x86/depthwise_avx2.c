@@ -1,0 +1,60 @@
+// The vectors of the AVX2 depthwise convolution.
+#include "avx2.h"
+#include "finish_avx2.h"
+
+#define DEPTHWISE_LANES 8
+#define depthwise_bounds_of qx_avx2_bounds_of
+typedef __m256i depthwise_vector;
+typedef qx_avx2_bounds depthwise_bounds;
+
+QX_SPECIALIZED __m256i load_depthwise_words(const int32_t *words)
+{
+    return qx_load_256(words);
+}
+
+QX_SPECIALIZED __m256i add_depthwise_pairs(__m256i sums, __m256i codes, __m256i weights)
+{
+    __m256i added = _mm256_add_epi32(sums, _mm256_madd_epi16(codes, weights));
+    __asm__("" : "+x"(added)); // or gcc puts the additions off, and spills the products
+    return added;
+}
+
+QX_SPECIALIZED void store_two_groups(__m128i codes, uint8_t *first, uint8_t *second)
+{
+    const __m128d halves = _mm_castsi128_pd(codes);
+    const double low = halves[0];
+    const double high = halves[1];
+    memcpy(first, &low, sizeof low);
+    memcpy(second, &high, sizeof high);
+}
+
+QX_SPECIALIZED void finish_depthwise_vectors(qx_finish_form form, const qx_avx2_bounds *bounds,
+                                             const int32_t *block, const __m256i *sums,
+                                             uint8_t *const *to, size_t byte)
+{
+    if (form == QX_FORM_RAW) {
+#pragma GCC unroll 4
+        for (size_t g = 0; g < 4; g++) {
+            qx_store_256(to[g] + byte, sums[g], false);
+        }
+        return;
+    }
+    const __m256i codes = qx_avx2_narrow_to_bytes(
+        form, bounds, qx_avx2_scale(form, sums[0], block), qx_avx2_scale(form, sums[1], block),
+        qx_avx2_scale(form, sums[2], block), qx_avx2_scale(form, sums[3], block));
+    store_two_groups(_mm256_castsi256_si128(codes), to[0] + byte, to[1] + byte);
+    store_two_groups(_mm256_extracti128_si256(codes, 1), to[2] + byte, to[3] + byte);
+}
+
+#include "depthwise_sums.h"
+
+qx_layer_sizes qx_avx2_depthwise_sizes(const qx_context *context, const qx_call *call)
+{
+    return qx_tiled_depthwise_sizes(&depthwise_kernels, context, call);
+}
+
+qx_layer_runner *qx_avx2_depthwise_prepare(const qx_context *context, const qx_call *call,
+                                           void *plan)
+{
+    return qx_tiled_depthwise_prepare(&depthwise_kernels, context, call, plan);
+}

@@ -1,0 +1,101 @@
+// Stages a depthwise convolution's input; depthwise_tiles.h has the layout.
+#include "depthwise_tiles.h"
+#include "vectors_avx2.h"
+
+typedef struct stage_constants {
+    __m256i flip;
+    __m256i shuffle;
+} stage_constants;
+
+// A broadcast from memory takes no vector unit.
+QX_SPECIALIZED __m256i broadcast_8_codes(const uint8_t *codes)
+{
+    int64_t eight = 0;
+    memcpy(&eight, codes, sizeof eight);
+    return _mm256_set1_epi64x(eight);
+}
+
+QX_SPECIALIZED void stage_vector(const stage_constants *constants, const uint8_t *first,
+                                 const uint8_t *second, int32_t *to)
+{
+    const __m256i both =
+        _mm256_blend_epi32(broadcast_8_codes(first), broadcast_8_codes(second), 0xcc);
+    qx_store_256(to,
+                 _mm256_shuffle_epi8(_mm256_xor_si256(both, constants->flip), constants->shuffle),
+                 false);
+}
+
+// `vectors` is 0, or the constant number that the pixels' channels take.
+QX_SPECIALIZED void stage_by_pixels(size_t vectors, const stage_constants *constants,
+                                    const qx_stage_format format, const qx_stage_area area)
+{
+    const qx_stage_source *halves = area.halves;
+    const size_t channels = vectors != 0 ? vectors * QX_STAGED_AT_ONCE : format.channels;
+    for (size_t row = 0; row < area.rows; row++) {
+        size_t first = row * halves[0].row_step;
+        size_t second = row * halves[1].row_step;
+        int32_t *to = area.to + row * format.pitch;
+        for (size_t left = area.pixels; left != 0; left--) {
+#pragma GCC unroll 4
+            for (size_t c = 0; c < channels; c += QX_STAGED_AT_ONCE) {
+                stage_vector(constants, halves[0].codes + first + c, halves[1].codes + second + c,
+                             to + c);
+            }
+            first += halves[0].pixel_step;
+            second += halves[1].pixel_step;
+            to += format.channels;
+        }
+    }
+}
+
+// The last vector goes first, because it may run into the next pixel.
+static void stage_spread(__m256i flip, const qx_stage_format *format, const qx_stage_area *area)
+{
+    for (size_t v = (format->channels - 1) / QX_STAGED_AT_ONCE + 1; v-- != 0;) {
+        const stage_constants constants = {flip, qx_load_256(format->spread[v].shuffle)};
+        qx_stage_area slice = *area;
+        slice.halves[0].codes += format->spread[v].first_channel;
+        slice.halves[1].codes += format->spread[v].first_channel;
+        slice.to += v * QX_STAGED_AT_ONCE;
+        stage_by_pixels(1, &constants, *format, slice);
+    }
+}
+
+static void stage_only_padding(const qx_stage_format format, const qx_stage_area area)
+{
+    const __m256i words = _mm256_set1_epi16((int16_t)(area.halves[0].codes[0] ^ format.flip));
+    for (size_t row = 0; row < area.rows; row++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < area.pixels * format.channels; i += QX_STAGED_AT_ONCE) {
+            qx_store_256(area.to + row * format.pitch + i, words, false);
+        }
+    }
+}
+
+void qx_avx2_stage_depthwise(const qx_stage_format *format, const qx_stage_area *area)
+{
+    const stage_constants constants = {_mm256_set1_epi8((char)format->flip),
+                                       _mm256_setr_epi8(0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1,
+                                                        3, -1, 11, -1, 4, -1, 12, -1, 5, -1, 13, -1,
+                                                        6, -1, 14, -1, 7, -1, 15, -1)};
+    const size_t steps[2] = {area->halves[0].pixel_step, area->halves[1].pixel_step};
+    if (steps[0] == 0 && steps[1] == 0) {
+        stage_only_padding(*format, *area);
+    } else if (format->spread != NULL) {
+        stage_spread(constants.flip, format, area);
+    } else if (area->pixels > 1 && steps[0] == format->channels && steps[1] == format->channels) {
+        // Neighbouring pixels are one long one.
+        qx_stage_area joined = *area;
+        joined.pixels = 1;
+        stage_by_pixels(
+            0, &constants,
+            (qx_stage_format){.channels = area->pixels * format->channels, .pitch = format->pitch},
+            joined);
+    } else if (format->channels <= QX_STAGED_AT_ONCE) {
+        stage_by_pixels(1, &constants, *format, *area);
+    } else if (format->channels <= 2 * (size_t)QX_STAGED_AT_ONCE) {
+        stage_by_pixels(2, &constants, *format, *area);
+    } else {
+        stage_by_pixels(0, &constants, *format, *area);
+    }
+}
