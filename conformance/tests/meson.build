@@ -35,6 +35,8 @@ criterion_tests += {
 topic_deps = {'bench': bench_dep, 'convert_kernels-simde': simde_conformance_dep}
 topic_deps += {'matrix_kernels-simde': simde_conformance_dep}
 
+topic_deps += {'depthwise_kernels-simde': simde_conformance_dep}
+
 foreach topic, sources : criterion_tests
   program = executable(
     'test-' + topic, sources,
