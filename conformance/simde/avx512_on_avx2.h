@@ -86,6 +86,7 @@ static inline int32_t stand_in_reduce_max_epi32(simde__m512i vector)
 
 BY_HALVES(cvtepi8_epi32, simde__m512i, __m128i, __m256i, __m128i, _mm256_cvtepi8_epi32)
 BY_HALVES(cvtepu8_epi32, simde__m512i, __m128i, __m256i, __m128i, _mm256_cvtepu8_epi32)
+BY_HALVES(cvtepu8_epi16, simde__m512i, __m256i, __m256i, __m128i, _mm256_cvtepu8_epi16)
 BY_HALVES(cvtepi16_epi32, simde__m512i, __m256i, __m256i, __m128i, _mm256_cvtepi16_epi32)
 BY_HALVES(cvtepi32_ps, simde__m512, simde__m512i, __m256, __m256i, _mm256_cvtepi32_ps)
 BY_HALVES(cvtepi32_pd, simde__m512d, __m256i, __m256d, __m128i, _mm256_cvtepi32_pd)
@@ -124,6 +125,8 @@ static inline simde__m512i stand_in_srav_epi32(simde__m512i vector, simde__m512i
 #define _mm512_cvtepi32_ps stand_in_cvtepi32_ps
 #undef _mm512_cvtepi8_epi32
 #define _mm512_cvtepi8_epi32 stand_in_cvtepi8_epi32
+#undef _mm512_cvtepu8_epi16
+#define _mm512_cvtepu8_epi16 stand_in_cvtepu8_epi16
 #undef _mm512_cvtepu8_epi32
 #define _mm512_cvtepu8_epi32 stand_in_cvtepu8_epi32
 #undef _mm512_cvtpd_ps

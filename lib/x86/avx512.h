@@ -4,6 +4,7 @@
 
 #include "../convert/kernels.h"
 #include "../layers/depthwise.h"
+#include "../layers/matrix_tile.h"
 
 qx_quantize_kernel qx_avx512_quantize;
 qx_quantize_lanes_kernel qx_avx512_quantize_lanes;
@@ -18,5 +19,6 @@ qx_spread_kernel qx_avx512_spread;
 qx_requantize_kernel qx_avx512_requantize;
 qx_depthwise_sizer qx_avx512_depthwise_sizes;
 qx_depthwise_preparer qx_avx512_depthwise_prepare;
+qx_matrix_tile_chooser qx_avx512_choose_matrix_tile;
 
 #endif

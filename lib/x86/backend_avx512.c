@@ -19,4 +19,5 @@ const qx_backend qx_avx512_backend = {
     .requantize = qx_avx512_requantize,
     .depthwise_sizes = qx_avx512_depthwise_sizes,
     .depthwise_prepare = qx_avx512_depthwise_prepare,
+    .choose_matrix_tile = qx_avx512_choose_matrix_tile,
 };

@@ -36,6 +36,7 @@ if cc.has_multi_arguments(avx512_args)
     'channels_avx512.c',
     'depthwise_avx512.c',
     'dequantize_avx512.c',
+    'matrix_avx512.c',
     'quantize_avx512.c',
     'requantize_avx512.c',
   )
