@@ -74,13 +74,18 @@ static inline int32_t qx_rescale_in(qx_profile profile, int32_t accumulator, qx_
                                              : qx_rescale_twice(accumulator, pair);
 }
 
+// The 15 bits of a multiplier >= 0 that a 64-bit accumulator is multiplied by.
+static inline int32_t qx_reduce_multiplier(int32_t multiplier)
+{
+    return multiplier < 0x7fff0000 ? (multiplier + 0x8000) >> 16 : 0x7fff;
+}
+
 // 64-bit accumulators, for a multiplier >= 0 and a shift in -31..7.
 static inline int32_t qx_rescale_wide(int64_t accumulator, qx_pair pair)
 {
     const int64_t top = (INT64_C(1) << 47) - 1;
     const int64_t limited = accumulator > top ? top : accumulator < ~top ? ~top : accumulator;
-    const int32_t reduced =
-        pair.multiplier < 0x7fff0000 ? (pair.multiplier + 0x8000) >> 16 : 0x7fff;
+    const int32_t reduced = qx_reduce_multiplier(pair.multiplier);
     return qx_saturate_i32((((limited * reduced) >> (14 - pair.shift)) + 1) >> 1);
 }
 

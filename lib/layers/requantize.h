@@ -58,12 +58,18 @@ static inline int32_t qx_finish(const qx_finisher *finisher, size_t channel, int
                                              : qx_rescale_once(accumulator, pair));
 }
 
-// For QX_FINISH_WIDE. The bias may be any i64: a sum that overflows is beyond the rule's limit.
+// A bias may be any i64. One so large that adding to it could overflow is beyond the rule's limit.
+static inline int64_t qx_limit_wide_bias(int64_t bias)
+{
+    const int64_t far = INT64_C(1) << 62;
+    return bias > far ? far : bias < -far ? -far : bias;
+}
+
+// For QX_FINISH_WIDE.
 static inline int32_t qx_finish_wide(const qx_finisher *finisher, size_t channel, int64_t sum,
                                      int64_t bias)
 {
-    const int64_t far = INT64_C(1) << 62;
-    const int64_t accumulator = sum + (bias > far ? far : bias < -far ? -far : bias);
+    const int64_t accumulator = sum + qx_limit_wide_bias(bias);
     const qx_pair pair = {finisher->multipliers[channel], finisher->shifts[channel]};
     return qx_offset_and_clamp(finisher, qx_rescale_wide(accumulator, pair));
 }

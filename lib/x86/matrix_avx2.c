@@ -55,13 +55,19 @@ typedef struct panel_steps {
 } panel_steps;
 
 // In assembly, because gcc would compute a step's products first and spill the sums for them.
-QX_SPECIALIZED __m256i add_pair_products(__m256i sums, __m256i codes, __m256i weights)
+QX_SPECIALIZED void add_pair_products(size_t vectors, __m256i codes, const __m256i weights[2],
+                                      __m256i sums[2])
 {
+    if (vectors == 1) {
+        __asm__("vpmaddwd %2, %1, %1\n\tvpaddd %1, %0, %0"
+                : "+x"(sums[0]), "+x"(codes)
+                : "x"(weights[0]));
+        return;
+    }
     __m256i products;
-    __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
-            : "+x"(sums), "=x"(products)
-            : "x"(codes), "x"(weights));
-    return sums;
+    __asm__("vpmaddwd %4, %2, %3\n\tvpmaddwd %5, %2, %2\n\tvpaddd %3, %0, %0\n\tvpaddd %2, %1, %1"
+            : "+x"(sums[0]), "+x"(sums[1]), "+x"(codes), "=&x"(products)
+            : "x"(weights[0]), "x"(weights[1]));
 }
 
 QX_SPECIALIZED __m256i broadcast_code_pair(const char *codes)
@@ -75,37 +81,31 @@ QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *s
                              const uint32_t *pixel_offsets, int32_t *band)
 {
     const char *windows[MOST_TILE_PIXELS];
-    __m256i low[MOST_TILE_PIXELS];
-    __m256i high[MOST_TILE_PIXELS];
+    __m256i sums[MOST_TILE_PIXELS][2];
 #pragma GCC unroll 8
     for (size_t p = 0; p < pixels; p++) {
         windows[p] = steps->slab + pixel_offsets[p];
         __asm__("" : "+r"(windows[p])); // or gcc adds the slab's address in every step
-        low[p] = qx_load_256(steps->head[0].biases);
-        high[p] = qx_load_256(steps->head[vectors - 1].biases);
+        sums[p][0] = qx_load_256(steps->head[0].biases);
+        sums[p][1] = qx_load_256(steps->head[vectors - 1].biases);
     }
     const char *weights = steps->weights;
     const uint32_t *offsets = steps->offsets;
     const uint32_t *end = offsets + steps->count;
     do {
         const size_t offset = *offsets++;
-        const __m256i low_weights = qx_load_256(weights);
-        const __m256i high_weights = qx_load_256(weights + 32 * (vectors - 1));
+        const __m256i pairs[] = {qx_load_256(weights), qx_load_256(weights + 32 * (vectors - 1))};
         weights += 32 * vectors;
 #pragma GCC unroll 8
         for (size_t p = 0; p < pixels; p++) {
-            const __m256i codes = broadcast_code_pair(windows[p] + offset);
-            low[p] = add_pair_products(low[p], codes, low_weights);
-            if (vectors == 2) {
-                high[p] = add_pair_products(high[p], codes, high_weights);
-            }
+            add_pair_products(vectors, broadcast_code_pair(windows[p] + offset), pairs, sums[p]);
         }
     } while (offsets != end);
 #pragma GCC unroll 8
     for (size_t p = 0; p < pixels; p++) {
-        qx_store_256(band + p * vectors * 8, low[p], false);
+        qx_store_256(band + p * vectors * 8, sums[p][0], false);
         if (vectors == 2) {
-            qx_store_256(band + p * vectors * 8 + 8, high[p], false);
+            qx_store_256(band + p * vectors * 8 + 8, sums[p][1], false);
         }
     }
 }
@@ -139,7 +139,7 @@ static QX_NOINLINE void sum_band_of_16(const panel_steps *given, const uint32_t 
 
 // Sums in 32 bits for as long as they hold, and adds those sums up in 64.
 static void multiply_wide_band(const qx_matrix_block *block, panel_steps steps, size_t first_pixel,
-                               size_t first_channel, const qx_avx2_band *band)
+                               const qx_avx2_band *band)
 {
     int64_t totals[BAND_PIXELS * 16];
     _Alignas(32) int32_t sums[BAND_PIXELS * 16];
@@ -147,23 +147,14 @@ static void multiply_wide_band(const qx_matrix_block *block, panel_steps steps, 
     for (size_t left = block->steps; left != 0; left -= steps.count) {
         steps.count = left < STEPS_IN_32_BITS ? left : STEPS_IN_32_BITS;
         sum_band_of_16(&steps, block->pixel_offsets + first_pixel, band->pixels, sums);
-        for (size_t i = 0; i < band->pixels * 16; i++) {
-            totals[i] += sums[i];
+        for (size_t i = 0; i < band->pixels * 16; i += 4) {
+            const __m256i some = _mm256_cvtepi32_epi64(_mm_load_si128((const __m128i *)(sums + i)));
+            qx_store_256(totals + i, _mm256_add_epi64(qx_load_256(totals + i), some), false);
         }
         steps.offsets += steps.count;
         steps.weights += steps.count * 64;
     }
-    const qx_finisher finisher = block->matrix->finisher;
-    const int64_t *biases = block->matrix->bias;
-    for (size_t c = 0; c < band->channels; c++) {
-        const int64_t bias = biases != NULL ? biases[first_channel + c] : 0;
-        for (size_t p = 0; p < band->pixels; p++) {
-            const int16_t code =
-                (int16_t)qx_finish_wide(&finisher, first_channel + c, totals[16 * p + c], bias);
-            memcpy(band->output + p * band->output_stride_bytes + c * sizeof code, &code,
-                   sizeof code);
-        }
-    }
+    qx_avx2_finish_wide_band(&block->matrix->finisher, band, totals);
 }
 
 static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors, const char *panel,
@@ -185,7 +176,7 @@ static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors,
         band.pixels = block->pixels - p < BAND_PIXELS ? block->pixels - p : BAND_PIXELS;
         band.output = output + p * block->output_stride_bytes;
         if (matrix->rule == QX_FINISH_WIDE) {
-            multiply_wide_band(block, steps, p, block->first_channel + channel, &band);
+            multiply_wide_band(block, steps, p, &band);
             continue;
         }
         (vectors == 1 ? sum_band_of_8 : sum_band_of_16)(&steps, block->pixel_offsets + p,

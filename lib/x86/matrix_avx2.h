@@ -6,10 +6,21 @@
 #include "../layers/matrix_tile.h"
 #include "finish_lanes.h"
 
+// Finishes four 64-bit sums as ((limited(sum + bias) * multiplier + rounding) >> shift).
+typedef struct qx_avx2_wide_channels {
+    int64_t biases[4];
+    int64_t multipliers[4];
+    int64_t roundings[4];
+    int64_t shifts[4];
+} qx_avx2_wide_channels;
+
 // A panel's head has one of these for each eight channels.
 typedef struct qx_avx2_channels {
     _Alignas(32) int32_t biases[8];
-    int32_t finish[QX_FINISH_WORDS(8)];
+    union {
+        int32_t finish[QX_FINISH_WORDS(8)];
+        qx_avx2_wide_channels wide[2];
+    };
     qx_finish_form form; // of the whole panel, in its first eight
 } qx_avx2_channels;
 
@@ -29,6 +40,10 @@ void qx_avx2_pack_matrix_head(const qx_matrix *matrix, size_t first, size_t coun
                               const int32_t *biases, void *head);
 
 void qx_avx2_finish_band(const qx_finisher *finisher, const qx_avx2_band *band);
+
+// For 64-bit accumulators, with totals[pixel][16] in place of the band's sums.
+void qx_avx2_finish_wide_band(const qx_finisher *finisher, const qx_avx2_band *band,
+                              const int64_t *totals);
 
 // For a pointwise i8 layer of at most so many pixels.
 #define QX_AVX2_MOST_ROW_PIXELS 3

@@ -2,10 +2,27 @@
 #include "finish_avx2.h"
 #include "matrix_avx2.h"
 
+// Added to a product, which then isn't negative and can be shifted logically.
+#define WIDE_LIFT (INT64_C(1) << 62)
+
+static void pack_wide_channel(const qx_matrix *matrix, size_t channel, qx_avx2_wide_channels *four)
+{
+    const int64_t bias = matrix->bias != NULL ? ((const int64_t *)matrix->bias)[channel] : 0;
+    const int32_t shift = 15 - matrix->finisher.shifts[channel];
+    four->biases[channel % 4] = qx_limit_wide_bias(bias);
+    four->multipliers[channel % 4] = qx_reduce_multiplier(matrix->finisher.multipliers[channel]);
+    four->roundings[channel % 4] = WIDE_LIFT + (INT64_C(1) << (shift - 1));
+    four->shifts[channel % 4] = shift;
+}
+
 void qx_avx2_pack_matrix_head(const qx_matrix *matrix, size_t first, size_t count,
                               const int32_t *biases, void *head)
 {
+    qx_avx2_channels *eights = head;
     if (matrix->rule == QX_FINISH_WIDE) {
+        for (size_t c = 0; c < count; c++) {
+            pack_wide_channel(matrix, first + c, &eights[c / 8].wide[c / 4 % 2]);
+        }
         return;
     }
     qx_finisher panel = matrix->finisher;
@@ -13,7 +30,6 @@ void qx_avx2_pack_matrix_head(const qx_matrix *matrix, size_t first, size_t coun
         panel.multipliers += first;
         panel.shifts = panel.rule != QX_FINISH_F32 ? panel.shifts + first : NULL;
     }
-    qx_avx2_channels *eights = head;
     eights->form = qx_finish_form_of(&panel, count);
     for (size_t c = 0; c < count; c += 8) {
         memcpy(eights[c / 8].biases, biases + c, sizeof eights->biases);
@@ -35,15 +51,13 @@ static inline void copy_few_bytes(char *to, const char *from, size_t bytes)
 }
 
 // The codes of 4 / vectors pixels.
-QX_SPECIALIZED __m256i finish_four_vectors(qx_finish_form form, size_t vectors,
-                                           const qx_avx2_bounds *bounds, const int32_t *sums,
-                                           const qx_avx2_channels *head)
+QX_SPECIALIZED __m256i finish_four_vectors(qx_finish_form form, const qx_avx2_bounds *bounds,
+                                           const int32_t *sums, const int32_t *const blocks[4])
 {
-    return qx_avx2_narrow_to_bytes(
-        form, bounds, qx_avx2_scale(form, qx_load_256(sums), head[0].finish),
-        qx_avx2_scale(form, qx_load_256(sums + 8), head[1 % vectors].finish),
-        qx_avx2_scale(form, qx_load_256(sums + 16), head[2 % vectors].finish),
-        qx_avx2_scale(form, qx_load_256(sums + 24), head[3 % vectors].finish));
+    return qx_avx2_narrow_to_bytes(form, bounds, qx_avx2_scale(form, qx_load_256(sums), blocks[0]),
+                                   qx_avx2_scale(form, qx_load_256(sums + 8), blocks[1]),
+                                   qx_avx2_scale(form, qx_load_256(sums + 16), blocks[2]),
+                                   qx_avx2_scale(form, qx_load_256(sums + 24), blocks[3]));
 }
 
 QX_SPECIALIZED void store_whole_pixels(size_t vectors, __m256i codes, char *output, size_t stride)
@@ -60,23 +74,34 @@ QX_SPECIALIZED void finish_band_to_bytes(qx_finish_form form, size_t vectors,
                                          const qx_finisher *finisher, qx_avx2_band band)
 {
     const qx_avx2_bounds bounds = qx_avx2_bounds_of(finisher);
-    const qx_avx2_channels *restrict head = band.head;
-    char *restrict output = band.output;
+    // A copy that no store can alias, so that the compiler may keep it in registers.
+    __m256i copies[2][QX_FINISH_ROWS];
+    const int32_t *blocks[4];
+#pragma GCC unroll 4
+    for (size_t v = 0; v < 4; v++) {
+        blocks[v] = band.head[v % vectors].finish;
+        if (vectors < 4) {
+#pragma GCC unroll 8
+            for (size_t row = 0; row < QX_FINISH_ROWS; row++) {
+                copies[v % vectors][row] = qx_avx2_finish_row(blocks[v], row);
+            }
+            blocks[v] = (const int32_t *)copies[v % vectors];
+        }
+    }
+    char *output = band.output;
     const size_t stride = band.output_stride_bytes;
     const size_t group = 4 / vectors;
     size_t p = 0;
     if (band.channels == 8 * vectors && (vectors != 1 || stride == 8)) {
         for (; p + group <= band.pixels; p += group) {
             store_whole_pixels(
-                vectors,
-                finish_four_vectors(form, vectors, &bounds, band.sums + p * vectors * 8, head),
+                vectors, finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks),
                 output + p * stride, stride);
         }
     }
     for (; p < band.pixels; p += group) {
         char codes[32];
-        qx_store_256(codes,
-                     finish_four_vectors(form, vectors, &bounds, band.sums + p * vectors * 8, head),
+        qx_store_256(codes, finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks),
                      false);
         for (size_t i = 0; i < group && p + i < band.pixels; i++) {
             copy_few_bytes(output + (p + i) * stride, codes + i * vectors * 8, band.channels);
@@ -149,5 +174,54 @@ void qx_avx2_finish_band(const qx_finisher *finisher, const qx_avx2_band *band)
     case QX_FORM_RAW:
         store_raw_band(band);
         break;
+    }
+}
+
+static inline __m256i clamp_wide_lanes(__m256i values, int64_t min, int64_t max)
+{
+    const __m256i low = _mm256_set1_epi64x(min);
+    const __m256i high = _mm256_set1_epi64x(max);
+    const __m256i raised = _mm256_blendv_epi8(values, low, _mm256_cmpgt_epi64(low, values));
+    return _mm256_blendv_epi8(raised, high, _mm256_cmpgt_epi64(values, high));
+}
+
+// qx_finish_wide, with each code in the low half of its lane.
+static inline __m256 finish_wide_lanes(const qx_finisher *finisher, const int64_t *totals,
+                                       const qx_avx2_wide_channels *four)
+{
+    const int64_t top = (INT64_C(1) << 47) - 1;
+    const __m256i limited = clamp_wide_lanes(
+        _mm256_add_epi64(qx_load_256(totals), qx_load_256(four->biases)), ~top, top);
+    const __m256i multipliers = qx_load_256(four->multipliers);
+    const __m256i upper = _mm256_mul_epu32(_mm256_srli_epi64(limited, 32), multipliers);
+    const __m256i products =
+        _mm256_add_epi64(_mm256_mul_epu32(limited, multipliers), _mm256_slli_epi64(upper, 32));
+    const __m256i shifts = qx_load_256(four->shifts);
+    const __m256i lifted =
+        _mm256_srlv_epi64(_mm256_add_epi64(products, qx_load_256(four->roundings)), shifts);
+    const __m256i scaled =
+        _mm256_sub_epi64(lifted, _mm256_srlv_epi64(_mm256_set1_epi64x(WIDE_LIFT), shifts));
+    return _mm256_castsi256_ps(clamp_wide_lanes(scaled, finisher->min, finisher->max));
+}
+
+void qx_avx2_finish_wide_band(const qx_finisher *finisher, const qx_avx2_band *band,
+                              const int64_t *totals)
+{
+    const qx_finisher own = *finisher;
+    for (size_t c = 0; c < band->channels; c += 8) {
+        const qx_avx2_wide_channels *fours = band->head[c / 8].wide;
+        const size_t channels = band->channels - c < 8 ? band->channels - c : 8;
+        for (size_t p = 0; p < band->pixels; p++) {
+            const __m256 low = finish_wide_lanes(&own, totals + 16 * p + c, &fours[0]);
+            const __m256 high = finish_wide_lanes(&own, totals + 16 * p + c + 4, &fours[1]);
+            const __m256i eight = _mm256_permute4x64_epi64(
+                _mm256_castps_si256(_mm256_shuffle_ps(low, high, 0x88)), 0xd8);
+            const __m128i codes =
+                _mm_packs_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1));
+            char bytes[32];
+            memcpy(bytes, &codes, sizeof codes);
+            copy_few_bytes(band->output + p * band->output_stride_bytes + 2 * c, bytes,
+                           2 * channels);
+        }
     }
 }

@@ -45,6 +45,8 @@ QX_SPECIALIZED void sum_row_panel(size_t vectors, const char *codes, size_t step
         sums[v] = _mm256_add_epi32(qx_load_256(head[v].biases), correction);
     }
     for (size_t s = 0; s < steps; s++, weights += 4 * ROW_CHANNELS) {
+        qx_prefetch_ahead(weights);
+        qx_prefetch_ahead(weights + 64);
         int32_t four = 0;
         memcpy(&four, codes + 4 * s, sizeof four);
         const __m256i signed_codes = _mm256_set1_epi32(four);
