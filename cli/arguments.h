@@ -64,4 +64,8 @@ qx_type argument_type(const arguments *given, const char *name, qx_types allowed
 // --suite, --seed, and every --op and --profile.
 gen_request argument_suite(const arguments *given);
 
+// Each fails if writing `output` would replace that input, or an operand. Either path may be NULL.
+void protect_input(const char *input, const char *output);
+void protect_operands(const arguments *given, const char *output);
+
 #endif

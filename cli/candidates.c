@@ -10,7 +10,10 @@
 
 static candidate *open_port(const char *name, const link_options *link, problem *trouble)
 {
-    (void)link;
+    const char *ending = strrchr(name, '.');
+    if (strchr(name, '/') != NULL || (ending != NULL && strcmp(ending, ".so") == 0)) {
+        return candidate_of_shared_object(name, link, trouble);
+    }
     return candidate_of_builtin(name, trouble);
 }
 
@@ -20,6 +23,8 @@ static const struct {
 } ways_in[] = {
     {"--port", open_port},
     {"--exec", candidate_of_program},
+    {"--firmware", candidate_of_firmware},
+    {"--serial", candidate_of_serial},
     {"--recorded", candidate_of_recording},
 };
 
@@ -76,7 +81,6 @@ candidate_list open_candidates(const arguments *given)
         builtins++;
     }
     opened.each = arena_take(&opened_memory, given->setting_count + builtins, sizeof(candidate *));
-    atexit(close_opened);
     for (size_t i = 0; i < given->setting_count; i++) {
         open_if_way_in(given->settings[i].option->name, given->settings[i].value, &link);
     }
@@ -85,5 +89,7 @@ candidate_list open_candidates(const arguments *given)
             open_if_way_in("--port", builtin_port_name(i), &link);
         }
     }
+    // Last, so that it runs before the handler that kills what the candidates have started.
+    atexit(close_opened);
     return opened;
 }

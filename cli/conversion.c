@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 #include "conformance/ports.h"
@@ -192,25 +192,12 @@ void compute(const arguments *given, qx_call call)
     }
 }
 
-static bool is_same_file(const char *input, const char *output)
-{
-    struct stat read;
-    struct stat written;
-    return input != NULL && strcmp(output, "-") != 0 &&
-           (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
-           S_ISREG(read.st_mode) && stat(output, &written) == 0 && read.st_dev == written.st_dev &&
-           read.st_ino == written.st_ino;
-}
-
 void protect_inputs(const arguments *given, bool reads_scales, const char *output)
 {
     const char *const inputs[] = {given->operands[0], argument_text(given, "--zero-points"),
                                   reads_scales ? argument_text(given, "--scales") : NULL};
-    for (size_t i = 0; i < QX_COUNT_OF(inputs) && output != NULL; i++) {
-        if (is_same_file(inputs[i], output)) {
-            fail("%s: is an input, and would be overwritten (give the output another name)",
-                 output);
-        }
+    for (size_t i = 0; i < QX_COUNT_OF(inputs); i++) {
+        protect_input(inputs[i], output);
     }
 }
 

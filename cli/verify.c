@@ -36,6 +36,10 @@ static size_t open_reports(const arguments *given, FILE *streams[], FILE **for_p
         if (path == NULL) {
             continue;
         }
+        protect_operands(given, path);
+        for (size_t n = 0; argument_nth(given, "--recorded", n) != NULL; n++) {
+            protect_input(argument_nth(given, "--recorded", n), path);
+        }
         problem trouble;
         streams[i] = output_open(path, &trouble);
         if (streams[i] == NULL) {
@@ -70,7 +74,8 @@ static case_source cases_to_verify(const arguments *given)
     }
     const char **files = arena_take(given->memory, given->setting_count, sizeof *files);
     for (size_t i = 0; argument_nth(given, "--recorded", i) != NULL; i++) {
-        files[source.file_count] = cases_of_folder(argument_nth(given, "--recorded", i), given->memory);
+        files[source.file_count] =
+            cases_of_folder(argument_nth(given, "--recorded", i), given->memory);
         source.file_count += files[source.file_count] != NULL;
     }
     source.files = files;

@@ -9,6 +9,14 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
 }
 
+executable('board', 'fixtures/board.c', dependencies: conformance_dep)
+shared_module(
+  'bad-port', 'fixtures/bad_port.c',
+  c_args: host_args,
+  dependencies: qexact_dep.partial_dependency(includes: true),
+  override_options: ['b_sanitize=none'], # its faults are for the runner to find
+)
+
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
@@ -20,8 +28,11 @@ criterion_tests = {
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
+  'firmware': files('command.c', 'firmware.c'),
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c'),
+  'layers': files('calls.c', 'layer_values.c'),
+  'processes': files('bad_ports.c', 'command.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 

@@ -23,7 +23,8 @@ static const char *last_line(const char *text)
 
 Test(verify, the_real_runtimes_vectors_pass_on_every_port_with_none_skipped)
 {
-    const char *files[] = {"quantize", "params", "profiles", "reports"};
+    const char *files[] = {"quantize", "params", "profiles",
+                           "reports",  "layers", "layers-profiles"};
     for (size_t f = 0; f < sizeof files / sizeof *files; f++) {
         const char *cases = shell("wc -l < '%s/vectors/peer/%s.jsonl'", SOURCE_DIR, files[f]).out;
         char expected[64];
@@ -151,4 +152,43 @@ Test(verify, progress_shows_on_a_terminal_and_not_in_a_pipe)
     expect_contains(expect_success("TERM=xterm python3 -c 'import pty; pty.spawn([\"qx\", "
                                    "\"verify\", \"--suite\", \"smoke\"])' </dev/null"),
                     "1 checked, 0 failed");
+}
+
+Test(verify, no_report_or_export_replaces_its_own_input)
+{
+    write_text("v.jsonl", WRONG_CASE("a"));
+    expect_refusal("qx verify v.jsonl --json ./v.jsonl", "would be overwritten");
+    expect_refusal("qx verify --suite smoke --recorded v.jsonl --junit v.jsonl", "v.jsonl");
+    expect_refusal("qx export v.jsonl --format jsonl -o v.jsonl", "would be overwritten");
+    cr_expect_str_eq(read_file("v.jsonl", NULL), WRONG_CASE("a"));
+}
+
+// 3 * 2 + 4 * -1 is 2, and the multiplier is 1.5.
+#define OWN_CALL(rest)                                                                             \
+    "{\"format\":1,\"id\":\"mine\",\"op\":\"fully_connected\",\"inputs\":[{\"type\":\"i8\","       \
+    "\"shape\":[1,2],\"scale\":[3],\"zero_point\":[1],\"data\":[4,5]},{\"type\":\"i8\",\"shape\":" \
+    "[1,2],"                                                                                       \
+    "\"scale\":[0.5],\"data\":[2,-1]}],\"outputs\":[{\"type\":\"i8\",\"shape\":[1,1]," rest "}\n"
+
+Test(verify, eval_fills_in_outputs_and_params_that_then_pass)
+{
+    write_text("mine.jsonl", OWN_CALL("\"scale\":[1]}]"));
+    expect_success("qx eval mine.jsonl -o mine.jsonl");
+    const char *filled = read_file("mine.jsonl", NULL);
+    expect_contains(filled, "\"data\":[3]}]");
+    expect_contains(filled, "\"input_offset\":-1,");
+    expect_contains(filled, "\"multipliers\":[1610612736],\"shifts\":[1]");
+    expect_success("qx verify mine.jsonl");
+    expect_refusal("sed 's/\"shifts\":.1/\"shifts\":[2/' mine.jsonl | qx verify -",
+                   "params.shifts");
+}
+
+Test(verify, eval_says_why_a_call_is_refused_unless_that_is_expected)
+{
+    write_text("bad.jsonl", OWN_CALL("\"scale\":[0]}]"));
+    expect_refusal("qx eval bad.jsonl -o out.jsonl",
+                   "case mine: scale: output has a scale that is zero");
+    cr_expect_neq(shell("test -e out.jsonl").status, 0);
+    write_text("meant.jsonl", OWN_CALL("\"scale\":[0]}],\"error\":\"scale\""));
+    expect_success("qx eval meant.jsonl | qx verify -");
 }

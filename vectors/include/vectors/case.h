@@ -31,4 +31,8 @@ bool case_rests_on_project_rule(const vector_case *vector);
 // Sets call->params from the reference: NULL if the call has none, or must be refused.
 void attach_params(qx_call *call, arena *memory);
 
+// The call with its params, and the reference's outputs or refusal; `source` is set, and the other
+// texts are NULL. Whatever data the call's outputs have is left alone.
+vector_case case_of_call(const qx_call *call, arena *memory);
+
 #endif

@@ -1,0 +1,72 @@
+// qx eval: fills in the expected outputs of the user's own calls.
+#include "arguments.h"
+#include "vectors/jsonl.h"
+#include "vectors/output_file.h"
+
+typedef struct evaluating {
+    const arguments *given;
+    FILE *stream;
+} evaluating;
+
+static bool evaluate(void *user, const vector_case *asked)
+{
+    const evaluating *job = user;
+    const char *path = job->given->operands[0];
+    if (asked->unknown != NULL) {
+        fail("%s: case %s: unknown %s", path, asked->id, asked->unknown);
+    }
+    arena memory = {0};
+    qx_reason reason = {"call", "can't be computed"};
+    qx_call call = asked->call;
+    call.reason = &reason;
+    if (argument_given(job->given, "--profile")) {
+        call.profile = argument_profile(job->given);
+    }
+    vector_case answered = case_of_call(&call, &memory);
+    answered.id = asked->id;
+    answered.why = asked->why;
+    // A refusal is most often a slip in the file, so it is kept only where the file expects one.
+    const bool slipped =
+        answered.error != QX_OK && (asked->error == QX_OK || answered.error == QX_UNSUPPORTED);
+    if (!slipped) {
+        jsonl_write_case(job->stream, &answered);
+    }
+    arena_clear(&memory);
+    if (slipped) {
+        fail("%s: case %s: %s: %s %s", path, asked->id, qx_status_name(answered.error),
+             reason.subject, reason.cause);
+    }
+    return !ferror(job->stream);
+}
+
+static int run(const arguments *given)
+{
+    (void)argument_profile(given);
+    const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
+    problem trouble;
+    evaluating job = {given, output_open(path, &trouble)};
+    if (job.stream == NULL ||
+        !jsonl_read_calls(given->operands[0], true, evaluate, &job, &trouble) ||
+        !output_commit(&trouble)) {
+        fail("%s", trouble.text);
+    }
+    return 0;
+}
+
+static const option options[] = {
+    {"--profile", "NAME", "compute in this profile, not in each case's own", 0, false},
+    {"--output", "FILE", "where to write; it may be the input (default: standard output)", 'o',
+     false},
+    {0},
+};
+
+const command eval_command = {
+    .name = "eval",
+    .summary = "Fill in the expected outputs of a vector file from the reference",
+    .usage = "FILE [--profile NAME] [-o FILE]",
+    .example = "qx eval my-calls.jsonl -o my-vectors.jsonl",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

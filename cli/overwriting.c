@@ -1,0 +1,29 @@
+// Keeps a command from writing over what it reads.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "arguments.h"
+
+static bool is_same_file(const char *input, const char *output)
+{
+    struct stat read;
+    struct stat written;
+    return input != NULL && strcmp(output, "-") != 0 &&
+           (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
+           S_ISREG(read.st_mode) && stat(output, &written) == 0 && read.st_dev == written.st_dev &&
+           read.st_ino == written.st_ino;
+}
+
+void protect_input(const char *input, const char *output)
+{
+    if (output != NULL && is_same_file(input, output)) {
+        fail("%s: is an input, and would be overwritten (give the output another name)", output);
+    }
+}
+
+void protect_operands(const arguments *given, const char *output)
+{
+    for (size_t i = 0; i < given->operand_count; i++) {
+        protect_input(given->operands[i], output);
+    }
+}

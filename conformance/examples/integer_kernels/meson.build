@@ -1,0 +1,1 @@
+integer_kernels_sources = files('adapter.c', 'kernels.c')

@@ -1,0 +1,152 @@
+// The typed layer functions, as firmware calls them: with params, and with no scale in sight.
+#include <criterion/criterion.h>
+#include <qexact/qexact.h>
+
+#include "calls.h"
+#include "conformance/trial.h"
+#include "vectors/generate.h"
+
+typedef qx_status unary(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *);
+typedef qx_status binary(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *,
+                         const qx_tensor *);
+typedef qx_status weighted(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *,
+                           const qx_tensor *, const qx_tensor *);
+
+static qx_status prepare(const qx_context *context, qx_layer *layer, const qx_call *call)
+{
+    static unary *const unaries[QX_OP_COUNT] = {[QX_OP_AVERAGE_POOL2D] = qx_average_pool2d_prepare,
+                                                [QX_OP_MAX_POOL2D] = qx_max_pool2d_prepare,
+                                                [QX_OP_MEAN] = qx_mean_prepare,
+                                                [QX_OP_SOFTMAX] = qx_softmax_prepare,
+                                                [QX_OP_LOGISTIC] = qx_logistic_prepare,
+                                                [QX_OP_TANH] = qx_tanh_prepare,
+                                                [QX_OP_PAD] = qx_pad_prepare,
+                                                [QX_OP_TRANSPOSE] = qx_transpose_prepare,
+                                                [QX_OP_RESHAPE] = qx_reshape_prepare};
+    static binary *const binaries[QX_OP_COUNT] = {
+        [QX_OP_ADD] = qx_add_prepare, [QX_OP_SUB] = qx_sub_prepare, [QX_OP_MUL] = qx_mul_prepare};
+    static weighted *const weighteds[QX_OP_COUNT] = {
+        [QX_OP_FULLY_CONNECTED] = qx_fully_connected_prepare,
+        [QX_OP_CONV2D] = qx_conv2d_prepare,
+        [QX_OP_DEPTHWISE_CONV2D] = qx_depthwise_conv2d_prepare};
+    const qx_tensor *in = call->inputs;
+    if (unaries[call->op] != NULL) {
+        return unaries[call->op](context, layer, in, call->outputs);
+    }
+    if (binaries[call->op] != NULL) {
+        return binaries[call->op](context, layer, &in[0], &in[1], call->outputs);
+    }
+    if (weighteds[call->op] != NULL) {
+        return weighteds[call->op](context, layer, &in[0], &in[1],
+                                   call->input_count > 2 ? &in[2] : NULL, call->outputs);
+    }
+    return qx_concatenation_prepare(context, layer, in, call->input_count, call->outputs);
+}
+
+static void expect_same_params(const qx_call *call, arena *memory)
+{
+    qx_params own = {.size = sizeof own};
+    const size_t words = qx_param_list_words(call);
+    cr_assert_eq(qx_derive_params(call, &own, arena_take(memory, words, sizeof(int32_t)), words),
+                 QX_OK);
+    qx_call derived = *call;
+    derived.params = call->params != NULL ? &own : NULL;
+    for (qx_param param = 0; param < QX_PARAM_COUNT; param++) {
+        size_t counts[2] = {0};
+        const int32_t *want = qx_param_values(call, param, &counts[0]);
+        const int32_t *got = qx_param_values(&derived, param, &counts[1]);
+        cr_assert(counts[0] == counts[1] && (want == NULL) == (got == NULL));
+        cr_assert(want == NULL || memcmp(want, got, counts[0] * sizeof *want) == 0, "%s of %s",
+                  qx_param_fields[param].name, qx_op_name(call->op));
+    }
+}
+
+static void run_without_scales(const vector_case *vector, const char *backend, arena *memory)
+{
+    qx_context context;
+    cr_assert_eq(qx_context_init(&context, backend), QX_OK);
+    qx_call call = vector->call;
+    qx_tensor *inputs = arena_copy(memory, call.inputs, call.input_count, sizeof *inputs);
+    const void **data = arena_take(memory, call.input_count, sizeof *data);
+    for (size_t i = 0; i < call.input_count; i++) {
+        data[i] = inputs[i].data;
+        inputs[i].quantization =
+            inputs[0].type == QX_F32 ? inputs[i].quantization : (qx_quantization){0};
+    }
+    const qx_tensor output = {.type = call.outputs->type, .shape = call.outputs->shape};
+    call.inputs = inputs;
+    call.outputs = &output;
+
+    qx_layer layer = {
+        .size = sizeof layer, .profile = call.profile, .attrs = call.attrs, .params = call.params};
+    cr_assert_eq(prepare(&context, &layer, &call), QX_ERROR_MEMORY, "%s: %s %s", vector->id,
+                 layer.reason.subject, layer.reason.cause);
+    layer.memory = arena_take(memory, layer.memory_needed, 1);
+    layer.memory_size = layer.memory_needed;
+    void *results = arena_take(memory, qx_tensor_bytes(&output), 1);
+    cr_assert_eq(qx_layer_run(&context, &layer, data, results), QX_ERROR_ARGUMENT);
+    cr_assert_eq(prepare(&context, &layer, &call), QX_OK);
+    // The layer must keep nothing of the descriptions.
+    memset(inputs, 0xff, call.input_count * sizeof *inputs);
+    cr_assert_eq(qx_layer_run(&context, &layer, data, results), QX_OK);
+    cr_expect_eq(memcmp(results, vector->call.outputs->data, qx_tensor_bytes(&output)), 0,
+                 "%s on %s", vector->id, backend);
+}
+
+static bool check_case(void *user, const vector_case *vector)
+{
+    if (!qx_op_is_layer(vector->call.op) || vector->error != QX_OK) {
+        return true;
+    }
+    arena memory = {0};
+    expect_same_params(&vector->call, &memory);
+    for (size_t p = 1; builtin_port_name(p) != NULL; p++) {
+        run_without_scales(vector, builtin_port_name(p), &memory);
+    }
+    *(uint64_t *)user |= UINT64_C(1) << vector->call.op;
+    arena_clear(&memory);
+    return true;
+}
+
+Test(typed_layers, every_layer_runs_from_the_references_params_and_derives_the_same)
+{
+    uint64_t ops = 0;
+    gen_cases(&(gen_request){.seed = 3, .ops = ~UINT64_C(0) << QX_OP_FULLY_CONNECTED}, check_case,
+              &ops);
+    cr_expect_eq(ops >> QX_OP_FULLY_CONNECTED, 0xffff);
+}
+
+static qx_status prepare_with(qx_params params)
+{
+    static _Alignas(QX_MEMORY_ALIGNMENT) char memory[4096];
+    qx_context context;
+    cr_assert_eq(qx_context_init(&context, "scalar"), QX_OK);
+    qx_layer layer = {
+        .size = sizeof layer, .params = &params, .memory = memory, .memory_size = sizeof memory};
+    const qx_tensor one = {.type = QX_I8, .shape = {2, {1, 1}}, .data = LIST(int8_t, 1)};
+    return qx_fully_connected_prepare(&context, &layer, &one, &one, NULL, &one);
+}
+
+Test(typed_layers, params_that_kernels_cannot_take_are_refused)
+{
+    const qx_params good = {.size = sizeof good,
+                            .input_offset = 128,
+                            .activation_min = -128,
+                            .activation_max = 127,
+                            .channels = 1,
+                            .multipliers = LIST(int32_t, 1 << 30),
+                            .shifts = LIST(int32_t, -31)};
+    cr_expect_eq(prepare_with(good), QX_OK);
+    qx_params bad[] = {good, good, good, good, good, good};
+    bad[0].input_offset = -128;
+    bad[1].activation_max = 128;
+    bad[2].shifts = LIST(int32_t, -32);
+    bad[3].multipliers = NULL;
+    bad[4].channels = 2;
+    bad[5].size = 0;
+    const qx_status statuses[] = {QX_ERROR_ZERO_POINT, QX_ERROR_ATTRIBUTE, QX_ERROR_SCALE,
+                                  QX_ERROR_SCALE,      QX_ERROR_SCALE,     QX_ERROR_ARGUMENT};
+    for (size_t i = 0; i < QX_COUNT_OF(bad); i++) {
+        cr_expect_eq(prepare_with(bad[i]), statuses[i], "row %zu", i);
+    }
+}
