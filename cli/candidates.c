@@ -20,6 +20,8 @@ static const struct {
 } ways_in[] = {
     {"--port", open_port},
     {"--exec", candidate_of_program},
+    {"--firmware", candidate_of_firmware},
+    {"--serial", candidate_of_serial},
     {"--recorded", candidate_of_recording},
 };
 

@@ -3,6 +3,8 @@ embed_files = find_program('../scripts/embed_files.py')
 
 # Freestanding: these also run on targets.
 target_sources = files(
+  'target/agent.c',
+  'target/frame.c',
   'target/library_port.c',
   'target/request.c',
   'target/trial.c',
@@ -33,6 +35,8 @@ runner_sources = files(
   'runner/child.c',
   'runner/describe.c',
   'runner/exchange.c',
+  'runner/firmware.c',
+  'runner/firmware_line.c',
   'runner/in_process.c',
   'runner/judge.c',
   'runner/ports.c',
@@ -47,6 +51,7 @@ runner_sources = files(
   'runner/report_junit.c',
   'runner/result_log.c',
   'runner/scoreboard.c',
+  'runner/serial.c',
   'runner/session.c',
   'runner/supervisor.c',
   'runner/terminal.c',

@@ -9,6 +9,8 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
 }
 
+executable('board', 'fixtures/board.c', dependencies: conformance_dep)
+
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
@@ -19,6 +21,7 @@ criterion_tests = {
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
+  'firmware': files('command.c', 'firmware.c'),
   'generators': files('generators.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
