@@ -78,7 +78,6 @@ candidate_list open_candidates(const arguments *given)
         builtins++;
     }
     opened.each = arena_take(&opened_memory, given->setting_count + builtins, sizeof(candidate *));
-    atexit(close_opened);
     for (size_t i = 0; i < given->setting_count; i++) {
         open_if_way_in(given->settings[i].option->name, given->settings[i].value, &link);
     }
@@ -87,5 +86,7 @@ candidate_list open_candidates(const arguments *given)
             open_if_way_in("--port", builtin_port_name(i), &link);
         }
     }
+    // Last, so that it runs before the handler that kills what the candidates have started.
+    atexit(close_opened);
     return opened;
 }
