@@ -10,7 +10,10 @@
 
 static candidate *open_port(const char *name, const link_options *link, problem *trouble)
 {
-    (void)link;
+    const char *ending = strrchr(name, '.');
+    if (strchr(name, '/') != NULL || (ending != NULL && strcmp(ending, ".so") == 0)) {
+        return candidate_of_shared_object(name, link, trouble);
+    }
     return candidate_of_builtin(name, trouble);
 }
 

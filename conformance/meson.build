@@ -37,8 +37,10 @@ runner_sources = files(
   'runner/exchange.c',
   'runner/firmware.c',
   'runner/firmware_line.c',
+  'runner/guarded_room.c',
   'runner/in_process.c',
   'runner/judge.c',
+  'runner/port_server.c',
   'runner/ports.c',
   'runner/process_group.c',
   'runner/program.c',
@@ -53,6 +55,7 @@ runner_sources = files(
   'runner/scoreboard.c',
   'runner/serial.c',
   'runner/session.c',
+  'runner/shared_object.c',
   'runner/supervisor.c',
   'runner/terminal.c',
 )

@@ -10,6 +10,12 @@ test_environment = {
 }
 
 executable('board', 'fixtures/board.c', dependencies: conformance_dep)
+shared_module(
+  'bad-port', 'fixtures/bad_port.c',
+  c_args: host_args,
+  dependencies: qexact_dep.partial_dependency(includes: true),
+  override_options: ['b_sanitize=none'], # its faults are for the runner to find
+)
 
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
@@ -23,6 +29,7 @@ criterion_tests = {
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'firmware': files('command.c', 'firmware.c'),
   'generators': files('generators.c'),
+  'processes': files('bad_ports.c', 'command.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 

@@ -1,0 +1,103 @@
+// Programs and shared objects get a clear verdict, whatever they do.
+#include "command.h"
+
+#define BAD_PORT BUILD_DIR "/conformance/tests/libbad-port.so"
+
+// Case t/N requantizes N to N. port.sh runs its argument before it answers t/2.
+static void set_up(void)
+{
+    enter_scratch();
+    expect_success("t='\"type\":\"i8\",\"shape\":[1],\"scale\":[1]'; for n in $(seq 100); do echo "
+                   "'{\"format\":1,\"id\":\"t/'$n'\",\"why\":\"x\",\"op\":\"requantize\",\"inputs\""
+                   ":[{'$t',\"data\":['$n']}],\"outputs\":[{'$t',\"data\":['$n']}]}'; done >many; "
+                   "head -3 many >three");
+    write_text("port.sh", "say() { printf '{\"id\":\"t/%s\",\"outputs\":[{\"data\":[%s]}]}\\r\\n' "
+                          "$1 \"$2\"; }\n"
+                          "while read -r line; do n=${line#*t/}; n=${n%%\\\"*}\n"
+                          "[ $n = 2 ] && eval \"$1\"; say $n $n.0; done\n");
+}
+
+TestSuite(bad_ports, .init = set_up, .fini = leave_scratch);
+
+static void expect_one_failure(outcome run, const char *phrase)
+{
+    cr_expect_eq(run.status, 1, "%s: %s", phrase, run.err);
+    expect_contains(run.out, phrase);
+    expect_contains(run.out, "2 passed, 1 failed");
+}
+
+Test(bad_ports, a_programs_fault_costs_one_case)
+{
+    static const char *const faults[][2] = {
+        {"kill -KILL $$", "SIGKILL"},
+        {"sleep 60 & echo bye >&2; exit 3", "status 3"},
+        {"echo bye >&2; exit", "log: bye"},
+        {"sleep 60", "timeout"},
+        {"yes", "log: y"},
+        {"printf {; yes | tr -d [:space:]", "past the limit"},
+        {"say 9 2", "id: must be \"t/2\", not \"t/9\""},
+        {"say 1 1", "t/1, twice"},
+        {"say 2; continue", "has 0 entries"},
+        {"say 2 258; continue", "-128..127 (i8), not 258"},
+        {"say 2 -Infinity; continue", "not \"-inf\""},
+        {"say 2 2,; exit", "a line like a reply"},
+    };
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++) {
+        write_text("fault", faults[i][0]);
+        expect_one_failure(
+            shell("qx verify three --timeout 1 --exec 'sh port.sh \"$(cat fault)\"'"),
+            faults[i][1]);
+    }
+}
+
+Test(bad_ports, a_question_does_not_hold_its_answer)
+{
+    expect_success("qx verify three --exec 'tee asked | sh port.sh \"echo {chatter\"'");
+    expect_success("test -s asked && ! grep -E 'why|outputs.*data' asked");
+}
+
+Test(bad_ports, a_dead_program_is_tried_ever_more_rarely)
+{
+    expect_contains(shell("qx verify many --show 9 --exec 'echo >>starts'").out, "not tried");
+    cr_expect_str_eq(expect_success("wc -l <starts"), "11\n"); // 8, then 4, 16 and 64 later
+}
+
+Test(bad_ports, an_interrupt_kills_grandchildren)
+{
+    // cat ends only when the last holder of the pipe has.
+    expect_success("qx verify three --exec 'sleep 60 & kill $PPID; wait' 7>&1 | timeout 20 cat");
+}
+
+Test(bad_ports, a_shared_objects_fault_costs_one_case)
+{
+    static const char *const faults[][2] = {
+        {"crash", "t/2 on port copier: crash: the port was killed by SIGSEGV"},
+        {"exit", "exited with status 3"},
+        {"hang", "log: at two"},
+        {"over-read", "read at least 3 bytes past the end of input 0"},
+        {"under-read", "read at least 1 byte before the start of input 0"},
+        {"over-write", "wrote at least 1 byte past the end of output 0"},
+        {"misaligned", "37"},
+    };
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++) {
+        expect_one_failure(
+            shell("FAULT=%s qx verify three --timeout 1 --port " BAD_PORT, faults[i][0]),
+            faults[i][1]);
+    }
+}
+
+Test(bad_ports, older_and_newer_structs_work)
+{
+    expect_success("FAULT=older qx verify three --port " BAD_PORT);
+    expect_success("FAULT=newer qx verify three --port " BAD_PORT);
+}
+
+Test(bad_ports, what_is_no_port_is_refused)
+{
+    expect_refusal("FAULT=abi qx verify --port " BAD_PORT, "ABI version 2");
+    expect_refusal("FAULT=null qx verify --port " BAD_PORT, "returned NULL");
+    expect_refusal("FAULT=name qx verify --port " BAD_PORT, "no name");
+    expect_refusal("FAULT=run qx verify --port " BAD_PORT, "no run function");
+    expect_refusal("FAULT=load qx verify --port " BAD_PORT, "while loading: the port was killed");
+    expect_refusal("qx verify --port ./three", "can't be loaded as a shared object");
+}
