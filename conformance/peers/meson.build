@@ -27,3 +27,9 @@ if (add_languages('cpp', native: false, required: gemmlowp_feature) and
     'gemmlowp': shared_module('gemmlowp-port', 'gemmlowp.cc', include_directories: public_includes),
   }
 endif
+
+python = find_program('python3')
+foreach name, port : peer_ports
+  test('peer-' + name, python, depends: [qx, port], timeout: 600,
+       args: [files('compare.py'), '--build', meson.project_build_root(), name])
+endforeach
