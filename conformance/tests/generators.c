@@ -128,7 +128,7 @@ static bool check_marking(void *user, const vector_case *next)
     (void)user;
     const bool refusal = in_family(next, "refusals");
     const bool ruled = refusal || in_family(next, "extensions") || in_family(next, "non-finite") ||
-                       in_family(next, "saturation");
+                       in_family(next, "saturation") || in_family(next, "wrapping");
     const bool runtimes_refuse = in_family(next, "bias-scale") || in_family(next, "overflow") ||
                                  in_family(next, "mismatches");
     const bool right = (case_rests_on_project_rule(next) == ruled || in_family(next, "degenerate")) &&
@@ -224,6 +224,12 @@ Test(generators, the_standard_suite_has_5000_distinct_ids_and_most_bind_every_po
     }
 }
 
+static bool too_large_for_smoke(const char *id)
+{
+    return strstr(id, "/large/") != NULL || strstr(id, "/all-pairs/") != NULL ||
+           strstr(id, "conv2d/deep/") != NULL;
+}
+
 Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tflm_family)
 {
     const census *few = census_of(smoke);
@@ -237,7 +243,7 @@ Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tf
     const census *all = census_of(standard);
     for (size_t i = 0; i < all->count; i++) {
         // Only in tflm does an id have no more than operation, family and number.
-        if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0) {
+        if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0 && !too_large_for_smoke(all->ids[i])) {
             cr_assert(bsearch(&all->ids[i], few->ids, few->count, sizeof *few->ids, by_text), "%s",
                       all->ids[i]);
         }

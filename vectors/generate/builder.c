@@ -61,7 +61,7 @@ static void *take_data(gen_builder *b, const qx_tensor *tensor)
 
 qx_tensor *gen_input(gen_builder *b, qx_tensor description)
 {
-    assert(b->call.input_count < GEN_MAX_INPUTS);
+    assert(b->call.input_count < QX_MAX_INPUTS);
     const size_t index = b->call.input_count++;
     const bool read = description.type != QX_ABSENT && qx_op_reads_data(b->call.op, index);
     description.data = read ? take_data(b, &description) : NULL;

@@ -8,8 +8,6 @@
 #include "vectors/arena.h"
 #include "vectors/case.h"
 
-#define GEN_MAX_INPUTS 4
-
 // It points into itself, so it is never copied.
 typedef struct gen_builder {
     arena memory; // the case's data and texts
@@ -19,7 +17,7 @@ typedef struct gen_builder {
     const char *why;
     qx_call call;
     qx_attrs attrs;
-    qx_tensor inputs[GEN_MAX_INPUTS];
+    qx_tensor inputs[QX_MAX_INPUTS];
     qx_tensor outputs[QX_MAX_OUTPUTS];
 } gen_builder;
 

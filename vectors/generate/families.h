@@ -36,5 +36,10 @@ extern const gen_family gen_rescale_families[];
 extern const gen_family gen_activation_families[];
 extern const gen_family gen_convolution_families[];
 extern const gen_family gen_broadcast_families[];
+extern const gen_family gen_weighted_families[];
+extern const gen_family gen_window_families[];
+extern const gen_family gen_binary_families[];
+extern const gen_family gen_curve_families[];
+extern const gen_family gen_move_families[];
 
 #endif

@@ -16,6 +16,11 @@ static const gen_family *const tables[] = {
     gen_activation_families,
     gen_convolution_families,
     gen_broadcast_families,
+    gen_weighted_families,
+    gen_window_families,
+    gen_binary_families,
+    gen_curve_families,
+    gen_move_families,
 };
 
 static size_t case_count(const gen_request *request, const gen_family *family, qx_profile profile)

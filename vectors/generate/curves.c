@@ -1,0 +1,142 @@
+// Families of softmax, logistic and tanh.
+#include <math.h>
+
+#include "layer_families.h"
+#include "ref/ref.h"
+
+static void describe(gen_builder *b, qx_shape shape, float scale)
+{
+    const bool is_tanh = b->call.op == QX_OP_TANH;
+    *gen_scales(gen_input(b, gen_activations(b, QX_I8, shape))) = scale;
+    const qx_tensor *output = gen_output(b, gen_activations(b, QX_I8, shape));
+    *gen_scales(output) = is_tanh ? 0x1p-7F : 0x1p-8F;
+    *gen_zero_points(output) = is_tanh ? 0 : -128;
+    if (b->call.op == QX_OP_SOFTMAX && gen_one_in(&b->random, 2)) {
+        b->attrs.beta = gen_f32(&b->random, -2, 1);
+    }
+}
+
+static void build(gen_builder *b, qx_shape shape, gen_style style, const char *aim)
+{
+    describe(b, shape, gen_f32(&b->random, -6, -3));
+    gen_fill_layer(b, style);
+    gen_explain(b, aim);
+}
+
+void gen_sound_curve(gen_builder *b)
+{
+    build(b, (qx_shape){2, {3, 7}}, GEN_SPREAD, "");
+}
+
+static void codes(gen_builder *b)
+{
+    static const int exponents[] = {-4, -5, -3, -6, -2, -7, -1, -4, 0, -10, 1, -5, -20};
+    const int exponent = GEN_TURN_OF(b, exponents);
+    describe(b, (qx_shape){1, {256}},
+             (b->number % 4 == 3 ? gen_power_of_two : gen_f32)(&b->random, exponent, exponent));
+    if (b->number % 3 == 2) {
+        gen_push_zero_point(b, b->inputs);
+    }
+    gen_count_codes(b, b->inputs);
+}
+
+static bool gives(gen_builder *b, uint32_t scale_bits, const void *outputs)
+{
+    *gen_scales(b->inputs) = qx_f32_of_bits(scale_bits);
+    (void)ref_compute(&b->call, &(ref_run){0});
+    return memcmp(b->outputs->data, outputs, qx_elements_of(b->outputs)) == 0;
+}
+
+// Bisects for two neighbouring scales between which an output changes, and takes one of them.
+static void rounding(gen_builder *b)
+{
+    build(b, (qx_shape){2, {2, 9}}, GEN_SPREAD, "a scale at which an output is about to change");
+    const size_t count = qx_elements_of(b->outputs);
+    void *before = arena_take(&b->memory, count, 1);
+    uint32_t low = qx_bits_of_f32(*gen_scales(b->inputs));
+    (void)gives(b, low, before);
+    memcpy(before, b->outputs->data, count);
+    uint32_t high = low + (1 << 19);
+    while (high - low > 1) {
+        const uint32_t middle = low + (high - low) / 2;
+        *(gives(b, middle, before) ? &low : &high) = middle;
+    }
+    *gen_scales(b->inputs) = qx_f32_of_bits(gen_one_in(&b->random, 2) ? low : high);
+}
+
+static void shapes(gen_builder *b)
+{
+    const size_t rank = (b->number + 3) % 7 + (b->call.op == QX_OP_SOFTMAX);
+    qx_shape shape = gen_small_shape(b, rank, 300);
+    if (b->number % 8 == 7 && rank != 0) {
+        shape.dims[gen_below(&b->random, rank)] = 0;
+    }
+    build(b, shape, b->number % 5 == 4 ? GEN_EXTREMES : GEN_SPREAD, "every rank, and no elements");
+}
+
+static void tails(gen_builder *b)
+{
+    const size_t rows = b->call.op == QX_OP_SOFTMAX ? 2 + gen_below(&b->random, 4) : 1;
+    build(b, (qx_shape){2, {rows, gen_tile_size(b->number)}}, GEN_SPREAD,
+          "lengths around the size of a vector");
+}
+
+static void cutoff(gen_builder *b)
+{
+    static const int exponents[] = {-2, -3, -1, 0, 2, 4, 6, -24, -12};
+    const int exponent = GEN_TURN_OF(b, exponents);
+    describe(b, (qx_shape){2, {6, 21}}, gen_f32(&b->random, exponent, exponent));
+    b->attrs.beta = exponent < -20 ? 1 : b->attrs.beta;
+    gen_fill_layer(b, GEN_TIES);
+    gen_explain(b, "codes around the distance at which they stop counting");
+}
+
+static void long_rows(gen_builder *b)
+{
+    static const size_t lengths[] = {1001, 511, 2050, 300, 4100};
+    build(b, (qx_shape){2, {2, GEN_TURN_OF(b, lengths)}}, GEN_SPREAD, "long rows");
+}
+
+// Rows of equal codes, whose sums are the largest that a length allows.
+static void build_flat(gen_builder *b, size_t length)
+{
+    describe(b, (qx_shape){2, {1, length}}, gen_f32(&b->random, -6, -3));
+    memset(b->inputs->data, gen_int(&b->random, 0, 255), length);
+    gen_explain(b, "a row of equal codes");
+}
+
+static void flat(gen_builder *b)
+{
+    static const size_t lengths[] = {511, 1, 2, 3, 4, 170, 171, 256};
+    build_flat(b, GEN_TURN_OF(b, lengths));
+}
+
+static void saturation(gen_builder *b)
+{
+    static const size_t lengths[] = {512, 513, 4096, 8200};
+    build_flat(b, GEN_TURN_OF(b, lengths));
+}
+
+static void extensions(gen_builder *b)
+{
+    static const int exponents[] = {3, -29, 10, -60};
+    const int exponent = GEN_TURN_OF(b, exponents);
+    describe(b, (qx_shape){1, {256}}, gen_f32(&b->random, exponent, exponent));
+    gen_count_codes(b, b->inputs);
+}
+
+#define CURVES(...) GEN_THREE_OPS(QX_OP_SOFTMAX, GEN_TFLM, __VA_ARGS__)
+
+const gen_family gen_curve_families[] = {
+    CURVES("codes", codes, {26, 1}, {6, 1}),
+    CURVES("rounding", rounding, {20, 1}, {4, 0}),
+    CURVES("shapes", shapes, {8, 1}, {0, 0}),
+    {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, {30, 1}, {4, 0}},
+    GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, {12, 1}, {0, 0}),
+    {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, {18, 1}, {9, 0}},
+    {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, {5, 1}, {1, 0}},
+    {QX_OP_SOFTMAX, GEN_TFLM, "flat", flat, {8, 1}, {0, 0}},
+    {QX_OP_SOFTMAX, GEN_TFLM, "saturation", saturation, {4, 1}, {0, 0}},
+    GEN_TWO_OPS(QX_OP_LOGISTIC, QX_BIT(QX_PROFILE_TFLM), "extensions", extensions, {4, 1}, {0, 0}),
+    {0},
+};

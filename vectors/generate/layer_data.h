@@ -1,0 +1,64 @@
+// Fills the inputs of a layer whose tensors and attributes are already described. It changes
+// nothing but their data, so the description may be a family's or a user's.
+#ifndef GENERATE_LAYER_DATA_H
+#define GENERATE_LAYER_DATA_H
+
+#include "encodings.h"
+#include "ref/steps.h"
+
+typedef enum gen_style {
+    GEN_SPREAD,    // random, and as large as lets the outputs spread over their range
+    GEN_TIES,      // the same, then moved to where a rounding decides
+    GEN_EXTREMES,  // mostly the ends of the types
+    GEN_PAIR_SUMS, // runs of one end, whose products add up
+    GEN_STYLE_COUNT,
+} gen_style;
+
+// Leaves a call that must be refused as it is.
+void gen_fill_layer(gen_builder *b, gen_style style);
+
+// Fills only the input of a weighted layer, to suit the weights that it has.
+void gen_fill_for_weights(gen_builder *b);
+
+// The parts of gen_fill_layer. The call has its params.
+void gen_fill_weighted(gen_builder *b, gen_style style);
+void gen_fill_hybrid_rows(gen_builder *b, gen_style style);
+void gen_fill_pool(gen_builder *b, gen_style style);
+void gen_fill_mean(gen_builder *b, gen_style style);
+
+// The codes of the tensor's type within `reach` of `middle`.
+ref_range gen_codes_near(const qx_tensor *tensor, int64_t middle, double reach);
+
+// Fills a tensor evenly from `codes`; in the last two styles, from the ends of its type.
+void gen_fill_in_style(gen_builder *b, const qx_tensor *tensor, ref_range codes, gen_style style);
+
+static inline int64_t gen_code(const qx_tensor *tensor, size_t element)
+{
+    return qx_load_element(tensor->type, tensor->data, element);
+}
+
+static inline int64_t gen_limited(int64_t value, int64_t min, int64_t max)
+{
+    return value < min ? min : value > max ? max : value;
+}
+
+// Stores the nearest code that the type has, and returns it.
+static inline int64_t gen_put(const qx_tensor *tensor, size_t element, int64_t code)
+{
+    const int64_t kept = gen_limited(code, qx_type_min(tensor->type), qx_type_max(tensor->type));
+    qx_store_element(tensor->type, tensor->data, element, kept);
+    return kept;
+}
+
+static inline void gen_put_f32(const qx_tensor *tensor, size_t element, double value)
+{
+    ((float *)tensor->data)[element] = (float)value;
+}
+
+// A channel's scale, whether the tensor has one or many.
+static inline double gen_scale(const qx_tensor *tensor, size_t channel)
+{
+    return tensor->quantization.scales[tensor->quantization.count > 1 ? channel : 0];
+}
+
+#endif
