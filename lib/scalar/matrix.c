@@ -5,6 +5,7 @@
 #include "../parallel.h"
 
 #define LEAST_PRODUCTS_A_THREAD ((size_t)1 << 16)
+#define GROUP_CHANNELS 4
 // So many products of an i16 and an i8 fit 32 bits.
 #define PRODUCTS_IN_32_BITS 256
 
@@ -47,14 +48,26 @@ QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx
     return sum;
 }
 
-// A loop of its own even in a build for size: most models spend their time here.
-static uint32_t dot_of_i8(const int8_t *codes, int32_t offset, const int8_t *weights, size_t count)
+// Most models spend their time here, so each code is loaded and offset once for four channels.
+static void add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights,
+                          size_t count, uint64_t sums[GROUP_CHANNELS])
 {
-    uint32_t sum = 0;
+    const int32_t offset = matrix->input_offset;
+    const int8_t *second = weights + matrix->depth;
+    const int8_t *third = second + matrix->depth;
+    const int8_t *fourth = third + matrix->depth;
+    uint32_t dots[GROUP_CHANNELS] = {0};
     while (count-- != 0) {
-        sum += (uint32_t)((codes[count] + offset) * weights[count]);
+        const int32_t code = codes[count] + offset;
+        dots[0] += (uint32_t)(code * weights[count]);
+        dots[1] += (uint32_t)(code * second[count]);
+        dots[2] += (uint32_t)(code * third[count]);
+        dots[3] += (uint32_t)(code * fourth[count]);
     }
-    return sum;
+    sums[0] += dots[0];
+    sums[1] += dots[1];
+    sums[2] += dots[2];
+    sums[3] += dots[3];
 }
 
 // Exact with 64-bit accumulators, and otherwise right modulo 2^32.
@@ -65,8 +78,7 @@ static int64_t dot_of_run(const qx_matrix *matrix, const void *input, size_t x, 
         return dot_as(QX_I8, QX_I4, matrix, input, x, w, count);
     }
     if (matrix->input_type == QX_I8) {
-        return dot_of_i8((const int8_t *)input + x, matrix->input_offset,
-                         (const int8_t *)matrix->filter + w, count);
+        return dot_as(QX_I8, QX_I8, matrix, input, x, w, count);
     }
     if (matrix->input_type == QX_U8) {
         return dot_as(QX_U8, QX_U8, matrix, input, x, w, count);
@@ -106,23 +118,32 @@ static window_runs window_runs_of(const qx_matrix *matrix, size_t pixel)
     };
 }
 
-static int64_t sum_window(const qx_matrix *matrix, const void *input, const window_runs *window,
-                          size_t channel)
+// Adds to the sums of `count` channels, from `channel` on.
+static void sum_window(const qx_matrix *matrix, const void *input, const window_runs *window,
+                       size_t channel, size_t count, uint64_t *sums)
 {
     const qx_slide *along = matrix->shape.window.along;
     const size_t depth = matrix->shape.input_channels;
-    size_t x = window->first_code;
-    size_t w = window->first_weight + channel * matrix->depth;
-    uint64_t sum = 0;
+    const bool fours =
+        count == GROUP_CHANNELS && matrix->input_type == QX_I8 && matrix->filter_type == QX_I8;
     for (size_t row = 0; row < window->rows; row++) {
+        size_t x =
+            window->first_code + row * (size_t)along[0].dilation * (size_t)along[1].input * depth;
+        size_t w =
+            window->first_weight + channel * matrix->depth + row * (size_t)along[1].taps * depth;
         for (size_t run = 0; run < window->runs; run++) {
-            sum += (uint64_t)dot_of_run(matrix, input, x + run * (size_t)along[1].dilation * depth,
-                                        w + run * depth, window->length);
+            if (fours) {
+                add_four_dots(matrix, (const int8_t *)input + x, (const int8_t *)matrix->filter + w,
+                              window->length, sums);
+            }
+            for (size_t c = 0; !fours && c < count; c++) {
+                sums[c] +=
+                    (uint64_t)dot_of_run(matrix, input, x, w + c * matrix->depth, window->length);
+            }
+            x += (size_t)along[1].dilation * depth;
+            w += depth;
         }
-        x += (size_t)along[0].dilation * (size_t)along[1].input * depth;
-        w += (size_t)along[1].taps * depth;
     }
-    return (int64_t)sum;
 }
 
 static int32_t finish_sum(const qx_matrix *matrix, size_t channel, int64_t sum)
@@ -145,9 +166,16 @@ static void compute_matrix_outputs(const void *opaque, const qx_part *part)
     size_t channel = part->begin % channels;
     for (size_t i = part->begin; i < part->end; channel = 0) {
         const window_runs window = window_runs_of(matrix, i / channels);
-        for (; channel < channels && i < part->end; channel++, i++) {
-            const int64_t sum = sum_window(matrix, job->inputs[0], &window, channel);
-            qx_store_finished(&matrix->finisher, job->output, i, finish_sum(matrix, channel, sum));
+        const size_t end =
+            part->end - i < channels - channel ? channel + (part->end - i) : channels;
+        while (channel < end) {
+            const size_t count = end - channel < GROUP_CHANNELS ? end - channel : GROUP_CHANNELS;
+            uint64_t sums[GROUP_CHANNELS] = {0};
+            sum_window(matrix, job->inputs[0], &window, channel, count, sums);
+            for (size_t c = 0; c < count; c++) {
+                qx_store_finished(&matrix->finisher, job->output, i++,
+                                  finish_sum(matrix, channel++, (int64_t)sums[c]));
+            }
         }
     }
 }
@@ -157,6 +185,6 @@ void qx_scalar_run_matrix(const qx_layer_job *job)
     const qx_matrix *matrix = job->plan;
     const size_t parts =
         qx_count_parts(job->context, qx_count_products(matrix), LEAST_PRODUCTS_A_THREAD);
-    qx_run_parts(job->context, parts, matrix->pixels * matrix->shape.channels, 1,
+    qx_run_parts(job->context, parts, matrix->pixels * matrix->shape.channels, GROUP_CHANNELS,
                  compute_matrix_outputs, job);
 }

@@ -100,8 +100,8 @@ QX_SPECIALIZED __m256i qx_avx2_narrow_unordered(const qx_avx2_bounds *bounds, __
                            bounds->lowest);
 }
 
-// Four scaled vectors as 32 i8 or u8 codes in order: a's eight, then b's, c's and d's.
-QX_SPECIALIZED __m256i qx_avx2_narrow_to_bytes(qx_finish_form form, const qx_avx2_bounds *bounds,
+// The same, with each four codes in order.
+QX_SPECIALIZED __m256i qx_avx2_narrow_to_fours(qx_finish_form form, const qx_avx2_bounds *bounds,
                                                __m256i a, __m256i b, __m256i c, __m256i d)
 {
     __m256i codes = qx_avx2_narrow_unordered(bounds, a, b, c, d);
@@ -110,6 +110,14 @@ QX_SPECIALIZED __m256i qx_avx2_narrow_to_bytes(qx_finish_form form, const qx_avx
                                                             12, 14, 13, 15, 0, 2, 1, 3, 4, 6, 5, 7,
                                                             8, 10, 9, 11, 12, 14, 13, 15));
     }
+    return codes;
+}
+
+// Four scaled vectors as 32 i8 or u8 codes in order: a's eight, then b's, c's and d's.
+QX_SPECIALIZED __m256i qx_avx2_narrow_to_bytes(qx_finish_form form, const qx_avx2_bounds *bounds,
+                                               __m256i a, __m256i b, __m256i c, __m256i d)
+{
+    const __m256i codes = qx_avx2_narrow_to_fours(form, bounds, a, b, c, d);
     return _mm256_permutevar8x32_epi32(codes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 

@@ -50,24 +50,20 @@ static inline void copy_few_bytes(char *to, const char *from, size_t bytes)
     }
 }
 
-// The codes of 4 / vectors pixels.
-QX_SPECIALIZED __m256i finish_four_vectors(qx_finish_form form, const qx_avx2_bounds *bounds,
-                                           const int32_t *sums, const int32_t *const blocks[4])
+// Stores the codes of 4 / vectors pixels in two halves of 16 bytes.
+QX_SPECIALIZED void finish_four_vectors(qx_finish_form form, const qx_avx2_bounds *bounds,
+                                        const int32_t *sums, const int32_t *const blocks[4],
+                                        char *first, char *second)
 {
-    return qx_avx2_narrow_to_bytes(form, bounds, qx_avx2_scale(form, qx_load_256(sums), blocks[0]),
-                                   qx_avx2_scale(form, qx_load_256(sums + 8), blocks[1]),
-                                   qx_avx2_scale(form, qx_load_256(sums + 16), blocks[2]),
-                                   qx_avx2_scale(form, qx_load_256(sums + 24), blocks[3]));
-}
-
-QX_SPECIALIZED void store_whole_pixels(size_t vectors, __m256i codes, char *output, size_t stride)
-{
-    if (vectors == 2) {
-        _mm_storeu_si128((__m128i_u *)output, _mm256_castsi256_si128(codes));
-        _mm_storeu_si128((__m128i_u *)(output + stride), _mm256_extracti128_si256(codes, 1));
-    } else { // one pixel, or four that are adjacent
-        qx_store_256(output, codes, false);
-    }
+    const __m256i fours =
+        qx_avx2_narrow_to_fours(form, bounds, qx_avx2_scale(form, qx_load_256(sums), blocks[0]),
+                                qx_avx2_scale(form, qx_load_256(sums + 8), blocks[1]),
+                                qx_avx2_scale(form, qx_load_256(sums + 16), blocks[2]),
+                                qx_avx2_scale(form, qx_load_256(sums + 24), blocks[3]));
+    const __m128i low = _mm256_castsi256_si128(fours);
+    const __m128i high = _mm256_extracti128_si256(fours, 1);
+    _mm_storeu_si128((__m128i_u *)first, _mm_unpacklo_epi32(low, high));
+    _mm_storeu_si128((__m128i_u *)second, _mm_unpackhi_epi32(low, high));
 }
 
 QX_SPECIALIZED void finish_band_to_bytes(qx_finish_form form, size_t vectors,
@@ -94,15 +90,14 @@ QX_SPECIALIZED void finish_band_to_bytes(qx_finish_form form, size_t vectors,
     size_t p = 0;
     if (band.channels == 8 * vectors && (vectors != 1 || stride == 8)) {
         for (; p + group <= band.pixels; p += group) {
-            store_whole_pixels(
-                vectors, finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks),
-                output + p * stride, stride);
+            char *first = output + p * stride;
+            finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks, first,
+                                first + (vectors == 2 ? stride : 16));
         }
     }
     for (; p < band.pixels; p += group) {
         char codes[32];
-        qx_store_256(codes, finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks),
-                     false);
+        finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks, codes, codes + 16);
         for (size_t i = 0; i < group && p + i < band.pixels; i++) {
             copy_few_bytes(output + (p + i) * stride, codes + i * vectors * 8, band.channels);
         }
