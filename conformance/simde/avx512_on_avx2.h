@@ -114,6 +114,25 @@ static inline simde__m512i stand_in_srav_epi32(simde__m512i vector, simde__m512i
     return simde_mm512_loadu_si512(halves[0]);
 }
 
+// The rounding is the instruction's own, whatever MXCSR says, and raises no flag.
+static inline simde__m512 stand_in_fmadd_round_ps(simde__m512 a, simde__m512 b, simde__m512 c,
+                                                  unsigned rounding)
+{
+    const unsigned saved = __builtin_ia32_stmxcsr();
+    const unsigned own = (saved & ~0x6000U) | (rounding & 3) << 13;
+    __m256 halves[3][2];
+    memcpy(halves, (simde__m512[]){a, b, c}, sizeof halves);
+    __asm__ volatile("ldmxcsr %6\n"
+                     "vfmadd231ps %2, %4, %0\n"
+                     "vfmadd231ps %3, %5, %1\n"
+                     "ldmxcsr %7"
+                     : "+&x"(halves[2][0]), "+&x"(halves[2][1])
+                     : "x"(halves[0][0]), "x"(halves[0][1]), "x"(halves[1][0]), "x"(halves[1][1]),
+                       "m"(own), "m"(saved));
+    memcpy(&c, halves[2], sizeof c);
+    return c;
+}
+
 // The compiler's header, or a later SIMDe, may have made macros of these names.
 #undef _mm512_cmpeq_epi16_mask
 #define _mm512_cmpeq_epi16_mask stand_in_cmpeq_epi16_mask
@@ -137,6 +156,8 @@ static inline simde__m512i stand_in_srav_epi32(simde__m512i vector, simde__m512i
 #define _mm512_cvtps_epi32 stand_in_cvtps_epi32
 #undef _mm512_cvttps_epi32
 #define _mm512_cvttps_epi32 stand_in_cvttps_epi32
+#undef _mm512_fmadd_round_ps
+#define _mm512_fmadd_round_ps stand_in_fmadd_round_ps
 #undef _mm512_mask_storeu_epi8
 #define _mm512_mask_storeu_epi8 stand_in_mask_storeu_epi8
 #undef _mm512_maskz_loadu_epi8

@@ -89,15 +89,20 @@ static inline qx_avx512_bounds qx_avx512_bounds_of(const qx_finisher *finisher)
                               _mm512_set1_epi8((char)min)};
 }
 
+// Two vectors of 16-bit results as i8 or u8 codes. Each 128-bit quarter has eight of each.
+QX_SPECIALIZED __m512i qx_avx512_narrow_words(const qx_avx512_bounds *bounds, __m512i a, __m512i b)
+{
+    const __m512i codes = _mm512_packus_epi16(_mm512_adds_epi16(a, bounds->offset),
+                                              _mm512_adds_epi16(b, bounds->offset));
+    return _mm512_add_epi8(_mm512_min_epu8(codes, bounds->top), bounds->lowest);
+}
+
 // Four scaled vectors as i8 or u8 codes. Each 128-bit quarter has four codes of a, b, c and d in
 // turn.
 QX_SPECIALIZED __m512i qx_avx512_narrow_unordered(const qx_avx512_bounds *bounds, __m512i a,
                                                   __m512i b, __m512i c, __m512i d)
 {
-    const __m512i first = _mm512_adds_epi16(_mm512_packs_epi32(a, b), bounds->offset);
-    const __m512i second = _mm512_adds_epi16(_mm512_packs_epi32(c, d), bounds->offset);
-    return _mm512_add_epi8(_mm512_min_epu8(_mm512_packus_epi16(first, second), bounds->top),
-                           bounds->lowest);
+    return qx_avx512_narrow_words(bounds, _mm512_packs_epi32(a, b), _mm512_packs_epi32(c, d));
 }
 
 // Four scaled vectors as 64 i8 or u8 codes in order: a's sixteen, then b's, c's and d's.

@@ -5,7 +5,7 @@
 // does, so they are exact on all inputs. u8 weights less their zero point need the second.
 #include "avx2.h"
 #include "avx512.h"
-#include "finish_avx512.h"
+#include "finish_fused_avx512.h"
 
 #define MOST_TILE_PIXELS 8
 #define MOST_STEP_VECTORS 8
@@ -20,9 +20,9 @@ typedef struct vnni_shape {
 } vnni_shape;
 
 typedef struct vnni_head {
-    _Alignas(64) qx_finish_form form;
-    _Alignas(64) uint8_t order[64]; // from narrowed codes to the output's bytes
-    int32_t biases[MOST_STEP_VECTORS * 16];
+    uint8_t order[64]; // from narrowed codes to the output's bytes
+    qx_finish_form form; // here QX_FORM_MIRRORED is computed in f32, by finish_fused_avx512.h
+    _Alignas(64) int32_t biases[MOST_STEP_VECTORS * 16];
     int32_t finish[][QX_FINISH_WORDS(16)]; // for every sixteen channels
 } vnni_head;
 
@@ -37,11 +37,17 @@ static void pack_vnni_head(vnni_shape shape, const qx_matrix *matrix, size_t fir
     qx_finisher own = matrix->finisher;
     own.multipliers = own.multipliers != NULL ? own.multipliers + first : NULL;
     own.shifts = own.shifts != NULL ? own.shifts + first : NULL;
-    head->form = qx_finish_form_of(&own, count);
+    const qx_finish_form form = qx_finish_form_of(&own, count);
+    const bool fused = qx_can_finish_fused(&own, count, form);
+    head->form = fused ? QX_FORM_MIRRORED : form == QX_FORM_MIRRORED ? QX_FORM_GENERAL : form;
     for (size_t c = 0; c < count; c++) {
         head->biases[c * shape.lanes] = biases[c];
         for (size_t lane = c % 16; lane < 16; lane += shape.channels) {
-            qx_pack_finish_lane(&own, c, head->finish[c / 16], 16, lane);
+            if (fused) {
+                qx_pack_fused_lane(&own, c, head->finish[c / 16], lane);
+            } else {
+                qx_pack_finish_lane(&own, c, head->finish[c / 16], 16, lane);
+            }
         }
     }
     for (size_t i = 0; i < 64 / shape.channels * count; i++) {
@@ -160,32 +166,39 @@ QX_SPECIALIZED void vnni_fold_lanes(__m512i *sums, size_t folded)
     }
 }
 
-// Stores four vectors of accumulators, as far as they belong to the block's pixels.
-QX_SPECIALIZED void vnni_store_raw(vnni_shape shape, const qx_matrix_block *block, size_t first,
-                                   const __m512i *sums)
+// Stores 64 accumulators, as far as they belong to the block's pixels.
+QX_NOINLINE static void vnni_store_raw(size_t tile_channels, qx_matrix_block block, size_t first,
+                                       const __m512i *sums)
 {
-    const __m512i group[4] = {sums[0], sums[1], sums[2], sums[3]};
-    for (size_t p = 0; p < 64 / shape.channels && first + p < block->pixels; p++) {
-        memcpy(block->output + (first + p) * block->output_stride_bytes,
-               (const char *)group + p * shape.channels * sizeof(int32_t),
-               block->channels * sizeof(int32_t));
+    for (size_t p = 0; p < 64 / tile_channels && first + p < block.pixels; p++) {
+        memcpy(block.output + (first + p) * block.output_stride_bytes,
+               (const char *)sums + p * tile_channels * sizeof(int32_t),
+               block.channels * sizeof(int32_t));
     }
 }
 
-// The same, as codes.
-QX_SPECIALIZED void vnni_store_codes(vnni_shape shape, qx_finish_form form,
-                                     const qx_matrix_block *block, const qx_avx512_bounds *bounds,
-                                     size_t first, const __m512i *sums)
+// Four vectors of accumulators as codes, in the output's order.
+QX_SPECIALIZED __m512i vnni_finish(vnni_shape shape, qx_finish_form form, const vnni_head *head,
+                                   const qx_avx512_bounds *bounds, const __m512i *sums)
 {
-    const vnni_head *head = (const vnni_head *)block->panel;
+    const bool fused = form == QX_FORM_MIRRORED;
     __m512i scaled[4];
-#pragma GCC unroll 24
+#pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        scaled[i] = qx_avx512_scale(form, sums[i], head->finish[i * 16 % shape.channels / 16]);
+        const int32_t *constants = head->finish[i * 16 % shape.channels / 16];
+        scaled[i] = fused ? qx_avx512_scale_to_halves(sums[i], constants)
+                          : qx_avx512_scale(form, sums[i], constants);
     }
-    const __m512i codes = _mm512_permutexvar_epi8(
-        _mm512_loadu_si512(head->order),
-        qx_avx512_narrow_unordered(bounds, scaled[0], scaled[1], scaled[2], scaled[3]));
+    const __m512i codes =
+        fused ? qx_avx512_narrow_words(bounds, qx_avx512_round_halves(scaled[0], scaled[1]),
+                                       qx_avx512_round_halves(scaled[2], scaled[3]))
+              : qx_avx512_narrow_unordered(bounds, scaled[0], scaled[1], scaled[2], scaled[3]);
+    return _mm512_permutexvar_epi8(_mm512_loadu_si512(head->order), codes);
+}
+
+QX_SPECIALIZED void vnni_store_codes(vnni_shape shape, const qx_matrix_block *block, size_t first,
+                                     __m512i codes)
+{
     const size_t pixels = 64 / shape.channels;
     if (__builtin_expect(first + pixels <= block->pixels, true)) {
         _mm512_mask_storeu_epi8(block->output + first * block->output_stride_bytes,
@@ -210,9 +223,11 @@ QX_SPECIALIZED void vnni_run_tile(vnni_shape shape, qx_finish_form form,
     for (size_t i = 0; i < groups; i++) {
         const size_t pixel = first + i * 64 / shape.channels;
         if (form == QX_FORM_RAW) {
-            vnni_store_raw(shape, block, pixel, sums + 4 * i);
+            const __m512i copy[] = {sums[4 * i], sums[4 * i + 1], sums[4 * i + 2], sums[4 * i + 3]};
+vnni_store_raw(shape.channels, *block, pixel, copy);
         } else {
-            vnni_store_codes(shape, form, block, bounds, pixel, sums + 4 * i);
+            vnni_store_codes(shape, block, pixel,
+ vnni_finish(shape, form, (const vnni_head *)block->panel, bounds, sums + 4 * i));
         }
     }
 }
