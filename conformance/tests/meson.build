@@ -30,10 +30,9 @@ criterion_tests = {
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'firmware': files('command.c', 'firmware.c'),
   'generators': files('generators.c'),
-  'matrix_kernels': files('fenced.c', 'matrix_kernels.c'),
+  'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layers': files('calls.c', 'layer_values.c'),
   'processes': files('bad_ports.c', 'command.c'),
-  'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 
