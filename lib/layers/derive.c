@@ -164,7 +164,9 @@ static qx_status derive_binary(const qx_call *call, qx_params *params)
     double reals[] = {first / twice_max, second / twice_max,
                       twice_max / (output * (double)(INT32_C(1) << params->left_shift))};
     for (size_t i = 0; call->op == QX_OP_SUB && i < 3; i++) {
-        reals[i] = (float)reals[i];
+        // GCC 12 vectorizes a plain cast there and back, and then drops it.
+        const volatile float rounded = (float)reals[i];
+        reals[i] = rounded;
     }
     if (reals[2] >= 1) {
         return refuse_scale(call, "output", "has a scale so small that its multiplier reaches 1");
