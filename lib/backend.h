@@ -8,6 +8,7 @@
 #include "layers/depthwise.h"
 #include "layers/hybrid.h"
 #include "layers/matrix_tile.h"
+#include "layers/neighbours.h"
 
 // Any entry but the name may be NULL: the scalar kernel then serves.
 typedef struct qx_backend {
@@ -30,6 +31,13 @@ typedef struct qx_backend {
     qx_matrix_tile_chooser *choose_matrix_tile;
     qx_hybrid_peak_kernel *hybrid_peak;
     qx_hybrid_finish_kernel *hybrid_finish;
+
+    qx_binary_kernel *binary;
+    qx_fit_plane_kernel *fit_plane; // has no scalar kernel
+    qx_sum_patches_kernel *sum_patches;
+    qx_max_patches_kernel *max_patches;
+    qx_look_up_kernel *look_up;
+    qx_flip_kernel *flip;
 } qx_backend;
 
 // The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.

@@ -158,6 +158,8 @@ static inline simde__m512 stand_in_fmadd_round_ps(simde__m512 a, simde__m512 b, 
 #define _mm512_cvttps_epi32 stand_in_cvttps_epi32
 #undef _mm512_fmadd_round_ps
 #define _mm512_fmadd_round_ps stand_in_fmadd_round_ps
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #undef _mm512_mask_storeu_epi8
 #define _mm512_mask_storeu_epi8 stand_in_mask_storeu_epi8
 #undef _mm512_maskz_loadu_epi8

@@ -33,11 +33,14 @@ criterion_tests = {
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layers': files('calls.c', 'layer_values.c'),
   'processes': files('bad_ports.c', 'command.c'),
+  'matrix_kernels': files('fenced.c', 'matrix_kernels.c'),
+  'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 
 criterion_tests += {
   'convert_kernels-simde': criterion_tests['convert_kernels'] + files('simde.c'),
+  'neighbour_kernels-simde': criterion_tests['neighbour_kernels'] + files('simde.c'),
   'matrix_kernels-simde': criterion_tests['matrix_kernels'] + files('simde.c'),
   'depthwise_kernels-simde': criterion_tests['depthwise_kernels'] + files('simde.c'),
 }
@@ -45,6 +48,7 @@ criterion_tests += {
 # What a topic links in place of conformance_dep.
 topic_deps = {'bench': bench_dep, 'convert_kernels-simde': simde_conformance_dep}
 topic_deps += {'matrix_kernels-simde': simde_conformance_dep}
+topic_deps += {'neighbour_kernels-simde': simde_conformance_dep}
 
 topic_deps += {'depthwise_kernels-simde': simde_conformance_dep}
 

@@ -8,6 +8,19 @@ static const qx_layer_kind *const kinds[QX_OP_COUNT] = {
     [QX_OP_FULLY_CONNECTED] = &qx_fully_connected_kind,
     [QX_OP_CONV2D] = &qx_conv2d_kind,
     [QX_OP_DEPTHWISE_CONV2D] = &qx_depthwise_conv2d_kind,
+    [QX_OP_ADD] = &qx_binary_kind,
+    [QX_OP_SUB] = &qx_binary_kind,
+    [QX_OP_MUL] = &qx_binary_kind,
+    [QX_OP_AVERAGE_POOL2D] = &qx_pool_kind,
+    [QX_OP_MAX_POOL2D] = &qx_pool_kind,
+    [QX_OP_MEAN] = &qx_mean_kind,
+    [QX_OP_SOFTMAX] = &qx_softmax_kind,
+    [QX_OP_LOGISTIC] = &qx_curve_kind,
+    [QX_OP_TANH] = &qx_curve_kind,
+    [QX_OP_PAD] = &qx_pad_kind,
+    [QX_OP_TRANSPOSE] = &qx_transpose_kind,
+    [QX_OP_RESHAPE] = &qx_reshape_kind,
+    [QX_OP_CONCATENATION] = &qx_concatenation_kind,
 };
 
 typedef struct plan_offsets {

@@ -1,15 +1,14 @@
 // The portable kernel from codes to codes.
 #include "../convert/kernels.h"
 #include "../convert/requantizer.h"
+#include "../layers/neighbours.h"
 
 void qx_scalar_requantize(const qx_requantizer *requantizer, const void *input, size_t count,
                           void *output)
 {
     const qx_requantize_plan plan = qx_plan_of(requantizer);
     if (qx_plan_has_table(&plan)) {
-        for (size_t i = 0; i < count; i++) {
-            ((uint8_t *)output)[i] = requantizer->table[((const uint8_t *)input)[i]];
-        }
+        qx_scalar_look_up(requantizer->table, input, count, output);
         return;
     }
     for (size_t i = 0; i < count; i++) {

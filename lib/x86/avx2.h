@@ -3,6 +3,7 @@
 #define QX_X86_AVX2_H
 
 #include "../convert/kernels.h"
+#include "../layers/neighbours.h"
 #include "../layers/depthwise.h"
 #include "../layers/hybrid.h"
 #include "../layers/matrix_tile.h"
@@ -18,6 +19,13 @@ qx_max_abs_kernel qx_avx2_max_abs;
 qx_max_abs_lanes_kernel qx_avx2_max_abs_lanes;
 qx_spread_kernel qx_avx2_spread;
 qx_requantize_kernel qx_avx2_requantize;
+
+qx_binary_kernel qx_avx2_binary;
+qx_sum_patches_kernel qx_avx2_sum_patches;
+qx_max_patches_kernel qx_avx2_max_patches;
+qx_look_up_kernel qx_avx2_look_up;
+qx_flip_kernel qx_avx2_flip;
+qx_fit_plane_kernel qx_x86_fit_plane;
 qx_depthwise_sizer qx_avx2_depthwise_sizes;
 qx_depthwise_preparer qx_avx2_depthwise_prepare;
 qx_matrix_tile_chooser qx_avx2_choose_matrix_tile;

@@ -3,6 +3,7 @@
 #define QX_X86_AVX512_H
 
 #include "../convert/kernels.h"
+#include "../layers/neighbours.h"
 #include "../layers/depthwise.h"
 #include "../layers/matrix_tile.h"
 
@@ -17,6 +18,11 @@ qx_max_abs_kernel qx_avx512_max_abs;
 qx_max_abs_lanes_kernel qx_avx512_max_abs_lanes;
 qx_spread_kernel qx_avx512_spread;
 qx_requantize_kernel qx_avx512_requantize;
+
+qx_binary_kernel qx_avx512_binary;
+qx_sum_patches_kernel qx_avx512_sum_patches;
+qx_max_patches_kernel qx_avx512_max_patches;
+qx_look_up_kernel qx_avx512_look_up;
 qx_depthwise_sizer qx_avx512_depthwise_sizes;
 qx_depthwise_preparer qx_avx512_depthwise_prepare;
 qx_matrix_tile_chooser qx_avx512_choose_matrix_tile;

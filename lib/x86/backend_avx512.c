@@ -1,5 +1,6 @@
 // The table of the AVX-512 back end.
 #include "../backend.h"
+#include "avx2.h"
 #include "avx512.h"
 #include "cpu.h"
 
@@ -17,6 +18,12 @@ const qx_backend qx_avx512_backend = {
     .max_abs_lanes = qx_avx512_max_abs_lanes,
     .spread = qx_avx512_spread,
     .requantize = qx_avx512_requantize,
+    .binary = qx_avx512_binary,
+    .sum_patches = qx_avx512_sum_patches,
+    .max_patches = qx_avx512_max_patches,
+    .look_up = qx_avx512_look_up,
+    .flip = qx_avx2_flip,
+    .fit_plane = qx_x86_fit_plane,
     .depthwise_sizes = qx_avx512_depthwise_sizes,
     .depthwise_prepare = qx_avx512_depthwise_prepare,
     .choose_matrix_tile = qx_avx512_choose_matrix_tile,

@@ -14,9 +14,12 @@ backend_libraries += static_library(
     'matrix_avx2.c',
     'matrix_finish_avx2.c',
     'matrix_row_avx2.c',
+    'neighbours_avx2.c',
     'quantize_avx2.c',
     'quantize_bytes_avx2.c',
     'requantize_avx2.c',
+    'shuffles_avx2.c',
+    'sum_plane.c',
   ),
   include_directories: core_includes,
   c_args: [
@@ -37,6 +40,7 @@ if cc.has_multi_arguments(avx512_args)
     'depthwise_avx512.c',
     'dequantize_avx512.c',
     'matrix_avx512.c',
+    'neighbours_avx512.c',
     'quantize_avx512.c',
     'requantize_avx512.c',
   )

@@ -1,4 +1,4 @@
-// The AVX-512 kernel from codes to codes.
+// The AVX-512 kernels from codes to codes.
 #include "../convert/requantizer.h"
 #include "avx2.h"
 #include "avx512.h"
@@ -16,6 +16,16 @@ QX_SPECIALIZED void look_up_piece(qx_piece piece, const __m512i table[4])
     qx_store_vector(piece.output, 0, _mm512_mask_blend_epi8(_mm512_movepi8_mask(codes), low, high));
 }
 
+void qx_avx512_look_up(const uint8_t table[256], const void *input, size_t count, void *output)
+{
+    __m512i quarters[4];
+    QX_EACH_QUARTER(q)
+    {
+        quarters[q] = _mm512_loadu_si512(table + 64 * q);
+    }
+    QX_SWEEP(qx_plan_sweep(input, 8, output, 8, count), look_up_piece, quarters);
+}
+
 void qx_avx512_requantize(const qx_requantizer *requantizer, const void *input, size_t count,
                           void *output)
 {
@@ -24,10 +34,5 @@ void qx_avx512_requantize(const qx_requantizer *requantizer, const void *input, 
         qx_avx2_requantize(requantizer, input, count, output);
         return;
     }
-    __m512i table[4];
-    QX_EACH_QUARTER(q)
-    {
-        table[q] = _mm512_loadu_si512(requantizer->table + 64 * q);
-    }
-    QX_SWEEP(qx_plan_sweep(input, 8, output, 8, count), look_up_piece, table);
+    qx_avx512_look_up(requantizer->table, input, count, output);
 }

@@ -1,0 +1,21 @@
+// The AVX2 kernels of add, sub, mul, pooling and mean.
+#define QX_LANE_BITS 256
+
+#include "avx2.h"
+#include "binary_lanes.h"
+#include "patches_lanes.h"
+
+void qx_avx2_binary(const qx_binary *how, const void *first, const void *second, size_t count, void *output)
+{
+    qx_lanes_binary(how, first, second, count, output);
+}
+
+void qx_avx2_sum_patches(const qx_patches *patches, uint32_t bias, const qx_code_rule *rule, void *output)
+{
+    qx_lanes_sum_patches(patches, bias, rule, output);
+}
+
+void qx_avx2_max_patches(const qx_patches *patches, const qx_code_rule *rule, void *output)
+{
+    qx_lanes_max_patches(patches, rule, output);
+}

@@ -1,0 +1,76 @@
+// The AVX2 kernels that only move bytes: table look-ups and transposes.
+#include "vectors_avx2.h"
+
+// Adding 0x70 with saturation leaves the top bit clear only in the bytes below 16; vpshufb gives 0
+// for the others.
+void qx_avx2_look_up(const uint8_t table[256], const void *input, size_t count, void *output)
+{
+    size_t at = 0;
+    for (; at + 32 <= count; at += 32) {
+        __m256i codes = qx_load_256((const char *)input + at);
+        __m256i found = _mm256_setzero_si256();
+#pragma GCC unroll 4
+        for (size_t row = 0; row < 16; row++) {
+            const __m256i entries =
+                _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i_u *)(table + 16 * row)));
+            found |= _mm256_shuffle_epi8(entries, _mm256_adds_epu8(codes, _mm256_set1_epi8(0x70)));
+            codes = _mm256_sub_epi8(codes, _mm256_set1_epi8(16));
+        }
+        qx_store_256((char *)output + at, found, false);
+    }
+    qx_scalar_look_up(table, (const char *)input + at, count - at, (char *)output + at);
+}
+
+// A square of 16 bytes a side. Interleaving the upper rows with the lower ones rotates the bits of
+// every element's index by one, and half a turn swaps row and column.
+QX_SPECIALIZED void flip_square(size_t width, const qx_flip *flip, const char *input, char *output)
+{
+    const size_t side = 16 / width;
+    __m128i rows[5][16];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < side; i++) {
+        rows[0][i] = _mm_loadu_si128((const __m128i_u *)(input + i * flip->input_row_bytes));
+    }
+    const size_t rounds = width == 1 ? 4 : 3;
+#pragma GCC unroll 4
+    for (size_t round = 0; round < rounds; round++) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < side / 2; i++) {
+            const __m128i a = rows[round][i];
+            const __m128i b = rows[round][i + side / 2];
+            rows[round + 1][2 * i] = width == 1 ? _mm_unpacklo_epi8(a, b) : _mm_unpacklo_epi16(a, b);
+            rows[round + 1][2 * i + 1] = width == 1 ? _mm_unpackhi_epi8(a, b) : _mm_unpackhi_epi16(a, b);
+        }
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < side; i++) {
+        _mm_storeu_si128((__m128i_u *)(output + i * flip->output_row_bytes), rows[rounds][i]);
+    }
+}
+
+// The last square of a row or column overlaps the one before. A band fills whole cache lines.
+QX_SPECIALIZED void flip_squares(size_t width, qx_flip flip, const char *input, char *output)
+{
+    const size_t side = 16 / width;
+    for (size_t band = 0; band < flip.rows; band += 4 * side) {
+        for (size_t left = 0; left < flip.columns; left += side) {
+            const size_t column = qx_fewer(left, flip.columns - side);
+            for (size_t top = band; top < qx_fewer(band + 4 * side, flip.rows); top += side) {
+                const size_t row = qx_fewer(top, flip.rows - side);
+                flip_square(width, &flip, input + row * flip.input_row_bytes + column * width,
+                            output + column * flip.output_row_bytes + row * width);
+            }
+        }
+    }
+}
+
+void qx_avx2_flip(const qx_flip *flip, const char *input, char *output)
+{
+    if (flip->element_bytes > 2 || qx_fewer(flip->rows, flip->columns) * flip->element_bytes < 16) {
+        qx_scalar_flip(flip, input, output);
+    } else if (flip->element_bytes == 1) {
+        flip_squares(1, *flip, input, output);
+    } else {
+        flip_squares(2, *flip, input, output);
+    }
+}
