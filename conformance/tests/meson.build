@@ -33,7 +33,6 @@ criterion_tests = {
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layers': files('calls.c', 'layer_values.c'),
   'processes': files('bad_ports.c', 'command.c'),
-  'matrix_kernels': files('fenced.c', 'matrix_kernels.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
