@@ -1,4 +1,4 @@
-// qx gen: writes a generated suite as a vector file.
+// qx gen: writes a generated suite, or cases like a user's, as a vector file.
 #include "arguments.h"
 #include "vectors/jsonl.h"
 #include "vectors/output_file.h"
@@ -6,6 +6,9 @@
 typedef struct writing {
     FILE *stream;
     size_t cases;
+    const gen_request *request;
+    const char *like; // the file of models
+    size_t models;    // read so far
 } writing;
 
 static bool write_case(void *user, const vector_case *next)
@@ -14,6 +17,30 @@ static bool write_case(void *user, const vector_case *next)
     jsonl_write_case(out->stream, next);
     out->cases++;
     return !ferror(out->stream);
+}
+
+// The model's place in its file is part of the id, so ids differ even where the file's don't.
+static bool write_cases_like(void *user, const vector_case *model)
+{
+    writing *out = user;
+    out->models++;
+    if (model->unknown != NULL) {
+        fail("%s: case %zu (%s): this qx doesn't know %s", out->like, out->models, model->id,
+             model->unknown);
+    }
+    if (model->error != QX_OK || !gen_selects(out->request, model->call.op, model->call.profile)) {
+        return true;
+    }
+    qx_reason reason = {"profile", "exact has no vectors"};
+    if (model->call.profile == QX_PROFILE_EXACT || gen_like_check(&model->call, &reason) != QX_OK) {
+        fail("%s: case %zu (%s): %s %s", out->like, out->models, model->id, reason.subject,
+             reason.cause);
+    }
+    arena memory = {0};
+    const char *id = arena_print(&memory, "%s/like-%zu", model->id, out->models);
+    const bool written = gen_like(&model->call, id, out->request, write_case, out);
+    arena_clear(&memory);
+    return written;
 }
 
 static int run(const arguments *given)
@@ -25,11 +52,18 @@ static int run(const arguments *given)
     }
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
     problem trouble;
-    writing out = {.stream = output_open(path, &trouble)};
+    writing out = {.stream = output_open(path, &trouble), .request = &request, .like = argument_text(given, "--like")};
     if (out.stream == NULL) {
         fail("%s", trouble.text);
     }
-    (void)gen_cases(&request, write_case, &out);
+    if (out.like == NULL) {
+        (void)gen_cases(&request, write_case, &out);
+    } else if (!jsonl_read_calls(out.like, false, write_cases_like, &out, &trouble)) {
+        fail("%s", trouble.text);
+    } else if (out.cases == 0) {
+        fail("%s: has no case to follow (refusals are left out, and so is what --op and --profile "
+             "don't select)", out.like);
+    }
     if (out.cases == 0) {
         fail("the suite has no cases for this --op and --profile (not every profile defines every "
              "operation)");
@@ -51,6 +85,7 @@ static const option options[] = {
      .help = "only this profile; may be repeated",
      .repeats = true},
     {.name = "--suite", .value = "NAME", .help = "smoke, standard (default) or full"},
+    {.name = "--like", .value = "FILE", .help = "new data for the shapes and scales of this file's cases"},
     {.name = "--output",
      .value = "FILE",
      .help = "where to write (default: standard output)",
@@ -61,7 +96,7 @@ static const option options[] = {
 const command gen_command = {
     .name = "gen",
     .summary = "Write test vectors, with expected values from the reference",
-    .usage = "[--seed N] [--op OP] [--profile P] [--suite NAME] [-o FILE]",
+    .usage = "[--seed N] [--op OP] [--profile P] [--suite NAME] [--like FILE] [-o FILE]",
     .example = "qx gen --op quantize --profile onnx -o quantize.jsonl",
     .options = options,
     .run = run,

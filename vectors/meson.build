@@ -25,6 +25,8 @@ vectors_sources = files(
   'generate/generate.c',
   'generate/layer_data.c',
   'generate/layer_plan.c',
+  'generate/layer_refusals.c',
+  'generate/like.c',
   'generate/moves.c',
   'generate/multipliers.c',
   'generate/pooled_data.c',

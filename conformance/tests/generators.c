@@ -77,7 +77,8 @@ static size_t lines_within(gen_request part, gen_request whole)
     char *many_left = NULL;
     const char *candidate = strtok_r(many, "\n", &many_left);
     size_t count = 0;
-    for (char *line = strtok_r(few, "\n", &few_left); line; line = strtok_r(NULL, "\n", &few_left)) {
+    for (char *line = strtok_r(few, "\n", &few_left); line;
+         line = strtok_r(NULL, "\n", &few_left)) {
         while (candidate != NULL && strcmp(candidate, line) != 0) {
             candidate = strtok_r(NULL, "\n", &many_left);
         }
@@ -127,12 +128,14 @@ static bool check_marking(void *user, const vector_case *next)
 {
     (void)user;
     const bool refusal = in_family(next, "refusals");
-    const bool ruled = refusal || in_family(next, "extensions") || in_family(next, "non-finite") ||
-                       in_family(next, "saturation") || in_family(next, "wrapping");
-    const bool runtimes_refuse = in_family(next, "bias-scale") || in_family(next, "overflow") ||
-                                 in_family(next, "mismatches");
-    const bool right = (case_rests_on_project_rule(next) == ruled || in_family(next, "degenerate")) &&
-                       ((next->error != QX_OK) == refusal || runtimes_refuse) && next->why != NULL;
+    const bool ruled = next->error != QX_OK || in_family(next, "extensions") ||
+                       in_family(next, "non-finite") || in_family(next, "saturation") ||
+                       in_family(next, "wrapping");
+    const bool may_refuse = in_family(next, "bias-scale") || in_family(next, "overflow") ||
+                            in_family(next, "mismatches");
+    const bool right =
+        (case_rests_on_project_rule(next) == ruled || in_family(next, "degenerate")) &&
+        ((next->error != QX_OK) == refusal || may_refuse) && next->why != NULL;
     if (!right) {
         cr_assert_fail("%s: %s, %s", next->id, qx_status_name(next->error), next->source);
     }
@@ -243,7 +246,8 @@ Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tf
     const census *all = census_of(standard);
     for (size_t i = 0; i < all->count; i++) {
         // Only in tflm does an id have no more than operation, family and number.
-        if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0 && !too_large_for_smoke(all->ids[i])) {
+        if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0 &&
+            !too_large_for_smoke(all->ids[i])) {
             cr_assert(bsearch(&all->ids[i], few->ids, few->count, sizeof *few->ids, by_text), "%s",
                       all->ids[i]);
         }
@@ -276,7 +280,7 @@ Test(generators, every_axis_of_every_rank_and_every_numeric_refusal_comes_up)
             cr_assert(seen->axes[QX_OP_QUANTIZE_SYMMETRIC][rank][axis]);
         }
     }
-    cr_assert_eq(seen->errors, QX_BIT(QX_ERROR_OVERFLOW + 1) - 1 - QX_BIT(QX_UNSUPPORTED));
+    cr_assert_eq(seen->errors, QX_BIT(QX_ERROR_ATTRIBUTE + 1) - 1 - QX_BIT(QX_UNSUPPORTED));
 }
 
 // For each operation, the elements of unmarked cases in one profile that another gets wrong.
@@ -348,7 +352,8 @@ static bool find_ties(void *user, const vector_case *next)
     const qx_tensor *codes = next->call.outputs;
     if (in_family(next, "rounding") && !codes->quantization.per_channel) {
         for (size_t i = 0; i < qx_elements_of(codes) && i < 80; i++) {
-            const float t = ((const float *)next->call.inputs->data)[i] / *codes->quantization.scales;
+            const float t =
+                ((const float *)next->call.inputs->data)[i] / *codes->quantization.scales;
             tie_at[i][t < 0] |= fabsf(t - truncf(t)) == 0.5F;
         }
     }

@@ -32,12 +32,21 @@ static void codes(gen_builder *b)
 {
     static const int exponents[] = {-4, -5, -3, -6, -2, -7, -1, -4, 0, -10, 1, -5, -20};
     const int exponent = GEN_TURN_OF(b, exponents);
-    describe(b, (qx_shape){1, {256}},
+    const bool softmax = b->call.op == QX_OP_SOFTMAX;
+    describe(b, softmax ? (qx_shape){2, {256, 2}} : (qx_shape){1, {256}},
              (b->number % 4 == 3 ? gen_power_of_two : gen_f32)(&b->random, exponent, exponent));
     if (b->number % 3 == 2) {
         gen_push_zero_point(b, b->inputs);
     }
-    gen_count_codes(b, b->inputs);
+    if (!softmax) {
+        gen_count_codes(b, b->inputs);
+        return;
+    }
+    for (size_t row = 0; row < 256; row++) {
+        gen_put(b->inputs, 2 * row + row % 2, INT8_MAX);
+        gen_put(b->inputs, 2 * row + 1 - row % 2, INT8_MIN + (int64_t)row);
+    }
+    b->why = "every code of i8, in a row with the largest";
 }
 
 static bool gives(gen_builder *b, uint32_t scale_bits, const void *outputs)
@@ -119,7 +128,7 @@ static void saturation(gen_builder *b)
 
 static void extensions(gen_builder *b)
 {
-    static const int exponents[] = {3, -29, 10, -60};
+    static const int exponents[] = {3, -29, 10, -40};
     const int exponent = GEN_TURN_OF(b, exponents);
     describe(b, (qx_shape){1, {256}}, gen_f32(&b->random, exponent, exponent));
     gen_count_codes(b, b->inputs);

@@ -41,5 +41,6 @@ extern const gen_family gen_window_families[];
 extern const gen_family gen_binary_families[];
 extern const gen_family gen_curve_families[];
 extern const gen_family gen_move_families[];
+extern const gen_family gen_layer_refusal_families[];
 
 #endif

@@ -21,15 +21,20 @@ static const gen_family *const tables[] = {
     gen_binary_families,
     gen_curve_families,
     gen_move_families,
+    gen_layer_refusal_families,
 };
+
+bool gen_selects(const gen_request *request, qx_op op, qx_profile profile)
+{
+    return (request->ops == 0 || (request->ops >> op & 1) != 0) &&
+           (request->profiles == 0 || (request->profiles >> profile & 1) != 0);
+}
 
 static size_t case_count(const gen_request *request, const gen_family *family, qx_profile profile)
 {
     const bool defined =
         (family->profiles & QX_BIT(profile)) != 0 && qx_op_has_profile(family->op, profile);
-    const bool op_wanted = request->ops == 0 || (request->ops >> family->op & 1) != 0;
-    const bool profile_wanted = request->profiles == 0 || (request->profiles >> profile & 1) != 0;
-    if (!defined || !op_wanted || !profile_wanted) {
+    if (!defined || !gen_selects(request, family->op, profile)) {
         return 0;
     }
     const gen_counts counts = profile == QX_PROFILE_TFLM ? family->tflm : family->others;

@@ -10,7 +10,8 @@ ref_range gen_codes_near(const qx_tensor *tensor, int64_t middle, double reach)
     const int64_t min = qx_type_min(tensor->type);
     const int64_t max = qx_type_max(tensor->type);
     const int64_t steps = (int64_t)fmin(fmax(reach, 1), 0x1p40);
-    return (ref_range){gen_limited(middle - steps, min, max), gen_limited(middle + steps, min, max)};
+    return (ref_range){gen_limited(middle - steps, min, max),
+                       gen_limited(middle + steps, min, max)};
 }
 
 void gen_fill_in_style(gen_builder *b, const qx_tensor *tensor, ref_range codes, gen_style style)
@@ -35,7 +36,8 @@ void gen_fill_in_style(gen_builder *b, const qx_tensor *tensor, ref_range codes,
 // How far the real result of two operands' codes is from a tie.
 static double distance_from_tie(const gen_builder *b, const int64_t codes[2])
 {
-    const double first = (double)(codes[0] + b->call.params->input_offset) * gen_scale(b->inputs, 0);
+    const double first =
+        (double)(codes[0] + b->call.params->input_offset) * gen_scale(b->inputs, 0);
     const double second =
         (double)(codes[1] + b->call.params->input2_offset) * gen_scale(&b->inputs[1], 0);
     const double real = b->call.op == QX_OP_MUL   ? first * second
@@ -99,9 +101,10 @@ static void fill_softmax(gen_builder *b, gen_style style)
         const int64_t top = gen_between(&b->random, gen_limited(needed - 128, -128, 127), 127);
         for (size_t i = first; i < first + length; i++) {
             const bool shares = gen_below(&b->random, length) < 8 && !gen_one_in(&b->random, 4);
-            const int64_t distance = shares              ? gen_between(&b->random, 0, near)
-                                     : style == GEN_TIES ? cutoff + gen_int(&b->random, -2, 2)
-                                                         : gen_between(&b->random, near, top + 128 + near);
+            const int64_t distance = shares ? gen_between(&b->random, 0, near)
+                                     : style == GEN_TIES
+                                         ? cutoff + gen_int(&b->random, -2, 2)
+                                         : gen_between(&b->random, near, top + 128 + near);
             gen_put(input, i, top - gen_limited(distance, 0, 255));
         }
         gen_put(input, first + gen_below(&b->random, length), top);
@@ -124,10 +127,9 @@ void gen_fill_layer(gen_builder *b, gen_style style)
 {
     const qx_op op = b->call.op;
     attach_params(&b->call, &b->memory);
-    if (b->call.params == NULL) {
-        return;
-    }
-    if (qx_op_is_weighted(op)) {
+    if (b->call.params == NULL && b->inputs->type != QX_F32) {
+        fill_plainly(b, style);
+    } else if (qx_op_is_weighted(op)) {
         gen_fill_weighted(b, style);
     } else if (op == QX_OP_ADD || op == QX_OP_SUB || op == QX_OP_MUL) {
         fill_binary(b, style);

@@ -14,15 +14,14 @@ typedef enum gen_style {
     GEN_STYLE_COUNT,
 } gen_style;
 
-// Leaves a call that must be refused as it is.
+// The call is one that has an answer.
 void gen_fill_layer(gen_builder *b, gen_style style);
 
-// Fills only the input of a weighted layer, to suit the weights that it has.
+// After gen_fill_layer and a change of weights: fills a weighted layer's input again, to suit them.
 void gen_fill_for_weights(gen_builder *b);
 
-// The parts of gen_fill_layer. The call has its params.
+// The parts of gen_fill_layer. The call has its params, unless it is hybrid.
 void gen_fill_weighted(gen_builder *b, gen_style style);
-void gen_fill_hybrid_rows(gen_builder *b, gen_style style);
 void gen_fill_pool(gen_builder *b, gen_style style);
 void gen_fill_mean(gen_builder *b, gen_style style);
 

@@ -174,10 +174,7 @@ static void build_move(gen_builder *b, qx_type type, qx_shape shape, const char 
 
 void gen_sound_move(gen_builder *b)
 {
-    const size_t number = b->number;
-    b->number = 0;
     build_move(b, QX_I8, (qx_shape){3, {2, 3, 5}}, "");
-    b->number = number;
     b->outputs->quantization = gen_activations(b, QX_I8, b->outputs->shape).quantization;
     *gen_scales(b->outputs) = *gen_scales(b->inputs);
     *gen_zero_points(b->outputs) = *gen_zero_points(b->inputs);

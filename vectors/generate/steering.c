@@ -9,7 +9,13 @@
 
 // One way to turn a channel's accumulator into output steps.
 typedef struct scaling {
-    enum { TWICE, ONCE, IN_F32, IN_DOUBLE, WIDE } rule;
+    enum {
+        TWICE,
+        ONCE,
+        IN_F32,
+        IN_DOUBLE,
+        WIDE
+    } rule;
     ref_pair pair;
     double real;
 } scaling;
@@ -51,6 +57,7 @@ static scaling rival_scaling(const gen_builder *b, const scaling *own, size_t c,
     scaling rival = *own;
     if (choice < WIDE && choice != (size_t)own->rule) {
         rival.rule = (int)choice;
+        rival.real = choice == IN_DOUBLE ? exact : choice == IN_F32 ? rounded : own->real;
     } else {
         rival.real = own_rounds ? exact : rounded;
     }
@@ -112,7 +119,8 @@ static int64_t products_at(const gen_builder *b, const qx_weighted_shape *shape,
         const size_t at = (size_t)((row / down->output * down->input + y) * across->input + x);
         for (size_t k = 0; k < run; k++) {
             const size_t weight = gen_weight_at(b, shape->channels, depth, c, tap * run + k);
-            sum += (gen_code(b->inputs, at * shape->input_channels + first + k) + params->input_offset) *
+            sum += (gen_code(b->inputs, at * shape->input_channels + first + k) +
+                    params->input_offset) *
                    (gen_code(&b->inputs[1], weight) + params->filter_offset);
         }
     }

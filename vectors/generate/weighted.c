@@ -19,7 +19,8 @@ static gen_plan steered_plan(gen_builder *b, gen_style style)
     plan.types.output = plan.types.input;
     const size_t channels = 20 + gen_below(&b->random, 16);
     const bool depthwise = b->call.op == QX_OP_DEPTHWISE_CONV2D;
-    gen_pin(&plan, depthwise ? GEN_INPUTS : GEN_FAN, channels / (depthwise ? plan.sizes[GEN_FAN] : 1));
+    gen_pin(&plan, depthwise ? GEN_INPUTS : GEN_FAN,
+            channels / (depthwise ? plan.sizes[GEN_FAN] : 1));
     return plan;
 }
 
@@ -30,7 +31,9 @@ static void types(gen_builder *b)
     plan.types = gen_types_at(gen_types_count(b) - 1 - gen_turn(b, gen_types_count(b)));
     plan.null_bias = gen_turn(b, 3) == 2;
     plan.one_scale = gen_turn(b, 2) == 1;
-    build(b, &plan, plan.null_bias ? "every combination of types, without a bias" : "every combination of types");
+    build(b, &plan,
+          plan.null_bias ? "every combination of types, without a bias"
+                         : "every combination of types");
 }
 
 static void rounding(gen_builder *b)
@@ -97,7 +100,8 @@ static gen_plan deep_plan(gen_builder *b, size_t depth)
     size_t taps = 1;
     if (b->call.op != QX_OP_FULLY_CONNECTED) {
         const bool depthwise = b->call.op == QX_OP_DEPTHWISE_CONV2D;
-        const size_t side = depthwise ? (size_t)sqrt((double)(depth < 600 ? depth : 600)) : 1 + b->number % 3;
+        const size_t side =
+            depthwise ? (size_t)sqrt((double)(depth < 600 ? depth : 600)) : 1 + b->number % 3;
         b->attrs.padding = QX_PADDING_VALID;
         b->attrs.dilation[0] = b->attrs.dilation[1] = 1;
         gen_pin(&plan, GEN_TAPS_DOWN, side);
@@ -172,7 +176,8 @@ static void build_hybrid(gen_builder *b, gen_style style, const char *aim)
 static void hybrid(gen_builder *b)
 {
     static const gen_style styles[] = {GEN_TIES, GEN_SPREAD, GEN_TIES, GEN_EXTREMES, GEN_TIES};
-    build_hybrid(b, GEN_TURN_OF(b, styles), "float rows, each with its own scale, on ties or all zero");
+    build_hybrid(b, GEN_TURN_OF(b, styles),
+                 "float rows, each with its own scale, on ties or all zero");
 }
 
 static void hybrid_non_finite(gen_builder *b)
@@ -188,10 +193,10 @@ static void hybrid_non_finite(gen_builder *b)
 const gen_family gen_weighted_families[] = {
     {QX_OP_FULLY_CONNECTED, GEN_ALL, "types", types, {54, 5}, {12, 0}},
     GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "types", types, {42, 2}, {12, 0}),
-    WEIGHTED(GEN_ALL, "rounding", rounding, {24, 1}, {8, 1}),
+    WEIGHTED(GEN_ALL, "rounding", rounding, {24, 1}, {8, 0}),
     WEIGHTED(GEN_ALL, "ties", ties, {18, 1}, {6, 0}),
-    {QX_OP_FULLY_CONNECTED, GEN_ALL, "large-accumulators", large_accumulators, {20, 2}, {6, 0}},
-    GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "large-accumulators", large_accumulators, {20, 1}, {6, 0}),
+    {QX_OP_FULLY_CONNECTED, GEN_ALL, "large-accumulators", large_accumulators, {20, 2}, {6, 1}},
+    GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "large-accumulators", large_accumulators, {20, 1}, {6, 1}),
     WEIGHTED(GEN_ALL, "shifts", shifts, {28, 1}, {7, 0}),
     WEIGHTED(GEN_ALL, "zero-point", zero_points, {16, 1}, {4, 0}),
     WEIGHTED(GEN_TFLM | GEN_XNNPACK, "activations", activations, {12, 1}, {8, 0}),

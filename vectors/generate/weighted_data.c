@@ -119,7 +119,7 @@ static double hybrid_magnitude(const gen_builder *b, sizes n)
     return fmin(fmax(wanted, 0x1p-100), 0x1p100);
 }
 
-void gen_fill_hybrid_rows(gen_builder *b, gen_style style)
+static void fill_hybrid_rows(gen_builder *b, gen_style style)
 {
     const sizes n = sizes_of(b);
     const size_t count = qx_elements_of(b->inputs);
@@ -140,7 +140,7 @@ void gen_fill_hybrid_rows(gen_builder *b, gen_style style)
 
 static void fill_hybrid(gen_builder *b, sizes n, gen_style style)
 {
-    gen_fill_hybrid_rows(b, style);
+    fill_hybrid_rows(b, style);
     gen_fill_in_style(b, &b->inputs[1], ref_range_of(QX_I8, false), style);
     for (size_t c = 0; qx_bias_of(&b->call) != NULL && c < n.channels; c++) {
         const double size = gen_f32(&b->random, -4, 1);
@@ -174,14 +174,11 @@ void gen_fill_weighted(gen_builder *b, gen_style style)
 
 void gen_fill_for_weights(gen_builder *b)
 {
-    attach_params(&b->call, &b->memory);
-    if (b->call.params == NULL) {
-        return;
-    }
     if (b->inputs->type == QX_F32) {
-        gen_fill_hybrid_rows(b, GEN_TIES);
+        fill_hybrid_rows(b, GEN_TIES);
         return;
     }
-    const double reach = EVEN_RATIO * least_product_size(b, sizes_of(b)) / typical_size(&b->inputs[1]);
+    const double reach =
+        EVEN_RATIO * least_product_size(b, sizes_of(b)) / typical_size(&b->inputs[1]);
     fill_input(b, reach * gen_f32(&b->random, 0, 1), GEN_SPREAD);
 }

@@ -24,4 +24,16 @@ typedef struct gen_request {
 // Hands each case to `sink` in turn. False if the sink stopped it.
 bool gen_cases(const gen_request *request, case_sink sink, void *user);
 
+bool gen_selects(const gen_request *request, qx_op op, qx_profile profile);
+
+// Whether a call has an answer, as gen_like needs. Its tensors need no data. `reason` may be NULL.
+qx_status gen_like_check(const qx_call *model, qx_reason *reason);
+
+// Hands `sink` cases with the model's types, shapes, scales, zero points and attributes, and new
+// data that seeks its edges. Their ids are `id`/style/number. The request gives the seed, and the
+// suite how many of each style: 1, 4 or 40. One style keeps a weighted layer's weights and bias, if
+// the model has their data. False if the sink stopped it.
+bool gen_like(const qx_call *model, const char *id, const gen_request *request, case_sink sink,
+              void *user);
+
 #endif

@@ -1,0 +1,294 @@
+// The generated layers, and cases made like a given one: that they show what they are meant to.
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+#include "core/elements.h"
+#include "core/names.h"
+#include "ref/ref.h"
+#include "vectors/generate.h"
+
+#define LAYERS (~UINT64_C(0) << QX_OP_FULLY_CONNECTED)
+#define WEIGHTED (UINT64_C(7) << QX_OP_FULLY_CONNECTED)
+
+static void generate(gen_suite suite, uint64_t ops, uint32_t profiles, case_sink sink, void *user)
+{
+    cr_assert(gen_cases(&(gen_request){suite, GEN_DEFAULT_SEED, ops, profiles}, sink, user));
+}
+
+static bool binds_every_port(const vector_case *vector)
+{
+    return vector->error == QX_OK && !case_rests_on_project_rule(vector);
+}
+
+typedef struct spread {
+    double cases[QX_OP_COUNT];
+    double inside[QX_OP_COUNT]; // the sum of each case's share of outputs that no bound holds
+} spread;
+
+static bool measure_spread(void *user, const vector_case *next)
+{
+    spread *seen = user;
+    const qx_tensor *output = next->call.outputs;
+    const size_t count = qx_elements_of(output);
+    if (!binds_every_port(next) || count == 0 || !qx_type_in(output->type, QX_ACTIVATION_TYPES)) {
+        return true;
+    }
+    size_t inside = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t code = qx_load_element(output->type, output->data, i);
+        inside +=
+            code > next->call.params->activation_min && code < next->call.params->activation_max;
+    }
+    seen->cases[next->call.op]++;
+    seen->inside[next->call.op] += (double)inside / (double)count;
+    return true;
+}
+
+Test(layer_vectors, most_outputs_are_inside_their_bounds_and_some_are_on_them)
+{
+    spread seen = {0};
+    generate(GEN_STANDARD, LAYERS & ~(~UINT64_C(0) << QX_OP_SOFTMAX), 0, measure_spread, &seen);
+    for (qx_op op = QX_OP_FULLY_CONNECTED; op <= QX_OP_MEAN; op++) {
+        const double share = seen.inside[op] / seen.cases[op];
+        cr_expect(share > 0.7 && share < 1, "%s: %g", qx_op_name(op), share);
+    }
+}
+
+static bool count_variety(void *user, const vector_case *next)
+{
+    size_t(*tally)[2] = user;
+    const qx_tensor *output = next->call.outputs;
+    if (next->error == QX_OK && qx_elements_of(output) >= 32) {
+        bool seen[256] = {false};
+        size_t distinct = 0;
+        for (size_t i = 0; i < qx_elements_of(output); i++) {
+            bool *code = &seen[(uint8_t)qx_load_element(output->type, output->data, i)];
+            distinct += !*code;
+            *code = true;
+        }
+        tally[next->call.op][distinct >= 8]++;
+    }
+    return true;
+}
+
+Test(layer_vectors, in_every_layer_most_cases_have_many_different_outputs)
+{
+    size_t tally[QX_OP_COUNT][2] = {{0}};
+    generate(GEN_STANDARD, LAYERS, 0, count_variety, tally);
+    for (qx_op op = QX_OP_FULLY_CONNECTED; op < QX_OP_COUNT; op++) {
+        cr_expect_gt(tally[op][true], 3 * tally[op][false], "%s: %zu against %zu", qx_op_name(op),
+                     tally[op][true], tally[op][false]);
+    }
+}
+
+static bool check_hybrid(void *cases, const vector_case *next)
+{
+    const qx_tensor *output = next->call.outputs;
+    if (output->type == QX_F32 && binds_every_port(next)) {
+        size_t moderate = 0;
+        for (size_t i = 0; i < qx_elements_of(output); i++) {
+            const float value = ((const float *)output->data)[i];
+            moderate += value > 0.01F && value < 100;
+        }
+        *(size_t *)cases += moderate != 0;
+    }
+    return true;
+}
+
+Test(layer_vectors, hybrid_layers_have_outputs_of_moderate_size)
+{
+    size_t cases = 0;
+    generate(GEN_STANDARD, QX_BIT(QX_OP_FULLY_CONNECTED), 0, check_hybrid, &cases);
+    cr_assert_geq(cases, 50);
+}
+
+static bool check_size(void *user, const vector_case *next)
+{
+    (void)user;
+    const qx_call *call = &next->call;
+    size_t bytes = call->params != NULL ? sizeof *call->params + 8 * call->params->channels : 0;
+    for (size_t i = 0; i <= call->input_count; i++) {
+        const qx_tensor *tensor = i < call->input_count ? &call->inputs[i] : call->outputs;
+        bytes += 8 * tensor->quantization.count + qx_bytes_of(tensor->type, qx_elements_of(tensor));
+    }
+    cr_expect_leq(bytes, 6144, "%s: %zu", next->id, bytes);
+    return true;
+}
+
+Test(layer_vectors, a_smoke_layer_fits_in_6_kb_with_its_scales_and_params)
+{
+    generate(GEN_SMOKE, LAYERS, 0, check_size, NULL);
+}
+
+// The call in another profile, or with other steps, and for each operation the cases that show it.
+typedef struct rival {
+    qx_profile profile;
+    const ref_steps *steps;
+    size_t caught[QX_OP_COUNT];
+} rival;
+
+static bool count_caught(void *user, const vector_case *next)
+{
+    rival *other = user;
+    if (!binds_every_port(next)) {
+        return true;
+    }
+    qx_tensor output = *next->call.outputs;
+    const size_t bytes = qx_bytes_of(output.type, qx_elements_of(&output));
+    output.data = calloc(bytes + 1, 1);
+    qx_call call = next->call;
+    call.profile = other->profile;
+    call.outputs = &output;
+    other->caught[call.op] += ref_compute(&call, &(ref_run){.steps = other->steps}) == QX_OK &&
+                              memcmp(output.data, next->call.outputs->data, bytes) != 0;
+    free(output.data);
+    return true;
+}
+
+Test(layer_vectors, the_smoke_suite_tells_the_ways_of_scaling_apart)
+{
+    static const qx_profile profiles[] = {QX_PROFILE_TFLM, QX_PROFILE_TFLM_SINGLE,
+                                          QX_PROFILE_XNNPACK, QX_PROFILE_EXACT};
+    for (size_t own = 0; own < 3; own++) {
+        for (size_t i = 0; i < QX_COUNT_OF(profiles); i++) {
+            rival other = {.profile = profiles[i]};
+            generate(GEN_SMOKE, LAYERS, QX_BIT(profiles[own]), count_caught, &other);
+            const qx_op last = own + i == 1 ? QX_OP_MUL : QX_OP_DEPTHWISE_CONV2D;
+            for (qx_op op = QX_OP_FULLY_CONNECTED; op <= last; op++) {
+                cr_expect_eq(other.caught[op] > 0, own != i, "%s: %zu, %zu", qx_op_name(op), own,
+                             i);
+            }
+        }
+    }
+}
+
+static int32_t odd_padding_in_front(int32_t padding)
+{
+    return (padding + 1) / 2;
+}
+
+static int32_t zero_outside(int32_t zero_point)
+{
+    (void)zero_point;
+    return 0;
+}
+
+static int64_t undilated_tap(const qx_slide *slide, int32_t position, int32_t tap)
+{
+    return (int64_t)position * slide->stride + tap;
+}
+
+static size_t interleaved_source(size_t channel, size_t input_channels, size_t channels)
+{
+    (void)channels;
+    return channel % input_channels;
+}
+
+static int64_t saturate_pairs(const double *values, const double *weights, size_t count)
+{
+    int64_t sum = 0;
+    for (size_t k = 0; k < count; k += 2) {
+        const double pair =
+            values[k] * weights[k] + (k + 1 < count ? values[k + 1] * weights[k + 1] : 0);
+        sum += pair > INT16_MAX ? INT16_MAX : pair < INT16_MIN ? INT16_MIN : (int64_t)pair;
+    }
+    return sum;
+}
+
+Test(layer_vectors, the_smoke_suite_catches_mistakes_in_windows_and_sums)
+{
+    ref_steps wrong[5];
+    for (size_t i = 0; i < QX_COUNT_OF(wrong); i++) {
+        wrong[i] = *ref_steps_of(QX_PROFILE_TFLM);
+    }
+    wrong[0].front_padding = odd_padding_in_front;
+    wrong[1].outside = zero_outside;
+    wrong[2].tap = undilated_tap;
+    wrong[3].accumulate = saturate_pairs;
+    wrong[4].source_channel = interleaved_source;
+    for (size_t i = 0; i < QX_COUNT_OF(wrong); i++) {
+        rival other = {.steps = &wrong[i]};
+        generate(GEN_SMOKE, WEIGHTED, QX_BIT(QX_PROFILE_TFLM), count_caught, &other);
+        cr_expect_gt(other.caught[QX_OP_DEPTHWISE_CONV2D], 0, "%zu", i);
+        cr_expect_eq(other.caught[QX_OP_CONV2D] > 0, i < 4, "%zu", i);
+        cr_expect_eq(other.caught[QX_OP_FULLY_CONNECTED] > 0, i == 3, "%zu", i);
+    }
+}
+
+typedef struct likeness {
+    const qx_call *model;
+    size_t cases;
+    size_t with_own_weights;
+    spread seen;
+    rival other;
+} likeness;
+
+static bool check_like(void *user, const vector_case *next)
+{
+    likeness *like = user;
+    const qx_call *model = like->model;
+    cr_assert_eq(next->error, QX_OK, "%s", next->id);
+    cr_assert(next->call.op == model->op && next->call.input_count == model->input_count);
+    for (size_t i = 0; i < model->input_count; i++) {
+        const qx_tensor *input = &next->call.inputs[i];
+        cr_assert(input->type == model->inputs[i].type &&
+                  qx_same_shape(&input->shape, &model->inputs[i].shape) &&
+                  input->quantization.scales == model->inputs[i].quantization.scales);
+    }
+    like->cases++;
+    like->with_own_weights +=
+        qx_op_is_weighted(model->op) && next->call.inputs[1].data == model->inputs[1].data;
+    return true;
+}
+
+static bool follow(void *user, const vector_case *next)
+{
+    (void)user;
+    // Other operations may refuse a call for its data.
+    if (next->error == QX_OK || qx_op_is_layer(next->call.op)) {
+        cr_assert_eq(gen_like_check(&next->call, NULL), next->error, "%s", next->id);
+    }
+    if (next->error == QX_OK) {
+        likeness like = {.model = &next->call};
+        cr_assert(
+            gen_like(&next->call, next->id, &(gen_request){.suite = GEN_SMOKE}, check_like, &like));
+        cr_assert_geq(like.cases, qx_op_reads_data(next->call.op, 0) ? 3 : 1, "%s", next->id);
+        cr_assert_eq(like.with_own_weights, qx_op_is_weighted(next->call.op), "%s", next->id);
+    }
+    return true;
+}
+
+Test(layer_vectors, cases_like_one_of_any_operation_keep_its_description)
+{
+    generate(GEN_SMOKE, 0, 0, follow, NULL);
+}
+
+static bool measure_like(void *user, const vector_case *next)
+{
+    likeness *like = user;
+    return count_caught(&like->other, next) && measure_spread(&like->seen, next);
+}
+
+Test(layer_vectors, cases_like_a_bare_description_spread_and_find_its_ties)
+{
+    static const float scales[] = {0.05F, 0.002F, 0.0001F, 0.1137F};
+    const qx_tensor tensors[] = {
+        {QX_I8, {2, {4, 64}}, {.count = 1, .scales = &scales[0]}, NULL},
+        {QX_I8, {2, {16, 64}}, {.count = 1, .scales = &scales[1]}, NULL},
+        {QX_I32, {1, {16}}, {.count = 1, .scales = &scales[2]}, NULL},
+        {QX_I8, {2, {4, 16}}, {.count = 1, .scales = &scales[3]}, NULL},
+    };
+    const qx_call model = {.size = sizeof model,
+                           .op = QX_OP_FULLY_CONNECTED,
+                           .attrs = &(qx_attrs)QX_ATTRS_INIT,
+                           .input_count = 3,
+                           .inputs = tensors,
+                           .output_count = 1,
+                           .outputs = &tensors[3]};
+    likeness like = {.other.profile = QX_PROFILE_TFLM_SINGLE};
+    cr_assert_eq(gen_like_check(&model, NULL), QX_OK);
+    cr_assert(gen_like(&model, "dense", &(gen_request){.seed = 1}, measure_like, &like));
+    cr_assert_eq(like.seen.cases[model.op], 16);
+    cr_assert_gt(like.seen.inside[model.op], 0.7 * 16);
+    cr_assert_geq(like.other.caught[model.op], 4);
+}
