@@ -32,7 +32,6 @@ criterion_tests = {
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('layer_vectors.c'),
-  'matrix_kernels': files('fenced.c', 'matrix_kernels.c'),
   'layers': files('calls.c', 'layer_values.c'),
   'processes': files('bad_ports.c', 'command.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),

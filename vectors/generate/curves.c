@@ -90,6 +90,12 @@ static void tails(gen_builder *b)
           "lengths around the size of a vector");
 }
 
+static void classes(gen_builder *b)
+{
+    build(b, (qx_shape){2, {40, 2 + b->number % 12}}, GEN_SPREAD,
+          "many short rows, as classifiers have");
+}
+
 static void cutoff(gen_builder *b)
 {
     static const int exponents[] = {-2, -3, -1, 0, 2, 4, 6, -24, -12};
@@ -142,6 +148,7 @@ const gen_family gen_curve_families[] = {
     CURVES("shapes", shapes, {8, 1}, {0, 0}),
     {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, {30, 1}, {4, 0}},
     GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, {12, 1}, {0, 0}),
+    {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, {12, 1}, {4, 0}},
     {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, {18, 1}, {9, 0}},
     {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, {5, 1}, {1, 0}},
     {QX_OP_SOFTMAX, GEN_TFLM, "flat", flat, {8, 1}, {0, 0}},
