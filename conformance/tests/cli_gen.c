@@ -25,3 +25,23 @@ Test(gen, a_refused_or_failed_run_leaves_no_file)
     expect_refusal("ulimit -f 8; qx gen -o a", "a: can't write: File too large");
     cr_expect_str_empty(expect_success("ls -A"));
 }
+
+#define TANH_WITH(scale)                                                                           \
+    "{\"format\":1,\"id\":\"t\",\"op\":\"tanh\",\"inputs\":[{\"type\":\"i8\",\"shape\":[9],"       \
+    "\"scale\":[0.1]}],\"outputs\":[{\"type\":\"i8\",\"shape\":[9],\"scale\":[" scale "]}]}\n"
+
+Test(gen, cases_like_bare_ones_have_distinct_ids_and_verify)
+{
+    write_text("mine", TANH_WITH("0.0078125") TANH_WITH("0.0078125"));
+    cr_expect_str_eq(expect_success("qx gen --like mine -o a && cut -d, -f2 a | sort -u | wc -l"),
+                     "32\n");
+    expect_success("qx verify --port ref a && ! qx gen --like mine --seed 2 | cmp - a");
+}
+
+Test(gen, a_case_without_an_answer_is_named_and_leaves_no_file)
+{
+    write_text("mine", TANH_WITH("0.0078125") TANH_WITH("0.5"));
+    expect_refusal("qx gen --like mine -o a", "mine: case 2 (t): output must have scale");
+    expect_refusal("qx gen --like mine --op add -o a", "mine: has no case to follow");
+    cr_expect_str_eq(expect_success("ls -A"), "mine\n");
+}
