@@ -24,6 +24,7 @@ library_sources = files(
   'layers/derive.c',
   'layers/exponential.c',
   'layers/frame.c',
+  'layers/prepare.c',
   'layers/fully_connected.c',
   'layers/hybrid.c',
   'layers/matrix.c',

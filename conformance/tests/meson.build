@@ -32,7 +32,7 @@ criterion_tests = {
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('layer_vectors.c'),
-  'layers': files('calls.c', 'layer_values.c'),
+  'layers': files('calls.c', 'layer_values.c', 'typed_layers.c'),
   'processes': files('bad_ports.c', 'command.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),

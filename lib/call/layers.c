@@ -50,15 +50,13 @@ static plan_offsets offsets_of(const qx_context *context, const qx_call *call)
 
 static size_t plan_bytes(const qx_context *context, const qx_call *call)
 {
-    const size_t bytes = kinds[call->op] != NULL ? offsets_of(context, call).end : 0;
+    const size_t bytes = offsets_of(context, call).end;
     return bytes < PTRDIFF_MAX ? bytes : PTRDIFF_MAX;
 }
 
 static qx_status prepare(const qx_context *context, const qx_call *call, void *plan)
 {
-    if (kinds[call->op] == NULL) {
-        return QX_UNSUPPORTED;
-    }
+
     const plan_offsets offsets = offsets_of(context, call);
     char *memory = plan;
     qx_params params = {.size = sizeof params};
