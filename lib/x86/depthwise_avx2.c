@@ -39,11 +39,13 @@ QX_SPECIALIZED void finish_depthwise_vectors(qx_finish_form form, const qx_avx2_
         }
         return;
     }
-    const __m256i codes = qx_avx2_narrow_to_bytes(
+    const __m256i codes = qx_avx2_narrow_to_fours(
         form, bounds, qx_avx2_scale(form, sums[0], block), qx_avx2_scale(form, sums[1], block),
         qx_avx2_scale(form, sums[2], block), qx_avx2_scale(form, sums[3], block));
-    store_two_groups(_mm256_castsi256_si128(codes), to[0] + byte, to[1] + byte);
-    store_two_groups(_mm256_extracti128_si256(codes, 1), to[2] + byte, to[3] + byte);
+    const __m128i low = _mm256_castsi256_si128(codes);
+    const __m128i high = _mm256_extracti128_si256(codes, 1);
+    store_two_groups(_mm_unpacklo_epi32(low, high), to[0] + byte, to[1] + byte);
+    store_two_groups(_mm_unpackhi_epi32(low, high), to[2] + byte, to[3] + byte);
 }
 
 #include "depthwise_sums.h"
