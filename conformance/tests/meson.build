@@ -24,7 +24,7 @@ criterion_tests = {
   'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
   'context': files('context.c'),
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
-  'depthwise_kernels': files('depthwise_kernels.c', 'fenced.c'),
+  'depthwise_kernels': files('depthwise_kernels.c', 'depthwise_thresholds.c', 'fenced.c'),
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),

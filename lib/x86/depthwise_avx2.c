@@ -4,6 +4,7 @@
 
 #define DEPTHWISE_LANES 8
 #define depthwise_bounds_of qx_avx2_bounds_of
+#define scale_depthwise_sums qx_avx2_scale
 typedef __m256i depthwise_vector;
 typedef qx_avx2_bounds depthwise_bounds;
 
@@ -28,24 +29,30 @@ QX_SPECIALIZED void store_two_groups(__m128i codes, uint8_t *first, uint8_t *sec
     memcpy(second, &high, sizeof high);
 }
 
-QX_SPECIALIZED void finish_depthwise_vectors(qx_finish_form form, const qx_avx2_bounds *bounds,
-                                             const int32_t *block, const __m256i *sums,
-                                             uint8_t *const *to, size_t byte)
+QX_SPECIALIZED void store_depthwise_groups(qx_finish_form form, size_t element_bytes,
+                                           const qx_avx2_bounds *bounds, const __m256i *scaled,
+                                           uint8_t *const *to, size_t byte)
 {
     if (form == QX_FORM_RAW) {
 #pragma GCC unroll 4
         for (size_t g = 0; g < 4; g++) {
-            qx_store_256(to[g] + byte, sums[g], false);
+            qx_store_256(to[g] + byte, scaled[g], false);
         }
-        return;
+    } else if (element_bytes == sizeof(int16_t)) {
+#pragma GCC unroll 2
+        for (size_t g = 0; g < 4; g += 2) {
+            const __m256i codes = qx_avx2_narrow_to_i16(bounds, scaled[g], scaled[g + 1]);
+            _mm_storeu_si128((__m128i_u *)(to[g] + byte), _mm256_castsi256_si128(codes));
+            _mm_storeu_si128((__m128i_u *)(to[g + 1] + byte), _mm256_extracti128_si256(codes, 1));
+        }
+    } else {
+        const __m256i codes =
+            qx_avx2_narrow_to_fours(form, bounds, scaled[0], scaled[1], scaled[2], scaled[3]);
+        const __m128i low = _mm256_castsi256_si128(codes);
+        const __m128i high = _mm256_extracti128_si256(codes, 1);
+        store_two_groups(_mm_unpacklo_epi32(low, high), to[0] + byte, to[1] + byte);
+        store_two_groups(_mm_unpackhi_epi32(low, high), to[2] + byte, to[3] + byte);
     }
-    const __m256i codes = qx_avx2_narrow_to_fours(
-        form, bounds, qx_avx2_scale(form, sums[0], block), qx_avx2_scale(form, sums[1], block),
-        qx_avx2_scale(form, sums[2], block), qx_avx2_scale(form, sums[3], block));
-    const __m128i low = _mm256_castsi256_si128(codes);
-    const __m128i high = _mm256_extracti128_si256(codes, 1);
-    store_two_groups(_mm_unpacklo_epi32(low, high), to[0] + byte, to[1] + byte);
-    store_two_groups(_mm_unpackhi_epi32(low, high), to[2] + byte, to[3] + byte);
 }
 
 #include "depthwise_sums.h"

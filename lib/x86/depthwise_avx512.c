@@ -4,6 +4,7 @@
 
 #define DEPTHWISE_LANES 16
 #define depthwise_bounds_of qx_avx512_bounds_of
+#define scale_depthwise_sums qx_avx512_scale
 typedef __m512i depthwise_vector;
 typedef qx_avx512_bounds depthwise_bounds;
 
@@ -17,24 +18,31 @@ QX_SPECIALIZED __m512i add_depthwise_pairs(__m512i sums, __m512i codes, __m512i 
     return _mm512_dpwssd_epi32(sums, weights, codes);
 }
 
-QX_SPECIALIZED void finish_depthwise_vectors(qx_finish_form form, const qx_avx512_bounds *bounds,
-                                             const int32_t *block, const __m512i *sums,
-                                             uint8_t *const *to, size_t byte)
+QX_SPECIALIZED void store_depthwise_groups(qx_finish_form form, size_t element_bytes,
+                                           const qx_avx512_bounds *bounds, const __m512i *scaled,
+                                           uint8_t *const *to, size_t byte)
 {
     if (form == QX_FORM_RAW) {
 #pragma GCC unroll 4
         for (size_t g = 0; g < 4; g++) {
-            _mm512_storeu_si512(to[g] + byte, sums[g]);
+            _mm512_storeu_si512(to[g] + byte, scaled[g]);
         }
-        return;
+    } else if (element_bytes == sizeof(int16_t)) {
+#pragma GCC unroll 2
+        for (size_t g = 0; g < 4; g += 2) {
+            const __m512i codes = qx_avx512_narrow_to_i16(bounds, scaled[g], scaled[g + 1]);
+            _mm256_storeu_si256((__m256i_u *)(to[g] + byte), _mm512_castsi512_si256(codes));
+            _mm256_storeu_si256((__m256i_u *)(to[g + 1] + byte),
+                                _mm512_extracti64x4_epi64(codes, 1));
+        }
+    } else {
+        const __m512i codes =
+            qx_avx512_narrow_to_bytes(bounds, scaled[0], scaled[1], scaled[2], scaled[3]);
+        _mm_storeu_si128((__m128i_u *)(to[0] + byte), _mm512_castsi512_si128(codes));
+        _mm_storeu_si128((__m128i_u *)(to[1] + byte), _mm512_extracti32x4_epi32(codes, 1));
+        _mm_storeu_si128((__m128i_u *)(to[2] + byte), _mm512_extracti32x4_epi32(codes, 2));
+        _mm_storeu_si128((__m128i_u *)(to[3] + byte), _mm512_extracti32x4_epi32(codes, 3));
     }
-    const __m512i codes = qx_avx512_narrow_to_bytes(
-        bounds, qx_avx512_scale(form, sums[0], block), qx_avx512_scale(form, sums[1], block),
-        qx_avx512_scale(form, sums[2], block), qx_avx512_scale(form, sums[3], block));
-    _mm_storeu_si128((__m128i_u *)(to[0] + byte), _mm512_castsi512_si128(codes));
-    _mm_storeu_si128((__m128i_u *)(to[1] + byte), _mm512_extracti32x4_epi32(codes, 1));
-    _mm_storeu_si128((__m128i_u *)(to[2] + byte), _mm512_extracti32x4_epi32(codes, 2));
-    _mm_storeu_si128((__m128i_u *)(to[3] + byte), _mm512_extracti32x4_epi32(codes, 3));
 }
 
 #include "depthwise_sums.h"

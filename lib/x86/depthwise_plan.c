@@ -112,8 +112,7 @@ static void lay_out_scratch(qx_tiled_depthwise *plan)
     plan->spare_pitch_bytes =
         straight ? 0 : (plan->axes[1].tile * plan->shape.channels + lanes) * plan->element_bytes;
     plan->spare_pixels_at = staged_words(plan) * sizeof(int32_t);
-    plan->spare_rows_at =
-        plan->spare_pixels_at + 2 * (plan->shape.input_channels + QX_STAGED_AT_ONCE);
+    plan->spare_rows_at = plan->spare_pixels_at + 2 * (plan->pixel_bytes + QX_STAGED_SLACK_BYTES);
     plan->part_bytes = qx_round_size_up(
         plan->spare_rows_at + plan->axes[0].tile * plan->spare_pitch_bytes, QX_LAYER_ALIGNMENT);
 }
@@ -127,6 +126,8 @@ static qx_tiled_depthwise outline_tiles(const qx_depthwise_kernels *kernels,
     const size_t products = qx_multiply_sizes(qx_elements_of(&call->outputs[0]),
                                               (size_t)along[0].taps * (size_t)along[1].taps);
     plan.parts = qx_count_parts(context, products, TILED_PRODUCTS_FOR_A_THREAD);
+    plan.stage.code_bytes = qx_bytes_of(call->inputs[0].type, 1);
+    plan.pixel_bytes = plan.shape.input_channels * plan.stage.code_bytes;
     plan.element_bytes = qx_bytes_of(call->outputs[0].type, 1);
     plan.group_pixels = choose_group_pixels(plan.shape.channels, kernels->lanes);
     choose_tile(&plan, plan.parts);
@@ -167,7 +168,7 @@ static tiled_tables tiled_tables_of(const qx_tiled_depthwise *plan)
     at.offsets = at.blocks + plan->sum.vectors * block_words(plan) * sizeof(int32_t);
     at.spread = at.offsets + plan->sum.pairs * sizeof(size_t);
     at.padding = at.spread + spread_steps(&plan->shape) * sizeof(qx_spread_step);
-    at.end = at.padding + plan->shape.input_channels + QX_STAGED_AT_ONCE;
+    at.end = at.padding + plan->pixel_bytes + QX_STAGED_SLACK_BYTES;
     return at;
 }
 
@@ -185,17 +186,20 @@ static void list_pair_offsets(const qx_tiled_depthwise *plan, size_t *offsets)
     }
 }
 
-// The shuffle's operand has eight codes of the first half, then eight of the second.
-static void list_spread_steps(const qx_weighted_shape *shape, qx_spread_step *steps)
+// A shuffle of bytes has eight of the first half, then eight of the second. One of i16 codes is
+// applied to each half in turn.
+static void list_spread_steps(const qx_weighted_shape *shape, size_t code_bytes,
+                              qx_spread_step *steps)
 {
     const size_t multiplier = shape->channels / shape->input_channels;
     for (size_t v = 0; v < spread_steps(shape); v++) {
-        steps[v].first_channel = v * QX_STAGED_AT_ONCE / multiplier;
+        const size_t first = v * QX_STAGED_AT_ONCE / multiplier;
+        steps[v].first_byte = first * code_bytes;
         for (size_t lane = 0; lane < QX_STAGED_AT_ONCE; lane++) {
-            const size_t code =
-                (v * QX_STAGED_AT_ONCE + lane) / multiplier - steps[v].first_channel;
-            const uint8_t word[4] = {(uint8_t)code, 0x80, (uint8_t)(code + 8), 0x80};
-            memcpy(steps[v].shuffle + sizeof word * lane, word, sizeof word);
+            const uint32_t code = (uint32_t)((v * QX_STAGED_AT_ONCE + lane) / multiplier - first);
+            const uint32_t word =
+                code_bytes == 1 ? 0x80088000 + code * 0x00010001 : 0x01000100 + code * 0x02020202;
+            memcpy(steps[v].shuffle + sizeof word * lane, &word, sizeof word);
         }
     }
 }
@@ -223,7 +227,7 @@ static void pack_depthwise_lane(const qx_tiled_depthwise *plan, const qx_call *c
     }
     const qx_tensor *bias = qx_bias_of(call);
     const uint32_t given =
-        bias != NULL ? (uint32_t)qx_load_element(QX_I32, bias->data, channel) : 0;
+        bias != NULL ? (uint32_t)qx_load_element(bias->type, bias->data, channel) : 0;
     *to = (int32_t)(given - total * (uint32_t)(plan->padding[0] ^ plan->stage.flip));
 }
 
@@ -243,17 +247,39 @@ static void pack_depthwise_blocks(const qx_tiled_depthwise *plan, const qx_call 
 
 static bool can_be_tiled(const qx_call *call)
 {
-    return call->inputs[0].type != QX_I16 && qx_elements_of(&call->inputs[1]) <= MAX_TILED_WEIGHTS;
+    return qx_elements_of(&call->inputs[1]) <= MAX_TILED_WEIGHTS;
+}
+
+// Whether no i16 input can take an accumulator beyond 32 bits.
+static bool wide_sums_fit(const qx_call *call)
+{
+    const size_t channels = qx_weighted_shape_of(call).channels;
+    const size_t count = qx_elements_of(&call->inputs[1]);
+    const int8_t *weights = call->inputs[1].data;
+    const qx_tensor *bias = qx_bias_of(call);
+    for (size_t c = 0; c < channels; c++) {
+        int64_t room = INT32_MAX;
+        for (size_t i = c; i < count; i += channels) {
+            room -= INT64_C(32768) * (weights[i] < 0 ? -weights[i] : weights[i]);
+        }
+        const int64_t given = bias != NULL ? qx_load_element(QX_I64, bias->data, c) : 0;
+        if (given > room || given < -room) {
+            return false;
+        }
+    }
+    return true;
 }
 
 qx_layer_sizes qx_tiled_depthwise_sizes(const qx_depthwise_kernels *kernels,
                                         const qx_context *context, const qx_call *call)
 {
+    const qx_layer_sizes scalar = qx_scalar_depthwise_sizes(context, call);
     if (!can_be_tiled(call)) {
-        return qx_scalar_depthwise_sizes(context, call);
+        return scalar;
     }
     const qx_tiled_depthwise plan = outline_tiles(kernels, context, call);
-    return (qx_layer_sizes){tiled_tables_of(&plan).end,
+    const size_t bytes = tiled_tables_of(&plan).end;
+    return (qx_layer_sizes){bytes > scalar.plan_bytes ? bytes : scalar.plan_bytes,
                             qx_multiply_sizes(plan.parts, plan.part_bytes)};
 }
 
@@ -261,7 +287,7 @@ qx_layer_runner *qx_tiled_depthwise_prepare(const qx_depthwise_kernels *kernels,
                                             const qx_context *context, const qx_call *call,
                                             void *memory)
 {
-    if (!can_be_tiled(call)) {
+    if (!can_be_tiled(call) || (call->inputs[0].type == QX_I16 && !wide_sums_fit(call))) {
         return qx_scalar_depthwise_prepare(context, call, memory);
     }
     qx_tiled_depthwise *plan = memory;
@@ -281,7 +307,7 @@ qx_layer_runner *qx_tiled_depthwise_prepare(const qx_depthwise_kernels *kernels,
     plan->sum.offsets = offsets;
     plan->sum.blocks = blocks;
     list_pair_offsets(plan, offsets);
-    list_spread_steps(&plan->shape, spread);
+    list_spread_steps(&plan->shape, plan->stage.code_bytes, spread);
     pack_depthwise_blocks(plan, call, blocks);
     return qx_run_tiled_depthwise;
 }

@@ -5,6 +5,7 @@
 typedef struct stage_constants {
     __m256i flip;
     __m256i shuffle;
+    size_t code_bytes;
 } stage_constants;
 
 // A broadcast from memory takes no vector unit.
@@ -15,9 +16,22 @@ QX_SPECIALIZED __m256i broadcast_8_codes(const uint8_t *codes)
     return _mm256_set1_epi64x(eight);
 }
 
+QX_SPECIALIZED __m256i spread_i16_codes(const uint8_t *codes, __m256i shuffle)
+{
+    const __m128i eight = _mm_loadu_si128((const __m128i_u *)codes);
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(eight), shuffle);
+}
+
 QX_SPECIALIZED void stage_vector(const stage_constants *constants, const uint8_t *first,
                                  const uint8_t *second, int32_t *to)
 {
+    if (constants->code_bytes == 2) {
+        qx_store_256(to,
+                     _mm256_blend_epi16(spread_i16_codes(first, constants->shuffle),
+                                        spread_i16_codes(second, constants->shuffle), 0xaa),
+                     false);
+        return;
+    }
     const __m256i both =
         _mm256_blend_epi32(broadcast_8_codes(first), broadcast_8_codes(second), 0xcc);
     qx_store_256(to,
@@ -38,8 +52,9 @@ QX_SPECIALIZED void stage_by_pixels(size_t vectors, const stage_constants *const
         for (size_t left = area.pixels; left != 0; left--) {
 #pragma GCC unroll 4
             for (size_t c = 0; c < channels; c += QX_STAGED_AT_ONCE) {
-                stage_vector(constants, halves[0].codes + first + c, halves[1].codes + second + c,
-                             to + c);
+                const size_t byte = c * constants->code_bytes;
+                stage_vector(constants, halves[0].codes + first + byte,
+                             halves[1].codes + second + byte, to + c);
             }
             first += halves[0].pixel_step;
             second += halves[1].pixel_step;
@@ -49,13 +64,14 @@ QX_SPECIALIZED void stage_by_pixels(size_t vectors, const stage_constants *const
 }
 
 // The last vector goes first, because it may run into the next pixel.
-static void stage_spread(__m256i flip, const qx_stage_format *format, const qx_stage_area *area)
+QX_SPECIALIZED void stage_spread(stage_constants constants, const qx_stage_format *format,
+                                 const qx_stage_area *area)
 {
     for (size_t v = (format->channels - 1) / QX_STAGED_AT_ONCE + 1; v-- != 0;) {
-        const stage_constants constants = {flip, qx_load_256(format->spread[v].shuffle)};
+        constants.shuffle = qx_load_256(format->spread[v].shuffle);
         qx_stage_area slice = *area;
-        slice.halves[0].codes += format->spread[v].first_channel;
-        slice.halves[1].codes += format->spread[v].first_channel;
+        slice.halves[0].codes += format->spread[v].first_byte;
+        slice.halves[1].codes += format->spread[v].first_byte;
         slice.to += v * QX_STAGED_AT_ONCE;
         stage_by_pixels(1, &constants, *format, slice);
     }
@@ -72,30 +88,45 @@ static void stage_only_padding(const qx_stage_format format, const qx_stage_area
     }
 }
 
-void qx_avx2_stage_depthwise(const qx_stage_format *format, const qx_stage_area *area)
+QX_SPECIALIZED void stage_codes(const stage_constants constants, const qx_stage_format *format,
+                                const qx_stage_area *area)
 {
-    const stage_constants constants = {_mm256_set1_epi8((char)format->flip),
-                                       _mm256_setr_epi8(0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1,
-                                                        3, -1, 11, -1, 4, -1, 12, -1, 5, -1, 13, -1,
-                                                        6, -1, 14, -1, 7, -1, 15, -1)};
-    const size_t steps[2] = {area->halves[0].pixel_step, area->halves[1].pixel_step};
-    if (steps[0] == 0 && steps[1] == 0) {
-        stage_only_padding(*format, *area);
-    } else if (format->spread != NULL) {
-        stage_spread(constants.flip, format, area);
-    } else if (area->pixels > 1 && steps[0] == format->channels && steps[1] == format->channels) {
+    const size_t pixel_bytes = format->channels * constants.code_bytes;
+    if (format->spread != NULL) {
+        stage_spread(constants, format, area);
+    } else if (area->halves[0].pixel_step == pixel_bytes &&
+               area->halves[1].pixel_step == pixel_bytes) {
         // Neighbouring pixels are one long one.
+        const qx_stage_format long_pixel = {.channels = area->pixels * format->channels,
+                                            .pitch = format->pitch};
         qx_stage_area joined = *area;
         joined.pixels = 1;
-        stage_by_pixels(
-            0, &constants,
-            (qx_stage_format){.channels = area->pixels * format->channels, .pitch = format->pitch},
-            joined);
+        stage_by_pixels(0, &constants, long_pixel, joined);
     } else if (format->channels <= QX_STAGED_AT_ONCE) {
         stage_by_pixels(1, &constants, *format, *area);
     } else if (format->channels <= 2 * (size_t)QX_STAGED_AT_ONCE) {
         stage_by_pixels(2, &constants, *format, *area);
+    } else if (format->channels == 4 * (size_t)QX_STAGED_AT_ONCE) {
+        stage_by_pixels(4, &constants, *format, *area);
     } else {
         stage_by_pixels(0, &constants, *format, *area);
+    }
+}
+
+void qx_avx2_stage_depthwise(const qx_stage_format *format, const qx_stage_area *area)
+{
+    if (area->halves[0].pixel_step == 0 && area->halves[1].pixel_step == 0) {
+        stage_only_padding(*format, *area);
+    } else if (format->code_bytes == 1) {
+        const __m256i shuffle =
+            _mm256_setr_epi8(0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11, -1, 4, -1, 12,
+                             -1, 5, -1, 13, -1, 6, -1, 14, -1, 7, -1, 15, -1);
+        stage_codes((stage_constants){_mm256_set1_epi8((char)format->flip), shuffle, 1}, format,
+                    area);
+    } else {
+        const __m256i shuffle =
+            _mm256_setr_epi8(0, 1, 0, 1, 2, 3, 2, 3, 4, 5, 4, 5, 6, 7, 6, 7, 8, 9, 8, 9, 10, 11, 10,
+                             11, 12, 13, 12, 13, 14, 15, 14, 15);
+        stage_codes((stage_constants){.shuffle = shuffle, .code_bytes = 2}, format, area);
     }
 }

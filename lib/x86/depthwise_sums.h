@@ -23,10 +23,9 @@ QX_SPECIALIZED void sum_depthwise_vectors(size_t pairs, const size_t *offsets,
     }
 }
 
-QX_SPECIALIZED void sum_depthwise_groups(qx_finish_form form, size_t pairs,
+QX_SPECIALIZED void sum_depthwise_groups(qx_finish_form form, size_t element_bytes, size_t pairs,
                                          const qx_sum_format *format, const qx_sum_area *area)
 {
-    const size_t element_bytes = form == QX_FORM_RAW ? sizeof(int32_t) : 1;
     const depthwise_bounds bounds = depthwise_bounds_of(&format->finisher);
     for (qx_group_cursor cursor = qx_first_group(area); cursor.rows_left != 0;) {
         const int32_t *from[QX_GROUPS_AT_ONCE];
@@ -42,41 +41,41 @@ QX_SPECIALIZED void sum_depthwise_groups(qx_finish_form form, size_t pairs,
             depthwise_vector sums[QX_GROUPS_AT_ONCE];
             sum_depthwise_vectors(pairs, format->offsets, from,
                                   block + QX_FINISH_WORDS(DEPTHWISE_LANES), element, sums);
-            finish_depthwise_vectors(form, &bounds, block, sums, to, element * element_bytes);
+#pragma GCC unroll 4
+            for (size_t g = 0; g < QX_GROUPS_AT_ONCE; g++) {
+                sums[g] = scale_depthwise_sums(form, sums[g], block);
+            }
+            store_depthwise_groups(form, element_bytes, &bounds, sums, to, element * element_bytes);
             block += (QX_FINISH_ROWS + 1 + pairs) * DEPTHWISE_LANES;
         }
     }
 }
 
-// A 3x3 filter has six pairs.
-QX_SPECIALIZED void sum_depthwise_in_form(qx_finish_form form, const qx_sum_format *format,
-                                          const qx_sum_area *area)
+// Byte outputs have an unrolled loop for a 3x3 filter's six pairs.
+QX_SPECIALIZED void sum_depthwise_to_bytes(qx_finish_form form, const qx_sum_format *format,
+                                           const qx_sum_area *area)
 {
     if (format->pairs == 6) {
-        sum_depthwise_groups(form, 6, format, area);
+        sum_depthwise_groups(form, 1, 6, format, area);
     } else {
-        sum_depthwise_groups(form, format->pairs, format, area);
+        sum_depthwise_groups(form, 1, format->pairs, format, area);
     }
 }
 
 static void sum_depthwise_tile(const qx_sum_format *format, const qx_sum_area *area)
 {
-    switch (format->form) {
-    case QX_FORM_FLOOR:
-        sum_depthwise_in_form(QX_FORM_FLOOR, format, area);
-        break;
-    case QX_FORM_MIRRORED:
-        sum_depthwise_in_form(QX_FORM_MIRRORED, format, area);
-        break;
-    case QX_FORM_GENERAL:
-        sum_depthwise_in_form(QX_FORM_GENERAL, format, area);
-        break;
-    case QX_FORM_F32:
-        sum_depthwise_in_form(QX_FORM_F32, format, area);
-        break;
-    case QX_FORM_RAW:
-        sum_depthwise_in_form(QX_FORM_RAW, format, area);
-        break;
+    if (format->form == QX_FORM_RAW) {
+        sum_depthwise_groups(QX_FORM_RAW, sizeof(int32_t), format->pairs, format, area);
+    } else if (format->finisher.type == QX_I16) {
+        sum_depthwise_groups(QX_FORM_GENERAL, sizeof(int16_t), format->pairs, format, area);
+    } else if (format->form == QX_FORM_FLOOR) {
+        sum_depthwise_to_bytes(QX_FORM_FLOOR, format, area);
+    } else if (format->form == QX_FORM_MIRRORED) {
+        sum_depthwise_to_bytes(QX_FORM_MIRRORED, format, area);
+    } else if (format->form == QX_FORM_F32) {
+        sum_depthwise_to_bytes(QX_FORM_F32, format, area);
+    } else {
+        sum_depthwise_to_bytes(QX_FORM_GENERAL, format, area);
     }
 }
 

@@ -37,7 +37,7 @@ static inside_entries inside_entries_of(const qx_slide *slide, int64_t start, in
 // Whether staging would read past the input at this pixel of the area.
 static bool overruns(const tile_job *job, const qx_stage_area *area, size_t row, size_t pixel)
 {
-    const size_t reach = job->plan->shape.input_channels + QX_STAGED_AT_ONCE - 1;
+    const size_t reach = job->plan->pixel_bytes + QX_STAGED_SLACK_BYTES;
     for (size_t h = 0; h < 2; h++) {
         const qx_stage_source *half = &area->halves[h];
         const uint8_t *codes = half->codes + row * half->row_step + pixel * half->pixel_step;
@@ -69,12 +69,13 @@ static void stage_last_row(const tile_job *job, qx_stage_area row)
     if (row.pixels != 0) {
         qx_avx2_stage_depthwise(&plan->stage, &row);
     }
-    const size_t bytes = plan->shape.input_channels;
+    const size_t bytes = plan->pixel_bytes;
     for (size_t pixel = row.pixels; pixel < pixels; pixel++) {
         qx_stage_area copy = area_from(job, row, 0, pixel);
         copy.pixels = 1;
         for (size_t h = 0; h < 2; h++) {
-            uint8_t *spare = job->scratch + plan->spare_pixels_at + h * (bytes + QX_STAGED_AT_ONCE);
+            uint8_t *spare =
+                job->scratch + plan->spare_pixels_at + h * (bytes + QX_STAGED_SLACK_BYTES);
             copy.halves[h].codes = memcpy(spare, copy.halves[h].codes, bytes);
         }
         qx_avx2_stage_depthwise(&plan->stage, &copy);
@@ -120,7 +121,7 @@ static void stage_columns(const tile_job *job, const qx_stage_source *rows, size
                 end = inside[h].end < end ? inside[h].end : end;
                 const size_t column = (size_t)(starts[h] + (int64_t)begin * across->stride);
                 area.halves[h] = *rows;
-                area.halves[h].codes += column * plan->shape.input_channels;
+                area.halves[h].codes += column * plan->pixel_bytes;
             }
         }
         area.to = to + begin * plan->stage.channels;
@@ -165,10 +166,10 @@ static void stage_plane_down(const tile_job *job, size_t plane)
     if (inside.begin == inside.end) {
         return;
     }
-    const size_t row_bytes = (size_t)along[1].input * plan->shape.input_channels;
+    const size_t row_bytes = (size_t)along[1].input * plan->pixel_bytes;
     const qx_stage_source rows = {
         job->image + (size_t)(start + (int64_t)inside.begin * axes[0].step) * row_bytes,
-        (size_t)axes[0].step * row_bytes, (size_t)along[1].stride * plan->shape.input_channels};
+        (size_t)axes[0].step * row_bytes, (size_t)along[1].stride * plan->pixel_bytes};
     to += inside.begin * plan->stage.pitch;
     for (size_t across = 0; across < axes[1].planes; across++) {
         stage_columns(job, &rows, inside.end - inside.begin, plane_start(job, 1, across),
@@ -202,8 +203,7 @@ static void run_depthwise_tiles(const void *layer_job, const qx_part *part)
     const qx_layer_job *layer = layer_job;
     const qx_tiled_depthwise *plan = layer->plan;
     const qx_slide *along = plan->shape.window.along;
-    const size_t input_bytes =
-        (size_t)along[0].input * (size_t)along[1].input * plan->shape.input_channels;
+    const size_t input_bytes = (size_t)along[0].input * (size_t)along[1].input * plan->pixel_bytes;
     const size_t output_bytes = (size_t)along[0].output * (size_t)along[1].output *
                                 plan->shape.channels * plan->element_bytes;
     const uint8_t *input = layer->inputs[0];

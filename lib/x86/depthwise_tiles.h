@@ -4,7 +4,8 @@
 // each code next to the one that the next tap across reads, as two 16-bit halves of a word. A row
 // of the output is then a flat sum of such words times pairs of weights, whatever the stride,
 // dilation and multiplier, so a vector may as well hold several pixels. Bytes are staged as
-// unsigned and their zero point goes into the bias, which is exact because accumulators wrap.
+// unsigned and their zero point goes into the bias, which is exact because accumulators wrap. An
+// i16 layer comes here only if its 64-bit accumulators are sure to fit 32 bits.
 #ifndef QX_X86_DEPTHWISE_TILES_H
 #define QX_X86_DEPTHWISE_TILES_H
 
@@ -13,11 +14,12 @@
 
 // Staging reads and writes this many channels at once, also past a pixel's last.
 #define QX_STAGED_AT_ONCE 8
+#define QX_STAGED_SLACK_BYTES (QX_STAGED_AT_ONCE * sizeof(int16_t))
 
 // How one of those vectors picks its codes, where the multiplier isn't 1.
 typedef struct qx_spread_step {
     uint8_t shuffle[32];
-    size_t first_channel; // of the input
+    size_t first_byte; // in the input's pixel
 } qx_spread_step;
 
 // What staging needs to know of the layer.
@@ -25,7 +27,8 @@ typedef struct qx_stage_format {
     size_t channels;
     size_t pitch;                 // words from one staged row to the next
     const qx_spread_step *spread; // NULL if the multiplier is 1
-    uint8_t flip;                 // makes a code unsigned
+    uint8_t flip;                 // makes a byte unsigned
+    size_t code_bytes;
 } qx_stage_format;
 
 // Where one half of the words comes from. Padding is a single pixel, with steps of 0.
@@ -94,6 +97,7 @@ typedef struct qx_tiled_depthwise {
     qx_sum_format sum;
     const qx_depthwise_kernels *kernels;
     const uint8_t *padding; // a pixel of the input's zero point
+    size_t pixel_bytes;     // of the input
     size_t group_pixels;
     size_t element_bytes; // of the output
     size_t tiles[2];      // in an image

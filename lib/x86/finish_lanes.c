@@ -16,6 +16,9 @@ static lane_steps lane_steps_of(const qx_finisher *finisher, size_t channel)
     const int32_t quarter = INT32_C(1) << 30;
     int32_t multiplier = finisher->multipliers[channel];
     int32_t shift = finisher->shifts[channel];
+    if (finisher->rule == QX_FINISH_WIDE) {
+        multiplier = qx_reduce_multiplier(multiplier) << 16;
+    }
     if (shift < 0) {
         return (lane_steps){.multiplier = multiplier,
                             .rounding = (INT64_C(1) << (30 - shift)) + (twice ? quarter : 0),
@@ -67,7 +70,7 @@ qx_finish_form qx_finish_form_of(const qx_finisher *finisher, size_t channels)
         return finisher->rule == QX_FINISH_RAW ? QX_FORM_RAW : QX_FORM_F32;
     }
     const int32_t lowest = finisher->min - finisher->zero_point;
-    const bool floors = finisher->rule == QX_FINISH_ONCE || lowest >= 0;
+    const bool floors = finisher->rule != QX_FINISH_TWICE || lowest >= 0;
     for (size_t c = 0; c < channels; c++) {
         const lane_steps steps = lane_steps_of(finisher, c);
         if (steps.left != 0 || !(floors || mirrors_exactly(steps, lowest))) {

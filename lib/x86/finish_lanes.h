@@ -35,7 +35,8 @@ enum {
 // The int32_t in a block, for vectors of 8 or 16 lanes. Align it like a vector.
 #define QX_FINISH_WORDS(lanes) ((size_t)QX_FINISH_ROWS * (lanes))
 
-// The fastest form that is exact for all of the layer's channels. Not for QX_FINISH_WIDE.
+// The fastest form that is exact for all of the layer's channels. With QX_FINISH_WIDE, the
+// caller must know that every accumulator fits 32 bits.
 qx_finish_form qx_finish_form_of(const qx_finisher *finisher, size_t channels);
 
 // Makes one lane of a block finish `channel`.

@@ -1,0 +1,188 @@
+// Finishing on every back end, with params that no scales give, on both sides of the output's
+// steps.
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include <qexact/qexact.h>
+
+#include "../../lib/layers/layer.h"
+#include "core/elements.h"
+#include "fenced.h"
+
+// With one weight of 1, a channel's accumulators are the few around its bias.
+enum {
+    PIXELS = 8,
+    CHANNELS = 64,
+    CODES = PIXELS * CHANNELS
+};
+
+// All channels share a multiplier, so that it alone decides which form of finishing runs.
+typedef struct trial {
+    qx_profile profile;
+    qx_type type;
+    int32_t multiplier; // or the bits of an f32
+    int32_t shift;
+    qx_params params;
+} trial;
+
+static bool scales_in_f32(const trial *t)
+{
+    return t->profile == QX_PROFILE_XNNPACK;
+}
+
+static int64_t expected_code(const trial *t, int64_t accumulator)
+{
+    double scaled = 0;
+    if (scales_in_f32(t)) {
+        scaled = nearbyintf((float)(int32_t)accumulator * qx_f32_of_bits((uint32_t)t->multiplier));
+    } else {
+        int32_t result = 0;
+        const qx_status status =
+            t->type == QX_I16
+                ? qx_rescale_i64(t->profile, accumulator, t->multiplier, t->shift, &result)
+                : qx_rescale(t->profile, (int32_t)accumulator, t->multiplier, t->shift, &result);
+        if (status != QX_OK) {
+            cr_assert_fail("the pair is refused");
+        }
+        scaled = result;
+    }
+    return (int64_t)fmin(fmax(scaled + t->params.output_offset, t->params.activation_min),
+                         t->params.activation_max);
+}
+
+// The least accumulator that gives `code` or more, or the largest that there is.
+static int64_t threshold_of(const trial *t, int64_t code)
+{
+    const int64_t margin = t->type == QX_I16 ? 32769 : 0; // keeps the vector kernels in use
+    int64_t low = INT32_MIN + margin;
+    for (int64_t high = INT32_MAX - margin; low < high;) {
+        const int64_t middle = (low + high) >> 1;
+        if (expected_code(t, middle) < code) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static void expect_from_params(const qx_call *call, const void *input, fenced want)
+{
+    static _Alignas(QX_MEMORY_ALIGNMENT) char memory[2][1 << 15];
+    for (size_t i = 0; qx_backend_name(i) != NULL; i++) {
+        qx_context context;
+        if (qx_context_init(&context, qx_backend_name(i)) == QX_OK) {
+            const qx_layer_sizes sizes = qx_frame_sizes(&qx_depthwise_conv2d_kind, &context, call);
+            cr_assert(sizes.plan_bytes <= sizeof memory[0] &&
+                      sizes.scratch_bytes <= sizeof memory[1]);
+            qx_frame_prepare(&qx_depthwise_conv2d_kind, &context, call, memory[0], memory[1]);
+            const fenced got = fence(call->outputs[0].type, CODES);
+            expect_output(&context, "thresholds",
+                          qx_frame_run(&context, memory[0], &input, got.data), got, want);
+        }
+    }
+}
+
+static void check_trial(trial t)
+{
+    int16_t input[PIXELS];
+    int8_t weights[CHANNELS];
+    int64_t biases[CHANNELS];
+    int32_t lists[2][CHANNELS];
+    const qx_type bias_type = t.type == QX_I16 ? QX_I64 : QX_I32;
+    const int32_t min = t.params.activation_min;
+    const uint32_t codes = (uint32_t)(t.params.activation_max - min + 1);
+    const fenced want = fence(t.type, CODES);
+    for (size_t c = 0; c < CHANNELS; c++) {
+        const int64_t ends[] = {min, min + 1, t.params.output_offset, t.params.output_offset + 1,
+                                INT32_MAX};
+        const int64_t bias =
+            threshold_of(&t, c < LENGTH(ends) ? ends[c] : min + (int32_t)(draw() % codes));
+        qx_store_element(bias_type, biases, c, bias);
+        weights[c] = 1;
+        lists[0][c] = t.multiplier;
+        lists[1][c] = t.shift;
+        for (size_t p = 0; p < PIXELS; p++) {
+            const int64_t code = (int64_t)p - PIXELS / 2;
+            qx_store_element(t.type, input, p, code);
+            qx_store_element(t.type, want.data, p * CHANNELS + c, expected_code(&t, bias + code));
+        }
+    }
+    t.params.size = sizeof t.params;
+    t.params.channels = CHANNELS;
+    *(scales_in_f32(&t) ? &t.params.f32_multipliers : &t.params.multipliers) = lists[0];
+    t.params.shifts = lists[1];
+    const qx_tensor tensors[] = {
+        {.type = t.type, .shape = {4, {1, 1, PIXELS, 1}}},
+        {.type = QX_I8, .shape = {4, {1, 1, 1, CHANNELS}}, .data = weights},
+        {.type = bias_type, .shape = {1, {CHANNELS}}, .data = biases},
+        {.type = t.type, .shape = {4, {1, 1, PIXELS, CHANNELS}}},
+    };
+    const qx_call call = {.size = sizeof call,
+                          .op = QX_OP_DEPTHWISE_CONV2D,
+                          .profile = t.profile,
+                          .attrs = &(qx_attrs)QX_ATTRS_INIT,
+                          .params = &t.params,
+                          .input_count = 3,
+                          .inputs = tensors,
+                          .output_count = 1,
+                          .outputs = &tensors[3]};
+    cr_assert_eq(qx_check_params(&call), QX_OK);
+    expect_from_params(&call, input, want);
+    release(want);
+}
+
+// Few significant bits make ties.
+static int32_t draw_multiplier(void)
+{
+    const uint32_t full = draw() >> 1 | 1U << 30;
+    const uint32_t choices[] = {full, full & ~0U << (16 + draw() % 15),
+                                full & ~0U << (19 + draw() % 5), full >> draw() % 32, INT32_MAX};
+    return (int32_t)choices[draw() % LENGTH(choices)];
+}
+
+static trial draw_trial(qx_profile profile, qx_type type, int32_t multiplier, int32_t shift)
+{
+    const int32_t max = (int32_t)qx_type_max(type);
+    const int32_t zero_point = type == QX_I16 ? 0 : (int32_t)(draw() % 256) - 128;
+    const int32_t mins[] = {-max - 1, zero_point, (int32_t)(draw() % 256) - 128};
+    const int32_t min = mins[draw() % LENGTH(mins)];
+    return (trial){profile,
+                   type,
+                   multiplier,
+                   shift,
+                   {.output_offset = zero_point,
+                    .activation_min = min,
+                    .activation_max = draw() % 2 == 0 ? max : (min + max) / 2}};
+}
+
+Test(finishing, two_roundings_step_at_the_right_accumulators)
+{
+    for (int32_t i = 0; i < 1500; i++) {
+        const int32_t shift = i % 2 == 0 ? -(i / 2 % 12) : i / 2 % 66 - 31;
+        check_trial(draw_trial(QX_PROFILE_TFLM, QX_I8, draw_multiplier(), shift));
+    }
+}
+
+Test(finishing, one_rounding_steps_at_the_right_accumulators)
+{
+    for (int32_t i = 0; i < 500; i++) {
+        check_trial(draw_trial(QX_PROFILE_TFLM_SINGLE, QX_I8, draw_multiplier(), i % 62 - 31));
+    }
+}
+
+Test(finishing, i16_outputs_step_at_the_right_accumulators)
+{
+    for (int32_t i = 0; i < 400; i++) {
+        check_trial(draw_trial(QX_PROFILE_TFLM, QX_I16, draw_multiplier(), i % 39 - 31));
+    }
+}
+
+Test(finishing, f32_scaling_steps_where_the_processor_s_floats_do)
+{
+    for (int32_t i = 0; i < 765; i++) {
+        const int32_t exponent = i < 255 ? i : 92 + i % 40;
+        check_trial(draw_trial(QX_PROFILE_XNNPACK, QX_I8,
+                               exponent << 23 | (draw_multiplier() >> 7 & 0x7fffff), 0));
+    }
+}
