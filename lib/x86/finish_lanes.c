@@ -48,8 +48,8 @@ static uint32_t odd_inverse(uint32_t odd)
 }
 
 // A negative a gives minus the result of |a|, unless |a| * m + rounding is a multiple of
-// 2^(31 + s). With q the odd part of m, that takes u * q + 1 = k * 2^(s + 1) for some u, and the
-// result is then 1 - k instead of -k. The least k must be clamped like k - 1.
+// 2^(31 + s). With q the odd part of m, that takes u * q + 2^s + 1 = k * 2^(s + 1) for some u, and
+// the result is then 1 - k instead of -k. The least k must be clamped like k - 1.
 static bool mirrors_exactly(lane_steps steps, int32_t lowest)
 {
     if (steps.multiplier == 0 || steps.nudge == 0) {
@@ -60,8 +60,9 @@ static bool mirrors_exactly(lane_steps steps, int32_t lowest)
         odd /= 2;
     }
     const int32_t bits = steps.right + 2;
-    const uint64_t least = (0 - odd_inverse(odd)) & ((UINT64_C(1) << bits) - 1);
-    return 1 - (int64_t)((least * odd + 1) >> bits) <= lowest;
+    const uint64_t rounding = (uint64_t)steps.rounding >> 30;
+    const uint64_t least = (0 - rounding) * odd_inverse(odd) & ((UINT64_C(1) << bits) - 1);
+    return 1 - (int64_t)((least * odd + rounding) >> bits) <= lowest;
 }
 
 qx_finish_form qx_finish_form_of(const qx_finisher *finisher, size_t channels)
