@@ -52,7 +52,9 @@ static int run(const arguments *given)
     }
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
     problem trouble;
-    writing out = {.stream = output_open(path, &trouble), .request = &request, .like = argument_text(given, "--like")};
+    writing out = {.stream = output_open(path, &trouble),
+                   .request = &request,
+                   .like = argument_text(given, "--like")};
     if (out.stream == NULL) {
         fail("%s", trouble.text);
     }
@@ -62,7 +64,8 @@ static int run(const arguments *given)
         fail("%s", trouble.text);
     } else if (out.cases == 0) {
         fail("%s: has no case to follow (refusals are left out, and so is what --op and --profile "
-             "don't select)", out.like);
+             "don't select)",
+             out.like);
     }
     if (out.cases == 0) {
         fail("the suite has no cases for this --op and --profile (not every profile defines every "
@@ -85,7 +88,9 @@ static const option options[] = {
      .help = "only this profile; may be repeated",
      .repeats = true},
     {.name = "--suite", .value = "NAME", .help = "smoke, standard (default) or full"},
-    {.name = "--like", .value = "FILE", .help = "new data for the shapes and scales of this file's cases"},
+    {.name = "--like",
+     .value = "FILE",
+     .help = "new data for the shapes and scales of this file's cases"},
     {.name = "--output",
      .value = "FILE",
      .help = "where to write (default: standard output)",

@@ -87,11 +87,13 @@ static bool tie_element(gen_builder *b, size_t element, double scale, bool other
     int32_t distances[2];
     double reals[2];
     for (size_t i = 0; i < 2; i++) {
-        distances[i] = (int32_t)gen_code(&b->inputs[i], element) - qx_zero_point_of(&b->inputs[i], 0);
+        distances[i] =
+            (int32_t)gen_code(&b->inputs[i], element) - qx_zero_point_of(&b->inputs[i], 0);
         reals[i] = distances[i] * gen_scale(&b->inputs[i], 0);
     }
     const qx_op op = b->call.op;
-    const double real = op == QX_OP_MUL ? reals[0] * reals[1] : reals[0] + (op == QX_OP_ADD ? reals[1] : -reals[1]);
+    const double real =
+        op == QX_OP_MUL ? reals[0] * reals[1] : reals[0] + (op == QX_OP_ADD ? reals[1] : -reals[1]);
     const double tie = floor(real / scale) + gen_int(&b->random, -3, 3) + 0.5;
     const double code = tie + qx_zero_point_of(b->outputs, 0);
     if (fabs(tie) < 8 || fabs(code) > (double)qx_type_max(b->outputs->type) - 1) {
@@ -215,7 +217,8 @@ static void activations(gen_builder *b)
 static void all_pairs(gen_builder *b)
 {
     const bool whole = b->number % 3 == 1;
-    describe(b, QX_I8, (qx_shape){2, {256, whole ? 256 : 1}}, (qx_shape){2, {whole ? 256 : 1, 256}});
+    describe(b, QX_I8, (qx_shape){2, {256, whole ? 256 : 1}},
+             (qx_shape){2, {whole ? 256 : 1, 256}});
     for (size_t i = qx_elements_of(b->inputs); i-- > 0;) {
         gen_put(&b->inputs[0], i, (int64_t)(whole ? i / 256 : i) - 128);
         gen_put(&b->inputs[1], i, (int64_t)(i % 256) - 128);

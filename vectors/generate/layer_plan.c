@@ -9,9 +9,9 @@
 
 size_t gen_tile_size(size_t index)
 {
-    static const size_t sizes[GEN_TILE_SIZES] = {17, 33,  1,   2,   3,   4,   5,   7,   8,  9,
-                                                 12, 15,  16,  23,  24,  25,  31,  32,  40, 47,
-                                                 48, 63,  64,  65,  127, 128, 129, 255, 256, 257};
+    static const size_t sizes[GEN_TILE_SIZES] = {17, 33, 1,  2,  3,   4,   5,   7,   8,   9,
+                                                 12, 15, 16, 23, 24,  25,  31,  32,  40,  47,
+                                                 48, 63, 64, 65, 127, 128, 129, 255, 256, 257};
     return sizes[index % GEN_TILE_SIZES];
 }
 
@@ -22,7 +22,8 @@ qx_type gen_layer_type(gen_builder *b)
 
 qx_activation gen_draw_activation(gen_builder *b)
 {
-    return gen_one_in(&b->random, 2) ? QX_ACTIVATION_NONE : (qx_activation)gen_int(&b->random, 1, 3);
+    return gen_one_in(&b->random, 2) ? QX_ACTIVATION_NONE
+                                     : (qx_activation)gen_int(&b->random, 1, 3);
 }
 
 qx_tensor gen_activations(gen_builder *b, qx_type type, qx_shape shape)
@@ -31,7 +32,8 @@ qx_tensor gen_activations(gen_builder *b, qx_type type, qx_shape shape)
         return gen_plain(type, shape);
     }
     const qx_tensor tensor = gen_quantized(b, type, (gen_frame){shape, GEN_PER_TENSOR});
-    const int exponent = (type == QX_I16 ? -13 : -5) - (b->attrs.activation == QX_ACTIVATION_RELU_N1_TO_1);
+    const int exponent =
+        (type == QX_I16 ? -13 : -5) - (b->attrs.activation == QX_ACTIVATION_RELU_N1_TO_1);
     *gen_scales(&tensor) = gen_f32(&b->random, exponent - 1, exponent + 1);
     if (type == QX_I16) {
         *gen_zero_points(&tensor) = 0;
@@ -47,7 +49,8 @@ void gen_put_bounds_on_ties(gen_builder *b, const qx_tensor *output)
     static const int places[] = {0, 0, 1, -1};
     b->attrs.activation = bounded[b->number % 2];
     const double bound = b->attrs.activation == QX_ACTIVATION_RELU6 ? 6 : 1;
-    *gen_scales(output) = gen_scale_for_tie(&b->random, bound, output->type, places[b->number / 2 % 4]);
+    *gen_scales(output) =
+        gen_scale_for_tie(&b->random, bound, output->type, places[b->number / 2 % 4]);
     // The tie follows an even step. Rounding to even goes down from it, and so parts from tflm,
     // unless an odd zero point is added first, as in xnnpack.
     *gen_zero_points(output) |= output->type != QX_I16 && b->number % 3 != 2;
@@ -78,10 +81,10 @@ void gen_explain(gen_builder *b, const char *aim)
 
 // The profiles that scale in f32 have the first four, and a depthwise layer lacks the last two.
 static const gen_types weighted_types[] = {
-    {QX_I8, QX_I8, QX_I32, QX_I8},    {QX_U8, QX_U8, QX_I32, QX_U8},
-    {QX_I8, QX_I8, QX_I32, QX_I32},   {QX_U8, QX_U8, QX_I32, QX_I32},
-    {QX_I8, QX_I4, QX_I32, QX_I8},    {QX_I16, QX_I8, QX_I64, QX_I16},
-    {QX_I8, QX_I4, QX_I32, QX_I32},   {QX_I16, QX_I8, QX_I32, QX_I16},
+    {QX_I8, QX_I8, QX_I32, QX_I8},   {QX_U8, QX_U8, QX_I32, QX_U8},
+    {QX_I8, QX_I8, QX_I32, QX_I32},  {QX_U8, QX_U8, QX_I32, QX_I32},
+    {QX_I8, QX_I4, QX_I32, QX_I8},   {QX_I16, QX_I8, QX_I64, QX_I16},
+    {QX_I8, QX_I4, QX_I32, QX_I32},  {QX_I16, QX_I8, QX_I32, QX_I16},
     {QX_I16, QX_I8, QX_I32, QX_I32},
 };
 
@@ -134,7 +137,8 @@ gen_plan gen_draw_plan(gen_builder *b)
         return plan;
     }
     const bool fans = op != QX_OP_DEPTHWISE_CONV2D || gen_one_in(&b->random, 3);
-    plan.sizes[GEN_FAN] = fans ? 2 + gen_below(&b->random, op == QX_OP_DEPTHWISE_CONV2D ? 3 : 19) : 1;
+    plan.sizes[GEN_FAN] =
+        fans ? 2 + gen_below(&b->random, op == QX_OP_DEPTHWISE_CONV2D ? 3 : 19) : 1;
     if (!usual && gen_one_in(&b->random, 2)) {
         plan.types = weighted_types[gen_below(&b->random, gen_types_count(b))];
     }
@@ -170,7 +174,8 @@ static size_t bytes_of(const gen_builder *b, const gen_plan *plan)
     const size_t inputs = longest_input(b, plan, 0) * longest_input(b, plan, 1) * n[GEN_INPUTS];
     const size_t outputs = n[GEN_HEIGHT] * n[GEN_WIDTH] * channels_of(b, plan);
     const size_t constants = channels_of(b, plan) * (depth_of(b, plan) + 32);
-    return n[GEN_BATCH] * (qx_bytes_of(plan->types.input, inputs) + qx_bytes_of(plan->types.output, outputs)) +
+    return n[GEN_BATCH] *
+               (qx_bytes_of(plan->types.input, inputs) + qx_bytes_of(plan->types.output, outputs)) +
            (qx_op_is_weighted(b->call.op) ? constants : 0);
 }
 
@@ -198,7 +203,8 @@ static void shape_rows(gen_builder *b, const gen_plan *plan, qx_shape *input, qx
         *input = (qx_shape){3, {outer, rows / outer, depth}};
         *output = form == 1 ? (qx_shape){3, {outer, rows / outer, plan->sizes[GEN_FAN]}} : *output;
     } else if (form == 3) {
-        *input = depth % 2 == 0 ? (qx_shape){4, {rows, 2, 1, depth / 2}} : (qx_shape){1, {rows * depth}};
+        *input =
+            depth % 2 == 0 ? (qx_shape){4, {rows, 2, 1, depth / 2}} : (qx_shape){1, {rows * depth}};
     }
 }
 
@@ -209,7 +215,8 @@ static void shape_images(gen_builder *b, const gen_plan *plan, qx_shape *input, 
     *output = (qx_shape){4, {n[GEN_BATCH], n[GEN_HEIGHT], n[GEN_WIDTH], channels_of(b, plan)}};
     for (size_t side = 0; side < 2; side++) {
         const size_t fewer = gen_below(&b->random, (size_t)b->attrs.stride[side]);
-        input->dims[1 + side] = longest_input(b, plan, side) - (n[GEN_HEIGHT + side] != 0 ? fewer : 0);
+        input->dims[1 + side] =
+            longest_input(b, plan, side) - (n[GEN_HEIGHT + side] != 0 ? fewer : 0);
     }
 }
 
@@ -221,7 +228,8 @@ static void add_filter(gen_builder *b, const gen_plan *plan)
     if (b->call.op == QX_OP_FULLY_CONNECTED) {
         frame.shape = (qx_shape){2, {n[GEN_FAN], n[GEN_INPUTS]}};
     } else if (b->call.op == QX_OP_DEPTHWISE_CONV2D) {
-        frame = (gen_frame){{4, {1, n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], channels_of(b, plan)}}, 3};
+        frame =
+            (gen_frame){{4, {1, n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], channels_of(b, plan)}}, 3};
     }
     if (plan->one_scale || type == QX_U8 || channels_of(b, plan) == 0 ||
         (type == QX_I4 && b->call.op == QX_OP_FULLY_CONNECTED)) {

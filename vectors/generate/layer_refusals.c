@@ -136,7 +136,8 @@ static const char *wide_multiplier(gen_builder *b)
 {
     (void)i16_zero_point(b);
     *gen_zero_points(b->inputs) = 0;
-    gen_scales(&b->inputs[1])[1] = (float)(129 * gen_scale(b->outputs, 0) / gen_scale(b->inputs, 0));
+    gen_scales(&b->inputs[1])[1] =
+        (float)(129 * gen_scale(b->outputs, 0) / gen_scale(b->inputs, 0));
     return "a multiplier of 129 is too large for 64-bit accumulators";
 }
 
@@ -174,7 +175,8 @@ static const char *mixed_inputs(gen_builder *b)
 
 static const char *tiny_output_scale(gen_builder *b)
 {
-    *gen_scales(b->outputs) = ldexpf(fmaxf(*gen_scales(b->inputs), *gen_scales(&b->inputs[1])), -19);
+    *gen_scales(b->outputs) =
+        ldexpf(fmaxf(*gen_scales(b->inputs), *gen_scales(&b->inputs[1])), -19);
     return "the output's multiplier is exactly 1";
 }
 
@@ -292,7 +294,8 @@ static void sound_windows(gen_builder *b)
     const bool flat = b->call.op == QX_OP_FULLY_CONNECTED;
     const size_t side = flat ? 1 : 3;
     const size_t fan = flat || b->call.op == QX_OP_CONV2D ? 3 : 1;
-    gen_plan plan = {.sizes = {2, side, side, side, side, 3, fan}, .budget = SIZE_MAX, .types = gen_types_at(0)};
+    gen_plan plan = {
+        .sizes = {2, side, side, side, side, 3, fan}, .budget = SIZE_MAX, .types = gen_types_at(0)};
     gen_build_plan(b, &plan);
 }
 

@@ -36,7 +36,8 @@ static void copy_description(gen_builder *b, const qx_call *model)
 static void keep_constants(gen_builder *b, const qx_call *model)
 {
     for (size_t i = 1; i < model->input_count; i++) {
-        b->inputs[i].data = model->inputs[i].data != NULL ? model->inputs[i].data : b->inputs[i].data;
+        b->inputs[i].data =
+            model->inputs[i].data != NULL ? model->inputs[i].data : b->inputs[i].data;
     }
 }
 
@@ -46,8 +47,8 @@ static void fill_quantize(gen_builder *b, gen_style style)
     const ref_range range = ref_range_of(codes->type, b->attrs.narrow);
     for (size_t i = qx_elements_of(codes); i-- > 0;) {
         const size_t c = gen_channel_of(codes, i);
-        const gen_grid grid =
-            gen_grid_of(b->call.profile, (float)gen_scale(codes, c), qx_zero_point_of(codes, c), range);
+        const gen_grid grid = gen_grid_of(b->call.profile, (float)gen_scale(codes, c),
+                                          qx_zero_point_of(codes, c), range);
         const int64_t end = gen_one_in(&b->random, 2) ? grid.steps.min : grid.steps.max;
         gen_put_f32(b->inputs, i,
                     style == GEN_SPREAD ? gen_inside(&b->random, &grid)
@@ -62,7 +63,8 @@ static void fill_requantize(gen_builder *b, gen_style style)
     const double real = gen_scale(input, 0) / gen_scale(b->outputs, 0);
     const ref_range outputs = ref_range_of(b->outputs->type, false);
     const int64_t zero_point = qx_zero_point_of(input, 0);
-    const ref_range codes = gen_codes_near(input, zero_point, (double)(outputs.max - outputs.min) / 2 / real);
+    const ref_range codes =
+        gen_codes_near(input, zero_point, (double)(outputs.max - outputs.min) / 2 / real);
     gen_fill_in_style(b, input, codes, style);
     const ref_range distances = {codes.min - zero_point, codes.max - zero_point};
     for (size_t i = qx_elements_of(input); style == GEN_TIES && i-- > 0;) {
@@ -93,7 +95,8 @@ static void fill_rescale(gen_builder *b, const qx_call *model, gen_style style)
 // Floats whose scale the operation chooses. On ties, every channel is likely to hold the largest.
 static void fill_unscaled(gen_builder *b, gen_style style)
 {
-    const double top = (double)qx_type_max(b->call.op == QX_OP_CHOOSE_SCALE ? QX_I8 : b->outputs->type);
+    const double top =
+        (double)qx_type_max(b->call.op == QX_OP_CHOOSE_SCALE ? QX_I8 : b->outputs->type);
     const int exponent = style == GEN_EXTREMES ? 60 : 4;
     const double unit = gen_f32(&b->random, -exponent - 8, exponent - 8);
     for (size_t i = qx_elements_of(b->inputs); i-- > 0;) {
@@ -107,8 +110,10 @@ static void fill_unscaled(gen_builder *b, gen_style style)
 static void fill_multipliers(gen_builder *b, gen_style style)
 {
     for (size_t i = qx_elements_of(b->inputs); i-- > 0;) {
-        const int exponent = style == GEN_EXTREMES ? gen_int(&b->random, -34, 29) : gen_int(&b->random, -20, 2);
-        const double whole = style == GEN_EXTREMES ? INT32_MAX : (double)gen_between(&b->random, 1 << 30, INT32_MAX);
+        const int exponent =
+            style == GEN_EXTREMES ? gen_int(&b->random, -34, 29) : gen_int(&b->random, -20, 2);
+        const double whole =
+            style == GEN_EXTREMES ? INT32_MAX : (double)gen_between(&b->random, 1 << 30, INT32_MAX);
         const double part = style == GEN_TIES ? 0.5 : gen_fraction(&b->random);
         ((double *)b->inputs->data)[i] = ldexp(whole + part, exponent - 31);
     }
@@ -124,7 +129,8 @@ static void fill_dequantize(gen_builder *b, gen_style style)
     const int infinity = input->type == QX_F16 ? 0x7c00 : 0x7f80;
     for (size_t i = qx_elements_of(input); i-- > 0;) {
         const int64_t sign = gen_one_in(&b->random, 2) ? 0x8000 : 0;
-        const int64_t size = (style == GEN_SPREAD ? gen_between : gen_any_size)(&b->random, 0, infinity - 1);
+        const int64_t size =
+            (style == GEN_SPREAD ? gen_between : gen_any_size)(&b->random, 0, infinity - 1);
         qx_store_element(input->type, input->data, i, sign | size);
     }
 }
@@ -193,7 +199,8 @@ bool gen_like(const qx_call *model, const char *id, const gen_request *request, 
     for (size_t i = 0; wanted && i < count; i++) {
         gen_builder b;
         gen_begin(&b, model->op, model->profile, (gen_random){0}, i / styles);
-        const char *own_id = arena_print(&b.memory, "%s/%s/%zu", id, variants[i % styles].name, b.number + 1);
+        const char *own_id =
+            arena_print(&b.memory, "%s/%s/%zu", id, variants[i % styles].name, b.number + 1);
         b.random = gen_stream(request->seed, own_id);
         b.why = styles == 1 ? "the given call, which reads no data" : variants[i % styles].why;
         copy_description(&b, model);

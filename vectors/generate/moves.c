@@ -74,7 +74,8 @@ static void mean_images(gen_builder *b)
 {
     static const size_t images[][2] = {{7, 7}, {2, 2}, {4, 8}, {1, 3}, {5, 2}, {1, 1}, {3, 11}};
     const size_t *image = GEN_TURN_OF(b, images);
-    const qx_shape shape = {4, {1 + b->number % 2, image[0], image[1], gen_tile_size(b->number % 24)}};
+    const qx_shape shape = {4,
+                            {1 + b->number % 2, image[0], image[1], gen_tile_size(b->number % 24)}};
     describe_mean(b, gen_layer_type(b), shape, 6);
     if (b->number % 5 == 4) {
         *gen_scales(b->outputs) = ldexpf(*gen_scales(b->outputs), gen_int(&b->random, -6, 6));
@@ -110,7 +111,9 @@ static qx_shape padded(gen_builder *b, qx_shape shape)
     for (size_t i = 0; i < 2 * shape.rank; i++) {
         const bool none = b->number != 0 && gen_below(&b->random, shape.rank + 2) >= 3;
         const int most = shape.rank > 4 ? 1 : shape.rank > 2 ? 2 : 5;
-        b->attrs.paddings.values[i] = none ? 0 : b->number == 0 ? (int32_t)(i % 3) : gen_int(&b->random, 1, most);
+        b->attrs.paddings.values[i] = none             ? 0
+                                      : b->number == 0 ? (int32_t)(i % 3)
+                                                       : gen_int(&b->random, 1, most);
         shape.dims[i / 2] += (size_t)b->attrs.paddings.values[i];
     }
     return shape;
@@ -162,7 +165,8 @@ static qx_shape joined(gen_builder *b, qx_shape shape)
 
 static void build_move(gen_builder *b, qx_type type, qx_shape shape, const char *aim)
 {
-    static qx_shape (*const output_shapes[])(gen_builder *, qx_shape) = {padded, permuted, reshaped, joined};
+    static qx_shape (*const output_shapes[])(gen_builder *, qx_shape) = {padded, permuted, reshaped,
+                                                                         joined};
     gen_input(b, gen_activations(b, type, shape));
     if (b->number % 4 == 3) {
         gen_push_zero_point(b, b->inputs);
@@ -189,7 +193,8 @@ static void images(gen_builder *b)
 static void ranks(gen_builder *b)
 {
     const size_t rank = (b->number + 3) % (QX_MAX_RANK + 1);
-    qx_shape shape = gen_small_shape(b, rank + (rank == 0 && b->call.op == QX_OP_CONCATENATION), 130);
+    qx_shape shape =
+        gen_small_shape(b, rank + (rank == 0 && b->call.op == QX_OP_CONCATENATION), 130);
     if (b->number % 5 == 4 && rank != 0) {
         shape.dims[gen_below(&b->random, rank)] = 0;
     }

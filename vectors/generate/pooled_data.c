@@ -38,21 +38,23 @@ static void tie_window(gen_builder *b, const qx_window *window, size_t output)
     const size_t pixel = output / out[3];
     const ref_range rows =
         covered(&window->along[0], pixel / out[2] % out[1], b->call.params->padding_top);
-    const ref_range columns = covered(&window->along[1], pixel % out[2], b->call.params->padding_left);
+    const ref_range columns =
+        covered(&window->along[1], pixel % out[2], b->call.params->padding_left);
     const size_t width = (size_t)(columns.max - columns.min + 1);
     const size_t taps = width * (size_t)(rows.max - rows.min + 1);
     const size_t corner =
         (pixel / out[2] / out[1] * in[1] + (size_t)rows.min) * in[2] + (size_t)columns.min;
     int64_t sum = 0;
     for (size_t k = 0; k < taps; k++) {
-        sum += gen_code(b->inputs, (corner + k / width * in[2] + k % width) * in[3] + output % in[3]);
+        sum +=
+            gen_code(b->inputs, (corner + k / width * in[2] + k % width) * in[3] + output % in[3]);
     }
     const int64_t count = (int64_t)taps;
     const int64_t half = (count + gen_int(&b->random, 0, 1)) / 2;
     int64_t change = (sum < 0 ? -half : half) - sum % count;
     for (size_t k = taps; change != 0 && k-- > 0;) {
-        change = absorb(b->inputs, (corner + k / width * in[2] + k % width) * in[3] + output % in[3],
-                        change);
+        change = absorb(b->inputs,
+                        (corner + k / width * in[2] + k % width) * in[3] + output % in[3], change);
     }
 }
 
@@ -74,7 +76,8 @@ void gen_fill_pool(gen_builder *b, gen_style style)
     }
     const qx_window window = qx_pool_window_of(&b->call);
     const size_t outputs = qx_elements_of(b->outputs);
-    for (size_t i = 0; style == GEN_TIES && b->call.op == QX_OP_AVERAGE_POOL2D && i < outputs; i++) {
+    for (size_t i = 0; style == GEN_TIES && b->call.op == QX_OP_AVERAGE_POOL2D && i < outputs;
+         i++) {
         tie_window(b, &window, i);
     }
 }

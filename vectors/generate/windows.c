@@ -137,8 +137,8 @@ static void large(gen_builder *b)
 {
     // Batch, height, width, taps, stride, input channels, output channels.
     static const uint16_t layers[][7] = {
-        {1, 33, 35, 3, 2, 3, 8}, {1, 2, 300, 3, 1, 4, 5},  {1, 270, 2, 2, 1, 5, 3},
-        {2, 9, 10, 3, 1, 40, 36}, {1, 2, 2, 1, 1, 520, 70}, {1, 3, 2, 2, 1, 9, 1030},
+        {1, 33, 35, 3, 2, 3, 8},  {1, 2, 300, 3, 1, 4, 5},   {1, 270, 2, 2, 1, 5, 3},
+        {2, 9, 10, 3, 1, 40, 36}, {1, 2, 2, 1, 1, 520, 70},  {1, 3, 2, 2, 1, 9, 1030},
         {260, 1, 2, 2, 1, 7, 6},  {1, 260, 257, 1, 1, 1, 1},
     };
     const uint16_t *layer = layers[b->number % QX_COUNT_OF(layers)];
@@ -172,7 +172,8 @@ static void pool_activations(gen_builder *b)
 
 static void whole_images(gen_builder *b)
 {
-    static const size_t windows[][2] = {{18, 16}, {7, 7}, {25, 5}, {8, 8}, {1, 300}, {6, 10}, {33, 32}};
+    static const size_t windows[][2] = {{18, 16}, {7, 7},  {25, 5}, {8, 8},
+                                        {1, 300}, {6, 10}, {33, 32}};
     static const gen_style styles[] = {GEN_PAIR_SUMS, GEN_TIES, GEN_TIES, GEN_EXTREMES};
     gen_plan plan = gen_draw_plan(b);
     const size_t *window = GEN_TURN_OF(b, windows);
