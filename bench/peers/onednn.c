@@ -8,7 +8,13 @@
 // Of the OpenMP library that oneDNN is linked with, which needn't be this compiler's.
 void omp_set_num_threads(int threads);
 
-enum { INPUT, WEIGHTS, BIAS, OUTPUT, OPERANDS };
+enum {
+    INPUT,
+    WEIGHTS,
+    BIAS,
+    OUTPUT,
+    OPERANDS
+};
 
 typedef struct plan {
     dnnl_engine_t engine;
@@ -32,9 +38,13 @@ static size_t memory_needed(void *self, const qx_call *call)
     return sizeof(plan) + call->params->channels * sizeof(float);
 }
 
-static dnnl_memory_desc_t described(int rank, const dnnl_dim_t *dims, dnnl_data_type_t type,
+static dnnl_memory_desc_t described(int rank, const size_t *sizes, dnnl_data_type_t type,
                                     dnnl_format_tag_t layout)
 {
+    dnnl_dims_t dims = {0};
+    for (int d = 0; d < rank; d++) {
+        dims[d] = (dnnl_dim_t)sizes[d];
+    }
     dnnl_memory_desc_t description = {0};
     dnnl_memory_desc_init_by_tag(&description, rank, dims, type, layout);
     return description;
@@ -43,22 +53,22 @@ static dnnl_memory_desc_t described(int rank, const dnnl_dim_t *dims, dnnl_data_
 static dnnl_memory_desc_t described_image(const qx_tensor *tensor)
 {
     const size_t *size = tensor->shape.dims;
-    const dnnl_dims_t row = {1, size[1], 1, size[0]};
-    const dnnl_dims_t image = {size[0], size[3], size[1], size[2]};
+    const size_t row[] = {1, size[1], 1, size[0]};
+    const size_t image[] = {size[0], size[3], size[1], size[2]};
     return described(4, tensor->shape.rank == 2 ? row : image, dnnl_s8, dnnl_nhwc);
 }
 
 static dnnl_memory_desc_t described_weights(const qx_call *call, bool any_layout)
 {
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
-    const dnnl_dim_t height = shape.window.along[0].taps;
-    const dnnl_dim_t width = shape.window.along[1].taps;
+    const size_t height = (size_t)shape.window.along[0].taps;
+    const size_t width = (size_t)shape.window.along[1].taps;
     if (call->op == QX_OP_DEPTHWISE_CONV2D) {
         const size_t groups = shape.input_channels;
-        return described(5, (dnnl_dims_t){groups, shape.channels / groups, 1, height, width},
-                         dnnl_s8, any_layout ? dnnl_format_tag_any : dnnl_hwigo);
+        return described(5, (size_t[]){groups, shape.channels / groups, 1, height, width}, dnnl_s8,
+                         any_layout ? dnnl_format_tag_any : dnnl_hwigo);
     }
-    return described(4, (dnnl_dims_t){shape.channels, shape.input_channels, height, width}, dnnl_s8,
+    return described(4, (size_t[]){shape.channels, shape.input_channels, height, width}, dnnl_s8,
                      any_layout ? dnnl_format_tag_any : dnnl_ohwi);
 }
 
@@ -70,8 +80,8 @@ static bool set_quantization(plan *state, const qx_call *call)
     }
     const int32_t input_zero_point = -params->input_offset;
     return !dnnl_primitive_attr_create(&state->attributes) &&
-           !dnnl_primitive_attr_set_output_scales(state->attributes, params->channels, 1 << 1,
-                                                  state->multipliers) &&
+           !dnnl_primitive_attr_set_output_scales(state->attributes, (dnnl_dim_t)params->channels,
+                                                  1 << 1, state->multipliers) &&
            !dnnl_primitive_attr_set_zero_points(state->attributes, DNNL_ARG_SRC, 1, 0,
                                                 &input_zero_point) &&
            !dnnl_primitive_attr_set_zero_points(state->attributes, DNNL_ARG_DST, 1, 0,
@@ -89,7 +99,7 @@ static bool create_convolution(plan *state, const qx_call *call)
     const dnnl_memory_desc_t operands[OPERANDS] = {
         described_image(&call->inputs[0]),
         described_weights(call, true),
-        described(1, (dnnl_dims_t){call->params->channels}, dnnl_s32, dnnl_x),
+        described(1, &call->params->channels, dnnl_s32, dnnl_x),
         described_image(&call->outputs[0]),
     };
     dnnl_convolution_desc_t wanted;
@@ -116,7 +126,8 @@ static bool pack_weights(const plan *state, const qx_call *call)
     const dnnl_memory_desc_t plain = described_weights(call, false);
     const dnnl_memory_desc_t *packed =
         dnnl_primitive_desc_query_md(state->choice, dnnl_query_weights_md, 0);
-    dnnl_exec_arg_t ends[] = {{DNNL_ARG_FROM, NULL}, {DNNL_ARG_TO, state->operands[WEIGHTS].memory}};
+    dnnl_exec_arg_t ends[] = {{DNNL_ARG_FROM, NULL},
+                              {DNNL_ARG_TO, state->operands[WEIGHTS].memory}};
     dnnl_primitive_desc_t choice = NULL;
     dnnl_primitive_t reorder = NULL;
     const bool ok =

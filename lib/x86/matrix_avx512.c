@@ -20,7 +20,7 @@ typedef struct vnni_shape {
 } vnni_shape;
 
 typedef struct vnni_head {
-    uint8_t order[64]; // from narrowed codes to the output's bytes
+    uint8_t order[64];   // from narrowed codes to the output's bytes
     qx_finish_form form; // here QX_FORM_MIRRORED is computed in f32, by finish_fused_avx512.h
     _Alignas(64) int32_t biases[MOST_STEP_VECTORS * 16];
     int32_t finish[][QX_FINISH_WORDS(16)]; // for every sixteen channels
@@ -35,8 +35,12 @@ static void pack_vnni_head(vnni_shape shape, const qx_matrix *matrix, size_t fir
                            const int32_t *biases, vnni_head *head)
 {
     qx_finisher own = matrix->finisher;
-    own.multipliers = own.multipliers != NULL ? own.multipliers + first : NULL;
-    own.shifts = own.shifts != NULL ? own.shifts + first : NULL;
+    if (own.rule != QX_FINISH_RAW) {
+        own.multipliers += first;
+    }
+    if (own.rule == QX_FINISH_TWICE || own.rule == QX_FINISH_ONCE) {
+        own.shifts += first;
+    }
     const qx_finish_form form = qx_finish_form_of(&own, count);
     const bool fused = qx_can_finish_fused(&own, count, form);
     head->form = fused ? QX_FORM_MIRRORED : form == QX_FORM_MIRRORED ? QX_FORM_GENERAL : form;
@@ -224,10 +228,11 @@ QX_SPECIALIZED void vnni_run_tile(vnni_shape shape, qx_finish_form form,
         const size_t pixel = first + i * 64 / shape.channels;
         if (form == QX_FORM_RAW) {
             const __m512i copy[] = {sums[4 * i], sums[4 * i + 1], sums[4 * i + 2], sums[4 * i + 3]};
-vnni_store_raw(shape.channels, *block, pixel, copy);
+            vnni_store_raw(shape.channels, *block, pixel, copy);
         } else {
-            vnni_store_codes(shape, block, pixel,
- vnni_finish(shape, form, (const vnni_head *)block->panel, bounds, sums + 4 * i));
+            vnni_store_codes(
+                shape, block, pixel,
+                vnni_finish(shape, form, (const vnni_head *)block->panel, bounds, sums + 4 * i));
         }
     }
 }
