@@ -16,4 +16,11 @@
 #define QX_SPECIALIZED static inline
 #endif
 
+// memcpy of a constant size, which a freestanding build would otherwise leave as a call.
+#if defined(__GNUC__)
+#define QX_COPY_FIXED __builtin_memcpy
+#else
+#define QX_COPY_FIXED memcpy
+#endif
+
 #endif

@@ -1,11 +1,15 @@
 // add, sub and mul. Kernels see two whole operands: one that is broadcast is first spelled out in
 // a tile of scratch, which is kept for as long as it stays the same.
 #include "../backend.h"
+#include "../inlining.h"
 #include "../parallel.h"
 #include "layer.h"
 
 // Proving a plane takes about as long as running a layer of this size 100 times without one.
 #define PLANE_LEAST_CODES 2048
+
+// Ends each tile. A whole cache line keeps the next one aligned.
+#define TILE_SLACK_BYTES QX_LAYER_ALIGNMENT
 
 typedef struct binary_plan {
     qx_binary how;
@@ -27,7 +31,26 @@ static size_t binary_tile_bytes(const qx_context *context, const qx_call *call)
     if (qx_elements_of(&call->inputs[0]) == count && qx_elements_of(&call->inputs[1]) == count) {
         return 0;
     }
-    return context->backend->binary != NULL ? 2048 : 64;
+    return (context->backend->binary != NULL ? 2048 : 64) + TILE_SLACK_BYTES;
+}
+
+// Fills each row with one code. Short rows are written in words, which may run into the next row or
+// into the tile's slack.
+static void repeat_each_code(size_t width, const char *codes, size_t stride, size_t rows,
+                             size_t row_bytes, char *tile)
+{
+    for (size_t row = 0; row < rows; row++, tile += row_bytes) {
+        const char *code = codes + row * stride;
+        if (row_bytes > 8 * sizeof(size_t)) {
+            qx_repeat_pattern(tile, row_bytes, code, width);
+            continue;
+        }
+        const size_t word = width == 1 ? SIZE_MAX / 0xff * (uint8_t)qx_code_at(1, code, 0)
+                                       : SIZE_MAX / 0xffff * (uint16_t)qx_code_at(2, code, 0);
+        for (size_t at = 0; at < row_bytes; at += sizeof word) {
+            QX_COPY_FIXED(tile + at, &word, sizeof word);
+        }
+    }
 }
 
 // An operand's codes for `rows` rows, or for part of one.
@@ -48,10 +71,7 @@ static const char *spell_out(const binary_plan *plan, size_t operand, const char
         qx_repeat_pattern(tile->codes, tile->bytes, source, row_bytes);
         return tile->codes;
     }
-    for (size_t row = 0; row < rows; row++) {
-        qx_repeat_pattern(tile->codes + row * row_bytes, row_bytes, source + row * stride,
-                          plan->how.width);
-    }
+    repeat_each_code(plan->how.width, source, stride, rows, row_bytes, tile->codes);
     return tile->codes;
 }
 
@@ -68,7 +88,7 @@ static void run_broadcast_part(const void *work, const qx_part *part)
     qx_walk_seek(&plan->rows, part->begin / row_bytes, &cursor);
     size_t column = part->begin % row_bytes;
     for (size_t at = part->begin; at < part->end;) {
-        const size_t room = qx_fewer(part->end - at, plan->tile_bytes);
+        const size_t room = qx_fewer(part->end - at, plan->tile_bytes - TILE_SLACK_BYTES);
         const size_t bytes = qx_fewer(row_bytes - column, both_vary ? part->end - at : room);
         const size_t rows = column == 0 && room > row_bytes
                                 ? qx_fewer(room / row_bytes, qx_walk_steps_left(&plan->rows, &cursor))

@@ -53,7 +53,7 @@ QX_SPECIALIZED void qx_copy_under_32(char *to, const char *from, size_t bytes)
 #pragma GCC unroll 5
     for (size_t piece = 16; piece != 0; piece /= 2) {
         if ((bytes & piece) != 0) {
-            __builtin_memcpy(to, from, piece);
+            QX_COPY_FIXED(to, from, piece);
             to += piece;
             from += piece;
         }
