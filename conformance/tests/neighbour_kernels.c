@@ -20,7 +20,12 @@ typedef struct trial {
     qx_shape shapes[4];
     float scales[4];
     int32_t zero_points[4];
-    enum { ANY_CODES, HIGHEST_CODES, LOWEST_CODES, ALL_PAIRS } codes;
+    enum {
+        ANY_CODES,
+        HIGHEST_CODES,
+        LOWEST_CODES,
+        ALL_PAIRS
+    } codes;
     size_t threads;
 } trial;
 
@@ -100,10 +105,11 @@ static void expect_reference(const trial *t)
     qx_tensor tensors[4];
     fenced buffers[4];
     for (size_t i = 0; i <= t->inputs; i++) {
-        tensors[i] = (qx_tensor){
-            .type = t->type,
-            .shape = t->shapes[i],
-            .quantization = {.count = 1, .scales = &t->scales[i], .zero_points = &t->zero_points[i]}};
+        tensors[i] = (qx_tensor){.type = t->type,
+                                 .shape = t->shapes[i],
+                                 .quantization = {.count = 1,
+                                                  .scales = &t->scales[i],
+                                                  .zero_points = &t->zero_points[i]}};
         buffers[i] = fence(t->type, qx_elements_of(&tensors[i]));
         tensors[i].data = buffers[i].data;
         fill_codes(t, i, &tensors[i]);
@@ -123,7 +129,8 @@ static void expect_reference(const trial *t)
     for (size_t i = 0; qx_backend_name(i) != NULL; i++) {
         qx_context context;
         if (qx_context_init(&context, qx_backend_name(i)) == QX_OK) {
-            cr_assert_eq(qx_context_set_threads(&context, thread_for_each, &pool_calls, t->threads), QX_OK);
+            cr_assert_eq(qx_context_set_threads(&context, thread_for_each, &pool_calls, t->threads),
+                         QX_OK);
             expect_on(&context, call, buffers[t->inputs]);
         }
     }
@@ -140,7 +147,7 @@ static trial binary_trial(qx_op op, qx_type type, qx_shape first, qx_shape secon
     for (size_t i = 0; i < 3; i++) {
         const float scales[] = {ldexpf(1, -(int)(draw() % 4) - 3), (float)(1 + draw() % 10) / 100,
                                 draw_scale(-14, 15), draw_scale(-6, 3)};
-        t.scales[i] = scales[kind < 3 ? kind : 3] / (type == QX_I8 ? 1 : 256);
+        t.scales[i] = scales[kind < 3 ? kind : 3] / (type == QX_I8 ? 1.0F : 256.0F);
         t.zero_points[i] = draw_zero_point(type);
     }
     if (op != QX_OP_MUL) {
@@ -271,8 +278,11 @@ Test(neighbours, every_broadcast_pattern_is_exact)
 Test(neighbours, pooling_is_exact_for_any_window_and_channel_count)
 {
     for (size_t i = 0; i < 500; i++) {
-        const qx_shape shape = {4, {1 + draw() % 2, 1 + draw() % 8, 1 + draw() % 20, 1 + draw() % (i % 3 == 0 ? 3 : 70)}};
-        expect_trial(pool_trial(i % 2 == 0 ? QX_OP_MAX_POOL2D : QX_OP_AVERAGE_POOL2D, draw_type(), shape, i % 5 == 0 ? 30 : 4));
+        const qx_shape shape = {
+            4,
+            {1 + draw() % 2, 1 + draw() % 8, 1 + draw() % 20, 1 + draw() % (i % 3 == 0 ? 3 : 70)}};
+        expect_trial(pool_trial(i % 2 == 0 ? QX_OP_MAX_POOL2D : QX_OP_AVERAGE_POOL2D, draw_type(),
+                                shape, i % 5 == 0 ? 30 : 4));
     }
 }
 

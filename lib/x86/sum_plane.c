@@ -83,6 +83,7 @@ void qx_x86_fit_plane(qx_binary *how)
     // A slightly steeper plane sends ties away from zero.
     static const int8_t stretches[] = {0, 2, 1, 4, -1};
     static const int8_t tilts[] = {0, 1, -1};
+    const size_t stretch_count = sizeof stretches;
     for (int32_t bits = PLANE_LOW_BITS + QX_PLANE_DIGIT_BITS; bits >= PLANE_LOW_BITS + 3; bits--) {
         if (bits + how->rule.pair.shift > PLANE_STEP_BITS) {
             continue;
@@ -92,12 +93,12 @@ void qx_x86_fit_plane(qx_binary *how)
         if (slopes[steep] == 0 || slopes[steep] + 8 >= PLANE_SLOPE_LIMIT) {
             continue;
         }
-        for (size_t i = 0; i < sizeof stretches * sizeof tilts; i++) {
-            const int64_t stretch = (int64_t)stretches[i % sizeof stretches];
+        for (size_t i = 0; i < stretch_count * sizeof tilts; i++) {
+            const int64_t stretch = (int64_t)stretches[i % stretch_count];
             plane_trial trial = {.bits = bits};
             trial.slopes[steep] = slopes[steep] + stretch;
             trial.slopes[!steep] = slopes[!steep] + stretch * slopes[!steep] / slopes[steep] +
-                                   tilts[i / sizeof stretches];
+                                   tilts[i / stretch_count];
             if (trial.slopes[!steep] >= 0 && find_bias(how, &trial)) {
                 how->plane = plane_in_digits(&trial, how->rule.offset);
                 return;
