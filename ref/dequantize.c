@@ -49,11 +49,10 @@ qx_status ref_op_dequantize(const evaluation *e)
     const size_t count = qx_elements_of(codes);
     for (size_t i = 0; i < count; i++) {
         const size_t channel = e->steps->index(&layout, i);
-        const int64_t steps = ref_code(codes, i) - qx_zero_point_of(codes, channel);
-        // Straight to f32: through a double, an i64 would be rounded twice.
-        const double real = e->call->profile == QX_PROFILE_EXACT ? (double)steps : (float)steps;
-        const double scale = attrs->has_scale_f64 ? attrs->scale_f64 : ref_scale_of(codes, channel);
-        const double product = ref_note(e, i, "minus zero point", real) * scale;
+        const double scale =
+            attrs->has_scale_f64 ? attrs->scale_f64 : e->steps->scale(codes, channel);
+        const double product =
+            e->steps->decode(ref_code(codes, i), e->steps->zero_point(codes, channel), scale);
         ((float *)e->out[0].data)[i] = (float)ref_note(e, i, "product", product);
     }
     return QX_OK;

@@ -65,7 +65,7 @@ qx_status ref_per_tensor_multiplier(const evaluation *e, const qx_tensor *input,
                                     const qx_tensor *output, double *real);
 
 // An output channel's multiplier, with the exact product.
-double ref_channel_multiplier(const qx_tensor *input, const qx_tensor *filter,
+double ref_channel_multiplier(const evaluation *e, const qx_tensor *input, const qx_tensor *filter,
                               const qx_tensor *output, size_t channel);
 
 // One function an operation; the call's structure is checked already.

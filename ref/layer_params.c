@@ -30,7 +30,7 @@ static qx_status quantize_end(const evaluation *e, double end, const qx_tensor *
         *bound = e->steps->clamp(e->steps->round(code), ref_range_of(output->type, false));
         return QX_OK;
     }
-    const double steps = e->steps->round(e->steps->quotient(end, ref_scale_of(output, 0)));
+    const double steps = e->steps->round_bound(e->steps->quotient(end, ref_scale_of(output, 0)));
     if (fabs(steps) >= 0x1p31) {
 
         return ref_refuse(e, QX_ERROR_OVERFLOW, "output",
@@ -92,15 +92,17 @@ qx_status ref_per_tensor_multiplier(const evaluation *e, const qx_tensor *input,
                               "has a scale that isn't the input's times the filter's");
         }
     }
-    *real = ref_fl32(product) / ref_scale_of(output, 0);
+    *real = e->steps->legacy_ratio(ref_scale_of(input, 0), ref_scale_of(filter, 0),
+                                   ref_scale_of(output, 0));
     return QX_OK;
 }
 
-double ref_channel_multiplier(const qx_tensor *input, const qx_tensor *filter,
+double ref_channel_multiplier(const evaluation *e, const qx_tensor *input, const qx_tensor *filter,
                               const qx_tensor *output, size_t channel)
 {
 
-    return ref_scale_of(input, 0) * ref_channel_scale(filter, channel) / ref_scale_of(output, 0);
+    return e->steps->ratio(ref_scale_of(input, 0), ref_channel_scale(filter, channel),
+                           ref_scale_of(output, 0));
 }
 
 static qx_status check_conv_encodings(const evaluation *e)
@@ -128,7 +130,7 @@ qx_status ref_op_conv_params(const evaluation *e)
     QX_TRY(ref_activation_bounds(e, &in[3], &bounds));
 
     for (size_t c = 0; c < (size_t)e->call->attrs->channels; c++) {
-        const double real = ref_channel_multiplier(&in[0], &in[1], &in[3], c);
+        const double real = ref_channel_multiplier(e, &in[0], &in[1], &in[3], c);
         const ref_pair pair = e->steps->fix(ref_note(e, c, "real multiplier", real));
         ref_store_code(&e->out[0], c, pair.multiplier);
         ref_store_code(&e->out[1], c, pair.shift);

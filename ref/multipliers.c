@@ -39,6 +39,10 @@ int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, re
 {
     note_pair(e, element, accumulator, pair);
     const int32_t result = e->steps->rescale(accumulator, pair);
+    if (e->run->trace != NULL && e->call->profile == QX_PROFILE_TFLM && pair.shift < 0) {
+        ref_note(e, element, "after the multiply",
+                 e->steps->rescale(accumulator, (ref_pair){pair.multiplier, 0}));
+    }
     if (e->call->profile == QX_PROFILE_TFLM_SINGLE) {
         ref_rule(e, pair.multiplier < 0, "a negative multiplier is valid");
         ref_rule(e, at_an_end(result), "a rescaled value saturates");
@@ -53,7 +57,7 @@ int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, re
 int32_t ref_rescale_wide(const evaluation *e, size_t element, int64_t accumulator, ref_pair pair)
 {
     note_pair(e, element, accumulator, pair);
-    const int32_t result = ref_rescale_i64(accumulator, pair);
+    const int32_t result = e->steps->rescale_wide(accumulator, pair);
     ref_rule(e, accumulator < -(INT64_C(1) << 47) || accumulator >= INT64_C(1) << 47,
              "a 64-bit accumulator is limited to 48 bits");
     ref_rule(e, at_an_end(result), "a rescaled value saturates");

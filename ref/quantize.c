@@ -16,6 +16,9 @@ static int64_t quantize_element(const evaluation *e, size_t i, double scale, int
 {
     const double value = ((const float *)e->in[0].data)[i];
     const double quotient = ref_note(e, i, "quotient", e->steps->quotient(value, scale));
+    if (e->steps->encode != NULL) {
+        return e->steps->encode(e->steps, quotient, zero_point, range);
+    }
     const double rounded = ref_note(e, i, "rounded", e->steps->round(quotient));
     const double code = ref_note(e, i, "plus zero point", e->steps->offset(rounded, zero_point));
     const int64_t clamped = e->steps->clamp(code, range);
@@ -41,9 +44,9 @@ qx_status ref_op_quantize(const evaluation *e)
     const size_t count = qx_elements_of(codes);
     for (size_t i = 0; i < count; i++) {
         const size_t channel = e->steps->index(&layout, i);
-        const double scale = ref_scale_of(codes, channel);
+        const double scale = e->steps->scale(codes, channel);
         ref_store_code(codes, i,
-                       quantize_element(e, i, scale, qx_zero_point_of(codes, channel), range));
+                       quantize_element(e, i, scale, e->steps->zero_point(codes, channel), range));
     }
     return QX_OK;
 }

@@ -58,6 +58,33 @@ static size_t row_major_channel(const qx_layout *layout, size_t element)
     return element / layout->inner % layout->channels;
 }
 
+static double scale_of_channel(const qx_tensor *codes, size_t channel)
+{
+    return codes->quantization.scales[channel];
+}
+
+// Straight to f32: through a double, an i64 would be rounded twice.
+static double decode_from_f32(int64_t code, int32_t zero_point, double scale)
+{
+    return (float)(code - zero_point) * scale;
+}
+
+static double decode_in_double(int64_t code, int32_t zero_point, double scale)
+{
+    return (double)(code - zero_point) * scale;
+}
+
+// Two 24-bit significands: the product is exact in double.
+static double ratio_of_exact_product(double a, double b, double divisor)
+{
+    return a * b / divisor;
+}
+
+static double ratio_of_f32_product(double a, double b, double divisor)
+{
+    return ref_fl32(a * b) / divisor;
+}
+
 static double divide_in_f32(double value, double scale)
 {
     return ref_fl32(value / scale);
@@ -134,7 +161,7 @@ static int32_t rescale_rounding_once(int32_t accumulator, ref_pair pair)
     return ref_sat32(ref_shift_up((int64_t)accumulator * pair.multiplier, 31 - (int)pair.shift));
 }
 
-int32_t ref_rescale_i64(int64_t accumulator, ref_pair pair)
+static int32_t rescale_with_15_bits(int64_t accumulator, ref_pair pair)
 {
     const int64_t limit = INT64_C(1) << 47;
     const int64_t limited = accumulator < -limit   ? -limit
@@ -165,8 +192,10 @@ static size_t neighbours_share_a_source(size_t channel, size_t input_channels, s
     return channel / (channels / input_channels);
 }
 
-static int64_t sum_products(const double *values, const double *weights, size_t count)
+static int64_t sum_products(const double *values, int32_t offset, const double *weights,
+                            size_t count)
 {
+    (void)offset;
     int64_t sum = 0;
     for (size_t i = 0; i < count; i++) {
         sum += (int64_t)(values[i] * weights[i]);
@@ -174,11 +203,21 @@ static int64_t sum_products(const double *values, const double *weights, size_t 
     return sum;
 }
 
-#define CONVERTS(quotient_step, round_step)                                                        \
-    .index = row_major_channel, .quotient = (quotient_step), .round = (round_step),                \
-    .offset = add_zero_point, .clamp = saturate, .front_padding = smaller_half,                    \
+static double count_taps_inside(double taps_inside, const qx_window *window)
+{
+    (void)window;
+    return taps_inside;
+}
+
+#define SHARED                                                                                     \
+    .index = row_major_channel, .scale = scale_of_channel, .zero_point = qx_zero_point_of,         \
+    .offset = add_zero_point, .clamp = saturate, .round_bound = ref_away,                          \
+    .ratio = ratio_of_exact_product, .legacy_ratio = ratio_of_f32_product,                         \
+    .rescale_wide = rescale_with_15_bits, .front_padding = smaller_half,                           \
     .tap = strided_and_dilated, .outside = real_zero, .source_channel = neighbours_share_a_source, \
-    .accumulate = sum_products
+    .accumulate = sum_products, .pool_size = count_taps_inside
+#define CONVERTS(quotient_step, round_step)                                                        \
+    SHARED, .quotient = (quotient_step), .round = (round_step), .decode = decode_from_f32
 #define ROUNDS_TWICE                                                                               \
     .fix = fix_multiplier, .rescale = rescale_rounding_twice, .max_shift = INT32_MAX
 #define ROUNDS_ONCE .fix = fix_multiplier_capped, .rescale = rescale_rounding_once, .max_shift = 30
@@ -191,7 +230,8 @@ static const ref_steps profiles[QX_PROFILE_COUNT] = {
     [QX_PROFILE_XNNPACK] = {CONVERTS(multiply_by_reciprocal, round_even)},
     [QX_PROFILE_ONNX] = {CONVERTS(divide_in_f32, round_even)},
     [QX_PROFILE_PYTORCH] = {CONVERTS(multiply_by_reciprocal, round_even)},
-    [QX_PROFILE_EXACT] = {CONVERTS(divide_in_double, round_away)},
+    [QX_PROFILE_EXACT] = {SHARED, .quotient = divide_in_double, .round = round_away,
+                          .decode = decode_in_double},
 };
 
 const ref_steps *ref_steps_of(qx_profile profile)

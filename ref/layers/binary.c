@@ -6,7 +6,8 @@
 // sub rounds its three quotients to f32, and add doesn't.
 static double quotient_of(const evaluation *e, double dividend, double divisor)
 {
-    return e->call->op == QX_OP_SUB ? ref_fl32(dividend / divisor) : dividend / divisor;
+    return e->call->op == QX_OP_SUB ? ref_fl32(dividend / divisor)
+                                    : e->steps->ratio(dividend, 1, divisor);
 }
 
 static void set_pair(ref_pair pair, int32_t *multiplier, int32_t *shift)
@@ -26,7 +27,7 @@ qx_status ref_binary_params(const evaluation *e, qx_params *params, int32_t *lis
     const double second = ref_scale_of(&e->in[1], 0);
     const double output = ref_scale_of(&e->out[0], 0);
     if (e->call->op == QX_OP_MUL) {
-        set_pair(e->steps->fix(first * second / output), &params->output_multiplier,
+        set_pair(e->steps->fix(e->steps->ratio(first, second, output)), &params->output_multiplier,
                  &params->output_shift);
         return QX_OK;
     }

@@ -32,6 +32,9 @@ qx_status ref_layer_params(const evaluation *e, qx_params *params, int32_t *list
     *params = (qx_params){.size = sizeof *params};
     QX_TRY(layers[e->call->op].derive(e, params, lists));
     qx_clear_other_params(e->call->op, params);
+    if (e->steps->alter_params != NULL) {
+        e->steps->alter_params(params, lists);
+    }
     return QX_OK;
 }
 
@@ -93,10 +96,15 @@ void ref_set_front_padding(const evaluation *e, const qx_window *window, qx_para
 
 void ref_finish(const evaluation *e, const qx_params *params, size_t element, double steps)
 {
+    const ref_range bounds = {params->activation_min, params->activation_max};
+    if (e->steps->encode != NULL) {
+        ref_store_code(&e->out[0], element,
+                       e->steps->encode(e->steps, steps, params->output_offset, bounds));
+        return;
+    }
     const double code =
         e->steps->offset(ref_note(e, element, "rescaled", steps), params->output_offset);
     ref_rule(e, code < INT32_MIN || code > INT32_MAX, "adding the zero point never wraps");
-    const ref_range bounds = {params->activation_min, params->activation_max};
     const int64_t clamped = e->steps->clamp(ref_note(e, element, "plus zero point", code), bounds);
     ref_note(e, element, "clamped", (double)clamped);
     ref_store_code(&e->out[0], element, clamped);

@@ -49,7 +49,8 @@ qx_status ref_reshape(const evaluation *e, const qx_params *params);
 qx_status ref_concatenation(const evaluation *e, const qx_params *params);
 
 // sums[row][column] = the row of `left` against the row `column` of `right`, all integers.
-void ref_multiply_matrices(const evaluation *e, const double *left, size_t rows,
-                           const double *right, size_t columns, size_t depth, double *sums);
+void ref_multiply_matrices(const evaluation *e, const double *left, int32_t left_offset,
+                           size_t rows, const double *right, size_t columns, size_t depth,
+                           double *sums);
 
 #endif

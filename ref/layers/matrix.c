@@ -16,8 +16,9 @@ __attribute__((constructor)) static void keep_to_one_thread(void)
 #define MAX_EXACT_DEPTH ((size_t)1 << 29)
 #endif
 
-void ref_multiply_matrices(const evaluation *e, const double *left, size_t rows,
-                           const double *right, size_t columns, size_t depth, double *sums)
+void ref_multiply_matrices(const evaluation *e, const double *left, int32_t left_offset,
+                           size_t rows, const double *right, size_t columns, size_t depth,
+                           double *sums)
 {
 #ifdef REF_HAVE_OPENBLAS
     const bool plain_sum = e->steps->accumulate == ref_steps_of(QX_PROFILE_TFLM)->accumulate;
@@ -30,8 +31,8 @@ void ref_multiply_matrices(const evaluation *e, const double *left, size_t rows,
 #endif
     for (size_t row = 0; row < rows; row++) {
         for (size_t column = 0; column < columns; column++) {
-            sums[row * columns + column] =
-                (double)e->steps->accumulate(left + row * depth, right + column * depth, depth);
+            sums[row * columns + column] = (double)e->steps->accumulate(
+                left + row * depth, left_offset, right + column * depth, depth);
         }
     }
 }

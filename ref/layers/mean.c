@@ -12,7 +12,8 @@ qx_status ref_mean_params(const evaluation *e, qx_params *params, int32_t *lists
     }
     // The division by the size goes into the multiplier, raised by as many bits as it then loses.
     const uint64_t size = qx_mean_size(e->call);
-    const ref_pair pair = e->steps->fix(ref_scale_of(&e->in[0], 0) / ref_scale_of(&e->out[0], 0));
+    const ref_pair pair =
+        e->steps->fix(e->steps->ratio(ref_scale_of(&e->in[0], 0), 1, ref_scale_of(&e->out[0], 0)));
     const int32_t bits = (int32_t)fmin(fmin(ilogb((double)size), 32), 31 + pair.shift);
     params->output_multiplier = (int32_t)(((uint64_t)pair.multiplier << bits) / size);
     params->output_shift = pair.shift - bits;

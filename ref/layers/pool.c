@@ -52,7 +52,8 @@ qx_status ref_pool(const evaluation *e, const qx_params *params)
         double pooled = largest;
         if (e->call->op == QX_OP_AVERAGE_POOL2D) {
             ref_rule(e, fabs(sum) + taps > INT32_MAX, "a pooling sum is exact");
-            pooled = e->steps->round(ref_note(e, i, "average", ref_note(e, i, "sum", sum) / taps));
+            pooled = e->steps->round(ref_note(
+                e, i, "average", ref_note(e, i, "sum", sum) / e->steps->pool_size(taps, &window)));
         }
         const ref_range bounds = {params->activation_min, params->activation_max};
         ref_store_code(&e->out[0], i, e->steps->clamp(ref_note(e, i, "pooled", pooled), bounds));

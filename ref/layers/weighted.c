@@ -56,7 +56,7 @@ static double rescale(const weighted *w, size_t element, size_t c, int64_t sum)
 {
     const evaluation *e = w->e;
     if (ref_is_exact(e)) {
-        const double real = ref_channel_multiplier(&e->in[0], &e->in[1], &e->out[0], c);
+        const double real = ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
         return ref_away(ref_note(e, element, "product", (double)sum * real));
     }
     if (w->params->f32_multipliers != NULL) {
@@ -81,6 +81,11 @@ static void finish(const weighted *w, size_t element, double products)
     ref_note(e, element, "accumulator", (double)sum);
     if (e->out[0].type == QX_I32) {
         ref_store_code(&e->out[0], element, ref_wrap32(e, sum));
+    } else if (e->steps->scale_sum != NULL && w->params->multipliers != NULL && !w->shape.wide) {
+        const ref_pair pair = {w->params->multipliers[c], w->params->shifts[c]};
+        ref_finish(e, w->params, element,
+                   (double)e->steps->scale_sum(e->steps, ref_wrap32(e, (int64_t)products),
+                                               (int32_t)bias, pair));
     } else {
         ref_finish(e, w->params, element, rescale(w, element, c, sum));
     }
@@ -93,7 +98,8 @@ static void sum_depthwise(const weighted *w, size_t pixel, const double *weights
     for (size_t c = 0; c < w->shape.channels; c++) {
         gather_patch(w, pixel, steps->source_channel(c, w->shape.input_channels, w->shape.channels),
                      1, patch);
-        sums[c] = (double)steps->accumulate(patch, weights + c * w->depth, w->depth);
+        sums[c] = (double)steps->accumulate(patch, w->params->input_offset, weights + c * w->depth,
+                                            w->depth);
     }
 }
 
@@ -103,6 +109,9 @@ qx_status ref_weighted(const evaluation *e, const qx_params *params)
         return ref_hybrid(e);
     }
     weighted w = {.e = e, .params = params, .shape = qx_weighted_shape_of(e->call)};
+    if (e->steps->alter_window != NULL) {
+        e->steps->alter_window(&w.shape.window);
+    }
     const bool depthwise = e->call->op == QX_OP_DEPTHWISE_CONV2D;
     const size_t channels = w.shape.channels;
     const size_t pixels = qx_elements_of(&e->out[0]) / channels;
@@ -125,7 +134,8 @@ qx_status ref_weighted(const evaluation *e, const qx_params *params)
             for (size_t row = 0; depth != 0 && row < rows; row++) {
                 gather_patch(&w, first + row, 0, w.shape.input_channels, patches + row * depth);
             }
-            ref_multiply_matrices(e, patches, rows, weights, channels, depth, sums);
+            ref_multiply_matrices(e, patches, params->input_offset, rows, weights, channels, depth,
+                                  sums);
         }
         for (size_t i = 0; i < rows * channels; i++) {
             finish(&w, first * channels + i, sums[i]);

@@ -1,0 +1,293 @@
+// Mistakes in layers: their windows, their sums and their params.
+#include <math.h>
+
+#include "groups.h"
+
+static int32_t code_zero(int32_t zero_point)
+{
+    (void)zero_point;
+    return 0;
+}
+
+static int32_t larger_half(int32_t padding)
+{
+    return padding - padding / 2;
+}
+
+static int64_t undilated(const qx_slide *slide, int32_t position, int32_t tap)
+{
+    return (int64_t)position * slide->stride + tap;
+}
+
+static int64_t flipped(const qx_slide *slide, int32_t position, int32_t tap)
+{
+    return (int64_t)position * slide->stride + (int64_t)(slide->taps - 1 - tap) * slide->dilation;
+}
+
+static void swap(int32_t *a, int32_t *b)
+{
+    const int32_t kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+static void swap_strides(qx_window *window)
+{
+    swap(&window->along[0].stride, &window->along[1].stride);
+}
+
+static void swap_dilations(qx_window *window)
+{
+    swap(&window->along[0].dilation, &window->along[1].dilation);
+}
+
+static size_t interleaved_source(size_t channel, size_t input_channels, size_t channels)
+{
+    (void)channels;
+    return channel % input_channels;
+}
+
+static double whole_window(double taps_inside, const qx_window *window)
+{
+    (void)taps_inside;
+    return (double)window->along[0].taps * window->along[1].taps;
+}
+
+static int64_t sum_rightly(const double *values, const double *weights, size_t count)
+{
+    return ref_steps_of(QX_PROFILE_TFLM)->accumulate(values, 0, weights, count);
+}
+
+// The products of `values + raise` saturate in pairs; what `raise` adds is taken off exactly.
+static int64_t sum_saturated_pairs(const double *values, double raise, const double *weights,
+                                   size_t count)
+{
+    double sum = 0;
+    for (size_t first = 0; first < count; first += 2) {
+        double pair = 0;
+        for (size_t i = first; i < first + 2 && i < count; i++) {
+            pair += (values[i] + raise) * weights[i];
+            sum -= raise * weights[i];
+        }
+        sum += fmax(INT16_MIN, fmin(pair, INT16_MAX));
+    }
+    return (int64_t)sum;
+}
+
+static int64_t pairs_of_unsigned_codes(const double *values, int32_t offset, const double *weights,
+                                       size_t count)
+{
+    return sum_saturated_pairs(values, 128 - offset, weights, count);
+}
+
+static int64_t pairs_of_centred_codes(const double *values, int32_t offset, const double *weights,
+                                      size_t count)
+{
+    (void)offset;
+    return sum_saturated_pairs(values, 0, weights, count);
+}
+
+static int64_t sum_in_16_bits(const double *values, int32_t offset, const double *weights,
+                              size_t count)
+{
+    (void)offset;
+    return ((sum_rightly(values, weights, count) - INT16_MIN) & UINT16_MAX) + INT16_MIN;
+}
+
+static int64_t sum_without_tail(const double *values, int32_t offset, const double *weights,
+                                size_t count)
+{
+    (void)offset;
+    return sum_rightly(values, weights, count - count % 4);
+}
+
+static int64_t bias_after_rescale(const ref_steps *steps, int32_t products, int32_t bias,
+                                  ref_pair pair)
+{
+    return (int64_t)steps->rescale(products, pair) + bias;
+}
+
+static int64_t bias_rescaled_apart(const ref_steps *steps, int32_t products, int32_t bias,
+                                   ref_pair pair)
+{
+    return (int64_t)steps->rescale(products, pair) + steps->rescale(bias, pair);
+}
+
+static int64_t read_zero(const qx_tensor *old, size_t element)
+{
+    (void)old;
+    (void)element;
+    return 0;
+}
+
+static void drop_bias(ref_misreading *copy)
+{
+    if (qx_bias_of(&copy->call) != NULL) {
+        ref_recode_input(copy, 2, copy->inputs[2].type, read_zero);
+    }
+}
+
+static int64_t read_within_127(const qx_tensor *old, size_t element)
+{
+    const int64_t weight = qx_load_element(old->type, old->data, element);
+    return weight + (weight == INT8_MIN);
+}
+
+static void clip_weights(ref_misreading *copy)
+{
+    ref_recode_input(copy, 1, copy->inputs[1].type, read_within_127);
+}
+
+static int64_t read_first_image(const qx_tensor *old, size_t element)
+{
+    const size_t images = old->shape.rank > 1 ? old->shape.dims[0] : 1;
+    return qx_load_element(old->type, old->data, element % (qx_elements_of(old) / images));
+}
+
+static void stay_on_first_image(ref_misreading *copy)
+{
+    ref_recode_input(copy, 0, copy->inputs[0].type, read_first_image);
+}
+
+static void drop_activation(ref_misreading *copy)
+{
+    copy->attrs.activation = QX_ACTIVATION_NONE;
+}
+
+static void drop_beta(ref_misreading *copy)
+{
+    copy->attrs.beta = 1;
+}
+
+static void use_real_numbers(ref_misreading *copy)
+{
+    copy->call.profile = QX_PROFILE_EXACT;
+}
+
+static void drop_input_offset(qx_params *params, int32_t *lists)
+{
+    (void)lists;
+    params->input_offset = params->input2_offset = 0;
+}
+
+static void negate_input_offset(qx_params *params, int32_t *lists)
+{
+    (void)lists;
+    params->input_offset = -params->input_offset;
+    params->input2_offset = -params->input2_offset;
+}
+
+static void drop_filter_offset(qx_params *params, int32_t *lists)
+{
+    (void)lists;
+    params->filter_offset = 0;
+}
+
+static void drop_output_offset(qx_params *params, int32_t *lists)
+{
+    (void)lists;
+    params->output_offset = 0;
+}
+
+static void repeat_first_multiplier(qx_params *params, int32_t *lists)
+{
+    for (size_t c = 0; c < params->channels; c++) {
+        lists[c] = lists[0];
+        lists[params->channels + c] = lists[params->channels];
+    }
+}
+
+static void swap_operand_pairs(qx_params *params, int32_t *lists)
+{
+    (void)lists;
+    swap(&params->input_multiplier, &params->input2_multiplier);
+    swap(&params->input_shift, &params->input2_shift);
+}
+
+#define MATRICES (OP(FULLY_CONNECTED) | OP(CONV2D))
+#define WIDEN_FIRST                                                                                \
+    "Widen to 16 bits before multiplying and sum in 32, or use a dot product with 32-bit lanes."
+#define BIAS_FIRST "Start the accumulator from the bias."
+#define ADD_THE_OFFSET                                                                             \
+    "Add the offset, which is minus the zero point, to every code before using it."
+#define HEIGHT_FIRST "Attributes are [height, width], though .tflite files store the width first."
+
+static const ref_mistake mistakes[] = {
+    {"padding-with-zero", "The port pads with code 0, not with the zero point.",
+     "Pad with the zero point, or skip the taps outside the input.", CONVOLUTIONS | OP(PAD),
+     .steps.outside = code_zero},
+    {"padding-on-the-wrong-side", "The port puts the odd position of uneven padding in front.",
+     "The front gets half of the padding, rounded down.", CONVOLUTIONS | POOLS,
+     .steps.front_padding = larger_half},
+    {"dilation-ignored", "The port reads neighbouring input positions whatever the dilation.",
+     "Tap i is i * dilation positions from the first.", CONVOLUTIONS, .steps.tap = undilated},
+    {"filter-flipped", "The port turns the filter around, as a mathematical convolution does.",
+     "A layer correlates: the first tap reads the first position.", CONVOLUTIONS,
+     .steps.tap = flipped},
+    {"strides-swapped", "The port takes the height's stride for the width's.", HEIGHT_FIRST,
+     CONVOLUTIONS, .steps.alter_window = swap_strides},
+    {"dilations-swapped", "The port takes the height's dilation for the width's.", HEIGHT_FIRST,
+     CONVOLUTIONS, .steps.alter_window = swap_dilations},
+    {"depth-multiplier-order", "The port has output channel c read input channel c % channels.",
+     "It reads input channel c / depth_multiplier.", OP(DEPTHWISE_CONV2D),
+     .steps.source_channel = interleaved_source},
+    {"pair-sums-saturate",
+     "The port sums pairs of unsigned-by-signed products in 16 bits with saturation, as pmaddubsw "
+     "does.",
+     WIDEN_FIRST, MATRICES, .steps.accumulate = pairs_of_unsigned_codes},
+    {"centred-pair-sums-saturate",
+     "The port subtracts the zero point, and then sums pairs of products in 16 bits with "
+     "saturation.",
+     WIDEN_FIRST, WEIGHTED, .steps.accumulate = pairs_of_centred_codes},
+    {"16-bit-accumulator", "The port sums its products in 16 bits, which wrap.", WIDEN_FIRST,
+     WEIGHTED, .steps.accumulate = sum_in_16_bits},
+    {"depth-tail-dropped", "The port leaves the last n mod 4 products out of each sum.",
+     "Finish the products that don't fill an unrolled step.", MATRICES,
+     .steps.accumulate = sum_without_tail},
+    {"weights-clipped-to-127", "The port takes a weight of -128 for -127.",
+     "Check for -128 when packing, and use a path that can hold it.", WEIGHTED,
+     .misread = clip_weights},
+    {"bias-dropped", "The port ignores the bias.", BIAS_FIRST, WEIGHTED, .misread = drop_bias},
+    {"bias-added-late", "The port adds the bias after rescaling.", BIAS_FIRST, WEIGHTED,
+     FIXED_POINT, .steps.scale_sum = bias_after_rescale},
+    {"bias-rescaled-apart",
+     "The port rescales the bias and the sum of products separately, and so rounds both.",
+     BIAS_FIRST, WEIGHTED, FIXED_POINT, .steps.scale_sum = bias_rescaled_apart},
+    {"first-multiplier-for-all", "The port uses channel 0's multiplier and shift in every channel.",
+     "Index both by output channel.", WEIGHTED, .steps.alter_params = repeat_first_multiplier},
+    {"first-image-for-all", "The port never moves its input pointer to the next image of a batch.",
+     "Advance the input by one image for each.", WEIGHTED | POOLS, .misread = stay_on_first_image},
+    {"input-offset-dropped", "The port ignores a layer's input zero point.", ADD_THE_OFFSET,
+     FINISHING | OP(LOGISTIC) | OP(TANH), .steps.alter_params = drop_input_offset},
+    {"input-offset-negated", "The port adds a layer's input zero point where it must subtract it.",
+     ADD_THE_OFFSET, WEIGHTED | BINARY | OP(MEAN), .steps.alter_params = negate_input_offset},
+    {"filter-offset-dropped", "The port ignores the zero point of u8 weights.", ADD_THE_OFFSET,
+     WEIGHTED, .steps.alter_params = drop_filter_offset},
+    {"output-offset-dropped", "The port ignores a layer's output zero point.",
+     "Add it after rescaling and before clamping.", FINISHING,
+     .steps.alter_params = drop_output_offset},
+    {"activation-ignored", "The port clamps to the type's range, not to the fused activation's.",
+     "Clamp to activation_min and activation_max.", WEIGHTED | BINARY | POOLS,
+     .misread = drop_activation},
+    {"operand-multipliers-swapped", "The port rescales each operand with the other's multiplier.",
+     "Keep each pair with its operand, also when swapping them to broadcast.", OP(ADD) | OP(SUB),
+     .steps.alter_params = swap_operand_pairs},
+    {"pooling-counts-padding", "The port divides an average by the whole window, padding included.",
+     "Divide by the number of taps inside the input.", OP(AVERAGE_POOL2D),
+     .steps.pool_size = whole_window},
+    {"average-truncates", "The port truncates a pool's average, as integer division does.",
+     "Add half the count, with the sum's sign, before dividing.", OP(AVERAGE_POOL2D),
+     .steps.round = trunc},
+    {"average-ties-up", "The port rounds a pool's negative ties up.",
+     "Add half the count, with the sum's sign, before dividing.", OP(AVERAGE_POOL2D),
+     .steps.round = ref_up},
+    {"beta-ignored", "The port computes softmax as if beta were 1.",
+     "Multiply the input's scale by beta.", OP(SOFTMAX), .misread = drop_beta},
+    {"real-arithmetic",
+     "The port computes the layer in real numbers and rounds once, which is more accurate than the "
+     "runtime, but not the same.",
+     "Follow the profile's fixed-point steps.", FINISHING | OP(SOFTMAX) | OP(LOGISTIC) | OP(TANH),
+     FIXED_POINT, .misread = use_real_numbers},
+};
+
+const ref_group ref_layer_mistakes = {"layers", mistakes, QX_COUNT_OF(mistakes)};
