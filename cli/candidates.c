@@ -8,8 +8,31 @@
 #define DEFAULT_TIMEOUT_SECONDS 10
 #define MAX_TIMEOUT_SECONDS 86400
 
+const ref_mistake *mistake_of_port(const char *name)
+{
+    if (strncmp(name, WRONG_PORT_PREFIX, strlen(WRONG_PORT_PREFIX)) != 0) {
+        return NULL;
+    }
+    name += strlen(WRONG_PORT_PREFIX);
+    if (ref_mistake_named(name) != NULL) {
+        return ref_mistake_named(name);
+    }
+    static const char *names[256];
+    size_t count = 0;
+    for (; count < QX_COUNT_OF(names) && ref_mistake_at(count) != NULL; count++) {
+        names[count] = ref_mistake_at(count)->name;
+    }
+    const char *nearest = nearest_name(name, &(qx_names){names, count});
+    fail("unknown mistake '%.200s'%s%s%s (`qx list mistakes` has them all)", name,
+         nearest != NULL ? "; did you mean '" : "", nearest != NULL ? nearest : "",
+         nearest != NULL ? "'?" : "");
+}
+
 static candidate *open_port(const char *name, const link_options *link, problem *trouble)
 {
+    if (mistake_of_port(name) != NULL) {
+        return candidate_of_mistake(mistake_of_port(name));
+    }
     const char *ending = strrchr(name, '.');
     if (strchr(name, '/') != NULL || (ending != NULL && strcmp(ending, ".so") == 0)) {
         return candidate_of_shared_object(name, link, trouble);

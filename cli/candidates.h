@@ -4,10 +4,11 @@
 
 #include "arguments.h"
 #include "conformance/candidate.h"
+#include "ref/mistakes.h"
 
 // clang-format off
 #define CANDIDATE_OPTIONS \
-    {"--port", "PORT", "ref, scalar, avx2, avx512, lib, or a shared object's path", 0, true}, \
+    {"--port", "PORT", "ref, scalar, avx2, avx512, lib, wrong:MISTAKE, or a shared object's path", 0, true}, \
     {"--exec", "COMMAND", "a program that answers cases on its standard streams", 0, true}, \
     {"--firmware", "COMMAND", "a command whose standard streams reach the firmware agent", 0, true}, \
     {"--serial", "DEVICE", "a serial device that reaches the firmware agent", 0, true}, \
@@ -23,5 +24,8 @@ typedef struct candidate_list {
 // In the order given; if none is, the reference and every back end that this processor runs. They
 // are closed when the program ends, however it does. A command calls this once.
 candidate_list open_candidates(const arguments *given);
+
+// NULL unless `name` starts with "wrong:"; fails if no such mistake follows.
+const ref_mistake *mistake_of_port(const char *name);
 
 #endif

@@ -50,7 +50,7 @@ static size_t edit_distance(const char *text, const char *name)
     return edits[rows][columns];
 }
 
-static const char *nearest_name(const char *text, const qx_names *names)
+const char *nearest_name(const char *text, const qx_names *names)
 {
     const char *nearest = NULL;
     size_t fewest = strlen(text) / 3 + 2;

@@ -10,6 +10,7 @@ qx = executable(
     'eval.c',
     'failure.c',
     'gen.c',
+    'list.c',
     'loss.c',
     'main.c',
     'overwriting.c',

@@ -95,7 +95,10 @@ static int verify(const arguments *given)
     terminal_report report =
         terminal_report_to(for_people, shown, suite_options_of(given, &source.request), &meter);
     result_log log = result_log_in(given->memory);
-    report.base.next = keeps_log ? &log.base : NULL;
+    investigation inquiry = investigation_of(tested.count, given->memory);
+    report.lists_mismatches = argument_given(given, "--show");
+    report.base.next = &inquiry.base;
+    inquiry.base.next = keeps_log ? &log.base : NULL;
     session run = {
         .candidates = tested.each,
         .scores = arena_take(given->memory, tested.count, sizeof(score)),
@@ -105,8 +108,15 @@ static int verify(const arguments *given)
         .observers = &report.base,
     };
     read_cases(&source, session_take, &run, &run.file);
+    investigation_conclude(&inquiry);
+    for (size_t i = 0; i < tested.count; i++) {
+        terminal_report_explain(&report, tested.each[i], inquiry.findings[i],
+                                inquiry.kept[i].dropped);
+    }
     terminal_report_finish(&report, &run);
+    log.findings = inquiry.findings;
     write_reports(streams, &log, &run);
+    investigation_close(&inquiry);
     return session_succeeded(&run) ? 0 : EXIT_MISMATCH;
 }
 
@@ -116,7 +126,7 @@ static const option options[] = {
     CASE_OPTIONS,
     {"--strict", NULL, "hold the port to this project's own rules too", 0, false},
     {"--require", NULL, "fail every case that the port leaves uncompared", 0, false},
-    {"--show", "N", "how many failures to print in full (default 3)", 0, false},
+    {"--show", "N", "print the first N failures in full, beside the explanation", 0, false},
     {"--json", "FILE", "write a report as JSON", 0, false},
     {"--junit", "FILE", "write a report as JUnit XML", 0, false},
     {0},

@@ -31,6 +31,13 @@ if meson.is_cross_build()
 endif
 
 runner_sources = files(
+  'explain/diagnosis.c',
+  'explain/evidence.c',
+  'explain/matches.c',
+  'explain/patterns.c',
+  'explain/shrink.c',
+  'explain/traits.c',
+  'explain/wording.c',
   'runner/backoff.c',
   'runner/child.c',
   'runner/describe.c',

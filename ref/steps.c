@@ -11,7 +11,9 @@
 
 double ref_fl32(double value)
 {
-    return (float)value;
+    // Where GCC 12 vectorizes a plain cast there and back, it drops it.
+    const volatile float rounded = (float)value;
+    return rounded;
 }
 
 double ref_away(double value)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "core/checks.h"
-#include "ref/ref.h"
 
 #define SHOWN_ELEMENTS 3
 #define SHOWN_LOG_LINES 8
@@ -175,6 +174,14 @@ static void print_encoding(FILE *stream, const qx_tensor *tensor, const qx_shape
 static void print_operands(FILE *stream, const qx_call *call, size_t output, size_t element)
 {
     const qx_shape *shape = &call->outputs[output].shape;
+    // These make an element from many, whatever the shapes happen to be.
+    if (qx_op_is_weighted(call->op) || call->op == QX_OP_AVERAGE_POOL2D ||
+        call->op == QX_OP_MAX_POOL2D || call->op == QX_OP_TRANSPOSE) {
+        if (call->op != QX_OP_TRANSPOSE) {
+            fprintf(stream, " channel %zu,", element % shape->dims[shape->rank - 1]);
+        }
+        return;
+    }
     qx_layout layout = {0};
     if (call->op == QX_OP_QUANTIZE_SYMMETRIC && call->attrs->has_axis && output == 0 &&
         qx_layout_of_axis(shape, call->attrs->axis, &layout) == QX_OK) {
@@ -195,8 +202,7 @@ static void print_operands(FILE *stream, const qx_call *call, size_t output, siz
     }
 }
 
-// The reference's way to one element of the first output.
-static void print_steps(FILE *stream, const qx_call *call, size_t element)
+ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mistake)
 {
     arena memory = {0};
     qx_tensor *outputs = arena_copy(&memory, call->outputs, call->output_count, sizeof *outputs);
@@ -206,25 +212,36 @@ static void print_steps(FILE *stream, const qx_call *call, size_t element)
     qx_call again = *call;
     again.outputs = outputs;
     ref_trace trace = {.element = element};
-    if (ref_compute(&again, &(ref_run){.trace = &trace}) == QX_OK && trace.count != 0) {
-        fputs("      reference:", stream);
-        for (size_t i = 0; i < trace.count; i++) {
-            fprintf(stream, "%s %s ", i == 0 ? "" : " →", trace.steps[i].name);
-            print_real(stream, trace.steps[i].value, false);
-        }
-        fputc('\n', stream);
-    }
+    const qx_status status = mistake != NULL ? ref_compute_wrongly(mistake, &again, &trace)
+                                             : ref_compute(&again, &(ref_run){.trace = &trace});
+    trace.count = status == QX_OK ? trace.count : 0;
     arena_clear(&memory);
+    return trace;
 }
 
-static void print_elements(FILE *stream, const result *failed)
+static void print_steps(FILE *stream, const qx_call *call, size_t element)
+{
+    const ref_trace trace = trace_of(call, element, NULL);
+    for (size_t i = 0; i < trace.count; i++) {
+        fprintf(stream, "%s %s ",
+                i == 0       ? "      reference:"
+                : i % 4 == 0 ? "\n        →"
+                             : " →",
+                trace.steps[i].name);
+        print_real(stream, trace.steps[i].value, false);
+    }
+    fputs(trace.count != 0 ? "\n" : "", stream);
+}
+
+void describe_elements(FILE *stream, const result *failed, size_t most, bool with_steps)
 {
     const qx_call *call = &failed->vector->call;
     size_t shown = 0;
-    for (size_t output = failed->judged.output; output < call->output_count; output++) {
+    for (size_t output = failed->judged.output;
+         failed->judged.differing != 0 && output < call->output_count; output++) {
         const qx_tensor *wanted = &call->outputs[output];
         const size_t count = qx_elements_of(wanted);
-        for (size_t i = 0; i < count && shown < SHOWN_ELEMENTS; i++) {
+        for (size_t i = 0; i < count && shown < most; i++) {
             if (element_matches(failed->vector, failed->given, output, i)) {
                 continue;
             }
@@ -239,7 +256,7 @@ static void print_elements(FILE *stream, const result *failed)
             fputs(", got ", stream);
             describe_value(stream, wanted->type, failed->given->outputs[output], i);
             fputc('\n', stream);
-            if (shown++ == 0 && output == 0) {
+            if (shown++ == 0 && output == 0 && with_steps) {
                 print_steps(stream, call, i);
             }
         }
@@ -269,9 +286,12 @@ static void print_log(FILE *stream, const char *log)
 
 void describe_details(FILE *stream, const result *failed)
 {
-    if (failed->judged.differing != 0) {
-        print_elements(stream, failed);
-    }
+    describe_elements(stream, failed, SHOWN_ELEMENTS, true);
+    describe_context(stream, failed);
+}
+
+void describe_context(FILE *stream, const result *failed)
+{
     if (failed->vector->why != NULL && failed->judged.outcome == VERDICT_MISMATCH) {
         fputs("  Why this case: ", stream);
         print_as_text(stream, failed->vector->why);

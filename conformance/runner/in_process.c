@@ -3,6 +3,7 @@
 
 #include "conformance/exchange.h"
 #include "conformance/ports.h"
+#include "ref/mistakes.h"
 
 #define SPAN 64
 
@@ -97,5 +98,16 @@ candidate *candidate_of_builtin(const char *name, problem *trouble)
     local->base.built_in = true;
     // The reference goes element by element, so alignment means nothing to it.
     local->placements = strcmp(name, "ref") == 0 ? 1 : LIBRARY_PLACEMENTS;
+    return &local->base;
+}
+
+candidate *candidate_of_mistake(const ref_mistake *mistake)
+{
+    local_candidate *local = (local_candidate *)candidate_of_port(NULL);
+    local->builtin.port = ref_wrong_port(mistake);
+    local->port = &local->builtin.port;
+    local->base.name = local->base.value =
+        arena_print(&local->memory, WRONG_PORT_PREFIX "%s", mistake->name);
+    local->placements = ref_mistake_is_about_buffers(mistake) ? LIBRARY_PLACEMENTS : 1;
     return &local->base;
 }

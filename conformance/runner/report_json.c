@@ -59,6 +59,48 @@ static json_t *cases_of(const result_log *log, size_t candidate_index)
     return cases;
 }
 
+static json_t *finding_as_json(const finding *found, arena *memory)
+{
+    json_t *ops = json_array();
+    json_t *asked = json_array();
+    json_t *profiles = json_array();
+    json_t *mistakes = json_array();
+    json_t *pattern = json_array();
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        json_array_append_new(ops,
+                              (found->ops >> op & 1) != 0 ? json_string(qx_op_name(op)) : NULL);
+    }
+    for (qx_profile each = 0; each < QX_PROFILE_COUNT; each++) {
+        json_array_append_new(asked, (found->profiles & QX_BIT(each)) != 0
+                                         ? json_string(qx_profile_name(each))
+                                         : NULL);
+        json_array_append_new(profiles, (found->matching.profiles & QX_BIT(each)) != 0
+                                            ? json_string(qx_profile_name(each))
+                                            : NULL);
+    }
+    for (size_t i = 0; i < found->matching.mistake_count; i++) {
+        const ref_mistake *mistake = found->matching.mistakes[i];
+        json_array_append_new(mistakes, json_pack("{ss ss ss}", "name", mistake->name, "cause",
+                                                  mistake->cause, "fix", mistake->fix));
+    }
+    for (size_t i = 0; i < found->pattern.count; i++) {
+        json_array_append_new(pattern, json_string(found->pattern.phrases[i]));
+    }
+    return json_pack("{so so sI sI so so so ss}", "ops", ops, "profiles", asked, "compared",
+                     (json_int_t)found->compared, "failed", (json_int_t)found->failed,
+                     "matching_profiles", profiles, "matching_mistakes", mistakes, "pattern",
+                     pattern, "example", printable_copy(memory, found->example->vector.id));
+}
+
+static json_t *findings_as_json(const finding *found, arena *memory)
+{
+    json_t *findings = json_array();
+    for (; found != NULL; found = found->next) {
+        json_array_append_new(findings, finding_as_json(found, memory));
+    }
+    return findings;
+}
+
 void write_json_report(FILE *stream, const result_log *log, const session *run)
 {
     json_t *ports = json_array();
@@ -68,6 +110,7 @@ void write_json_report(FILE *stream, const result_log *log, const session *run)
             json_pack("{ss}", "name", printable_copy(log->memory, run->candidates[i]->name));
         json_object_set_new(with_counts(port, &kept->all), "project_rules",
                             with_counts(json_object(), &kept->project_rules));
+        json_object_set_new(port, "findings", findings_as_json(log->findings[i], log->memory));
         json_object_set_new(port, "cells", cells_of(kept));
         json_object_set_new(port, "cases", cases_of(log, i));
         json_array_append_new(ports, port);

@@ -2,6 +2,10 @@
 #include "conformance/terminal.h"
 
 #include "conformance/describe.h"
+#include "vectors/tensor_file.h"
+
+// Findings that get a failing case shown.
+#define EXAMPLES 3
 
 static void print_replay(const terminal_report *report, const result *failed)
 {
@@ -22,9 +26,8 @@ static void print_replay(const terminal_report *report, const result *failed)
     fputs(needs_strict ? " --strict\n" : "\n", stream);
 }
 
-static void print_failure(const terminal_report *report, const result *failed)
+static void print_headline(FILE *stream, const result *failed)
 {
-    FILE *stream = report->stream;
     fputs("FAIL ", stream);
     print_as_text(stream, failed->vector->id);
     fputs(" on port ", stream);
@@ -32,9 +35,72 @@ static void print_failure(const terminal_report *report, const result *failed)
     fputs(": ", stream);
     describe_headline(stream, failed);
     fputc('\n', stream);
-    describe_details(stream, failed);
+}
+
+static void print_failure(const terminal_report *report, const result *failed)
+{
+    print_headline(report->stream, failed);
+    describe_details(report->stream, failed);
     print_replay(report, failed);
+    fputc('\n', report->stream);
+}
+
+static result result_of(const candidate *tested, const exhibit *shown)
+{
+    return (result){.tested = tested,
+                    .file = shown->file,
+                    .vector = &shown->vector,
+                    .given = &shown->given,
+                    .judged = shown->judged};
+}
+
+static void print_example(const terminal_report *report, candidate *tested, const exhibit *example)
+{
+    FILE *stream = report->stream;
+    arena memory = {0};
+    const exhibit *smallest = shrink(tested, example, &memory);
+    const result whole = result_of(tested, example);
+    if (smallest == example) {
+        print_failure(report, &whole);
+        return;
+    }
+    print_headline(stream, &whole);
+    describe_elements(stream, &whole, 1, false);
+    const qx_call *call = &smallest->vector.call;
+    fputs("  Shrunk to", stream);
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (call->inputs[i].type != QX_ABSENT) {
+            fprintf(stream, "%s %s %s", i != 0 ? "," : "", qx_type_name(call->inputs[i].type),
+                    spell_shape(&call->inputs[i].shape).text);
+        }
+    }
+    fputs(", it still fails:\n", stream);
+    const result part = result_of(tested, smallest);
+    describe_elements(stream, &part, 1, true);
+    describe_context(stream, &whole);
+    print_replay(report, &whole);
     fputc('\n', stream);
+    arena_clear(&memory);
+}
+
+// The first finding's example comes right after it, so that one screen is enough to act on.
+void terminal_report_explain(const terminal_report *report, candidate *tested,
+                             const finding *findings, size_t dropped)
+{
+    FILE *stream = report->stream;
+    progress_erase(report->meter);
+    size_t examples = 0;
+    for (const finding *each = findings; each != NULL; each = each->next) {
+        print_finding(stream, each, findings);
+        fputc('\n', stream);
+        if (examples < EXAMPLES && (each == findings || !finding_is_told(each, findings))) {
+            print_example(report, tested, each->example);
+            examples++;
+        }
+    }
+    if (findings != NULL && dropped != 0) {
+        fprintf(stream, "That leaves out %zu answers, for which there was no room.\n\n", dropped);
+    }
 }
 
 static void note_skip_reason(terminal_report *report, const char *reason)
@@ -55,7 +121,11 @@ static void note_skip_reason(terminal_report *report, const char *reason)
 static void see(observer *self, const result *seen)
 {
     terminal_report *report = (terminal_report *)self;
-    if (seen->counted == STANDING_FAILED && report->failures_seen++ < report->failures_to_show) {
+    const bool explained_later = !report->lists_mismatches && !seen->tested->built_in &&
+                                 seen->judged.outcome == VERDICT_MISMATCH;
+    report->failures_seen += seen->counted == STANDING_FAILED;
+    if (seen->counted == STANDING_FAILED && !explained_later &&
+        report->failures_listed++ < report->failures_to_show) {
         progress_erase(report->meter);
         print_failure(report, seen);
         fflush(report->stream);
@@ -85,9 +155,9 @@ void terminal_report_finish(const terminal_report *report, const session *run)
 {
     FILE *stream = report->stream;
     progress_erase(report->meter);
-    if (report->failures_seen > report->failures_to_show) {
+    if (report->failures_listed > report->failures_to_show) {
         fprintf(stream, "%zu more failures; --show N prints more.\n\n",
-                report->failures_seen - report->failures_to_show);
+                report->failures_listed - report->failures_to_show);
     }
     for (size_t i = 0; i < TERMINAL_SKIP_REASONS && report->skip_reasons[i].count != 0; i++) {
         fprintf(stream, "Skipped %zu as unsupported: ", report->skip_reasons[i].count);

@@ -17,6 +17,9 @@ shared_module(
   override_options: ['b_sanitize=none'], # its faults are for the runner to find
 )
 
+executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
+shared_module('mistaken-port', 'fixtures/mistaken.c', dependencies: conformance_dep)
+
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
@@ -25,6 +28,8 @@ criterion_tests = {
   'context': files('context.c'),
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
   'depthwise_kernels': files('depthwise_kernels.c', 'depthwise_thresholds.c', 'fenced.c'),
+  'depthwise_kernels': files('depthwise_kernels.c', 'fenced.c'),
+  'explanations': files('command.c', 'explanations.c'),
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
@@ -33,6 +38,7 @@ criterion_tests = {
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('layer_vectors.c'),
   'layers': files('calls.c', 'layer_values.c', 'typed_layers.c'),
+  'power': files('power.c'),
   'processes': files('bad_ports.c', 'command.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),

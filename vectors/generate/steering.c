@@ -29,7 +29,7 @@ static int64_t scaled(const scaling *by, int64_t sum)
         return (int64_t)ref_away((double)sum * by->real);
     }
     if (by->rule == WIDE) {
-        return ref_rescale_i64(sum, by->pair);
+        return ref_steps_of(QX_PROFILE_TFLM)->rescale_wide(sum, by->pair);
     }
     const qx_profile profile = by->rule == ONCE ? QX_PROFILE_TFLM_SINGLE : QX_PROFILE_TFLM;
     return ref_steps_of(profile)->rescale(ref_sat32(sum), by->pair);

@@ -44,6 +44,10 @@ typedef struct candidate {
 // A name that builtin_port_open takes. NULL, with the reason in `trouble`, if there is none such.
 candidate *candidate_of_builtin(const char *name, problem *trouble);
 
+// The port that makes a catalogued mistake, named "wrong:NAME".
+struct ref_mistake;
+candidate *candidate_of_mistake(const struct ref_mistake *mistake);
+
 // How the runner waits for a candidate outside its own process.
 typedef struct link_options {
     double timeout_seconds; // for each case

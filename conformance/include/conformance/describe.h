@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "ref/mistakes.h"
 #include "session.h"
 
 // What went wrong, in a phrase with no line break: "12 of 67 elements differ, all by 1".
@@ -11,6 +12,13 @@ void describe_headline(FILE *stream, const result *failed);
 
 // Indented lines: the first elements that differ, the case's purpose and the port's log.
 void describe_details(FILE *stream, const result *failed);
+
+// Its two parts. The steps are the reference's, for the first element.
+void describe_elements(FILE *stream, const result *failed, size_t most, bool with_steps);
+void describe_context(FILE *stream, const result *failed);
+
+// The way to one element of the first output; `mistake` may be NULL.
+ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mistake);
 
 // One element as people read it; a float also with its bits.
 void describe_value(FILE *stream, qx_type type, const void *data, size_t element);

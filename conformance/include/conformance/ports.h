@@ -7,6 +7,9 @@
 
 #include "vectors/problem.h"
 
+// Followed by a catalogued mistake's name.
+#define WRONG_PORT_PREFIX "wrong:"
+
 // The port points to the context, so this must stay where it was opened.
 typedef struct builtin_port {
     qx_port port;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "session.h"
+#include "diagnosis.h"
 
 // What a report keeps of a result: its words, and none of its data.
 typedef struct logged_result {
@@ -25,6 +25,7 @@ typedef struct result_log {
     arena *memory;
     logged_result *first;
     logged_result *last;
+    finding *const *findings; // for each candidate
 } result_log;
 
 result_log result_log_in(arena *memory);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "diagnosis.h"
 #include "progress.h"
 #include "session.h"
 
@@ -13,10 +14,12 @@ typedef struct terminal_report {
     observer base;
     FILE *stream;
     size_t failures_to_show;
+    bool lists_mismatches;     // as they come, even those that an explanation will cover
     const char *suite_options; // what replays a generated case besides its id, such as " --seed 7"
     progress *meter;
     size_t results_seen;
     size_t failures_seen;
+    size_t failures_listed;
     struct {
         char text[120];
         size_t count;
@@ -25,6 +28,10 @@ typedef struct terminal_report {
 
 terminal_report terminal_report_to(FILE *stream, size_t failures_to_show, const char *suite_options,
                                    progress *meter);
+
+// `dropped` answers didn't enter the findings. It asks the candidate more, to shrink examples.
+void terminal_report_explain(const terminal_report *report, candidate *tested,
+                             const finding *findings, size_t dropped);
 
 // Ends with the line "N passed, N failed, N skipped".
 void terminal_report_finish(const terminal_report *report, const session *run);

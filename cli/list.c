@@ -1,0 +1,66 @@
+// qx list: the names that other commands take.
+#include "arguments.h"
+#include "conformance/ports.h"
+#include "ref/mistakes.h"
+
+static void list_mistakes(void)
+{
+    for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
+        const ref_mistake *mistake = ref_mistake_at(i);
+        printf("%-34s [%s%s] %s Fix: %s\n", mistake->name, ref_mistake_group(i),
+               mistake->project_rule ? ", --strict" : "", mistake->cause, mistake->fix);
+    }
+}
+
+static void list_operations(void)
+{
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        printf("%-20s", qx_op_name(op));
+        for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+            if (qx_op_has_profile(op, profile)) {
+                printf(" %s", qx_profile_name(profile));
+            }
+        }
+        putchar('\n');
+    }
+}
+
+static void list_profiles(void)
+{
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        puts(qx_profile_name(profile));
+    }
+}
+
+static void list_ports(void)
+{
+    for (size_t i = 0; builtin_port_name(i) != NULL; i++) {
+        puts(builtin_port_name(i));
+    }
+    puts("lib");
+}
+
+static int run(const arguments *given)
+{
+    static const char *const topics[] = {"mistakes", "ops", "profiles", "ports"};
+    static void (*const listers[])(void) = {list_mistakes, list_operations, list_profiles,
+                                            list_ports};
+    const qx_names names = {topics, QX_COUNT_OF(topics)};
+    const int32_t topic = qx_value_named(&names, given->operands[0]);
+    if (topic < 0) {
+        fail_unknown("list", given->operands[0], &names);
+    }
+    listers[topic]();
+    return 0;
+}
+
+const command list_command = {
+    .name = "list",
+    .summary = "List the known mistakes, operations, profiles or ports, one a line",
+    .usage = "mistakes|ops|profiles|ports",
+    .example = "qx list mistakes",
+    .options = (const option[]){{0}},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

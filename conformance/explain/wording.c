@@ -1,0 +1,101 @@
+// A finding in words.
+#include "conformance/diagnosis.h"
+
+// With more matches than this, the cases were too few to tell them apart.
+#define EXPLAINED_IN_FULL 4
+
+static void print_subject(FILE *stream, const finding *found)
+{
+    const char *separator = "";
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if ((found->ops >> op & 1) != 0) {
+            fprintf(stream, "%s%s", separator, qx_op_name(op));
+            separator = ", ";
+        }
+    }
+    separator = " in ";
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((found->profiles & QX_BIT(profile)) != 0) {
+            fprintf(stream, "%s%s", separator, qx_profile_name(profile));
+            separator = ", ";
+        }
+    }
+    fprintf(stream, ": %zu of %zu case%s%s\n", found->failed, found->compared,
+            found->compared == 1 ? " fails"
+            : found->failed == 1 ? "s fails"
+                                 : "s fail",
+            found->on_project_rules ? ", on this project's own rules" : "");
+}
+
+void print_matches(FILE *stream, const matches *matching)
+{
+    const char *separator = "";
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((matching->profiles & QX_BIT(profile)) != 0) {
+            fprintf(stream, "%sprofile %s", separator, qx_profile_name(profile));
+            separator = ", ";
+        }
+    }
+    for (size_t i = 0; i < matching->mistake_count; i++) {
+        fprintf(stream, "%smistake %s", separator, matching->mistakes[i]->name);
+        separator = ", ";
+    }
+}
+
+static bool was_told(const ref_mistake *mistake, const finding *earlier, const finding *found)
+{
+    for (; earlier != NULL && earlier != found; earlier = earlier->next) {
+        for (size_t i = 0; earlier->matching.mistake_count <= EXPLAINED_IN_FULL &&
+                           i < earlier->matching.mistake_count;
+             i++) {
+            if (earlier->matching.mistakes[i] == mistake) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool finding_is_told(const finding *found, const finding *earlier)
+{
+    for (size_t i = 0; i < found->matching.mistake_count; i++) {
+        if (was_told(found->matching.mistakes[i], earlier, found)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void print_pattern(FILE *stream, const patterns *pattern)
+{
+    fputs("  No profile and no known mistake reproduces the port's answers.\n", stream);
+    for (size_t i = 0; i < pattern->count; i++) {
+        fprintf(stream, "%s%s", i == 0 ? "  The differences are " : "; ", pattern->phrases[i]);
+    }
+    fputs(pattern->count != 0 ? ".\n" : "", stream);
+}
+
+void print_finding(FILE *stream, const finding *found, const finding *earlier)
+{
+    print_subject(stream, found);
+    const matches *matching = &found->matching;
+    if (matching->profiles == 0 && matching->mistake_count == 0) {
+        print_pattern(stream, &found->pattern);
+        return;
+    }
+    const bool by_symptom =
+        matching->mistake_count != 0 && ref_mistake_is_about_buffers(matching->mistakes[0]);
+    fputs(by_symptom ? "  Every failure has the symptom of " : "  Every output matches ", stream);
+    print_matches(stream, matching);
+    fputs(".\n", stream);
+    if (matching->mistake_count > EXPLAINED_IN_FULL) {
+        fputs("  These cases can't tell them apart; more of the suite may.\n", stream);
+        return;
+    }
+    for (size_t i = 0; i < matching->mistake_count; i++) {
+        const ref_mistake *mistake = matching->mistakes[i];
+        if (!was_told(mistake, earlier, found)) {
+            fprintf(stream, "  %s: %s\n    Fix: %s\n", mistake->name, mistake->cause, mistake->fix);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+// Explains a port's mismatches: groups them, and names what reproduces each group or its pattern.
+#ifndef CONFORMANCE_DIAGNOSIS_H
+#define CONFORMANCE_DIAGNOSIS_H
+
+#include <stdio.h>
+
+#include "evidence.h"
+
+// Mismatches that have one explanation, or none.
+typedef struct finding {
+    uint64_t ops;      // bit 1 << op
+    uint32_t profiles; // that the cases were asked in
+    size_t compared;
+    size_t failed;
+    bool on_project_rules; // all of its failures are
+    matches matching;
+    patterns pattern;       // only where nothing matches
+    const exhibit *example; // the smallest case that failed
+    struct finding *next;
+} finding;
+
+// Most failures first; NULL if there was no mismatch. They live in kept->memory.
+finding *diagnose(evidence *kept);
+
+// An observer that keeps evidence on every candidate that isn't built in.
+typedef struct investigation {
+    observer base;
+    evidence *kept;     // one for each candidate
+    finding **findings; // likewise, once concluded
+    size_t count;
+} investigation;
+
+investigation investigation_of(size_t candidates, arena *memory);
+void investigation_conclude(investigation *inquiry);
+void investigation_close(investigation *inquiry);
+
+// What the finding is about, and what explains it. A mistake's cause and fix are left out if an
+// `earlier` finding, from that one up to this, has given them.
+void print_finding(FILE *stream, const finding *found, const finding *earlier);
+
+// Whether an earlier finding has named one of its mistakes.
+bool finding_is_told(const finding *found, const finding *earlier);
+
+// As in "profile onnx, mistake ties-to-even".
+void print_matches(FILE *stream, const matches *matching);
+
+#endif
