@@ -29,6 +29,7 @@ if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
   if meson.is_cross_build()
     # Only the library and the agent: what needs a C library runs on this machine.
     subdir('conformance')
+    subdir('conformance/cross')
   else
     subdir('ref')
     subdir('vectors')

@@ -8,12 +8,14 @@
 extern const command dequantize_command;
 extern const command export_command;
 extern const command gen_command;
+extern const command new_port_command;
 extern const command params_command;
 extern const command quantize_command;
 extern const command verify_command;
 
 static const command *const commands[] = {
-    &verify_command, &gen_command, &export_command, &quantize_command, &dequantize_command, &params_command, NULL,
+    &verify_command,   &new_port_command,   &gen_command,    &export_command,
+    &quantize_command, &dequantize_command, &params_command, NULL,
 };
 
 static void print_overview(FILE *stream)

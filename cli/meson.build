@@ -1,3 +1,5 @@
+subdir('port_template')
+
 qx = executable(
   'qx',
   files(
@@ -11,11 +13,14 @@ qx = executable(
     'gen.c',
     'loss.c',
     'main.c',
+    'new_port.c',
     'params.c',
     'quantize.c',
     'values.c',
     'verify.c',
   ),
+  port_template_table,
+  agent_kit_table,
   c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: conformance_dep,
 )

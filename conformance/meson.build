@@ -21,6 +21,8 @@ trial_files = core_sources + core_headers + files(
   'target/wire.c',
 )
 
+subdir('boards')
+
 # Instrumented code has data and calls of its own.
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
   test('freestanding', python, args: [files('cross/check_freestanding.py'), libqexact])

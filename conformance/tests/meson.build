@@ -30,6 +30,7 @@ criterion_tests = {
   'firmware': files('command.c', 'firmware.c'),
   'generators': files('generators.c'),
   'processes': files('bad_ports.c', 'command.c'),
+  'porting': files('command.c', 'porting.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 
@@ -65,3 +66,18 @@ test(
   ),
   env: test_environment,
 )
+
+test(
+  'agent-scalar', python,
+  args: [files('../cross/verify_target.py'), '--qx', qx, '--suite', 'smoke', agents['scalar']],
+  env: test_environment,
+  timeout: 600,
+)
+
+# Pages whose commands are performed.
+foreach page : [
+  'porting',
+]
+  test('docs-' + page, python, args: [files('run_page.py', '../../docs' / page + '.md'), qx],
+       protocol: 'tap', env: test_environment, timeout: 600)
+endforeach

@@ -1,0 +1,39 @@
+# The library behind the firmware agent: one program for each back end. The host has one too, which
+# keeps this code under the sanitizers and the linter.
+agent_main = files(host_machine.system() == 'none' ? 'semihosting.c' : 'posix.c')
+agent_memory = meson.get_external_property('agent_memory', 64 * 1024 * 1024)
+
+# Ports other than the library, one row each: a name, and the sources that define qx_port_entry.
+other_ports = {
+  'template': files('../../cli/port_template/port.c'),
+}
+
+agent_library = static_library(
+  'qexact-agent', target_sources,
+  include_directories: [conformance_includes, core_includes],
+  c_args: freestanding_args,
+)
+
+agents = {}
+foreach backend : meson.is_cross_build() ? backend_names : ['scalar']
+  agents += {
+    backend: executable(
+      'agent-' + backend, agent_main, 'library_entry.c',
+      include_directories: conformance_includes,
+      c_args: ['-DAGENT_BACKEND="@0@"'.format(backend), '-DAGENT_MEMORY=@0@'.format(agent_memory)],
+      link_with: agent_library,
+      dependencies: qexact_dep,
+    ),
+  }
+endforeach
+
+foreach name, sources : other_ports
+  agents += {
+    name: executable(
+      'agent-' + name, agent_main, sources,
+      c_args: '-DAGENT_MEMORY=@0@'.format(agent_memory),
+      link_with: agent_library,
+      dependencies: qexact_dep,
+    ),
+  }
+endforeach

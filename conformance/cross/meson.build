@@ -1,0 +1,56 @@
+# A cross build's tests: a qx of this machine drives the agent under the cross file's emulator.
+
+# One row a run: its name, the agent, and what to add to the emulator's command. An agent
+# without a row runs once.
+runs_by_cpu = {
+  'aarch64': [
+    ['scalar', 'scalar', ['-cpu', 'cortex-a53']],
+  ],
+  'riscv64': [
+    ['scalar', 'scalar', ['-cpu', 'rv64']],
+  ],
+}
+
+runs = runs_by_cpu.get(host_machine.cpu(), [])
+listed_agents = []
+foreach run : runs
+  listed_agents += run[1]
+endforeach
+foreach agent : agents.keys()
+  if agent not in listed_agents
+    runs += [[agent, agent, []]]
+  endif
+endforeach
+
+if get_option('host_qx') != ''
+  host_qx = find_program(get_option('host_qx'), native: true).full_path()
+else
+  host_qx = custom_target(
+    'host-qx',
+    output: 'qx',
+    command: [find_program('../../scripts/build-host-qx'), '@OUTDIR@/host', '@OUTPUT@'],
+    build_always_stale: true,
+    console: true,
+  )
+endif
+
+selections = {
+  'smoke': ['--suite', 'smoke'],
+  'peer': ['--folder', meson.project_source_root() / 'vectors/peer'],
+  'standard': ['--suite', 'standard'],
+}
+
+foreach run : runs
+  foreach name, selection : selections
+    test(
+      '@0@-@1@'.format(run[0], name), python,
+      args: [
+        files('verify_target.py'), '--qx', host_qx, selection,
+        run[1] in other_ports ? ['--other-port'] : [],
+        '--', meson.get_external_property('emulator', []), run[2], agents[run[1]],
+      ],
+      suite: name == 'standard' ? 'slow' : 'target',
+      timeout: 1800,
+    )
+  endforeach
+endforeach
