@@ -56,7 +56,11 @@ def main() -> int:
             if verdict != expected and (verdict != "too large" or options.suite == "smoke")
         ]
     totals = Counter(verdict for _, verdict in on_target)
-    print(*skipped, ", ".join(f"{count} {verdict}" for verdict, count in totals.items()), sep="\n")
+    print(
+        *skipped,
+        ", ".join(f"{count} {verdict}" for verdict, count in totals.most_common()),
+        sep="\n",
+    )
     return 1 if skipped else 0
 
 

@@ -118,6 +118,7 @@ Test(firmware, a_case_beyond_the_memory_is_too_large)
 
 Test(firmware, a_target_that_cannot_be_used_is_refused_with_the_reason)
 {
+    expect_refusal("qx verify --firmware '" BOARD " port=0'", "was given no port");
     expect_refusal("qx verify --firmware '" BOARD " abi=7'", "the port has ABI version 7");
     expect_refusal("qx verify --firmware '" BOARD " version=9'", "frames have version 9");
     expect_refusal("qx verify --firmware '" BOARD " memory=100'", "at least 1024 bytes");
