@@ -37,7 +37,11 @@ static bool gives_the_answer(const exhibit *shown, qx_profile profile, const ref
     supposed.error = mistake != NULL ? ref_compute_wrongly(mistake, call, NULL)
                                      : ref_compute(call, &(ref_run){0});
     *status = supposed.error;
-    const bool same = judge(&supposed, &given).outcome == VERDICT_PASS;
+    // Where a refusal was due, not every transport brings the values that came instead.
+    const bool same =
+        shown->vector.error != QX_OK
+            ? supposed.error == given.found.status && given.found.misdeed == QX_MISDEED_NONE
+            : judge(&supposed, &given).outcome == VERDICT_PASS;
     arena_clear(&memory);
     return same;
 }

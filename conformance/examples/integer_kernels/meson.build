@@ -1,1 +1,0 @@
-integer_kernels_sources = files('adapter.c', 'kernels.c')
