@@ -38,6 +38,7 @@ static void fit_block(qx_slab_axis *axis, size_t positions, size_t granule, size
     const size_t longest = fitting >= axis->output ? axis->output
                            : fitting > granule     ? fitting - fitting % granule
                                                    : granule;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): neither output nor granule is 0
     const size_t blocks = (axis->output - 1) / longest + 1;
     const size_t even = qx_round_size_up((axis->output - 1) / blocks + 1, granule);
     set_block_size(axis, fewer_of(even, axis->output));
@@ -71,6 +72,7 @@ qx_slab_layout qx_lay_out_slab(const qx_matrix *matrix, const qx_matrix_tile *ti
               MOST_BLOCK_PIXELS);
     layout.row_bytes = qx_multiply_sizes(slab_positions(across, across->block), layout.pixel_bytes);
     if (across->blocks == 1) {
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no size of the layer is 0
         fit_block(down, SLAB_TARGET_BYTES / layout.row_bytes, 1, MOST_BLOCK_PIXELS / across->block);
     } else {
         set_block_size(down, 1);

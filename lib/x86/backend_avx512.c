@@ -27,4 +27,6 @@ const qx_backend qx_avx512_backend = {
     .depthwise_sizes = qx_avx512_depthwise_sizes,
     .depthwise_prepare = qx_avx512_depthwise_prepare,
     .choose_matrix_tile = qx_avx512_choose_matrix_tile,
+    .hybrid_peak = qx_avx2_hybrid_peak,
+    .hybrid_finish = qx_avx2_hybrid_finish,
 };

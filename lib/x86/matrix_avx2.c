@@ -77,14 +77,15 @@ QX_SPECIALIZED __m256i broadcast_code_pair(const char *codes)
     return _mm256_set1_epi32(pair);
 }
 
+// The loops count to a literal, or clang would keep the sums in memory.
 QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *steps,
                              const uint32_t *pixel_offsets, int32_t *band)
 {
     const char *windows[MOST_TILE_PIXELS];
     __m256i sums[MOST_TILE_PIXELS][2];
 #pragma GCC unroll 8
-    for (size_t p = 0; p < pixels; p++) {
-        windows[p] = steps->slab + pixel_offsets[p];
+    for (size_t p = 0; p < MOST_TILE_PIXELS; p++) {
+        windows[p] = steps->slab + pixel_offsets[p < pixels ? p : 0];
         __asm__("" : "+r"(windows[p])); // or gcc adds the slab's address in every step
         sums[p][0] = qx_load_256(steps->head[0].biases);
         sums[p][1] = qx_load_256(steps->head[vectors - 1].biases);
@@ -97,14 +98,19 @@ QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *s
         const __m256i pairs[] = {qx_load_256(weights), qx_load_256(weights + 32 * (vectors - 1))};
         weights += 32 * vectors;
 #pragma GCC unroll 8
-        for (size_t p = 0; p < pixels; p++) {
-            add_pair_products(vectors, broadcast_code_pair(windows[p] + offset), pairs, sums[p]);
+        for (size_t p = 0; p < MOST_TILE_PIXELS; p++) {
+            if (p < pixels) {
+                add_pair_products(vectors, broadcast_code_pair(windows[p] + offset), pairs,
+                                  sums[p]);
+            }
         }
     } while (offsets != end);
 #pragma GCC unroll 8
-    for (size_t p = 0; p < pixels; p++) {
-        qx_store_256(band + p * vectors * 8, sums[p][0], false);
-        if (vectors == 2) {
+    for (size_t p = 0; p < MOST_TILE_PIXELS; p++) {
+        if (p < pixels) {
+            qx_store_256(band + p * vectors * 8, sums[p][0], false);
+        }
+        if (p < pixels && vectors == 2) {
             qx_store_256(band + p * vectors * 8 + 8, sums[p][1], false);
         }
     }

@@ -53,10 +53,12 @@ QX_SPECIALIZED void sum_row_panel(size_t vectors, const char *codes, size_t step
         const __m256i magnitudes = _mm256_abs_epi8(signed_codes);
         const __m256i negative = _mm256_cmpgt_epi8(_mm256_setzero_si256(), signed_codes);
 #pragma GCC unroll 4
-        for (size_t v = 0; v < vectors; v++) {
-            const __m256i flipped = _mm256_xor_si256(qx_load_256(weights + 32 * v), negative);
-            const __m256i pairs = _mm256_maddubs_epi16(magnitudes, flipped);
-            sums[v] = _mm256_add_epi32(sums[v], _mm256_madd_epi16(pairs, ones));
+        for (size_t v = 0; v < ROW_VECTORS; v++) {
+            if (v < vectors) {
+                const __m256i flipped = _mm256_xor_si256(qx_load_256(weights + 32 * v), negative);
+                const __m256i pairs = _mm256_maddubs_epi16(magnitudes, flipped);
+                sums[v] = _mm256_add_epi32(sums[v], _mm256_madd_epi16(pairs, ones));
+            }
         }
     }
 #pragma GCC unroll 4
