@@ -16,6 +16,7 @@ simde_library = static_library(
   link_whole: [core_library, backends_below_avx512],
   c_args: [
     '-mavx2', '-mfma', '-mf16c', '-Wno-psabi',
+    '-fwrapv', # SIMDe adds signed lanes with +, where the instructions wrap
     '-include', meson.current_source_dir() / 'avx512_on_avx2.h',
   ],
   # One copy of each specialized function compiles many times faster.
