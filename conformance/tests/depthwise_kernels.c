@@ -101,7 +101,8 @@ static void check_geometry(geometry g, size_t threads)
         (qx_profile)PICK(QX_PROFILE_TFLM, QX_PROFILE_TFLM, QX_PROFILE_TFLM_SINGLE,
                          QX_PROFILE_XNNPACK, QX_PROFILE_ONNX);
     const bool has_i16 = profile == QX_PROFILE_TFLM || profile == QX_PROFILE_TFLM_SINGLE;
-    const qx_type type = (qx_type)PICK(QX_I8, QX_I8, QX_U8, has_i16 ? QX_I16 : QX_I8);
+    const qx_type types[] = {QX_I8, QX_I8, QX_U8, has_i16 ? QX_I16 : QX_I8};
+    const qx_type type = types[draw() % LENGTH(types)];
     const qx_type filter = type == QX_U8 ? QX_U8 : type == QX_I8 && draw() % 6 == 0 ? QX_I4 : QX_I8;
     const bool raw = type != QX_I16 && draw() % 6 == 0;
     if (!raw && profile != QX_PROFILE_ONNX) {
@@ -127,12 +128,15 @@ static void check_geometry(geometry g, size_t threads)
         {.type = type == QX_I16 ? QX_I64 : QX_I32,
          .shape = {1, {channels}},
          .quantization = {.count = 1, .scales = &bias_scale}},
-        {.type = raw ? QX_I32 : type,
+        {.type = type,
          .shape = {4, {g.batch, output_size(&g, 0), output_size(&g, 1), channels}},
          .quantization = {.count = 1,
                           .scales = &scale,
                           .zero_points = raw ? NULL : &zero_points[2]}},
     };
+    if (raw) {
+        tensors[3].type = QX_I32;
+    }
     const fenced buffers[] = {draw_codes(&tensors[0]), draw_codes(&tensors[1]),
                               draw_codes(&tensors[2])};
     expect_on_every_back_end((qx_call){.size = sizeof(qx_call),

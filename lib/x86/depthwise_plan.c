@@ -212,9 +212,7 @@ static void pack_depthwise_lane(const qx_tiled_depthwise *plan, const qx_call *c
     const qx_tensor *filter = &call->inputs[1];
     const size_t taps = (size_t)along[1].taps;
     uint32_t total = 0;
-    for (size_t pair = 0; pair < plan->sum.pairs; pair++) {
-        const size_t i = pair / pairs_across(&along[1]);
-        const size_t j = pair % pairs_across(&along[1]);
+    for (size_t pair = 0, i = 0, j = 0; pair < plan->sum.pairs; pair++) {
         const size_t first = plan->axes[1].planes == 1 ? first_tap_of_pair(&along[1], j) : 2 * j;
         int16_t halves[2] = {0};
         for (size_t tap = 2 * j; tap < first + 2 && tap < taps; tap++) {
@@ -224,6 +222,10 @@ static void pack_depthwise_lane(const qx_tiled_depthwise *plan, const qx_call *c
         }
         total += (uint32_t)(halves[0] + halves[1]);
         memcpy(to + (1 + pair) * plan->kernels->lanes, halves, sizeof halves);
+        if (++j == pairs_across(&along[1])) {
+            j = 0;
+            i++;
+        }
     }
     const qx_tensor *bias = qx_bias_of(call);
     const uint32_t given =
