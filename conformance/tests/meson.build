@@ -28,7 +28,6 @@ criterion_tests = {
   'context': files('context.c'),
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
   'depthwise_kernels': files('depthwise_kernels.c', 'depthwise_thresholds.c', 'fenced.c'),
-  'depthwise_kernels': files('depthwise_kernels.c', 'fenced.c'),
   'explanations': files('command.c', 'explanations.c'),
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
@@ -45,19 +44,13 @@ criterion_tests = {
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 
-criterion_tests += {
-  'convert_kernels-simde': criterion_tests['convert_kernels'] + files('simde.c'),
-  'neighbour_kernels-simde': criterion_tests['neighbour_kernels'] + files('simde.c'),
-  'matrix_kernels-simde': criterion_tests['matrix_kernels'] + files('simde.c'),
-  'depthwise_kernels-simde': criterion_tests['depthwise_kernels'] + files('simde.c'),
-}
-
 # What a topic links in place of conformance_dep.
-topic_deps = {'bench': bench_dep, 'convert_kernels-simde': simde_conformance_dep}
-topic_deps += {'matrix_kernels-simde': simde_conformance_dep}
-topic_deps += {'neighbour_kernels-simde': simde_conformance_dep}
+topic_deps = {'bench': bench_dep}
 
-topic_deps += {'depthwise_kernels-simde': simde_conformance_dep}
+foreach topic : ['convert_kernels', 'depthwise_kernels', 'matrix_kernels', 'neighbour_kernels']
+  criterion_tests += {topic + '-simde': criterion_tests[topic] + files('simde.c')}
+  topic_deps += {topic + '-simde': simde_conformance_dep}
+endforeach
 
 foreach topic, sources : criterion_tests
   program = executable(
