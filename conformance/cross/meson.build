@@ -54,3 +54,15 @@ foreach run : runs
     )
   endforeach
 endforeach
+
+# This core has no floating-point unit, so any use of floats would link a routine of the compiler's.
+if host_machine.cpu() == 'cortex-m0'
+  test(
+    'integer-kernels-have-no-floats', find_program('sh'),
+    args: [
+      '-c', 'symbols=$(arm-none-eabi-nm "$0") && ! echo "$symbols" | grep -E "__aeabi_(c?[fd]|.*2[fd])"',
+      agents['integer-kernels'],
+    ],
+    suite: 'target',
+  )
+endif

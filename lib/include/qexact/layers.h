@@ -1,9 +1,9 @@
 // Layers: prepared once into memory that the caller gives, then run many times. docs/layers.md
 // defines each, with its types, attributes and params.
 //
-// A layer takes integers (qx_params), not scales, so its tensors need no quantization, and firmware
-// that links only these functions needs no floating point. The hybrid fully connected layer is the
-// exception: it reads its weights' scales and takes no params.
+// A layer takes integers (qx_params), not scales, so its tensors need no quantization, and in the
+// tflm profiles it executes no floating point. The hybrid fully connected layer is the exception:
+// it reads its weights' scales and takes no params.
 #ifndef QEXACT_LAYERS_H
 #define QEXACT_LAYERS_H
 
