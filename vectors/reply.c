@@ -1,6 +1,7 @@
 // Reads a program's reply to a case.
 #include "vectors/reply.h"
 
+#include "core/elements.h"
 #include "json_data.h"
 #include "json_line.h"
 
@@ -9,11 +10,12 @@ static const char *copy_text(const json_t *value, arena *memory)
     return json_is_string(value) ? arena_print(memory, "%s", json_string_value(value)) : NULL;
 }
 
-static bool read_refusal(const json_t *error, reply *given, arena *memory, problem *trouble)
+static reply_kind read_refusal(const json_t *error, reply *given, arena *memory, problem *trouble)
 {
     if (!json_is_string(error)) {
         json_describe_mismatch(error, "a name such as \"scale\"", trouble);
-        return PROBLEM_AT(trouble, "error");
+        problem_locate(trouble, "error");
+return REPLY_MALFORMED;
     }
     const int32_t status = qx_value_named(&qx_status_names, json_string_value(error));
     given->status = status >= QX_ERROR_SCALE ? (qx_status)status : QX_STATUS_RESERVED;
@@ -21,30 +23,33 @@ static bool read_refusal(const json_t *error, reply *given, arena *memory, probl
         given->reason =
             arena_print(memory, "\"%.200s\" is not an error's name", json_string_value(error));
     }
-    return true;
+    return REPLY_GOOD;
 }
 
-static bool read_outputs(const json_t *list, const qx_call *call, reply *given, arena *memory,
+static reply_kind read_outputs(const json_t *list, const qx_call *call, reply *given, arena *memory,
                          problem *trouble)
 {
     if (!json_is_array(list)) {
         json_describe_mismatch(list, "a list", trouble);
-        return PROBLEM_AT(trouble, "outputs");
+        problem_locate(trouble, "outputs");
+return REPLY_MALFORMED;
     }
     if (json_array_size(list) != call->output_count) {
-        return PROBLEM(trouble, "outputs: has %zu entries, but the case has %zu",
+        problem_write(trouble, "outputs: has %zu entries, but the case has %zu",
                        json_array_size(list), call->output_count);
+return REPLY_MALFORMED;
     }
     for (size_t i = 0; i < call->output_count; i++) {
         qx_tensor output = call->outputs[i];
         const json_t *data = json_field(json_array_get(list, i), "data");
         if (!json_to_data(data, arena_print(memory, "outputs[%zu].data", i), &output, NULL, memory,
                           trouble)) {
-            return false;
+const bool whole = json_is_array(data) && json_array_size(data) == qx_elements_of(&output);
+return whole ? REPLY_UNFIT_VALUE : REPLY_MALFORMED;
         }
         given->outputs[i] = output.data;
     }
-    return true;
+    return REPLY_GOOD;
 }
 
 // Where a refusal is due the shapes may be nonsense, so any outputs are just "an answer".
@@ -58,7 +63,7 @@ static void blank_outputs(const qx_call *call, reply *given, arena *memory)
     }
 }
 
-static bool read_answer(const json_t *object, const vector_case *vector, reply *given,
+static reply_kind read_answer(const json_t *object, const vector_case *vector, reply *given,
                         arena *memory, problem *trouble)
 {
     const json_t *error = json_field(object, "error");
@@ -66,17 +71,18 @@ static bool read_answer(const json_t *object, const vector_case *vector, reply *
     given->reason = copy_text(json_field(object, "reason"), memory);
     if (json_is_true(json_field(object, "unsupported"))) {
         given->status = QX_UNSUPPORTED;
-        return true;
+        return REPLY_GOOD;
     }
     if (error != NULL) {
         return read_refusal(error, given, memory, trouble);
     }
     if (outputs == NULL) {
-        return PROBLEM(trouble, "has none of \"outputs\", \"error\" and \"unsupported\":true");
+        problem_write(trouble, "has none of \"outputs\", \"error\" and \"unsupported\":true");
+return REPLY_MALFORMED;
     }
     if (vector->error != QX_OK) {
         blank_outputs(&vector->call, given, memory);
-        return true;
+        return REPLY_GOOD;
     }
     return read_outputs(outputs, &vector->call, given, memory, trouble);
 }
@@ -92,7 +98,7 @@ reply_kind reply_read(const char *line, const vector_case *vector, reply *given,
     reply_kind kind = REPLY_TO_ANOTHER_CASE;
     given->id = copy_text(json_field(object, "id"), memory);
     if (given->id != NULL && strcmp(given->id, vector->id) == 0) {
-        kind = read_answer(object, vector, given, memory, trouble) ? REPLY_GOOD : REPLY_MALFORMED;
+        kind = read_answer(object, vector, given, memory, trouble);
     } else {
         json_describe_mismatch(json_field(object, "id"),
                                arena_print(memory, "\"%.200s\"", vector->id), trouble);

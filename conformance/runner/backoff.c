@@ -7,7 +7,8 @@
 #define PATIENCE 8
 #define TIMEOUT_COST 3
 
-#define GROUPS_ALWAYS_TRIED 4
+#define ALWAYS_TRIED 4 // of groups, and of operations
+#define TIMEOUTS_WITH_SLOW_START 2
 
 // Cases of one profile whose ids agree up to the last slash.
 static uint32_t group_of(const vector_case *vector)
@@ -26,16 +27,29 @@ static bool is_power_of(size_t base, size_t number)
     return power == number;
 }
 
-// Every operation gets a try; groups and single cases get theirs at growing distances.
+// Where failing is quick, every operation gets a try. All else gets its tries at growing distances,
+// so that the time lost hardly grows with the suite.
 static bool deserves_try(backoff *record, const vector_case *vector)
 {
+    const qx_op op = vector->call.op;
+    const bool slow = record->timeouts != 0;
+    if (record->op_standing[op] == OP_UNSEEN) {
+        record->ops++;
+        const bool tried = !slow || record->ops <= ALWAYS_TRIED || is_power_of(2, record->ops);
+        record->op_standing[op] = tried ? OP_ON_TRIAL : OP_RARELY_TRIED;
+    }
+    if (record->op_standing[op] == OP_ON_TRIAL ||
+        (record->declined && !record->profile_failed[vector->call.profile])) {
+        return true;
+    }
     const uint32_t group = group_of(vector);
     const bool new_group = group != record->last_group;
     record->last_group = group;
     record->groups += new_group;
     record->cases++;
-    return !record->op_failed[vector->call.op] || is_power_of(4, record->cases) ||
-           (new_group && (record->groups <= GROUPS_ALWAYS_TRIED || is_power_of(2, record->groups)));
+    return is_power_of(slow ? 16 : 4, record->cases) ||
+           (new_group &&
+            (record->groups <= ALWAYS_TRIED || is_power_of(slow ? 4 : 2, record->groups)));
 }
 
 bool backoff_admits(backoff *record, const vector_case *vector, answer *instead, arena *memory)
@@ -53,19 +67,32 @@ bool backoff_admits(backoff *record, const vector_case *vector, answer *instead,
     return false;
 }
 
-void backoff_note_answer(backoff *record)
+bool backoff_expects_hang(const backoff *record)
 {
-    *record = (backoff){0};
+    return record->timeouts >= TIMEOUTS_WITH_SLOW_START && record->beyond_project_rules;
 }
 
-void backoff_note_failure(backoff *record, const vector_case *vector, const answer *given)
+// A port that hangs on all that it supports still declines the rest, which proves nothing.
+void backoff_note_answer(backoff *record, const answer *given)
+{
+    if (given->found.status == QX_UNSUPPORTED) {
+        record->declined = record->failures != 0;
+    } else if (given->trouble != VERDICT_TOO_LARGE) {
+        *record = (backoff){0};
+    }
+}
+
+void backoff_note_failure(backoff *record, const vector_case *vector, const answer *given, bool timed_out)
 {
     record->failures++;
-    record->cost += given->trouble == VERDICT_TIMEOUT ? TIMEOUT_COST : 1;
+    record->timeouts += timed_out;
+    record->cost += timed_out ? TIMEOUT_COST : 1;
     record->last_group = group_of(vector);
-    record->op_failed[vector->call.op] = true;
+    record->op_standing[vector->call.op] = OP_RARELY_TRIED;
+    record->profile_failed[vector->call.profile] = true;
     record->beyond_project_rules |= !case_rests_on_project_rule(vector);
-    record->last_verdict = given->trouble;
+    // It may have answered and then broken down; an untried case has no outputs to judge.
+    record->last_verdict = given->trouble != VERDICT_PASS ? given->trouble : VERDICT_HARNESS_ERROR;
     snprintf(record->last_failure, sizeof record->last_failure, "%s",
              given->detail != NULL ? given->detail : verdict_name(given->trouble));
 }

@@ -106,8 +106,7 @@ static void put_request(const qx_wire_out *out, const qx_call *call)
     }
 }
 
-// Only counts while `start` is NULL.
-static void append(void *self, const uint8_t *bytes, size_t count)
+void append_to_slot(void *self, const uint8_t *bytes, size_t count)
 {
     qx_slot *filled = self;
     if (filled->start != NULL) {
@@ -119,7 +118,7 @@ static void append(void *self, const uint8_t *bytes, size_t count)
 qx_wire_bytes request_of(const qx_call *call, arena *memory)
 {
     qx_slot filled = {0};
-    const qx_wire_out out = {append, &filled};
+    const qx_wire_out out = {append_to_slot, &filled};
     put_request(&out, call);
     filled = (qx_slot){.start = arena_take(memory, filled.size, 1)};
     put_request(&out, call);

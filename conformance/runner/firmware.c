@@ -132,21 +132,14 @@ static size_t placements_for(size_t data_bytes)
                                           : affordable;
 }
 
-static void append(void *self, const uint8_t *bytes, size_t count)
-{
-    qx_slot *filled = self;
-    memcpy(filled->start + filled->size, bytes, count);
-    filled->size += count;
-}
-
 static qx_wire_bytes message_of(const vector_case *vector, size_t placements, arena *memory)
 {
     const qx_wire_bytes request = request_of(&vector->call, memory);
     qx_slot filled = {.start = arena_take(memory, request.left + 2 * sizeof(uint64_t), 1)};
-    const qx_wire_out out = {append, &filled};
+    const qx_wire_out out = {append_to_slot, &filled};
     qx_put_number(&out, placements);
     qx_put_number(&out, variation_of(vector));
-    append(&filled, request.next, request.left);
+    append_to_slot(&filled, request.next, request.left);
     return (qx_wire_bytes){filled.start, filled.size};
 }
 
@@ -172,7 +165,7 @@ static line_news fetch_reply(firmware *self, qx_slot *reply, size_t capacity)
     line_news news = LINE_ANSWERED;
     while (news == LINE_ANSWERED && got->header.kind == QX_FRAME_REPLY && got->payload.left != 0 &&
            got->payload.left <= capacity - reply->size) {
-        append(reply, got->payload.next, got->payload.left);
+        append_to_slot(reply, got->payload.next, got->payload.left);
         if (got->header.limit == 0) {
             break;
         }

@@ -144,6 +144,7 @@ static reply_kind read_line(hearing *h, answer *given)
             arena_print(h->memory, "the port answered the case before, %s, twice", got.id));
     } else {
         *given = harness_error(arena_print(h->memory, "bad reply: %s", trouble.text));
+        given->unfit_value = kind == REPLY_UNFIT_VALUE;
     }
     return kind;
 }
@@ -177,6 +178,9 @@ static double seconds_allowed(const program *self)
 {
     const double most = self->now.replies == 0 ? supervisor_start_seconds(&self->base) : 0;
     const double usual = 4 * self->seconds_to_first_reply;
+    if (usual == 0 && backoff_expects_hang(&self->base.record)) {
+        return self->base.timeout_seconds;
+    }
     return self->base.timeout_seconds + (usual != 0 && usual < most ? usual : most);
 }
 

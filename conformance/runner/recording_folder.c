@@ -98,7 +98,7 @@ static const char *output_path(const recording *all, const record *kept, size_t 
 }
 
 static bool read_output(const char *path, bool raw, const qx_tensor *output, void *data,
-                        arena *memory, problem *trouble)
+ bool *unfit_value, arena *memory, problem *trouble)
 {
     FILE *stream = open_regular(path, trouble);
     if (stream == NULL) {
@@ -109,6 +109,7 @@ static bool read_output(const char *path, bool raw, const qx_tensor *output, voi
                           : read_hex_memory(stream, output, data, &line, memory, trouble);
     fclose(stream);
     if (!good) {
+        *unfit_value = line != 0; // a missing element has no line
         problem_locate(trouble, "%s%s", path, line != 0 ? arena_print(memory, ":%zu", line) : "");
     }
     return good;
@@ -133,6 +134,7 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
         return recorded;
     }
     problem trouble;
+    bool unfit_value = false;
     bool good =
         !has_status || read_text(status_path, parse_status, &given->found.status, memory, &trouble);
     for (size_t i = 0; good && given->found.status == QX_OK && i < vector->call.output_count; i++) {
@@ -140,11 +142,12 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
         given->outputs[i] = arena_take(memory, qx_tensor_bytes(output), 1);
         // Where a refusal is due, any answer is wrong, whatever its files hold.
         good = vector->error != QX_OK || read_output(output_path(all, kept, i, memory), all->raw,
-                                                     output, given->outputs[i], memory, &trouble);
+                                                     output, given->outputs[i], &unfit_value, memory, &trouble);
     }
     if (!good) {
         *given = (answer){.trouble = VERDICT_HARNESS_ERROR,
-                          .detail = arena_print(memory, "%s", trouble.text)};
+                          .detail = arena_print(memory, "%s", trouble.text),
+.unfit_value = unfit_value};
     }
     return true;
 }

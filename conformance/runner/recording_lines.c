@@ -19,12 +19,14 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
     }
     problem trouble;
     reply got;
-    if (reply_read(kept->line, vector, &got, memory, &trouble) == REPLY_GOOD) {
+    const reply_kind kind = reply_read(kept->line, vector, &got, memory, &trouble);
+    if (kind == REPLY_GOOD) {
         *given = (answer){.found.status = got.status, .detail = got.reason};
         memcpy(given->outputs, got.outputs, sizeof given->outputs);
     } else {
         *given = (answer){.trouble = VERDICT_HARNESS_ERROR,
-                          .detail = arena_print(memory, "%s: %s", kept->place, trouble.text)};
+                          .detail = arena_print(memory, "%s: %s", kept->place, trouble.text),
+.unfit_value = kind == REPLY_UNFIT_VALUE};
     }
     return true;
 }

@@ -28,6 +28,7 @@ static answer ask(candidate *base, const vector_case *vector, arena *memory)
     if (!backoff_admits(&self->record, vector, &given, memory)) {
         return given;
     }
+    const double deadline = child_clock() + self->timeout_seconds;
     problem trouble;
     bool usable = self->far != NULL || self->start(self, &trouble);
     if (usable) {
@@ -38,10 +39,11 @@ static answer ask(candidate *base, const vector_case *vector, arena *memory)
     }
     given.log = self->far != NULL ? child_take_log(self->far, memory) : NULL;
     if (usable) {
-        backoff_note_answer(&self->record);
+        backoff_note_answer(&self->record, &given);
         return given;
     }
-    backoff_note_failure(&self->record, vector, &given);
+    // By the clock, since a board that stays silent when restarted has another verdict.
+    backoff_note_failure(&self->record, vector, &given, child_clock() >= deadline);
     child_stop(self->far, 0);
     self->far = NULL;
     return given;

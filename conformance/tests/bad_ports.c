@@ -40,6 +40,8 @@ Test(bad_ports, a_programs_fault_costs_one_case)
         {"say 2; continue", "has 0 entries"},
         {"say 2 258; continue", "-128..127 (i8), not 258"},
         {"say 2 -Infinity; continue", "not \"-inf\""},
+        {"echo '{\"id\":\"t/2\",\"error\":\"oops\"}'; continue", "\"oops\" is not an error's name"},
+        {"echo '{\"id\":\"t/2\",\"error\":\"scale\",\"reason\":\"too wide\"}'; continue", "too wide"},
         {"say 2 2,; exit", "a line like a reply"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++) {
@@ -60,6 +62,47 @@ Test(bad_ports, a_dead_program_is_tried_ever_more_rarely)
 {
     expect_contains(shell("qx verify many --show 9 --exec 'echo >>starts'").out, "not tried");
     cr_expect_str_eq(expect_success("wc -l <starts"), "11\n"); // 8, then 4, 16 and 64 later
+}
+
+Test(bad_ports, a_program_is_tried_again_after_a_whole_family_crashes)
+{
+    expect_success("head -20 many | sed 's,t/,bad/,' | cat - three >both");
+    const outcome run = shell("qx verify both --exec \"sed -u /bad/Q | sh port.sh\"");
+    expect_contains(run.out, "3 passed, 20 failed");
+}
+
+Test(bad_ports, a_slow_start_does_not_count_against_the_timeout)
+{
+    expect_success("qx verify three --timeout 4 --exec 'sleep 4.1; sh port.sh'");
+}
+
+Test(bad_ports, full_pipes_do_not_deadlock)
+{
+    // The question and both logs are each larger than a pipe, and the logs come first.
+    expect_success(
+                   "t='\"type\":\"i8\",\"shape\":[50000],\"scale\":[1]'; yes 1 | head -50000 | paste -sd, >ones; "
+                   "echo '{\"format\":1,\"id\":\"t/1\",\"op\":\"requantize\",\"inputs\":[{'$t',\"data\":['$(cat ones)']}],"
+                   "\"outputs\":[{'$t',\"data\":['$(cat ones)']}]}' >large");
+    write_text("loud.sh", "seq 50000; seq 50000 >&2; head -1 >/dev/null\n"
+                          "echo '{\"id\":\"t/1\",\"outputs\":[{\"data\":['$(cat ones)']}]}'\n");
+    expect_success("qx verify large --exec 'sh loud.sh'");
+}
+
+Test(bad_ports, a_value_outside_its_type_is_excused_on_a_project_rule)
+{
+    expect_success("sed '2s/\"why\"/\"source\":\"project rule\",&/' three >ruled");
+    const char *const values[] = {"NaN", "null", "300", "123456789012345678901234567890"};
+    for (size_t i = 0; i < sizeof values / sizeof values[0]; i++) {
+        const outcome run = shell("qx verify ruled --exec 'sh port.sh \"say 2 %s; continue\"'", values[i]);
+        expect_contains(run.out, "2 passed, 0 failed, 1 skipped");
+        expect_contains(shell("sh port.sh 'say 2 %s; continue' <ruled >said; qx verify ruled --recorded said", values[i]).out, "2 passed, 0 failed, 1 skipped");
+    }
+    expect_one_failure(shell("qx verify ruled --strict --exec 'sh port.sh \"say 2 NaN; continue\"'"), "not \"nan\"");
+    expect_one_failure(shell("qx verify ruled --exec 'sh port.sh \"say 2; continue\"'"), "has 0 entries");
+
+    expect_success("qx export ruled --format hex -o cases && for c in cases/0*; do cp $c/expected0.hex $c/output0.hex; done; echo xx >cases/00001-t-2/output0.hex");
+    expect_contains(shell("qx verify --recorded cases").out, "2 passed, 0 failed, 1 skipped");
+    expect_one_failure(shell("qx verify --recorded cases --strict"), "unknown (x)");
 }
 
 Test(bad_ports, an_interrupt_kills_grandchildren)
@@ -99,5 +142,6 @@ Test(bad_ports, what_is_no_port_is_refused)
     expect_refusal("FAULT=name qx verify --port " BAD_PORT, "no name");
     expect_refusal("FAULT=run qx verify --port " BAD_PORT, "no run function");
     expect_refusal("FAULT=load qx verify --port " BAD_PORT, "while loading: the port was killed");
+    expect_refusal("qx verify --port " BUILD_DIR "/conformance/tests/libno-port.so", "exports no qx_port_entry");
     expect_refusal("qx verify --port ./three", "can't be loaded as a shared object");
 }

@@ -9,16 +9,21 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
 }
 
-executable('board', 'fixtures/board.c', dependencies: conformance_dep)
-shared_module(
+board = executable('board', 'fixtures/board.c', dependencies: conformance_dep)
+bad_port = shared_module(
   'bad-port', 'fixtures/bad_port.c',
   c_args: host_args,
   dependencies: qexact_dep.partial_dependency(includes: true),
   override_options: ['b_sanitize=none'], # its faults are for the runner to find
 )
 
-executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
-shared_module('mistaken-port', 'fixtures/mistaken.c', dependencies: conformance_dep)
+mistaken = executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
+mistaken_port = shared_module('mistaken-port', 'fixtures/mistaken.c', dependencies: conformance_dep)
+no_port = shared_module('no-port', 'fixtures/bad_port.c',
+  c_args: [host_args, '-Dqx_port_entry=misspelt_entry'],
+  dependencies: qexact_dep.partial_dependency(includes: true),
+  override_options: ['b_sanitize=none'],
+)
 
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
@@ -38,8 +43,8 @@ criterion_tests = {
   'layer_vectors': files('layer_vectors.c'),
   'layers': files('calls.c', 'layer_values.c', 'typed_layers.c'),
   'power': files('power.c'),
-  'processes': files('bad_ports.c', 'command.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
+  'processes': files('backoff.c', 'bad_ports.c', 'command.c'),
   'porting': files('command.c', 'porting.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
@@ -62,7 +67,7 @@ foreach topic, sources : criterion_tests
     dependencies: [topic_deps.get(topic, conformance_dep), criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
-       timeout: 600)
+       depends: [qx, board, bad_port, no_port, mistaken, mistaken_port], timeout: 600)
 endforeach
 
 # Where AVX2 is there, this includes the avx512 back end.

@@ -5,6 +5,9 @@
 #include "candidate.h"
 #include "request.h"
 
+// A `put` whose `self` is a qx_slot with room beyond its `size`. It only counts if `start` is NULL.
+void append_to_slot(void *self, const uint8_t *bytes, size_t count);
+
 // The call without its outputs' data. It lives in `memory`.
 qx_wire_bytes request_of(const qx_call *call, arena *memory);
 

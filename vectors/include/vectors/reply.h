@@ -18,6 +18,7 @@ typedef enum reply_kind {
     REPLY_NOT_AN_OBJECT,
     REPLY_TO_ANOTHER_CASE, // or to none
     REPLY_MALFORMED,
+    REPLY_UNFIT_VALUE, // a list of the right length has an element that its type can't hold
 } reply_kind;
 
 // `line` is terminated. Unless the reply is good, `trouble` has the cause.
