@@ -8,8 +8,10 @@
 #include "core/elements.h"
 #include "vectors/output_file.h"
 
-// What the default RAM leaves for a port's memory_needed beside the largest case.
-#define PORT_BYTES 1024
+// What the default RAM leaves for a port's memory_needed beside the largest case: on a board, and
+// under an operating system.
+#define PORT_BYTES 3072
+#define HOSTED_PORT_BYTES (4 << 20)
 
 // Even escaped, an id stays within the 4095 characters that every compiler takes in a string.
 #define MAX_ID_BYTES 1000
@@ -152,11 +154,14 @@ static void write_opening(const program *out)
             "// Define QX_EXPORT_PRINT(text) to send a string elsewhere than standard output.\n\n"
             "// Static RAM: %zu bytes for the largest case, and %d for the port's memory_needed.\n"
             "// A case that doesn't fit is skipped.\n"
-            "#ifndef QX_EXPORT_MEMORY_BYTES\n#define QX_EXPORT_MEMORY_BYTES %zu\n#endif\n\n"
+            "#ifndef QX_EXPORT_MEMORY_BYTES\n"
+            "#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)\n"
+            "#define QX_EXPORT_MEMORY_BYTES %zu\n#else\n"
+            "#define QX_EXPORT_MEMORY_BYTES %zu\n#endif\n#endif\n\n"
             "// Whether to run the cases that rest on qexact's own rules.\n"
             "#ifndef QX_EXPORT_STRICT\n#define QX_EXPORT_STRICT %d\n#endif\n\n",
-            out->count, out->data_bytes, out->ram_bytes, PORT_BYTES, out->ram_bytes + PORT_BYTES,
-            out->strict);
+            out->count, out->data_bytes, out->ram_bytes, PORT_BYTES,
+            out->ram_bytes + HOSTED_PORT_BYTES, out->ram_bytes + PORT_BYTES, out->strict);
 }
 
 static bool finish(exporter *self, problem *trouble)

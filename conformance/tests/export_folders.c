@@ -167,5 +167,5 @@ Test(export_folders, the_verilog_unit_passes_unless_it_rounds_ties_up)
     expect_verdict("--recorded out --strict", 0, " 0 failed");
     expect_verdict("--recorded out --require --id 'rescale/rounding/*'", 0, " 0 failed, 0 skipped");
     expect_success("iverilog -Ptestbench.TIES_UP=1" VERILOG);
-    expect_verdict("--recorded out", 1, "all by 1");
+    expect_verdict("--recorded out", 1, "Every output matches mistake final-shift-ties-up.");
 }

@@ -89,22 +89,33 @@ Test(export_program, ids_stay_text_and_output_goes_through_the_macro)
                "<FAIL ><a\"*/?\?/\\x0a\\%s>");
 }
 
+#define M0 "arm-none-eabi-gcc -mthumb -mcpu=cortex-m0 -O1 --specs=picolibc.specs"
+
 Test(export_program, the_smoke_suite_passes_on_a_cortex_m0)
 {
     if (shell("command -v qemu-system-arm && arm-none-eabi-gcc --specs=picolibc.specs -E -xc -")
             .status != 0) {
         cr_skip_test("needs arm-none-eabi-gcc, picolibc and qemu-system-arm");
     }
-    expect_success("qx export --format c --strict -o check.c");
-    expect_success("L=" SOURCE_DIR "/lib; arm-none-eabi-gcc -mthumb -mcpu=cortex-m0 -O1" FLAGS
-                   "--specs=picolibc.specs --oslib=semihost --crt0=semihost -I$L/core/include "
-                   "-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram=0x20000000 "
-                   "-Wl,--defsym=__ram_size=16K,--defsym=__stack_size=4K check.c " PORT
-                   " $L/*.c $L/call/*.c $L/convert/*.c $L/core/*.c $L/params/*.c $L/scalar/*.c "
-                   "-I$L -o check.elf");
-    const char *printed =
-        expect_success("timeout 300 qemu-system-arm -M microbit -display none -monitor none "
-                       "-serial none -semihosting-config enable=on,target=native "
-                       "-kernel check.elf 2>&1");
-    expect_contains(printed, expect_success("qx verify --suite smoke --port lib | tail -n 1"));
+    expect_success("L=" SOURCE_DIR "/lib; " M0 FLAGS "-I$L -I$L/core/include -c " PORT
+                   " $L/*.c $L/core/*.c && for d in call convert layers params scalar; do mkdir $d "
+                   "&& (cd $d && " M0 FLAGS "-I$L -I$L/core/include -c $L/$d/*.c) || exit; done");
+    // The flash holds a part of the suite at a time.
+    static const char *const parts[] = {"--id '[a-c]*'", "--id '[d-l]*'", "--id '[m-p]*'",
+                                        "--id '[q-z]*'"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        const outcome built =
+            shell("qx export --format c --strict %s -o check.c && " M0 FLAGS
+                  "--oslib=semihost --crt0=semihost "
+                  "-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram=0x20000000 "
+                  "-Wl,--defsym=__ram_size=16K,--defsym=__stack_size=4K -Tpicolibc.ld check.c *.o "
+                  "*/*.o -o check.elf",
+                  parts[i]);
+        cr_assert_eq(built.status, 0, "%s", built.err);
+        const char *printed = expect_success(
+            "timeout 300 qemu-system-arm -M microbit -display none -monitor none "
+            "-serial none -semihosting-config enable=on,target=native -kernel check.elf 2>&1");
+        expect_contains(printed,
+                        shell("qx verify --suite smoke --port lib %s | tail -n 1", parts[i]).out);
+    }
 }
