@@ -284,7 +284,7 @@ Test(generators, every_axis_of_every_rank_and_every_numeric_refusal_comes_up)
 }
 
 // For each operation, the elements of unmarked cases in one profile that another gets wrong.
-typedef size_t partings[QX_OP_COUNT][PROFILES][QX_PROFILE_COUNT];
+typedef size_t partings[QX_OP_COUNT][QX_PROFILE_COUNT][QX_PROFILE_COUNT];
 
 static size_t differences_in(qx_profile profile, const qx_call *expected)
 {
@@ -335,7 +335,7 @@ Test(generators, even_the_smoke_suite_tells_each_profile_from_every_other)
     for (qx_profile own = 0; own < PROFILES; own++) {
         for (qx_profile other = 0; other < QX_PROFILE_COUNT; other++) {
             cr_expect_eq(counts[QX_OP_QUANTIZE][own][other] > 0,
-                         quantizes_as(own) != quantizes_as(other), "%d, %d", own, other);
+                         qx_op_has_profile(QX_OP_QUANTIZE, other) && quantizes_as(own) != quantizes_as(other), "%d, %d", own, other);
             for (size_t i = 0; i < QX_COUNT_OF(fixed_point); i++) {
                 const qx_op op = fixed_point[i];
                 const bool both = qx_op_has_profile(op, own) && qx_op_has_profile(op, other);
@@ -343,6 +343,18 @@ Test(generators, even_the_smoke_suite_tells_each_profile_from_every_other)
                              qx_op_name(op), own, other);
             }
         }
+    }
+}
+
+Test(generators, the_standard_suite_tells_tflm_double_from_tflm_in_each_of_its_layers)
+{
+    static partings counts;
+    gen_request request = standard;
+    request.profiles = QX_BIT(QX_PROFILE_TFLM_DOUBLE);
+    gen_cases(&request, count_partings, &counts);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        cr_expect_eq(counts[op][QX_PROFILE_TFLM_DOUBLE][QX_PROFILE_TFLM] > 0,
+                     qx_op_has_profile(op, QX_PROFILE_TFLM_DOUBLE), "%s", qx_op_name(op));
     }
 }
 

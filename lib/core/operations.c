@@ -7,9 +7,10 @@
 #define TFLM (QX_BIT(QX_PROFILE_TFLM) | QX_BIT(QX_PROFILE_TFLM_SINGLE))
 #define XNNPACK QX_BIT(QX_PROFILE_XNNPACK)
 #define EXACT QX_BIT(QX_PROFILE_EXACT)
-#define EVERY (QX_BIT(QX_PROFILE_COUNT) - 1)
+#define TFLM_DOUBLE QX_BIT(QX_PROFILE_TFLM_DOUBLE)
+#define CONVERSION ((QX_BIT(QX_PROFILE_COUNT) - 1) & ~TFLM_DOUBLE)
 #define LAYER (TFLM | EXACT)
-#define WEIGHTED (LAYER | XNNPACK | QX_BIT(QX_PROFILE_ONNX))
+#define WEIGHTED (LAYER | TFLM_DOUBLE | XNNPACK | QX_BIT(QX_PROFILE_ONNX))
 
 #define ATTR(name) QX_BIT(QX_ATTR_##name)
 #define SUM_ATTRS (ATTR(ACTIVATION) | ATTR(ACCUMULATOR))
@@ -35,13 +36,13 @@
 static const qx_operation operations[QX_OP_COUNT] = {
     // name, profiles, attributes, inputs (least, most), outputs, described inputs, check, params
     [QX_OP_QUANTIZE] =
-        {"quantize", EVERY, ATTR(NARROW), 1, 1, 1, 0, qx_check_quantize, 0},
+        {"quantize", CONVERSION, ATTR(NARROW), 1, 1, 1, 0, qx_check_quantize, 0},
     [QX_OP_QUANTIZE_SYMMETRIC] =
         {"quantize_symmetric", TFLM, ATTR(AXIS), 1, 1, 2, 0, qx_check_quantize_symmetric, 0},
     [QX_OP_CHOOSE_SCALE] =
         {"choose_scale", TFLM, ATTR(NARROW), 2, 2, 2, QX_BIT(1), qx_check_choose_scale, 0},
     [QX_OP_DEQUANTIZE] =
-        {"dequantize", EVERY, ATTR(SCALE_F64), 1, 1, 1, 0, qx_check_dequantize, 0},
+        {"dequantize", CONVERSION, ATTR(SCALE_F64), 1, 1, 1, 0, qx_check_dequantize, 0},
     [QX_OP_REQUANTIZE] =
         {"requantize", TFLM | XNNPACK | EXACT, 0, 1, 1, 1, 0, qx_check_requantize, 0},
     [QX_OP_QUANTIZE_MULTIPLIER] =
@@ -65,7 +66,7 @@ static const qx_operation operations[QX_OP_COUNT] = {
     [QX_OP_ADD] =
         {"add", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
     [QX_OP_SUB] =
-        {"sub", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
+        {"sub", LAYER | TFLM_DOUBLE, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
     [QX_OP_MUL] =
         {"mul", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, MUL_PARAMS},
     [QX_OP_AVERAGE_POOL2D] =

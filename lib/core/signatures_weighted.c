@@ -141,7 +141,7 @@ qx_weighted_shape qx_weighted_shape_of(const qx_call *call)
 bool qx_has_per_tensor_multiplier(const qx_call *call)
 {
     const bool fixed_point =
-        call->profile == QX_PROFILE_TFLM || call->profile == QX_PROFILE_TFLM_SINGLE;
+        !qx_profile_scales_in_f32(call->profile) && call->profile != QX_PROFILE_EXACT;
     const bool one_scale =
         call->op == QX_OP_FULLY_CONNECTED && call->inputs[1].quantization.count == 1;
     return fixed_point && call->outputs[0].type != QX_I32 && call->inputs[0].type != QX_F32 &&

@@ -90,9 +90,11 @@ static qx_status derive_shared_multiplier(const qx_call *call, double *real)
 static qx_status derive_channels(const qx_call *call, bool wide, qx_params *params, int32_t *lists)
 {
     const bool in_f32 = qx_profile_scales_in_f32(call->profile);
-    const bool shared = qx_has_per_tensor_multiplier(call);
+    const bool per_tensor = qx_has_per_tensor_multiplier(call);
     double real = 0;
-    QX_TRY(shared ? derive_shared_multiplier(call, &real) : QX_OK);
+    QX_TRY(per_tensor ? derive_shared_multiplier(call, &real) : QX_OK);
+    // tflm-double keeps conv_multiplier's refusals, but not its f32 product.
+    const bool shared = per_tensor && call->profile != QX_PROFILE_TFLM_DOUBLE;
     const float input = scale_of(&call->inputs[0], 0);
     const float output = scale_of(&call->outputs[0], 0);
     for (size_t c = 0; c < params->channels; c++) {
@@ -163,7 +165,8 @@ static qx_status derive_binary(const qx_call *call, qx_params *params)
     const double twice_max = 2 * (first > second ? first : second);
     double reals[] = {first / twice_max, second / twice_max,
                       twice_max / (output * (double)(INT32_C(1) << params->left_shift))};
-    for (size_t i = 0; call->op == QX_OP_SUB && i < 3; i++) {
+    const bool in_f32 = call->op == QX_OP_SUB && call->profile != QX_PROFILE_TFLM_DOUBLE;
+    for (size_t i = 0; in_f32 && i < 3; i++) {
         // GCC 12 vectorizes a plain cast there and back, and then drops it.
         const volatile float rounded = (float)reals[i];
         reals[i] = rounded;

@@ -31,11 +31,20 @@ static size_t with_slack(size_t bytes)
     return bytes == 0 ? 0 : qx_round_size_up(qx_add_sizes(bytes, SLACK), QX_MEMORY_ALIGNMENT);
 }
 
+// tflm-double differs from tflm only in its params, so no kernel needs to know it.
+static qx_call for_kernels(const qx_call *call)
+{
+    qx_call plain = *call;
+    plain.profile = call->profile == QX_PROFILE_TFLM_DOUBLE ? QX_PROFILE_TFLM : call->profile;
+    return plain;
+}
+
 qx_layer_sizes qx_frame_sizes(const qx_layer_kind *kind, const qx_context *context,
                               const qx_call *call)
 {
+    const qx_call plain = for_kernels(call);
     const qx_layer_sizes own =
-        qx_elements_of(&call->outputs[0]) != 0 ? kind->sizes(context, call) : (qx_layer_sizes){0};
+        qx_elements_of(&call->outputs[0]) != 0 ? kind->sizes(context, &plain) : (qx_layer_sizes){0};
     return (qx_layer_sizes){qx_add_sizes(header_bytes(), with_slack(own.plan_bytes)),
                             with_slack(own.scratch_bytes)};
 }
@@ -53,12 +62,13 @@ void qx_frame_prepare(const qx_layer_kind *kind, const qx_context *context, cons
                       void *frame, void *scratch)
 {
     void *plan = aligned((char *)frame + header_bytes());
+    const qx_call plain = for_kernels(call);
     const bool empty = qx_elements_of(&call->outputs[0]) == 0;
     *(header *)frame = (header){
         .self = frame,
         .backend = context->backend,
         .threads = context->threads,
-        .run = empty ? NULL : kind->prepare(context, call, plan),
+        .run = empty ? NULL : kind->prepare(context, &plain, plan),
         .plan = plan,
         .scratch = scratch != NULL ? aligned(scratch) : NULL,
         .filled_inputs = filled_inputs_of(call),

@@ -3,11 +3,11 @@
 
 #include "layers.h"
 
-// sub rounds its three quotients to f32, and add doesn't.
+// sub rounds its three quotients to f32, except in tflm-double, and add doesn't.
 static double quotient_of(const evaluation *e, double dividend, double divisor)
 {
-    return e->call->op == QX_OP_SUB ? ref_fl32(dividend / divisor)
-                                    : e->steps->ratio(dividend, 1, divisor);
+    const bool in_f32 = e->call->op == QX_OP_SUB && e->call->profile != QX_PROFILE_TFLM_DOUBLE;
+    return in_f32 ? ref_fl32(dividend / divisor) : e->steps->ratio(dividend, 1, divisor);
 }
 
 static void set_pair(ref_pair pair, int32_t *multiplier, int32_t *shift)

@@ -77,7 +77,7 @@ qx_status ref_curve_params(const evaluation *e, qx_params *params, int32_t *list
     const ref_pair pair = e->steps->fix(real);
     const double cutoff =
         floor(ldexp(op == QX_OP_SOFTMAX ? 31 * 0x1p26 : 15 * 0x1p27, -(int)pair.shift));
-    ref_rule(e, op != QX_OP_SOFTMAX && (pair.shift < 0 || pair.shift > 30),
+    ref_rule(e, op != QX_OP_SOFTMAX && (real < 0.5 || pair.shift > 30),
              "every input scale is valid");
     params->input_multiplier = pair.multiplier;
     params->input_shift = pair.shift;

@@ -42,10 +42,12 @@ static qx_status derive_pairs(const evaluation *e, bool wide, qx_params *params,
         QX_TRY(ref_per_tensor_multiplier(e, &e->in[0], &e->in[1], qx_bias_of(e->call), &e->out[0],
                                          &shared));
     }
+    // tflm-double keeps conv_multiplier's refusals, but not its f32 product.
+    const bool f32_product = per_tensor && e->call->profile != QX_PROFILE_TFLM_DOUBLE;
     int32_t *shifts = lists + params->channels;
     for (size_t c = 0; c < params->channels; c++) {
         const ref_pair pair = e->steps->fix(
-            per_tensor ? shared : ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c));
+            f32_product ? shared : ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c));
         if (wide && pair.shift > 7) {
             return ref_refuse(e, QX_ERROR_SCALE, "filter",
                               "has a scale that makes the multiplier 128 or more, too large for "

@@ -102,7 +102,7 @@ static bool tie_element(gen_builder *b, size_t element, double scale, bool other
     *gen_scales(b->outputs) = (float)(real / tie);
     const qx_profile own = b->call.profile;
     const qx_profile other = own == QX_PROFILE_TFLM ? QX_PROFILE_TFLM_SINGLE : QX_PROFILE_TFLM;
-    const bool in_f32 = op == QX_OP_SUB;
+    const bool in_f32 = op == QX_OP_SUB && own != QX_PROFILE_TFLM_DOUBLE;
     return steps_of(b, distances, own, in_f32) !=
            steps_of(b, distances, other_precision ? own : other, in_f32 != other_precision);
 }
@@ -232,6 +232,7 @@ const gen_family gen_binary_families[] = {
     BINARY("ties", ties, {14, 1}, {6, 0}),
     BINARY("rounding", rounding, {8, 1}, {6, 1}),
     BINARY("quotients", quotients, {10, 1}, {4, 0}),
+    {QX_OP_SUB, GEN_DOUBLE, "quotients", quotients, {0, 0}, {10, 2}},
     BINARY("tails", tails, {60, 1}, {2, 0}),
     BINARY("patterns", patterns, {81, 1}, {0, 0}),
     BINARY("ranks", ranks, {20, 1}, {2, 0}),

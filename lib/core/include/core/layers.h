@@ -62,7 +62,7 @@ static inline const qx_tensor *qx_bias_of(const qx_call *call)
 // Of a checked call.
 qx_weighted_shape qx_weighted_shape_of(const qx_call *call);
 
-// Whether a weighted layer's multiplier is conv_multiplier's, and not conv_params'.
+// Whether a weighted layer's scales go through conv_multiplier, and not conv_params.
 bool qx_has_per_tensor_multiplier(const qx_call *call);
 
 // Of a checked mean: bit d is set if dimension d is reduced, and the elements in each mean.
