@@ -11,12 +11,13 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from differences import DIFFERENCES, Vector
+from differences import DIFFERENCES, Vector, profile_of
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -30,11 +31,17 @@ class Peer:
 
 
 PEERS = {
-    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "xnnpack")),
-    "tflite-micro": Peer("TFLite Micro", "tflite_micro_port.py", ("tflm",)),
+    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "tflm-double", "exact", "xnnpack")),
+    "tflite-micro": Peer("TFLite Micro", "tflite_micro_port.py", ("tflm", "tflm-double")),
     "onnxruntime": Peer("ONNX Runtime", "onnxruntime_port.py", ("onnx",)),
     "xnnpack": Peer("XNNPACK", "libxnnpack-port.so", ("xnnpack",)),
-    "gemmlowp": Peer("gemmlowp", "libgemmlowp-port.so", ("tflm",)),
+    "gemmlowp": Peer("gemmlowp", "libgemmlowp-port.so", ("tflm", "tflm-double")),
+}
+
+# Where the interpreters have left `tflm`, its cases are put again in the profile that they follow.
+RECAST = {
+    "tflm-double": ("fully_connected", "conv2d", "depthwise_conv2d", "sub"),
+    "exact": ("fully_connected", "logistic", "tanh"),
 }
 
 
@@ -43,6 +50,28 @@ class Findings:
     # Cases by operation and profile, then by how they count.
     cells: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     unexplained: list[str] = field(default_factory=list)
+
+
+def write_cases(folder: str, cases: Iterable[Vector]) -> str:
+    path = Path(folder, "cases.jsonl")
+    path.write_text("".join(json.dumps(case) + "\n" for case in cases))
+    return str(path)
+
+
+def recast(qx: Path, cases: dict[str, Vector], profile: str) -> dict[str, Vector]:
+    """The cases in `tflm` that RECAST names, with the reference's answers in `profile`."""
+    chosen = (
+        {**case, "id": f"{case['id']}@{profile}"}
+        for case in cases.values()
+        if profile_of(case) == "tflm"
+        and case["op"] in RECAST[profile]
+        # `exact` wraps nothing, and would lose the mark of a case that does.
+        and not case.get("source", "").startswith("project rule")
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(qx), "eval", write_cases(folder, chosen), "--profile", profile]
+        answered = subprocess.run(command, stdout=subprocess.PIPE, check=True)
+    return {case["id"]: case for case in map(json.loads, answered.stdout.splitlines())}
 
 
 def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
@@ -56,6 +85,8 @@ def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
         for case in map(json.loads, text.splitlines()):
             case["id"] = f"{source}:{case['id']}"
             cases[case["id"]] = case
+    for profile in RECAST:
+        cases |= recast(qx, cases, profile)
     return cases
 
 
@@ -65,11 +96,10 @@ def verify(build: Path, peer: Peer, cases: dict[str, Vector]) -> list[dict[str, 
         port = ["--exec", shlex.join([sys.executable, str(HERE / peer.port)])]
     else:
         port = ["--port", str(build / "conformance/peers" / peer.port)]
-    chosen = (case for case in cases.values() if case.get("profile", "tflm") in peer.profiles)
+    chosen = (case for case in cases.values() if profile_of(case) in peer.profiles)
     with tempfile.TemporaryDirectory() as folder:
-        vectors, report = Path(folder, "cases.jsonl"), Path(folder, "report.json")
-        vectors.write_text("".join(json.dumps(case) + "\n" for case in chosen))
-        command = [str(build / "cli/qx"), "verify", str(vectors), *port, "--timeout", "60"]
+        vectors, report = write_cases(folder, chosen), Path(folder, "report.json")
+        command = [str(build / "cli/qx"), "verify", vectors, *port, "--timeout", "60"]
         ended = subprocess.run([*command, "--json", report], stdout=subprocess.DEVNULL)
         if not report.exists():
             raise subprocess.CalledProcessError(ended.returncode, shlex.join(command))
@@ -82,13 +112,13 @@ def judge(name: str, results: list[dict[str, Any]], cases: dict[str, Vector]) ->
     for result in results:
         case, counted = cases[result["id"]], result["counted"]
         if counted == "failed":
-            if any(known.explains(name, result["verdict"], case) for known in DIFFERENCES):
+            if any(known.explains(name, result, case) for known in DIFFERENCES):
                 counted = "known"
             else:
                 findings.unexplained.append(f"{case['id']}: {result['message']}")
         elif counted == "passed" and case["id"] in must_fail:
             findings.unexplained.append(f"{case['id']}: passes, but is listed as a difference")
-        findings.cells[case["op"], case.get("profile", "tflm")][counted] += 1
+        findings.cells[case["op"], profile_of(case)][counted] += 1
     for profile in PEERS[name].profiles:
         if not any(cell["passed"] for key, cell in findings.cells.items() if key[1] == profile):
             findings.unexplained.append(f"no case of {profile} passed")

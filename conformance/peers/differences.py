@@ -1,6 +1,7 @@
 """Where a real runtime is known to part from its profile. docs/runtimes.md explains each."""
 
 import math
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,20 +11,26 @@ Vector = dict[str, Any]  # a line of a vector file
 SMALLEST_NORMAL = 2.0**-126
 
 
+def profile_of(case: Vector) -> str:
+    return str(case.get("profile", "tflm"))
+
+
 @dataclass(frozen=True)
 class Difference:
     name: str  # also the id of its smallest case in differences.jsonl
     peers: tuple[str, ...]
-    profile: str
+    profiles: tuple[str, ...]
     ops: tuple[str, ...]
     verdict: str = "mismatch"
     condition: Callable[[Vector], bool] = lambda _: True
+    by_one: bool = False  # whether it moves no element by more than one code
 
-    def explains(self, peer: str, verdict: str, case: Vector) -> bool:
+    def explains(self, peer: str, result: dict[str, Any], case: Vector) -> bool:
         return (
             peer in self.peers
-            and verdict == self.verdict
-            and case.get("profile", "tflm") == self.profile
+            and result["verdict"] == self.verdict
+            and (not self.by_one or result["message"].split()[-2:] == ["by", "1"])
+            and profile_of(case) in self.profiles
             and case["op"] in self.ops
             and self.condition(case)
         )
@@ -52,46 +59,81 @@ def is_empty_per_channel(case: Vector) -> bool:
     return math.prod(codes["shape"]) == 0 and len(codes["scale"]) > 1
 
 
-def has_one_weight_scale(case: Vector) -> bool:
-    return len(case["inputs"][1]["scale"]) == 1
+def has_no_input_channels(case: Vector) -> bool:
+    return bool(case["inputs"][0]["shape"][-1] == 0)
 
 
-def has_integer_input(case: Vector) -> bool:
-    return bool(case["inputs"][0]["type"] != "f32")
+def broadcasts_in_rank_8(case: Vector) -> bool:
+    first, second = (tensor["shape"] for tensor in case["inputs"])
+    return len(case["outputs"][0]["shape"]) == 8 and first != second
 
 
-def has_u8_input(case: Vector) -> bool:
-    return bool(case["inputs"][0]["type"] == "u8")
+def has_scalar_input(case: Vector) -> bool:
+    return not case["inputs"][0]["shape"]
+
+
+def expects_encoding_error(case: Vector) -> bool:
+    return case.get("error") in ("scale", "zero_point")
+
+
+def f32(value: float) -> float:
+    return float(struct.unpack("f", struct.pack("f", value))[0])
+
+
+def has_bound_on_f32_tie(case: Vector) -> bool:
+    end = {"relu6": 6, "relu_n1_to_1": 1}.get(case.get("attrs", {}).get("activation"), 0)
+    steps = end / f32(case["outputs"][0]["scale"][0])
+    return steps % 1 < 0.5 and f32(steps) % 1 == 0.5
+
+
+def has_result_beside_tie(case: Vector) -> bool:
+    """Within 2^-14 of a step, which is four units in the last place of an f32 near 256."""
+    codes = codes_of(case)
+    scale, zero_point = f32(scale_of(case)), codes.get("zero_point", [0])[0]
+    # 256 logistic(x) is 128 tanh(x / 2) + 128.
+    slope = scale if case["op"] == "tanh" else scale / 2
+    results = (128 * math.tanh((code - zero_point) * slope) for code in codes["data"])
+    return any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
 
 
 CONVERSIONS = ("quantize", "dequantize")
-CONVOLUTIONS = ("conv2d", "depthwise_conv2d")
+TFLM = ("tflm", "tflm-double")
+POOLS = ("average_pool2d", "max_pool2d")
+BINARY = ("add", "sub", "mul")
 
 DIFFERENCES = [
     Difference(
         "flushed-subnormals",
         ("xnnpack", "litert"),
-        "xnnpack",
+        ("xnnpack",),
         CONVERSIONS,
         condition=depends_on_subnormals,
     ),
     Difference(
-        "subnormal-scale", ("litert",), "xnnpack", ("quantize",), "crash", has_subnormal_scale
+        "subnormal-scale", ("litert",), ("xnnpack",), ("quantize",), "crash", has_subnormal_scale
+    ),
+    Difference("empty-per-channel", ("litert",), TFLM, CONVERSIONS, "crash", is_empty_per_channel),
+    Difference("no-channels", ("tflite-micro",), TFLM, ("conv2d",), "crash", has_no_input_channels),
+    Difference("rank-8", ("tflite-micro",), TFLM, BINARY, condition=broadcasts_in_rank_8),
+    Difference(
+        "no-depth", ("litert",), ("exact",), ("fully_connected",), condition=has_no_input_channels
     ),
     Difference(
-        "empty-per-channel", ("litert",), "tflm", CONVERSIONS, "crash", is_empty_per_channel
-    ),
-    Difference(
-        "rounded-once", ("litert",), "tflm", ("fully_connected",), condition=has_integer_input
-    ),
-    Difference("u8-exact-product", ("litert",), "tflm", CONVOLUTIONS, condition=has_u8_input),
-    Difference("float-table", ("litert",), "tflm", ("logistic", "tanh")),
-    Difference("sub-in-double", ("litert", "tflite-micro"), "tflm", ("sub",)),
-    Difference(
-        "exact-product",
-        ("tflite-micro",),
-        "tflm",
+        "f32-bounds",
+        ("litert",),
+        ("exact",),
         ("fully_connected",),
-        condition=has_one_weight_scale,
+        condition=has_bound_on_f32_tie,
+        by_one=True,
     ),
+    Difference(
+        "float-table",
+        ("litert",),
+        ("exact",),
+        ("logistic", "tanh"),
+        condition=has_result_beside_tie,
+        by_one=True,
+    ),
+    Difference("scalar-transpose", ("litert",), TFLM, ("transpose",), condition=has_scalar_input),
+    Difference("unchecked-pool", ("litert",), TFLM, POOLS, condition=expects_encoding_error),
 ]

@@ -1,9 +1,8 @@
-// A port of gemmlowp's fixed-point functions, which TensorFlow Lite's rescaling is made of.
+// A port of gemmlowp, which TensorFlow Lite's integer arithmetic comes from. It reads no scale.
 #include <algorithm>
 #include <cstdint>
 
-#include <gemmlowp/fixedpoint/fixedpoint.h>
-
+#include "gemmlowp_layers.h"
 #include "qexact/port.h"
 
 namespace {
@@ -13,11 +12,8 @@ size_t count_of(const qx_tensor &list)
     return list.shape.dims[0];
 }
 
-bool supports(void *, const qx_call *call)
+bool has_i32_lists(const qx_call *call)
 {
-    if (call->op != QX_OP_RESCALE || call->profile != QX_PROFILE_TFLM) {
-        return false;
-    }
     const auto is_list = [call](const qx_tensor &tensor) {
         return tensor.type == QX_I32 && tensor.shape.rank == 1 &&
                count_of(tensor) == count_of(call->inputs[0]);
@@ -26,14 +22,7 @@ bool supports(void *, const qx_call *call)
            is_list(call->outputs[0]);
 }
 
-int32_t rescale(int32_t accumulator, int32_t multiplier, int32_t shift)
-{
-    const int32_t shifted = gemmlowp::ShiftLeft(accumulator, std::max(shift, 0));
-    const int32_t product = gemmlowp::SaturatingRoundingDoublingHighMul(shifted, multiplier);
-    return gemmlowp::RoundingDivideByPOT(product, std::max(-shift, 0));
-}
-
-qx_status run(void *, const qx_call *call)
+qx_status run_rescale(const qx_call *call)
 {
     const size_t count = count_of(call->inputs[0]);
     const auto *accumulators = static_cast<const int32_t *>(call->inputs[0].data);
@@ -49,6 +38,39 @@ qx_status run(void *, const qx_call *call)
         results[i] = rescale(accumulators[i], multipliers[i], shifts[i]);
     }
     return QX_OK;
+}
+
+bool supports(void *, const qx_call *call)
+{
+    if (call->profile != QX_PROFILE_TFLM && call->profile != QX_PROFILE_TFLM_DOUBLE) {
+        return false;
+    }
+    switch (call->op) {
+    case QX_OP_RESCALE:
+        return has_i32_lists(call);
+    case QX_OP_FULLY_CONNECTED:
+        return call->params != nullptr && call->outputs[0].type == QX_U8;
+    case QX_OP_SOFTMAX:
+    case QX_OP_LOGISTIC:
+    case QX_OP_TANH:
+        return call->params != nullptr;
+    default:
+        return false;
+    }
+}
+
+qx_status run(void *, const qx_call *call)
+{
+    switch (call->op) {
+    case QX_OP_RESCALE:
+        return run_rescale(call);
+    case QX_OP_FULLY_CONNECTED:
+        return run_fully_connected(*call);
+    case QX_OP_SOFTMAX:
+        return run_softmax(*call);
+    default:
+        return run_logistic_or_tanh(*call);
+    }
 }
 
 } // namespace

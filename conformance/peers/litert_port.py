@@ -1,11 +1,28 @@
-"""LiteRT as a port: its reference kernels for `tflm`, and its XNNPACK delegate for `xnnpack`."""
+"""LiteRT as a port: its XNNPACK delegate for `xnnpack`, and its reference kernels for the rest."""
 
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from protocol import Array, Case, Unsupported, need, serve
-from tflite_file import one_operator_model
+from tflite_file import need_double_where_it_differs, one_operator_model
 
-RESOLVERS = {"tflm": OpResolverType.BUILTIN_REF, "xnnpack": OpResolverType.AUTO}
+RESOLVERS = {
+    "tflm": OpResolverType.BUILTIN_REF,
+    "tflm-double": OpResolverType.BUILTIN_REF,
+    "exact": OpResolverType.BUILTIN_REF,
+    "xnnpack": OpResolverType.AUTO,
+}
+
+
+def rounds_once(case: Case) -> bool:
+    """Whether the reference kernel works in floating point, without a fixed-point multiplier."""
+    return case.op in ("fully_connected", "logistic", "tanh") and case.inputs[0].type != "f32"
+
+
+def check_supported(case: Case) -> None:
+    need(case.profile in RESOLVERS, f"a profile other than {case.profile}")
+    if case.profile != "xnnpack":
+        need((case.profile == "exact") == rounds_once(case), "exact where it rounds once")
+        need_double_where_it_differs(case)
 
 
 def is_delegated(interpreter: Interpreter) -> bool:
@@ -14,7 +31,7 @@ def is_delegated(interpreter: Interpreter) -> bool:
 
 
 def run(case: Case) -> Array:
-    need(case.profile in RESOLVERS, "profile tflm or xnnpack")
+    check_supported(case)
     model, feeds = one_operator_model(case)
     try:
         interpreter = Interpreter(

@@ -16,7 +16,8 @@ have_xnnpack = xnnpack_feature.require(
 peer_ports = {}
 if have_xnnpack
   peer_ports += {
-    'xnnpack': shared_module('xnnpack-port', 'xnnpack.c', dependencies: [qexact_dep, xnnpack_deps]),
+    'xnnpack': shared_module('xnnpack-port', 'xnnpack.c', 'xnnpack_layers.c',
+                             dependencies: [qexact_dep, xnnpack_deps]),
   }
 endif
 
@@ -24,7 +25,9 @@ gemmlowp_feature = get_option('gemmlowp')
 if (add_languages('cpp', native: false, required: gemmlowp_feature) and
     meson.get_compiler('cpp').has_header('gemmlowp/fixedpoint/fixedpoint.h', required: gemmlowp_feature))
   peer_ports += {
-    'gemmlowp': shared_module('gemmlowp-port', 'gemmlowp.cc', include_directories: public_includes),
+    'gemmlowp': shared_module('gemmlowp-port', 'gemmlowp.cc', 'gemmlowp_layers.cc',
+                              include_directories: public_includes,
+                              dependencies: dependency('threads')),
   }
 endif
 

@@ -4,6 +4,7 @@
 
 #include "qexact/port.h"
 #include "qexact/shape.h"
+#include "xnnpack_layers.h"
 
 // Creates the operator, and binds it to `input` and the call's output.
 typedef enum xnn_status build_function(const qx_call *call, const void *input,
@@ -111,6 +112,12 @@ static build_function *builder_for(const qx_call *call)
         {QX_OP_DEQUANTIZE, QX_I8, QX_F32, dequantize_i8},
         {QX_OP_DEQUANTIZE, QX_U8, QX_F32, dequantize_u8},
         {QX_OP_DEQUANTIZE, QX_F16, QX_F32, widen_f16},
+        {QX_OP_FULLY_CONNECTED, QX_I8, QX_I8, build_fully_connected},
+        {QX_OP_FULLY_CONNECTED, QX_U8, QX_U8, build_fully_connected},
+        {QX_OP_CONV2D, QX_I8, QX_I8, build_convolution},
+        {QX_OP_CONV2D, QX_U8, QX_U8, build_convolution},
+        {QX_OP_DEPTHWISE_CONV2D, QX_I8, QX_I8, build_convolution},
+        {QX_OP_DEPTHWISE_CONV2D, QX_U8, QX_U8, build_convolution},
     };
     for (size_t i = 0; i < sizeof builders / sizeof builders[0]; i++) {
         if (builders[i].op == call->op && builders[i].from == call->inputs[0].type &&
@@ -126,8 +133,13 @@ static bool supports(void *self, const qx_call *call)
     (void)self;
     const qx_tensor *x = &call->inputs[0];
     const qx_tensor *y = &call->outputs[0];
-    return call->profile == QX_PROFILE_XNNPACK && builder_for(call) != NULL &&
-           !call->attrs->has_scale_f64 && qx_same_shape(&x->shape, &y->shape) &&
+    if (call->profile != QX_PROFILE_XNNPACK || builder_for(call) == NULL) {
+        return false;
+    }
+    if (call->op != QX_OP_QUANTIZE && call->op != QX_OP_DEQUANTIZE) {
+        return call->params != NULL && call->inputs[1].type == x->type;
+    }
+    return !call->attrs->has_scale_f64 && qx_same_shape(&x->shape, &y->shape) &&
            is_expressible(x) && is_expressible(y);
 }
 
