@@ -28,7 +28,6 @@ criterion_tests = {
   'context': files('context.c'),
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
   'depthwise_kernels': files('depthwise_kernels.c', 'depthwise_thresholds.c', 'fenced.c'),
-  'depthwise_kernels': files('depthwise_kernels.c', 'fenced.c'),
   'explanations': files('command.c', 'explanations.c'),
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
