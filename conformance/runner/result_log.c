@@ -4,29 +4,6 @@
 #include "conformance/describe.h"
 #include "conformance/reports.h"
 
-// The length of the printable character at `at`, or 0.
-static size_t printable_length(const unsigned char *at)
-{
-    if (at[0] < 0x80) {
-        return at[0] == '\n' || (at[0] >= 0x20 && at[0] != 0x7f);
-    }
-    const size_t length = at[0] >= 0xf8   ? 0
-                          : at[0] >= 0xf0 ? 4
-                          : at[0] >= 0xe0 ? 3
-                          : at[0] >= 0xc0 ? 2
-                                          : 0;
-    uint32_t point = at[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | (at[i] & 0x3fU);
-    }
-    static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
-    const bool barred = (point >= 0xd800 && point <= 0xdfff) || point == 0xfffe || point == 0xffff;
-    return point < lowest[length] || point > 0x10ffff || barred ? 0 : length;
-}
-
 const char *printable_copy(arena *memory, const char *text)
 {
     size_t size = 1;

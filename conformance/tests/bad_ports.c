@@ -32,6 +32,8 @@ Test(bad_ports, a_programs_fault_costs_one_case)
         {"kill -KILL $$", "SIGKILL"},
         {"sleep 60 & echo bye >&2; exit 3", "status 3"},
         {"echo bye >&2; exit", "log: bye"},
+        {"printf '\\033\\233\\302\\233\\377\\303\\251\\n'; exit",
+         "log: \\x1b\\x9b\\u009b\\xff\xc3\xa9\n"},
         {"sleep 60", "timeout"},
         {"yes", "log: y"},
         {"printf {; yes | tr -d [:space:]", "past the limit"},
@@ -41,7 +43,8 @@ Test(bad_ports, a_programs_fault_costs_one_case)
         {"say 2 258; continue", "-128..127 (i8), not 258"},
         {"say 2 -Infinity; continue", "not \"-inf\""},
         {"echo '{\"id\":\"t/2\",\"error\":\"oops\"}'; continue", "\"oops\" is not an error's name"},
-        {"echo '{\"id\":\"t/2\",\"error\":\"scale\",\"reason\":\"too wide\"}'; continue", "too wide"},
+        {"echo '{\"id\":\"t/2\",\"error\":\"scale\",\"reason\":\"too wide\"}'; continue",
+         "too wide"},
         {"say 2 2,; exit", "a line like a reply"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++) {
@@ -79,9 +82,11 @@ Test(bad_ports, a_slow_start_does_not_count_against_the_timeout)
 Test(bad_ports, full_pipes_do_not_deadlock)
 {
     // The question and both logs are each larger than a pipe, and the logs come first.
-    expect_success(
-                   "t='\"type\":\"i8\",\"shape\":[50000],\"scale\":[1]'; yes 1 | head -50000 | paste -sd, >ones; "
-                   "echo '{\"format\":1,\"id\":\"t/1\",\"op\":\"requantize\",\"inputs\":[{'$t',\"data\":['$(cat ones)']}],"
+    expect_success("t='\"type\":\"i8\",\"shape\":[50000],\"scale\":[1]'; yes 1 | head -50000 | "
+                   "paste -sd, >ones; "
+                   "echo "
+                   "'{\"format\":1,\"id\":\"t/"
+                   "1\",\"op\":\"requantize\",\"inputs\":[{'$t',\"data\":['$(cat ones)']}],"
                    "\"outputs\":[{'$t',\"data\":['$(cat ones)']}]}' >large");
     write_text("loud.sh", "seq 50000; seq 50000 >&2; head -1 >/dev/null\n"
                           "echo '{\"id\":\"t/1\",\"outputs\":[{\"data\":['$(cat ones)']}]}'\n");
@@ -93,14 +98,23 @@ Test(bad_ports, a_value_outside_its_type_is_excused_on_a_project_rule)
     expect_success("sed '2s/\"why\"/\"source\":\"project rule\",&/' three >ruled");
     const char *const values[] = {"NaN", "null", "300", "123456789012345678901234567890"};
     for (size_t i = 0; i < sizeof values / sizeof values[0]; i++) {
-        const outcome run = shell("qx verify ruled --exec 'sh port.sh \"say 2 %s; continue\"'", values[i]);
+        const outcome run =
+            shell("qx verify ruled --exec 'sh port.sh \"say 2 %s; continue\"'", values[i]);
         expect_contains(run.out, "2 passed, 0 failed, 1 skipped");
-        expect_contains(shell("sh port.sh 'say 2 %s; continue' <ruled >said; qx verify ruled --recorded said", values[i]).out, "2 passed, 0 failed, 1 skipped");
+        expect_contains(
+            shell("sh port.sh 'say 2 %s; continue' <ruled >said; qx verify ruled --recorded said",
+                  values[i])
+                .out,
+            "2 passed, 0 failed, 1 skipped");
     }
-    expect_one_failure(shell("qx verify ruled --strict --exec 'sh port.sh \"say 2 NaN; continue\"'"), "not \"nan\"");
-    expect_one_failure(shell("qx verify ruled --exec 'sh port.sh \"say 2; continue\"'"), "has 0 entries");
+    expect_one_failure(
+        shell("qx verify ruled --strict --exec 'sh port.sh \"say 2 NaN; continue\"'"),
+        "not \"nan\"");
+    expect_one_failure(shell("qx verify ruled --exec 'sh port.sh \"say 2; continue\"'"),
+                       "has 0 entries");
 
-    expect_success("qx export ruled --format hex -o cases && for c in cases/0*; do cp $c/expected0.hex $c/output0.hex; done; echo xx >cases/00001-t-2/output0.hex");
+    expect_success("qx export ruled --format hex -o cases && for c in cases/0*; do cp "
+                   "$c/expected0.hex $c/output0.hex; done; echo xx >cases/00001-t-2/output0.hex");
     expect_contains(shell("qx verify --recorded cases").out, "2 passed, 0 failed, 1 skipped");
     expect_one_failure(shell("qx verify --recorded cases --strict"), "unknown (x)");
 }
@@ -142,6 +156,7 @@ Test(bad_ports, what_is_no_port_is_refused)
     expect_refusal("FAULT=name qx verify --port " BAD_PORT, "no name");
     expect_refusal("FAULT=run qx verify --port " BAD_PORT, "no run function");
     expect_refusal("FAULT=load qx verify --port " BAD_PORT, "while loading: the port was killed");
-    expect_refusal("qx verify --port " BUILD_DIR "/conformance/tests/libno-port.so", "exports no qx_port_entry");
+    expect_refusal("qx verify --port " BUILD_DIR "/conformance/tests/libno-port.so",
+                   "exports no qx_port_entry");
     expect_refusal("qx verify --port ./three", "can't be loaded as a shared object");
 }

@@ -18,7 +18,10 @@ __attribute__((format(printf, 2, 3))) void problem_write(problem *trouble, const
 __attribute__((format(printf, 2, 3))) void problem_locate(problem *trouble, const char *format,
                                                           ...);
 
-// Prints text that came from a user with its control characters escaped, so that it stays text.
+// The length of the UTF-8 character at `at`; 0 if it is invalid, or a control other than '\n'.
+size_t printable_length(const unsigned char *at);
+
+// Prints a user's text with control characters and stray bytes escaped, so that it stays text.
 void print_as_text(FILE *stream, const char *text);
 
 #endif
