@@ -6,7 +6,7 @@ TestSuite(usage, .init = enter_scratch, .fini = leave_scratch);
 Test(usage, every_command_has_help_with_an_example)
 {
     expect_contains(expect_success("qx --help"), "$ qx quantize ");
-    expect_success("for c in $(qx --help | sed -n 's/^ *\\$ qx \\([a-z]*\\).*/\\1/p'); do qx $c "
+    expect_success("for c in $(qx --help | sed -n 's/^ *\\$ qx \\([a-z-]*\\).*/\\1/p'); do qx $c "
                    "--help | grep \"^  qx $c\" || exit 1; done");
     expect_contains(expect_success("qx --version"), "qx 0.");
 }
