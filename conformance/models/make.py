@@ -1,0 +1,35 @@
+"""Writes every model in this folder: `.venv/bin/python conformance/models/make.py [FOLDER]`."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
+
+import variants
+from sample import layer_sums, sample_image, sample_layers, serialize
+
+
+def main() -> None:
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
+    layers, image = sample_layers(), sample_image()
+    sample = variants.named(serialize(layers))
+    i4_weights = variants.named(variants.with_i4_weights(layers))
+    files = {
+        "sample.tflite": sample,
+        "sample.input.bin": image.tobytes(),
+        "sample.sha256": layer_sums(sample, image).encode(),
+        "i4-weights.tflite": i4_weights,
+        "i4-weights.sha256": layer_sums(i4_weights, image).encode(),
+        "trailing-buffers.tflite": variants.with_trailing_buffers(sample),
+        "free-batch.tflite": variants.with_free_batch(sample),
+        "hostile-names.tflite": variants.with_hostile_names(sample),
+        "unknown-operators.tflite": variants.with_unknown_operators(sample),
+        "float.tflite": variants.float_model(),
+        "faulty.tflite": variants.named(variants.faulty_model()),
+    }
+    for name, contents in files.items():
+        (folder / name).write_bytes(contents)
+
+
+if __name__ == "__main__":
+    main()
