@@ -80,6 +80,7 @@ static void print_misdeed(FILE *stream, const qx_call *call, const qx_findings *
         const char *text;
         bool names_buffer;
     } misdeeds[QX_MISDEED_COUNT] = {
+
         [QX_MISDEED_WROTE_BEFORE] = {"the port wrote before the start of ", true},
         [QX_MISDEED_WROTE_AFTER] = {"the port wrote past the end of ", true},
         [QX_MISDEED_CHANGED_INPUT] = {"the port changed an input", false},
@@ -89,7 +90,7 @@ static void print_misdeed(FILE *stream, const qx_call *call, const qx_findings *
                                  false},
         [QX_MISDEED_ALIGNMENT] = {"the answer changed when the buffers moved", false},
     };
-    fputs(misdeeds[found->misdeed].text, stream);
+    fprintf(stream, "%s", misdeeds[found->misdeed].text);
     if (misdeeds[found->misdeed].names_buffer) {
         print_buffer_name(stream, call, found->slot);
     }

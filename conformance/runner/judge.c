@@ -35,7 +35,7 @@ static int64_t ordinal(qx_type type, const void *data, size_t element)
     if (!qx_type_in(type, QX_FLOAT_TYPES)) {
         return bits;
     }
-    const uint64_t sign = UINT64_C(1) << (qx_type_bits(type) - 1);
+    const uint64_t sign = UINT64_C(1) << (type == QX_F64 ? 63 : type == QX_F32 ? 31 : 15);
     const int64_t magnitude = (int64_t)((uint64_t)bits & (sign - 1));
     return ((uint64_t)bits & sign) != 0 ? -magnitude - 1 : magnitude;
 }

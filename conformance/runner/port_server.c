@@ -74,8 +74,11 @@ void port_server_run(const void *user, int requests, int replies)
     static qx_port port;
     static qx_trial trial = {.port = &port, .span = PORT_SERVER_SPAN};
     const port_server *server = user;
-    FILE *in = fdopen(requests, "rb");
-    FILE *out = fdopen(replies, "wb");
+    // Static, as they stay open until this process ends.
+    static FILE *in;
+    static FILE *out;
+    in = fdopen(requests, "rb");
+    out = fdopen(replies, "wb");
     void *library = dlopen(server->path, RTLD_NOW | RTLD_LOCAL);
     port_greeting greeting = {0};
     greeting.loaded = find_port(library, &port, &greeting.words);

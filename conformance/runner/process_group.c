@@ -81,7 +81,10 @@ static void leave_at_once(int status, void *unused)
 static _Noreturn void run_function(child_function serve, const void *user,
                                    const int ends[PIPE_COUNT])
 {
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    const int nothing = open("/dev/null", O_RDONLY);
+    if (nothing >= 0) {
+        dup2(nothing, STDIN_FILENO);
+    }
     dup2(ends[LOG], STDOUT_FILENO);
     dup2(ends[INPUT], REQUESTS);
     dup2(ends[OUTPUT], REPLIES);
