@@ -30,6 +30,7 @@ if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
     # Only the library and the agent: what needs a C library runs on this machine.
     subdir('conformance')
     subdir('conformance/cross')
+    subdir('bench/instructions')
   else
     subdir('ref')
     subdir('vectors')

@@ -1,0 +1,38 @@
+# A cross build's benchmark: the instructions that each of conformance/cross's runs takes.
+
+counting_sources = [
+  files('main.c', host_machine.system() == 'none' ? 'systick.c' : 'trace.c'),
+  custom_target('counted-data', output: 'data.c', command: [python, files('data.py')], capture: true),
+]
+
+# The yardstick is scalar code, whatever the compiler could make of it.
+unvectorized_library = static_library(
+  'qexact-unvectorized', library_sources,
+  include_directories: [core_includes, include_directories('../../lib')],
+  c_args: [freestanding_args, '-fno-tree-vectorize', '-fno-tree-slp-vectorize'],
+  link_with: core_library,
+  build_by_default: false,
+)
+
+counted_runs = []
+foreach backend : backend_names
+  counting_program = executable(
+    'count-' + backend, counting_sources,
+    include_directories: core_includes,
+    c_args: ['-DCOUNTED_BACKEND="@0@"'.format(backend), '-DCOUNTED_MEMORY=@0@'.format(agent_memory)],
+    link_with: backend == 'scalar' ? unvectorized_library : libqexact,
+    build_by_default: false,
+  )
+  foreach run : runs
+    if run[1] == backend
+      counted_runs += [
+        '--run', run[0], meson.get_external_property('emulator', []), run[2], counting_program,
+      ]
+    endif
+  endforeach
+endforeach
+
+benchmark(
+  'instructions', python, args: [files('count.py'), host_machine.cpu(), counted_runs],
+  timeout: 900, verbose: true,
+)
