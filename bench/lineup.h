@@ -4,17 +4,20 @@
 
 #include <qexact/context.h>
 
+#include "conformance/ports.h"
 #include "entrant.h"
-#include "vectors/problem.h"
+#include "options.h"
 
 // The entrants point into it, so it stays where it was opened.
 typedef struct lineup {
     size_t count;
     entrant entrants[MAX_ENTRANTS]; // the reference comes first
     qx_context scalar;
-    qx_context best; // behind the port "lib"
+    qx_context best;  // behind the port "lib"
+    qx_context alone; // the same on one thread
+    builtin_port own[MAX_OWN_PORTS];
 } lineup;
 
-bool lineup_open(lineup *ports, bool hold_to_avx2, problem *trouble);
+bool lineup_open(lineup *ports, const options *chosen, problem *trouble);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cases.h"
 #include "lineup.h"
 #include "report.h"
+#include "vectors/output_file.h"
 
 enum {
     EXIT_OK = 0,
@@ -12,53 +13,6 @@ enum {
 };
 
 static const double budget_ns = 150e6; // for one port on one case
-
-static const char usage[] =
-    "Usage: qx-bench [--json] [--filter TEXT] [--avx2] [--list]\n"
-    "\n"
-    "Checks the library and its peers against the reference, then times them on one thread.\n"
-    "\n"
-    "  --json         print one JSON line for each measurement instead of a table\n"
-    "  --filter TEXT  run only the cases whose names contain TEXT\n"
-    "  --avx2         hold the library and the peers to AVX2\n"
-    "  --list         print the names of the cases and time nothing\n"
-    "  -h, --help     print this text\n"
-    "\n"
-    "Exit status: 0, 1 if a port that must be exact is not, 2 on bad usage.\n";
-
-typedef struct options {
-    bool json;
-    bool avx2;
-    bool list;
-    bool help;
-    const char *filter;
-} options;
-
-static bool parse(int argc, char **argv, options *chosen, problem *trouble)
-{
-    static const char joined_filter[] = "--filter=";
-    for (int i = 1; i < argc; i++) {
-        const char *word = argv[i];
-        if (strcmp(word, "--json") == 0) {
-            chosen->json = true;
-        } else if (strcmp(word, "--avx2") == 0) {
-            chosen->avx2 = true;
-        } else if (strcmp(word, "--list") == 0) {
-            chosen->list = true;
-        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-            chosen->help = true;
-        } else if (strncmp(word, joined_filter, strlen(joined_filter)) == 0) {
-            chosen->filter = word + strlen(joined_filter);
-        } else if (strcmp(word, "--filter") != 0) {
-            return PROBLEM(trouble, "%s: no such option (see --help)", word);
-        } else if (i + 1 == argc) {
-            return PROBLEM(trouble, "--filter needs a part of a case's name (see --list)");
-        } else {
-            chosen->filter = argv[++i];
-        }
-    }
-    return true;
-}
 
 static bool keep_matching(case_list *list, const char *filter, problem *trouble)
 {
@@ -73,57 +27,81 @@ static bool keep_matching(case_list *list, const char *filter, problem *trouble)
            PROBLEM(trouble, "--filter %s: no case has this in its name (see --list)", filter);
 }
 
-static bool run_case(const bench_case *which, const lineup *ports, bool json, problem *trouble)
+typedef struct bench_run {
+    const options *chosen;
+    lineup ports;
+    json_t *earlier; // NULL, or the run to compare with
+    FILE *saving;    // NULL, or where the JSON lines also go
+} bench_run;
+
+static bool run_case(const bench_case *which, const bench_run *now, problem *trouble)
 {
     arena memory = {0};
     const workload load = which->build(which->recipe, &memory);
     measurements results;
     const bool ok =
-        measure(&load.call, ports->entrants, ports->count, budget_ns, &results, trouble);
+        measure(&load.call, now->ports.entrants, now->ports.count, budget_ns, &results, trouble);
     if (!ok) {
         problem_locate(trouble, "%s", which->name);
-    } else if (json) {
-        report_json_lines(which, &results);
+    } else if (now->chosen->json) {
+        report_json_lines(stdout, which, &results, now->earlier);
     } else {
-        report_table_rows(which, &load, &results);
+        report_table_rows(which, &load, &results, now->earlier);
+    }
+    if (ok && now->saving != NULL) {
+        report_json_lines(now->saving, which, &results, NULL);
     }
     fflush(stdout);
     arena_clear(&memory);
     return ok;
 }
 
-static int run(const options *chosen, case_list *list, problem *trouble)
+static bool open_run(bench_run *now, problem *trouble)
 {
+    const options *chosen = now->chosen;
+    now->earlier = chosen->compare != NULL ? saved_run_read(chosen->compare, trouble) : NULL;
+    if ((chosen->compare != NULL && now->earlier == NULL) ||
+        !lineup_open(&now->ports, chosen, trouble)) {
+        return false;
+    }
+    now->saving = chosen->save != NULL && !chosen->list ? output_open(chosen->save, trouble) : NULL;
+    return chosen->save == NULL || chosen->list || now->saving != NULL;
+}
+
+static int run(bench_run *now, case_list *list, problem *trouble)
+{
+    const options *chosen = now->chosen;
     if (chosen->help) {
         fputs(usage, stdout);
         return EXIT_OK;
     }
-    lineup ports;
-    if (!keep_matching(list, chosen->filter, trouble) ||
-        !lineup_open(&ports, chosen->avx2, trouble)) {
+    if (!keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {
         return EXIT_USAGE;
     }
     if (!chosen->json && !chosen->list) {
-        report_table_heading(qx_context_backend(&ports.best), chosen->avx2);
+        report_table_heading(&now->ports.best, chosen->avx2, now->earlier != NULL);
     }
     for (size_t i = 0; i < list->count && !ferror(stdout); i++) {
         if (chosen->list) {
             puts(list->cases[i].name);
-        } else if (!run_case(&list->cases[i], &ports, chosen->json, trouble)) {
+        } else if (!run_case(&list->cases[i], now, trouble)) {
             return EXIT_MISMATCH;
         }
     }
-    return EXIT_OK;
+    return ferror(stdout) || output_commit(trouble) ? EXIT_OK : EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
 {
-    options chosen = {.filter = ""};
+    options chosen;
+    bench_run now = {.chosen = &chosen};
     problem trouble;
     case_list list = {0};
     case_list_fill(&list);
-    int status = parse(argc, argv, &chosen, &trouble) ? run(&chosen, &list, &trouble) : EXIT_USAGE;
+    int status =
+        parse_options(argc, argv, &chosen, &trouble) ? run(&now, &list, &trouble) : EXIT_USAGE;
     arena_clear(&list.memory);
+    json_decref(now.earlier);
     if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
         problem_write(&trouble, "can't write to standard output");
         status = EXIT_USAGE;

@@ -5,10 +5,12 @@ bench_sources = files(
   'layer_cases.c',
   'lineup.c',
   'measure.c',
+  'options.c',
   'peers/memory.c',
   'peers/naive.c',
   'peers/peak.c',
   'report.c',
+  'saved_run.c',
 )
 bench_dependencies = [conformance_dep, jansson_dep]
 bench_args = []

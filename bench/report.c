@@ -24,14 +24,15 @@ static void print_processor(void)
     print_as_text(stdout, name);
 }
 
-void report_table_heading(const char *backend, bool held_to_avx2)
+void report_table_heading(const qx_context *lib, bool held_to_avx2, bool compares)
 {
     printf("Processor: ");
     print_processor();
-    printf("\nBack end of lib: %s%s; one thread\n\n", backend,
-           held_to_avx2 ? " (peers held to AVX2 too)" : "");
-    printf("%-32s %-8s %14s %16s %17s  %7s  %s\n", "case", "port", "ns", "throughput", "speed against",
-           "of peak", "outputs");
+    printf("\nBack end of lib: %s%s; %zu thread%s\n\n", qx_context_backend(lib),
+           held_to_avx2 ? " (peers held to AVX2 too)" : "", lib->threads,
+           lib->threads == 1 ? "" : "s for lib, and one for the others");
+    printf("%-32s %-8s %14s %16s %17s  %7s  %s%s\n", "case", "port", "ns", "throughput",
+           "speed against", "of peak", compares ? "x saved  " : "", "outputs");
 }
 
 // NULL if that port sat the case out.
@@ -53,19 +54,29 @@ static const measurement *yardstick_of(const bench_case *which, const measuremen
     return named != NULL ? named : scalar != NULL ? scalar : &results->of[0];
 }
 
-void report_table_rows(const bench_case *which, const workload *load, const measurements *results)
+void report_table_rows(const bench_case *which, const workload *load, const measurements *results,
+                       const json_t *earlier)
 {
     const measurement *yardstick = yardstick_of(which, results);
     const measurement *peak = measurement_of(PEAK_PORT, results);
     for (size_t i = 0; i < results->count; i++) {
         const measurement *row = &results->of[i];
         const double ratio = yardstick->ns / row->ns;
-        printf("%-32s %-8s %14.1f %8.3f %-7s %8.*fx %-7s  ", which->name, row->who->port.name,
-               row->ns, load->work / row->ns, load->unit, ratio < 0.1 ? 4 : 2, ratio,
+        const char *name = row->who->port.name;
+        printf("%-32s ", which->name);
+        print_as_text(stdout, name);
+        printf("%*s %14.1f %8.3f %-7s %8.*fx %-7s  ", strlen(name) < 8 ? 8 - (int)strlen(name) : 0,
+               "", row->ns, load->work / row->ns, load->unit, ratio < 0.1 ? 4 : 2, ratio,
                yardstick->who->port.name);
         if (peak != NULL) {
             printf("%6.1f%%  ", 100 * peak->ns / row->ns);
         } else {
+            printf("%7s  ", "-");
+        }
+        const double before = saved_ns(earlier, which->name, name);
+        if (before != 0) {
+            printf("%6.2fx  ", before / row->ns);
+        } else if (earlier != NULL) {
             printf("%7s  ", "-");
         }
         if (row->differing > 0) {
@@ -77,14 +88,19 @@ void report_table_rows(const bench_case *which, const workload *load, const meas
     putchar('\n');
 }
 
-void report_json_lines(const bench_case *which, const measurements *results)
+void report_json_lines(FILE *stream, const bench_case *which, const measurements *results,
+                       const json_t *earlier)
 {
     for (size_t i = 0; i < results->count; i++) {
         const measurement *row = &results->of[i];
         json_t *line = json_pack("{s:s,s:s,s:f}", "case", which->name, "port", row->who->port.name,
                                  "ns", round(row->ns * 10) / 10);
-        json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        const double before = saved_ns(earlier, which->name, row->who->port.name);
+        if (before != 0) {
+            json_object_set_new(line, "saved_ns", json_real(before));
+        }
+        json_dumpf(line, stream, JSON_COMPACT | JSON_REAL_PRECISION(15));
         json_decref(line);
-        putchar('\n');
+        fputc('\n', stream);
     }
 }

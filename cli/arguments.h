@@ -64,6 +64,12 @@ qx_activation argument_activation(const arguments *given);
 qx_type argument_type(const arguments *given, const char *name, qx_types allowed,
                       qx_type otherwise);
 
+#define THREADS_OPTION                                                                             \
+    {"--threads", "N", "threads for large calls (default 1; 0: one a processor)", 0, false}
+
+// Starts the pool of threads that --threads asks for.
+void start_threads(const arguments *given);
+
 // --suite, --seed, and every --op and --profile.
 gen_request argument_suite(const arguments *given);
 

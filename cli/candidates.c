@@ -33,8 +33,7 @@ static candidate *open_port(const char *name, const link_options *link, problem 
     if (mistake_of_port(name) != NULL) {
         return candidate_of_mistake(mistake_of_port(name));
     }
-    const char *ending = strrchr(name, '.');
-    if (strchr(name, '/') != NULL || (ending != NULL && strcmp(ending, ".so") == 0)) {
+    if (names_shared_object(name)) {
         return candidate_of_shared_object(name, link, trouble);
     }
     return candidate_of_builtin(name, trouble);

@@ -171,6 +171,7 @@ qx_quantization argument_encoding(const arguments *given, const qx_tensor *codes
 void compute(const arguments *given, qx_call call)
 {
     const char *name = argument_given(given, "--port") ? argument_text(given, "--port") : "lib";
+    start_threads(given);
     builtin_port opened;
     problem trouble;
     if (!builtin_port_open(&opened, name, &trouble)) {

@@ -6,9 +6,9 @@
 #include "arguments.h"
 
 #define PORT_OPTION                                                                                \
-    {.name = "--port",                                                                             \
-     .value = "NAME",                                                                              \
-     .help = "lib (default), ref, or a back end such as scalar or avx2"}
+    THREADS_OPTION, {.name = "--port",                                                             \
+                     .value = "NAME",                                                              \
+                     .help = "lib (default), ref, or a back end such as scalar or avx2"}
 
 qx_tensor load_tensor(const arguments *given, const char *path);
 

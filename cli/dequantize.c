@@ -25,7 +25,8 @@ static qx_tensor load_codes(const arguments *given)
     if (codes.type == QX_F16) {
         for (size_t i = 0; i < given->setting_count; i++) {
             const char *name = given->settings[i].option->name;
-            if (strcmp(name, "--output") != 0 && strcmp(name, "--port") != 0) {
+            if (strcmp(name, "--output") != 0 && strcmp(name, "--port") != 0 &&
+                strcmp(name, "--threads") != 0) {
                 fail("%s: holds f16, which is only widened and takes no %s", path, name);
             }
         }

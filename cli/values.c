@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "arguments.h"
+#include "conformance/thread_pool.h"
 
 static bool all_digits(const char *text)
 {
@@ -120,4 +121,13 @@ gen_request argument_suite(const arguments *given)
     request.ops = argument_set(given, "--op", &(qx_names){ops, QX_OP_COUNT});
     request.profiles = (uint32_t)argument_set(given, "--profile", &qx_profile_names);
     return request;
+}
+
+void start_threads(const arguments *given)
+{
+    problem trouble;
+    if (!thread_pool_start((size_t)argument_integer(given, "--threads", 0, MAX_THREADS, 1),
+                           &trouble)) {
+        fail("--threads: %s", trouble.text);
+    }
 }

@@ -86,6 +86,7 @@ static int verify(const arguments *given)
 {
     const case_source source = cases_to_verify(given);
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
+    start_threads(given);
     const candidate_list tested = open_candidates(given);
     FILE *streams[QX_COUNT_OF(report_formats)] = {0};
     FILE *for_people = stdout;
@@ -124,6 +125,7 @@ static const option options[] = {
     CANDIDATE_OPTIONS,
     {"--recorded", "PATH", "outputs recorded elsewhere: a file, or a folder of qx export", 0, true},
     CASE_OPTIONS,
+    THREADS_OPTION,
     {"--strict", NULL, "hold the port to this project's own rules too", 0, false},
     {"--require", NULL, "fail every case that the port leaves uncompared", 0, false},
     {"--show", "N", "print the first N failures in full, beside the explanation", 0, false},

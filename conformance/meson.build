@@ -49,6 +49,7 @@ runner_sources = files(
   'runner/guarded_room.c',
   'runner/in_process.c',
   'runner/judge.c',
+  'runner/load_port.c',
   'runner/port_server.c',
   'runner/ports.c',
   'runner/process_group.c',
@@ -67,14 +68,20 @@ runner_sources = files(
   'runner/shared_object.c',
   'runner/supervisor.c',
   'runner/terminal.c',
+  'runner/thread_pool.c',
 )
 
 subdir('export')
 
+pthreadpool_dep = cc.find_library(
+  'pthreadpool', has_headers: 'pthreadpool.h', required: get_option('threads'),
+)
+
 conformance_library = static_library(
   'qexact-conformance', target_sources, runner_sources, export_sources,
   include_directories: [conformance_includes, line_reader_includes],
-  dependencies: [vectors_dep, jansson_dep],
+  c_args: pthreadpool_dep.found() ? ['-DHAVE_PTHREADPOOL'] : [],
+  dependencies: [vectors_dep, jansson_dep, pthreadpool_dep],
 )
 
 # Everything but the kernels, for programs that link another build of those.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "conformance/library_port.h"
+#include "conformance/thread_pool.h"
 #include "ref/ref.h"
 #include "vectors/arena.h"
 
@@ -38,6 +39,7 @@ bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble)
         return true;
     }
     if (qx_context_init(&opened->context, strcmp(name, "lib") == 0 ? NULL : name) == QX_OK) {
+        thread_pool_lend(&opened->context);
         opened->port = qx_library_port(&opened->context);
         return true;
     }

@@ -136,9 +136,7 @@ candidate *candidate_of_shared_object(const char *path, const link_options *link
     }
     supervisor *base = supervisor_new(sizeof(shared_object), "--port", path, link);
     shared_object *self = (shared_object *)base;
-    // Without a slash, dlopen would search the system's folders.
-    self->server = (port_server){
-        arena_print(&base->memory, "%s%s", strchr(path, '/') != NULL ? "" : "./", path), seen};
+    self->server = (port_server){base->base.value, seen};
     self->close_base = base->base.close;
     base->base.close = close_shared_object;
     base->start = start;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cases.h"
+#include "command.h"
 #include "lineup.h"
 #include "measure.h"
 #include "ref/ref.h"
@@ -88,7 +89,7 @@ Test(bench, every_port_computes_the_same_thing_where_the_arithmetic_agrees)
         "dequantize-channels/341x64x3",
     };
     lineup ports;
-    cr_assert(lineup_open(&ports, false, &trouble));
+    cr_assert(lineup_open(&ports, &(options){.threads = 1}, &trouble));
     for (size_t n = 0; n < sizeof names / sizeof names[0]; n++) {
         const qx_call call = call_named(names[n]);
         cr_assert(measure(&call, ports.entrants, ports.count, 0, &results, &trouble), "%s: %s",
@@ -99,4 +100,21 @@ Test(bench, every_port_computes_the_same_thing_where_the_arithmetic_agrees)
                          names[n]);
         }
     }
+}
+
+#define BENCH BUILD_DIR "/bench/qx-bench --filter add/16384 "
+
+Test(bench, a_saved_run_is_compared_and_a_users_port_is_timed, .init = enter_scratch,
+     .fini = leave_scratch)
+{
+    expect_success("MISTAKE=wraps " BENCH "--port " BUILD_DIR
+                   "/conformance/tests/libmistaken-port.so --save a.jsonl");
+    expect_contains(read_file("a.jsonl", NULL),
+                    "{\"case\":\"add/16384\",\"port\":\"unknown\",\"ns\":");
+    write_text("b.jsonl", "\xef\xbb\xbf{\"case\":\"add/16384\",\"port\":\"lib\",\"ns\":7}\r\n\r\n");
+    cr_expect_str_eq(expect_success(BENCH "--compare b.jsonl --json | grep -o 'saved_ns.*'"),
+                     "saved_ns\":7.0}\n");
+    write_text("c.jsonl", "{\"case\":\"add/16384\"}\n");
+    expect_refusal(BENCH "--compare c.jsonl --save a.jsonl", "c.jsonl:1: ");
+    expect_refusal(BENCH "--threads many", "--threads: 'many'");
 }

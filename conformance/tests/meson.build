@@ -28,7 +28,7 @@ no_port = shared_module('no-port', 'fixtures/bad_port.c',
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
-  'bench': files('bench_test.c'),
+  'bench': files('bench_test.c', 'command.c'),
   'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
   'context': files('context.c'),
   'convert_kernels': files('convert_kernels.c', 'fenced.c'),
@@ -67,7 +67,7 @@ foreach topic, sources : criterion_tests
     dependencies: [topic_deps.get(topic, conformance_dep), criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
-       depends: [qx, board, bad_port, no_port, mistaken, mistaken_port], timeout: 600)
+       depends: [qx, qx_bench, board, bad_port, no_port, mistaken, mistaken_port], timeout: 600)
 endforeach
 
 # Where AVX2 is there, this includes the avx512 back end.
@@ -97,3 +97,11 @@ foreach page : [
   test('docs-' + page, python, args: [files('run_page.py', '../../docs' / page + '.md'), qx],
        protocol: 'tap', env: test_environment, timeout: 600)
 endforeach
+
+test(
+  'threads',
+  executable('test-threads', 'threads.c', dependencies: [conformance_dep, dependency('threads')]),
+  protocol: 'tap',
+  env: test_environment + {'TSAN_OPTIONS': 'halt_on_error=1'},
+  timeout: 600,
+)

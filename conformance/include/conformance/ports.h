@@ -16,7 +16,8 @@ typedef struct builtin_port {
     qx_context context;
 } builtin_port;
 
-// `name` is "ref", a back end, or "lib" for the best one that this processor runs.
+// `name` is "ref", a back end, or "lib" for the best one that this processor runs. A back end
+// uses the pool of threads, if that has been started.
 bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble);
 
 // "ref", then each back end that this processor runs; NULL past the last.
@@ -24,5 +25,12 @@ const char *builtin_port_name(size_t index);
 
 // One call on any port, from `supports` to `run`, with the memory that it asks for.
 qx_status port_compute(const qx_port *port, const qx_call *call);
+
+// Whether a port's name is a path: it has a slash, or ends in ".so".
+bool names_shared_object(const char *name);
+
+// Loads a shared object into this process and fills a zeroed *port from it. Returns its handle for
+// dlclose, or NULL.
+void *load_port(const char *path, qx_port *port, problem *trouble);
 
 #endif

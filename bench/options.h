@@ -1,0 +1,26 @@
+// The command line of qx-bench.
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
+
+#include "vectors/problem.h"
+
+#define MAX_OWN_PORTS 4
+
+typedef struct options {
+    bool json;
+    bool avx2;
+    bool list;
+    bool help;
+    const char *filter;
+    const char *save;    // NULL, or a path
+    const char *compare; // likewise
+    size_t threads;
+    size_t port_count;
+    const char *ports[MAX_OWN_PORTS];
+} options;
+
+extern const char usage[];
+
+bool parse_options(int argc, char **argv, options *chosen, problem *trouble);
+
+#endif

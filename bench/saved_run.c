@@ -1,0 +1,71 @@
+// Reads an earlier run's JSON lines.
+#include "saved_run.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define MAX_LINE_BYTES 1024
+#define MAX_LINES 100000
+
+static bool add_line(json_t *run, const char *text, problem *trouble)
+{
+    if (text[strspn(text, " \t\r\n")] == '\0') {
+        return true;
+    }
+    json_t *line = json_loads(text, 0, NULL);
+    const char *case_name = NULL;
+    const char *port = NULL;
+    double ns = 0;
+    const bool good =
+        line != NULL &&
+        json_unpack(line, "{s:s,s:s,s:F}", "case", &case_name, "port", &port, "ns", &ns) == 0 &&
+        ns > 0;
+    if (good) {
+        if (json_object_get(run, case_name) == NULL) {
+            json_object_set_new(run, case_name, json_object());
+        }
+        json_object_set_new(json_object_get(run, case_name), port, json_real(ns));
+    }
+    json_decref(line);
+    return good ||
+           PROBLEM(trouble,
+                   "isn't a line that --save writes, with a case, a port and a time above 0");
+}
+
+static bool add_lines(json_t *run, FILE *stream, const char *path, problem *trouble)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char text[MAX_LINE_BYTES];
+    for (size_t number = 1; fgets(text, sizeof text, stream) != NULL; number++) {
+        const bool marked = number == 1 && strncmp(text, byte_order_mark, 3) == 0;
+        if (number > MAX_LINES) {
+            return PROBLEM(trouble, "%s: has more than %d lines", path, MAX_LINES);
+        }
+        if (!add_line(run, text + (marked ? 3 : 0), trouble)) {
+            problem_locate(trouble, "%s:%zu", path, number);
+            return false;
+        }
+    }
+    return json_object_size(run) != 0 || PROBLEM(trouble, "%s: has no measurements", path);
+}
+
+json_t *saved_run_read(const char *path, problem *trouble)
+{
+    FILE *stream = fopen(path, "rb");
+    if (stream == NULL) {
+        problem_write(trouble, "%s: can't open: %s", path, strerror(errno));
+        return NULL;
+    }
+    json_t *run = json_object();
+    const bool good = add_lines(run, stream, path, trouble);
+    fclose(stream);
+    if (!good) {
+        json_decref(run);
+    }
+    return good ? run : NULL;
+}
+
+double saved_ns(const json_t *run, const char *case_name, const char *port)
+{
+    return json_number_value(json_object_get(json_object_get(run, case_name), port));
+}

@@ -1,0 +1,16 @@
+// An earlier run's JSON lines, to compare this one with.
+#ifndef BENCH_SAVED_RUN_H
+#define BENCH_SAVED_RUN_H
+
+#include <jansson.h>
+
+#include "vectors/problem.h"
+
+// An object of cases, each an object of ports and their times; the caller frees it with
+// json_decref. NULL on bad input.
+json_t *saved_run_read(const char *path, problem *trouble);
+
+// 0 if the run, which may be NULL, didn't time that.
+double saved_ns(const json_t *run, const char *case_name, const char *port);
+
+#endif
