@@ -185,8 +185,10 @@ Test(moves, codes_go_where_the_attributes_say)
 }
 
 // A step that isn't the profile's own keeps the reference away from OpenBLAS.
-static int64_t sum_in_integers(const double *values, const double *weights, size_t count)
+static int64_t sum_in_integers(const double *values, int32_t offset, const double *weights,
+                               size_t count)
 {
+    (void)offset;
     int64_t sum = 0;
     while (count-- > 0) {
         sum += (int64_t)values[count] * (int64_t)weights[count];

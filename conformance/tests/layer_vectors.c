@@ -184,8 +184,10 @@ static size_t interleaved_source(size_t channel, size_t input_channels, size_t c
     return channel % input_channels;
 }
 
-static int64_t saturate_pairs(const double *values, const double *weights, size_t count)
+static int64_t saturate_pairs(const double *values, int32_t offset, const double *weights,
+                              size_t count)
 {
+    (void)offset;
     int64_t sum = 0;
     for (size_t k = 0; k < count; k += 2) {
         const double pair =

@@ -130,7 +130,8 @@ Test(activation_range, bounds_round_away_and_stay_inside_the_type)
                    qx_bits_of_f32(FLT_MAX));
     expect_refused_everywhere(range(QX_ACTIVATION_RELU_N1_TO_1, QX_I8, PER_TENSOR(0x1p-31F, 0)),
                               QX_ERROR_OVERFLOW);
-    expect_refused_everywhere(range((qx_activation)9, QX_I8, PER_TENSOR(1, 0)), QX_ERROR_ATTRIBUTE);
+    expect_refused_everywhere(range(QX_ACTIVATION_RESERVED, QX_I8, PER_TENSOR(1, 0)),
+                              QX_ERROR_ATTRIBUTE);
 }
 
 Test(activation_range, plain_integers_end_where_their_type_does)

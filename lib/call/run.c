@@ -40,7 +40,7 @@ static bool holds_memory(const qx_call *call, size_t bytes)
 
 static qx_status check_for_library(const qx_context *context, const qx_call *call)
 {
-    QX_TRY(qx_check_call(call));
+    QX_TRY(call != NULL ? qx_check_call(call) : QX_ERROR_ARGUMENT);
     if (qx_context_backend(context) == NULL) {
         return qx_refuse(call->reason, QX_ERROR_ARGUMENT, "context", "wasn't set up");
     }

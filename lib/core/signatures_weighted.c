@@ -60,10 +60,11 @@ static qx_status shape_of_fully_connected(const qx_call *call, qx_weighted_shape
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter", "must have rank 2: [out, in]");
     }
     qx_shape rows = call->outputs[0].shape;
-    if (rows.rank == 0 || rows.dims[--rows.rank] != filter->dims[0]) {
+    if (rows.rank == 0 || rows.dims[rows.rank - 1] != filter->dims[0]) {
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
                          "must end in the filter's first dimension");
     }
+    rows.rank--;
     const qx_slide one = {.input = 1, .output = 1, .taps = 1, .stride = 1, .dilation = 1};
     *shape = (qx_weighted_shape){
         .input_channels = filter->dims[1], .channels = filter->dims[0], .window = {{one, one}}};

@@ -30,7 +30,7 @@ qx_status qx_activation_range(qx_activation activation, const qx_encoding *outpu
     const qx_encoding full = {output->type, output->scale, output->zero_point, false};
     int64_t bounds[2] = {qx_type_min(full.type), qx_type_max(full.type)};
     // The upper end is never the smaller in magnitude, and floats near 2^31 are integers.
-    if (ends->closed[1] && ends->at[1] / full.scale >= 0x1p31F) {
+    if (ends->closed[1] && (float)ends->at[1] / full.scale >= 0x1p31F) {
         return QX_ERROR_OVERFLOW;
     }
     for (size_t side = 0; side < 2; side++) {
