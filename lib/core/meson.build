@@ -31,8 +31,18 @@ core_sources = files(
   'window.c',
 )
 
+graph_sources = files(
+  'graph/flatbuffer.c',
+  'graph/node_call.c',
+  'graph/node_name.c',
+  'graph/tflite.c',
+  'graph/tflite_operator.c',
+  'graph/tflite_tensor.c',
+  'graph/view.c',
+)
+
 core_library = static_library(
-  'qexact-core', core_sources,
+  'qexact-core', core_sources, graph_sources,
   include_directories: core_includes,
   c_args: freestanding_args,
   gnu_symbol_visibility: 'hidden',
