@@ -16,6 +16,7 @@ vectors_sources = files(
   'generate/builder.c',
   'generate/choose_scale.c',
   'generate/codes.c',
+  'generate/combinations.c',
   'generate/convolutions.c',
   'generate/curves.c',
   'generate/dequantize.c',

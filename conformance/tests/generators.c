@@ -229,8 +229,14 @@ Test(generators, the_standard_suite_has_5000_distinct_ids_and_most_bind_every_po
 
 static bool too_large_for_smoke(const char *id)
 {
-    return strstr(id, "/large/") != NULL || strstr(id, "/all-pairs/") != NULL ||
-           strstr(id, "conv2d/deep/") != NULL;
+    return strstr(id, "/large/") != NULL || strstr(id, "/long-pairs/") != NULL ||
+           strstr(id, "/all-pairs/") != NULL || strstr(id, "depthwise_conv2d/deep/") != NULL;
+}
+
+static int by_family(const void *a, const void *b)
+{
+    const char *id = *(const char *const *)a;
+    return strncmp(id, *(const char *const *)b, (size_t)(strrchr(id, '/') + 1 - id));
 }
 
 Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tflm_family)
@@ -248,8 +254,8 @@ Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tf
         // Only in tflm does an id have no more than operation, family and number.
         if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0 &&
             !too_large_for_smoke(all->ids[i])) {
-            cr_assert(bsearch(&all->ids[i], few->ids, few->count, sizeof *few->ids, by_text), "%s",
-                      all->ids[i]);
+            cr_assert(bsearch(&all->ids[i], few->ids, few->count, sizeof *few->ids, by_family),
+                      "%s", all->ids[i]);
         }
     }
 }
@@ -335,7 +341,9 @@ Test(generators, even_the_smoke_suite_tells_each_profile_from_every_other)
     for (qx_profile own = 0; own < PROFILES; own++) {
         for (qx_profile other = 0; other < QX_PROFILE_COUNT; other++) {
             cr_expect_eq(counts[QX_OP_QUANTIZE][own][other] > 0,
-                         qx_op_has_profile(QX_OP_QUANTIZE, other) && quantizes_as(own) != quantizes_as(other), "%d, %d", own, other);
+                         qx_op_has_profile(QX_OP_QUANTIZE, other) &&
+                             quantizes_as(own) != quantizes_as(other),
+                         "%d, %d", own, other);
             for (size_t i = 0; i < QX_COUNT_OF(fixed_point); i++) {
                 const qx_op op = fixed_point[i];
                 const bool both = qx_op_has_profile(op, own) && qx_op_has_profile(op, other);

@@ -2,22 +2,17 @@
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
+#include "case_features.h"
 #include "core/elements.h"
 #include "core/names.h"
 #include "ref/ref.h"
 #include "vectors/generate.h"
 
 #define LAYERS (~UINT64_C(0) << QX_OP_FULLY_CONNECTED)
-#define WEIGHTED (UINT64_C(7) << QX_OP_FULLY_CONNECTED)
 
 static void generate(gen_suite suite, uint64_t ops, uint32_t profiles, case_sink sink, void *user)
 {
     cr_assert(gen_cases(&(gen_request){suite, GEN_DEFAULT_SEED, ops, profiles}, sink, user));
-}
-
-static bool binds_every_port(const vector_case *vector)
-{
-    return vector->error == QX_OK && !case_rests_on_project_rule(vector);
 }
 
 typedef struct spread {
@@ -105,13 +100,7 @@ Test(layer_vectors, hybrid_layers_have_outputs_of_moderate_size)
 static bool check_size(void *user, const vector_case *next)
 {
     (void)user;
-    const qx_call *call = &next->call;
-    size_t bytes = call->params != NULL ? sizeof *call->params + 8 * call->params->channels : 0;
-    for (size_t i = 0; i <= call->input_count; i++) {
-        const qx_tensor *tensor = i < call->input_count ? &call->inputs[i] : call->outputs;
-        bytes += 8 * tensor->quantization.count + qx_bytes_of(tensor->type, qx_elements_of(tensor));
-    }
-    cr_expect_leq(bytes, 6144, "%s: %zu", next->id, bytes);
+    cr_expect_leq(bytes_of_call(&next->call), 6144, "%s", next->id);
     return true;
 }
 
@@ -120,10 +109,9 @@ Test(layer_vectors, a_smoke_layer_fits_in_6_kb_with_its_scales_and_params)
     generate(GEN_SMOKE, LAYERS, 0, check_size, NULL);
 }
 
-// The call in another profile, or with other steps, and for each operation the cases that show it.
+// The call in another profile, and for each operation the cases that show it.
 typedef struct rival {
     qx_profile profile;
-    const ref_steps *steps;
     size_t caught[QX_OP_COUNT];
 } rival;
 
@@ -139,7 +127,7 @@ static bool count_caught(void *user, const vector_case *next)
     qx_call call = next->call;
     call.profile = other->profile;
     call.outputs = &output;
-    other->caught[call.op] += ref_compute(&call, &(ref_run){.steps = other->steps}) == QX_OK &&
+    other->caught[call.op] += ref_compute(&call, &(ref_run){0}) == QX_OK &&
                               memcmp(output.data, next->call.outputs->data, bytes) != 0;
     free(output.data);
     return true;
@@ -159,61 +147,6 @@ Test(layer_vectors, the_smoke_suite_tells_the_ways_of_scaling_apart)
                              i);
             }
         }
-    }
-}
-
-static int32_t odd_padding_in_front(int32_t padding)
-{
-    return (padding + 1) / 2;
-}
-
-static int32_t zero_outside(int32_t zero_point)
-{
-    (void)zero_point;
-    return 0;
-}
-
-static int64_t undilated_tap(const qx_slide *slide, int32_t position, int32_t tap)
-{
-    return (int64_t)position * slide->stride + tap;
-}
-
-static size_t interleaved_source(size_t channel, size_t input_channels, size_t channels)
-{
-    (void)channels;
-    return channel % input_channels;
-}
-
-static int64_t saturate_pairs(const double *values, int32_t offset, const double *weights,
-                              size_t count)
-{
-    (void)offset;
-    int64_t sum = 0;
-    for (size_t k = 0; k < count; k += 2) {
-        const double pair =
-            values[k] * weights[k] + (k + 1 < count ? values[k + 1] * weights[k + 1] : 0);
-        sum += pair > INT16_MAX ? INT16_MAX : pair < INT16_MIN ? INT16_MIN : (int64_t)pair;
-    }
-    return sum;
-}
-
-Test(layer_vectors, the_smoke_suite_catches_mistakes_in_windows_and_sums)
-{
-    ref_steps wrong[5];
-    for (size_t i = 0; i < QX_COUNT_OF(wrong); i++) {
-        wrong[i] = *ref_steps_of(QX_PROFILE_TFLM);
-    }
-    wrong[0].front_padding = odd_padding_in_front;
-    wrong[1].outside = zero_outside;
-    wrong[2].tap = undilated_tap;
-    wrong[3].accumulate = saturate_pairs;
-    wrong[4].source_channel = interleaved_source;
-    for (size_t i = 0; i < QX_COUNT_OF(wrong); i++) {
-        rival other = {.steps = &wrong[i]};
-        generate(GEN_SMOKE, WEIGHTED, QX_BIT(QX_PROFILE_TFLM), count_caught, &other);
-        cr_expect_gt(other.caught[QX_OP_DEPTHWISE_CONV2D], 0, "%zu", i);
-        cr_expect_eq(other.caught[QX_OP_CONV2D] > 0, i < 4, "%zu", i);
-        cr_expect_eq(other.caught[QX_OP_FULLY_CONNECTED] > 0, i == 3, "%zu", i);
     }
 }
 

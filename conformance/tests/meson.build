@@ -25,6 +25,10 @@ no_port = shared_module('no-port', 'fixtures/bad_port.c',
   override_options: ['b_sanitize=none'],
 )
 
+# For scripts/choose_smoke.py and scripts/mutate.py.
+executable('survey', 'fixtures/survey.c', 'case_features.c', dependencies: conformance_dep)
+executable('mutant-judge', 'fixtures/mutant_judge.c', dependencies: conformance_dep)
+
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
@@ -40,9 +44,9 @@ criterion_tests = {
   'firmware': files('command.c', 'firmware.c'),
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
-  'layer_vectors': files('layer_vectors.c'),
+  'layer_vectors': files('case_features.c', 'layer_vectors.c'),
   'layers': files('calls.c', 'layer_values.c', 'typed_layers.c'),
-  'power': files('power.c'),
+  'power': files('case_features.c', 'power.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'processes': files('backoff.c', 'bad_ports.c', 'command.c'),
   'porting': files('command.c', 'porting.c'),

@@ -1,59 +1,155 @@
 // The suites catch every catalogued mistake.
 #include <criterion/criterion.h>
 
-#include "conformance/judge.h"
-#include "ref/mistakes.h"
+#include "case_features.h"
+#include "core/names.h"
 #include "vectors/generate.h"
 
+#define MOST_MISTAKES 256
+
+// Where a mistake has to be caught: each operation of tflm, the same among the cases that bind a
+// port with only i8, and each profile.
+enum {
+    IN_TFLM = 0,
+    IN_I8 = IN_TFLM + QX_OP_COUNT,
+    IN_PROFILE = IN_I8 + QX_OP_COUNT,
+    PLACES = IN_PROFILE + QX_PROFILE_COUNT
+};
+
 typedef struct hunt {
-    candidate *ports[256];
-    bool caught[256];
-    size_t count;
+    bool caught[MOST_MISTAKES][PLACES];
 } hunt;
 
-static bool try_on_survivors(void *user, const vector_case *vector)
+static bool catches(const vector_case *vector, const ref_mistake *mistake)
 {
-    hunt *run = user;
-    size_t survivors = 0;
-    for (size_t i = 0; i < run->count; i++) {
-        const ref_mistake *mistake = ref_mistake_at(i);
-        if (!run->caught[i] &&
-            ref_mistake_applies(mistake, vector->call.op, vector->call.profile) &&
-            (mistake->project_rule || !case_rests_on_project_rule(vector))) {
-            arena memory = {0};
-            const answer given = run->ports[i]->ask(run->ports[i], vector, &memory);
-            run->caught[i] = judge(vector, &given).outcome == VERDICT_MISMATCH;
-            arena_clear(&memory);
+    arena memory = {0};
+    candidate *port = candidate_of_mistake(mistake);
+    const answer given = port->ask(port, vector, &memory);
+    const bool caught = judge(vector, &given).outcome == VERDICT_MISMATCH;
+    port->close(port);
+    arena_clear(&memory);
+    return caught;
+}
+
+static bool try_where_uncaught(void *user, const vector_case *vector)
+{
+    const qx_call *call = &vector->call;
+    const size_t profile = IN_PROFILE + call->profile;
+    const bool tflm = call->profile == QX_PROFILE_TFLM;
+    const size_t op = tflm ? IN_TFLM + call->op : profile;
+    const size_t i8 = tflm && binds_every_port(vector) && is_plain_i8(call) ? IN_I8 + call->op : op;
+    for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
+        cr_assert_lt(i, MOST_MISTAKES);
+        bool *caught = ((hunt *)user)->caught[i];
+        if (!(caught[op] && caught[i8]) && may_catch(vector, ref_mistake_at(i)) &&
+            catches(vector, ref_mistake_at(i))) {
+            caught[profile] = caught[op] = caught[i8] = true;
         }
-        survivors += !run->caught[i];
     }
-    return survivors != 0;
+    return true;
 }
 
-static void expect_all_caught(gen_suite suite, uint64_t seed)
+#define OP(name) QX_BIT(QX_OP_##name)
+#define SUMS (OP(ADD) | OP(SUB))
+#define FINISHING                                                                                  \
+    (OP(FULLY_CONNECTED) | OP(CONV2D) | OP(DEPTHWISE_CONV2D) | SUMS | OP(MUL) | OP(MEAN))
+
+// Operations of tflm in which no case shows the mistake.
+static bool is_harmless(const ref_mistake *mistake, qx_op op)
 {
-    hunt run = {0};
-    for (; ref_mistake_at(run.count) != NULL; run.count++) {
-        cr_assert_lt(run.count, QX_COUNT_OF(run.ports));
-        run.ports[run.count] = candidate_of_mistake(ref_mistake_at(run.count));
+    static const struct {
+        const char *name;
+        uint32_t ops;
+    } harmless[] = {
+        {"wraps-in-16-bits", FINISHING},
+        {"left-shift-wraps", FINISHING},
+        {"i4-nibbles-swapped", OP(QUANTIZE) | OP(DEQUANTIZE)},
+        {"i4-unsigned", OP(DEQUANTIZE)},
+        {"high-multiply-ties-away", SUMS},
+        {"left-shift-ignored", SUMS},
+        {"left-shift-after-multiply", SUMS},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(harmless); i++) {
+        if (strcmp(harmless[i].name, mistake->name) == 0) {
+            return (harmless[i].ops & QX_BIT(op)) != 0;
+        }
     }
-    cr_assert_geq(run.count, 50);
-    gen_cases(&(gen_request){.suite = suite, .seed = seed}, try_on_survivors, &run);
-    for (size_t i = 0; i < run.count; i++) {
-        cr_expect(run.caught[i], "%s survives", ref_mistake_at(i)->name);
-        run.ports[i]->close(run.ports[i]);
+    return false;
+}
+
+static void expect_caught_wherever_made(const hunt *run, bool in_each_operation)
+{
+    const ref_mistake *mistake = NULL;
+    for (size_t i = 0; (mistake = ref_mistake_at(i)) != NULL; i++) {
+        bool anywhere = false;
+        for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+            anywhere |= run->caught[i][IN_PROFILE + profile];
+        }
+        cr_expect(anywhere, "%s survives", mistake->name);
+        for (qx_op op = 0; in_each_operation && op < QX_OP_COUNT; op++) {
+            const bool shows =
+                ref_mistake_applies(mistake, op, QX_PROFILE_TFLM) && !is_harmless(mistake, op);
+            cr_expect_eq(run->caught[i][IN_TFLM + op], shows, "%s in %s", mistake->name,
+                         qx_op_name(op));
+        }
     }
 }
 
-Test(power, the_smoke_suite_catches_every_mistake)
+Test(power, the_smoke_suite_catches_every_mistake_in_each_operation_and_wherever_standard_does)
 {
-    expect_all_caught(GEN_SMOKE, GEN_DEFAULT_SEED);
+    static hunt smoke;
+    static hunt both;
+    gen_cases(&(gen_request){.suite = GEN_SMOKE, .seed = GEN_DEFAULT_SEED}, try_where_uncaught,
+              &smoke);
+    expect_caught_wherever_made(&smoke, true);
+    both = smoke;
+    gen_cases(&(gen_request){.seed = GEN_DEFAULT_SEED}, try_where_uncaught, &both);
+    for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
+        cr_expect_arr_eq(smoke.caught[i], both.caught[i], sizeof smoke.caught[i],
+                         "%s: run scripts/choose_smoke.py", ref_mistake_at(i)->name);
+    }
 }
 
-Test(power, the_standard_suite_catches_every_mistake_whatever_its_seed)
+Test(power, the_standard_suite_catches_every_mistake_with_another_seed_too)
 {
-    expect_all_caught(GEN_STANDARD, GEN_DEFAULT_SEED);
-    expect_all_caught(GEN_STANDARD, 2);
+    static hunt run;
+    gen_cases(&(gen_request){.seed = 2}, try_where_uncaught, &run);
+    expect_caught_wherever_made(&run, false);
+}
+
+typedef struct variety {
+    uint32_t parted[QX_OP_COUNT][QX_PROFILE_COUNT]; // QX_BIT of each other profile
+    uint32_t features[QX_OP_COUNT];
+} variety;
+
+static bool note_variety(void *user, const vector_case *vector)
+{
+    variety *seen = user;
+    const qx_call *call = &vector->call;
+    uint32_t *parted = &seen->parted[call->op][call->profile];
+    for (qx_profile other = 0; other < QX_PROFILE_COUNT; other++) {
+        *parted |= (*parted & QX_BIT(other)) == 0 && parts_from(vector, other) ? QX_BIT(other) : 0;
+    }
+    seen->features[call->op] |= fits_smoke(call) ? features_of(vector) : 0;
+    return true;
+}
+
+Test(power, the_smoke_suite_parts_the_profiles_and_has_the_features_that_standard_does)
+{
+    variety smoke = {0};
+    gen_cases(&(gen_request){.suite = GEN_SMOKE, .seed = GEN_DEFAULT_SEED}, note_variety, &smoke);
+    variety both = smoke;
+    gen_cases(&(gen_request){.seed = GEN_DEFAULT_SEED}, note_variety, &both);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        cr_expect_arr_eq(smoke.parted[op], both.parted[op], sizeof smoke.parted[op], "%s",
+                         qx_op_name(op));
+        cr_expect_eq(smoke.features[op], both.features[op], "%s", qx_op_name(op));
+    }
+}
+
+Test(power, there_are_at_least_50_mistakes)
+{
+    cr_assert_not_null(ref_mistake_at(49));
 }
 
 Test(power, every_mistake_has_its_own_name_a_cause_and_a_fix)

@@ -89,11 +89,11 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_activation_families[] = {
-    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "rounding", rounding, {60, 3}, {6, 1}},
-    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "clamping", clamping, {18, 1}, {6, 0}},
-    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "zero-point", zero_point, {36, 3}, {12, 0}},
-    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "f32", real, {4, 1}, {4, 0}},
-    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "overflow", overflow, {12, 1}, {3, 0}},
-    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "refusals", refusals, {10, 1}, {10, 0}},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "rounding", rounding, 60, 6},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "clamping", clamping, 18, 6},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "zero-point", zero_point, 36, 12},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "f32", real, 4, 4},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "overflow", overflow, 12, 3},
+    {QX_OP_ACTIVATION_RANGE, GEN_ALL, "refusals", refusals, 10, 10},
     {0},
 };

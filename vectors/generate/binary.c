@@ -146,15 +146,20 @@ static void tails(gen_builder *b)
 }
 
 // Each dimension is whole in both operands, or 1 in the first, or 1 in the second.
-static void build_pattern(gen_builder *b, size_t rank, size_t pattern)
+static void split_shape(qx_shape whole, size_t pattern, qx_shape shapes[2])
 {
-    qx_shape shapes[2] = {gen_small_shape(b, rank, rank < 3 ? 150 : 300)};
-    shapes[1] = shapes[0];
-    for (size_t d = rank; d-- > 0; pattern /= 3) {
+    shapes[0] = shapes[1] = whole;
+    for (size_t d = whole.rank; d-- > 0; pattern /= 3) {
         if (pattern % 3 != 0) {
             shapes[pattern % 3 - 1].dims[d] = 1;
         }
     }
+}
+
+static void build_pattern(gen_builder *b, size_t rank, size_t pattern)
+{
+    qx_shape shapes[2];
+    split_shape(gen_small_shape(b, rank, rank < 3 ? 150 : 300), pattern, shapes);
     for (qx_shape *shape = shapes; shape < shapes + 2; shape++) {
         while (shape->rank > 0 && shape->dims[0] == 1 && gen_one_in(&b->random, 2)) {
             shape->rank--;
@@ -176,6 +181,20 @@ static void ranks(gen_builder *b)
     static const size_t choices[] = {5, 1, 2, 8, 3, 6, 0, 7, 2, 1};
     const size_t rank = GEN_TURN_OF(b, choices);
     build_pattern(b, rank, gen_below(&b->random, 6561));
+}
+
+static void combinations(gen_builder *b)
+{
+    const qx_shape whole = gen_long_shape(b);
+    qx_shape shapes[2];
+    split_shape(whole, gen_one_in(&b->random, 4) ? 0 : gen_below(&b->random, 729), shapes);
+    describe(b, QX_I8, shapes[0], shapes[1]);
+    gen_end_zero_point(b, &b->inputs[0]);
+    gen_end_zero_point(b, &b->inputs[1]);
+    if (b->number % 4 == 3) {
+        *gen_zero_points(b->outputs) = INT8_MIN;
+    }
+    finish(b, GEN_SPREAD, GEN_LONG_AIM);
 }
 
 static void scales(gen_builder *b)
@@ -229,16 +248,17 @@ static void all_pairs(gen_builder *b)
 #define BINARY(...) GEN_THREE_OPS(QX_OP_ADD, GEN_TFLM, __VA_ARGS__)
 
 const gen_family gen_binary_families[] = {
-    BINARY("ties", ties, {14, 1}, {6, 0}),
-    BINARY("rounding", rounding, {8, 1}, {6, 1}),
-    BINARY("quotients", quotients, {10, 1}, {4, 0}),
-    {QX_OP_SUB, GEN_DOUBLE, "quotients", quotients, {0, 0}, {10, 2}},
-    BINARY("tails", tails, {60, 1}, {2, 0}),
-    BINARY("patterns", patterns, {81, 1}, {0, 0}),
-    BINARY("ranks", ranks, {20, 1}, {2, 0}),
-    BINARY("scales", scales, {14, 1}, {7, 0}),
-    BINARY("extremes", extremes, {9, 1}, {3, 0}),
-    BINARY("activations", activations, {8, 1}, {0, 0}),
-    BINARY("all-pairs", all_pairs, {2, 0}, {1, 0}),
+    BINARY("ties", ties, 14, 6),
+    BINARY("rounding", rounding, 8, 6),
+    BINARY("quotients", quotients, 10, 4),
+    {QX_OP_SUB, GEN_DOUBLE, "quotients", quotients, 0, 10},
+    BINARY("tails", tails, 60, 2),
+    BINARY("patterns", patterns, 81, 0),
+    BINARY("ranks", ranks, 20, 2),
+    BINARY("combinations", combinations, GEN_LONG_SHAPES, 0),
+    BINARY("scales", scales, 14, 7),
+    BINARY("extremes", extremes, 9, 3),
+    BINARY("activations", activations, 8, 0),
+    BINARY("all-pairs", all_pairs, 2, 1),
     {0},
 };

@@ -79,9 +79,9 @@ static void mismatches(gen_builder *b)
 }
 
 const gen_family gen_broadcast_families[] = {
-    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "patterns", patterns, {64, 1}, {4, 1}},
-    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "ranks", ranks, {81, 2}, {4, 0}},
-    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "sizes", sizes, {10, 1}, {2, 0}},
-    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "mismatches", mismatches, {14, 1}, {2, 0}},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "patterns", patterns, 64, 4},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "ranks", ranks, 81, 4},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "sizes", sizes, 10, 2},
+    {QX_OP_BROADCAST_SHAPE, GEN_ALL, "mismatches", mismatches, 14, 2},
     {0},
 };

@@ -98,10 +98,10 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_choose_scale_families[] = {
-    {QX_OP_CHOOSE_SCALE, GEN_ALL, "rounding", rounding, {48, 2}, {6, 1}},
-    {QX_OP_CHOOSE_SCALE, GEN_ALL, "ranges", ranges, {32, 2}, {4, 0}},
-    {QX_OP_CHOOSE_SCALE, GEN_ALL, "zero-point", zero_point, {24, 2}, {3, 0}},
-    {QX_OP_CHOOSE_SCALE, GEN_ALL, "degenerate", degenerate, {15, 2}, {5, 0}},
-    {QX_OP_CHOOSE_SCALE, GEN_ALL, "refusals", refusals, {7, 1}, {7, 0}},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "rounding", rounding, 48, 6},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "ranges", ranges, 32, 4},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "zero-point", zero_point, 24, 3},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "degenerate", degenerate, 15, 5},
+    {QX_OP_CHOOSE_SCALE, GEN_ALL, "refusals", refusals, 7, 7},
     {0},
 };

@@ -90,6 +90,15 @@ static void tails(gen_builder *b)
           "lengths around the size of a vector");
 }
 
+static void combinations(gen_builder *b)
+{
+    const qx_shape shape = gen_long_shape(b);
+    describe(b, shape, gen_f32(&b->random, -6, -3));
+    gen_end_zero_point(b, b->inputs);
+    gen_fill_layer(b, GEN_SPREAD);
+    gen_explain(b, GEN_LONG_AIM);
+}
+
 static void classes(gen_builder *b)
 {
     build(b, (qx_shape){2, {40, 2 + b->number % 12}}, GEN_SPREAD,
@@ -143,16 +152,17 @@ static void extensions(gen_builder *b)
 #define CURVES(...) GEN_THREE_OPS(QX_OP_SOFTMAX, GEN_TFLM, __VA_ARGS__)
 
 const gen_family gen_curve_families[] = {
-    CURVES("codes", codes, {26, 1}, {6, 1}),
-    CURVES("rounding", rounding, {20, 1}, {4, 0}),
-    CURVES("shapes", shapes, {8, 1}, {0, 0}),
-    {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, {30, 1}, {4, 0}},
-    GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, {12, 1}, {0, 0}),
-    {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, {12, 1}, {4, 0}},
-    {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, {18, 1}, {9, 0}},
-    {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, {5, 1}, {1, 0}},
-    {QX_OP_SOFTMAX, GEN_TFLM, "flat", flat, {8, 1}, {0, 0}},
-    {QX_OP_SOFTMAX, GEN_TFLM, "saturation", saturation, {4, 1}, {0, 0}},
-    GEN_TWO_OPS(QX_OP_LOGISTIC, QX_BIT(QX_PROFILE_TFLM), "extensions", extensions, {4, 1}, {0, 0}),
+    CURVES("codes", codes, 26, 6),
+    CURVES("rounding", rounding, 20, 4),
+    CURVES("combinations", combinations, GEN_LONG_SHAPES, 0),
+    CURVES("shapes", shapes, 8, 0),
+    {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, 30, 4},
+    GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, 12, 0),
+    {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, 12, 4},
+    {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, 18, 9},
+    {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, 5, 1},
+    {QX_OP_SOFTMAX, GEN_TFLM, "flat", flat, 8, 0},
+    {QX_OP_SOFTMAX, GEN_TFLM, "saturation", saturation, 4, 0},
+    GEN_TWO_OPS(QX_OP_LOGISTIC, QX_BIT(QX_PROFILE_TFLM), "extensions", extensions, 4, 0),
     {0},
 };

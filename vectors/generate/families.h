@@ -11,19 +11,13 @@
 #define GEN_ONNX QX_BIT(QX_PROFILE_ONNX)
 #define GEN_PYTORCH QX_BIT(QX_PROFILE_PYTORCH)
 
-// A suite takes the first so many cases of a family.
-typedef struct gen_counts {
-    size_t standard;
-    size_t smoke;
-} gen_counts;
-
 typedef struct gen_family {
     qx_op op;
     uint32_t profiles; // of which those that define the operation are generated
     const char *name;
     void (*build)(gen_builder *b);
-    gen_counts tflm;
-    gen_counts others; // in each of the other profiles
+    size_t tflm;   // cases in the standard suite
+    size_t others; // the same in each of the other profiles
 } gen_family;
 
 // Each table ends in a row with no name.
@@ -39,6 +33,7 @@ extern const gen_family gen_convolution_families[];
 extern const gen_family gen_broadcast_families[];
 extern const gen_family gen_weighted_families[];
 extern const gen_family gen_window_families[];
+extern const gen_family gen_combination_families[];
 extern const gen_family gen_binary_families[];
 extern const gen_family gen_curve_families[];
 extern const gen_family gen_move_families[];

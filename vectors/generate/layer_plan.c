@@ -123,7 +123,7 @@ static void draw_window(gen_builder *b, gen_plan *plan)
 gen_plan gen_draw_plan(gen_builder *b)
 {
     const qx_op op = b->call.op;
-    const bool usual = b->number < 2; // so that the smoke suite has what most ports have
+    const bool usual = b->number < 2; // so that every family has what most ports have
     gen_plan plan = {.sizes = {1, 1, 1, 1, 1, 1, 1}, .budget = 2400, .types = weighted_types[0]};
     b->attrs.activation = usual ? QX_ACTIVATION_NONE : gen_draw_activation(b);
     plan.sizes[GEN_BATCH] = 1 + gen_below(&b->random, op == QX_OP_FULLY_CONNECTED ? 9 : 3);
@@ -296,6 +296,17 @@ static void finish_pool(gen_builder *b, const gen_plan *plan)
     *gen_zero_points(b->inputs) = *gen_zero_points(b->outputs);
 }
 
+// A pool's input takes the output's zero point. An activation would leave nothing below the top.
+static void put_zero_points_at_ends(gen_builder *b)
+{
+    const bool low = gen_one_in(&b->random, 2);
+    *gen_zero_points(b->inputs) = low ? INT8_MIN : INT8_MAX;
+    if (gen_one_in(&b->random, 2)) {
+        const bool open = b->attrs.activation == QX_ACTIVATION_NONE;
+        *gen_zero_points(b->outputs) = open && !low ? INT8_MAX : INT8_MIN;
+    }
+}
+
 void gen_build_plan(gen_builder *b, gen_plan *plan)
 {
     const bool weighted = qx_op_is_weighted(b->call.op);
@@ -318,6 +329,8 @@ void gen_build_plan(gen_builder *b, gen_plan *plan)
         if (!plan->null_bias && gen_one_in(&b->random, 2)) {
             gen_push_zero_point(b, b->outputs);
         }
+    } else if (plan->end_zero_points) {
+        put_zero_points_at_ends(b);
     }
     if (weighted) {
         add_filter(b, plan);

@@ -208,16 +208,34 @@ static void tails(gen_builder *b)
     build_move(b, gen_layer_type(b), shape, "rows and columns around the size of a tile");
 }
 
+static void mean_combinations(gen_builder *b)
+{
+    const qx_shape shape = gen_long_shape(b);
+    const size_t every = ((size_t)1 << shape.rank) - 1;
+    describe_mean(b, QX_I8, shape, 1 + gen_below(&b->random, every - 1));
+    gen_end_zero_point(b, b->inputs);
+    gen_fill_layer(b, GEN_TIES);
+    gen_explain(b, GEN_LONG_AIM);
+}
+
+static void combinations(gen_builder *b)
+{
+    build_move(b, QX_I8, gen_long_shape(b), GEN_LONG_AIM);
+}
+
 const gen_family gen_move_families[] = {
-    {QX_OP_MEAN, GEN_TFLM, "axes", mean_axes, {48, 1}, {8, 0}},
-    {QX_OP_MEAN, GEN_TFLM, "images", mean_images, {35, 1}, {14, 1}},
-    {QX_OP_MEAN, GEN_TFLM, "sums", mean_sums, {14, 1}, {3, 0}},
-    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "images", images, {24, 1}, {1, 1}),
-    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "ranks", ranks, {18, 1}, {0, 0}),
-    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "tails", tails, {14, 1}, {0, 0}),
-    {QX_OP_RESHAPE, GEN_TFLM, "ranks", ranks, {10, 1}, {1, 1}},
-    {QX_OP_CONCATENATION, GEN_TFLM, "images", images, {20, 1}, {1, 1}},
-    {QX_OP_CONCATENATION, GEN_TFLM, "ranks", ranks, {18, 1}, {0, 0}},
-    {QX_OP_CONCATENATION, GEN_TFLM, "tails", tails, {10, 1}, {0, 0}},
+    {QX_OP_MEAN, GEN_TFLM, "combinations", mean_combinations, 2 * GEN_LONG_SHAPES, 0},
+    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0),
+    {QX_OP_CONCATENATION, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},
+    {QX_OP_MEAN, GEN_TFLM, "axes", mean_axes, 48, 8},
+    {QX_OP_MEAN, GEN_TFLM, "images", mean_images, 35, 14},
+    {QX_OP_MEAN, GEN_TFLM, "sums", mean_sums, 14, 3},
+    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "images", images, 24, 1),
+    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "ranks", ranks, 18, 0),
+    GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "tails", tails, 14, 0),
+    {QX_OP_RESHAPE, GEN_TFLM, "ranks", ranks, 10, 1},
+    {QX_OP_CONCATENATION, GEN_TFLM, "images", images, 20, 1},
+    {QX_OP_CONCATENATION, GEN_TFLM, "ranks", ranks, 18, 0},
+    {QX_OP_CONCATENATION, GEN_TFLM, "tails", tails, 10, 0},
     {0},
 };

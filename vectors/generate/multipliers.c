@@ -103,10 +103,10 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_multiplier_families[] = {
-    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "rounding", rounding, {12, 2}, {6, 1}},
-    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "carry", carry, {6, 2}, {6, 1}},
-    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "clamping", clamping, {6, 3}, {6, 2}},
-    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "shifts", shifts, {18, 1}, {9, 1}},
-    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "refusals", refusals, {3, 1}, {3, 1}},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "rounding", rounding, 12, 6},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "carry", carry, 6, 6},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "clamping", clamping, 6, 6},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "shifts", shifts, 18, 9},
+    {QX_OP_QUANTIZE_MULTIPLIER, GEN_ALL, "refusals", refusals, 3, 3},
     {0},
 };

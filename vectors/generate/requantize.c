@@ -208,15 +208,15 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_requantize_families[] = {
-    {QX_OP_REQUANTIZE, GEN_ALL, "rounding", rounding, {66, 4}, {33, 3}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "clamping", clamping, {22, 1}, {11, 1}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "zero-point", zero_point, {44, 2}, {22, 1}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "codes", every_code, {11, 1}, {11, 1}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "ratios", ratios, {21, 1}, {14, 1}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "strides", strides, {9, 1}, {9, 1}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "tails", tails, {GEN_TAILS, 1}, {GEN_TAILS, 1}},
-    {QX_OP_REQUANTIZE, GEN_TFLM, "extensions", extensions, {10, 1}, {5, 1}},
-    {QX_OP_REQUANTIZE, GEN_TFLM, "saturation", saturation, {9, 1}, {6, 1}},
-    {QX_OP_REQUANTIZE, GEN_ALL, "refusals", refusals, {24, 1}, {24, 1}},
+    {QX_OP_REQUANTIZE, GEN_ALL, "rounding", rounding, 66, 33},
+    {QX_OP_REQUANTIZE, GEN_ALL, "clamping", clamping, 22, 11},
+    {QX_OP_REQUANTIZE, GEN_ALL, "zero-point", zero_point, 44, 22},
+    {QX_OP_REQUANTIZE, GEN_ALL, "codes", every_code, 11, 11},
+    {QX_OP_REQUANTIZE, GEN_ALL, "ratios", ratios, 21, 14},
+    {QX_OP_REQUANTIZE, GEN_ALL, "strides", strides, 9, 9},
+    {QX_OP_REQUANTIZE, GEN_ALL, "tails", tails, GEN_TAILS, GEN_TAILS},
+    {QX_OP_REQUANTIZE, GEN_TFLM, "extensions", extensions, 10, 5},
+    {QX_OP_REQUANTIZE, GEN_TFLM, "saturation", saturation, 9, 6},
+    {QX_OP_REQUANTIZE, GEN_ALL, "refusals", refusals, 24, 24},
     {0},
 };

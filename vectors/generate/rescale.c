@@ -201,13 +201,13 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_rescale_families[] = {
-    {QX_OP_RESCALE, GEN_ALL, "rounding", rounding, {36, 3}, {36, 3}},
-    {QX_OP_RESCALE, GEN_ALL, "clamping", clamping, {10, 1}, {10, 1}},
-    {QX_OP_RESCALE, GEN_ALL, "tails", tails, {67, 1}, {67, 1}},
-    {QX_OP_RESCALE, GEN_ALL, "wide", wide, {20, 2}, {10, 1}},
-    {QX_OP_RESCALE, QX_BIT(QX_PROFILE_TFLM), "negative", negative, {4, 1}, {0, 0}},
-    {QX_OP_RESCALE, QX_BIT(QX_PROFILE_TFLM_SINGLE), "extensions", negative, {0, 0}, {4, 1}},
-    {QX_OP_RESCALE, GEN_ALL, "saturation", saturation, {9, 2}, {6, 1}},
-    {QX_OP_RESCALE, GEN_ALL, "refusals", refusals, {5, 1}, {6, 1}},
+    {QX_OP_RESCALE, GEN_ALL, "rounding", rounding, 36, 36},
+    {QX_OP_RESCALE, GEN_ALL, "clamping", clamping, 10, 10},
+    {QX_OP_RESCALE, GEN_ALL, "tails", tails, 67, 67},
+    {QX_OP_RESCALE, GEN_ALL, "wide", wide, 20, 10},
+    {QX_OP_RESCALE, QX_BIT(QX_PROFILE_TFLM), "negative", negative, 4, 0},
+    {QX_OP_RESCALE, QX_BIT(QX_PROFILE_TFLM_SINGLE), "extensions", negative, 0, 4},
+    {QX_OP_RESCALE, GEN_ALL, "saturation", saturation, 9, 6},
+    {QX_OP_RESCALE, GEN_ALL, "refusals", refusals, 5, 6},
     {0},
 };

@@ -177,13 +177,13 @@ static void refusals(gen_builder *b)
 }
 
 const gen_family gen_symmetric_families[] = {
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "rounding", rounding, {48, 3}, {6, 1}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "clamping", clamping, {12, 1}, {4, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "scales", extreme_scales, {12, 1}, {4, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "strides", strides, {2 * GEN_AXES, 3}, {GEN_AXES, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "channels", channels, {70, 1}, {4, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "tails", tails, {GEN_TAILS, 1}, {8, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "degenerate", degenerate, {36, 3}, {6, 0}},
-    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "refusals", refusals, {10, 1}, {5, 0}},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "rounding", rounding, 48, 6},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "clamping", clamping, 12, 4},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "scales", extreme_scales, 12, 4},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "strides", strides, 2 * GEN_AXES, GEN_AXES},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "channels", channels, 70, 4},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "tails", tails, GEN_TAILS, 8},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "degenerate", degenerate, 36, 6},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "refusals", refusals, 10, 5},
     {0},
 };
