@@ -15,6 +15,7 @@ qx = executable(
     'list.c',
     'loss.c',
     'main.c',
+    'model_file.c',
     'overwriting.c',
     'new_port.c',
     'params.c',

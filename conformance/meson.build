@@ -40,6 +40,7 @@ runner_sources = files(
   'explain/shrink.c',
   'explain/traits.c',
   'explain/wording.c',
+  'model/layer_calls.c',
   'runner/backoff.c',
   'runner/child.c',
   'runner/describe.c',

@@ -56,6 +56,7 @@ vectors_sources = files(
   'problem.c',
   'reply.c',
   'tensor_file.c',
+  'whole_file.c',
 )
 
 vectors_library = static_library(
