@@ -33,7 +33,11 @@ typedef struct layer_shape {
     int32_t stride[2], dilation[2];
 } layer_shape;
 
-typedef enum data_kind { DATA_UNIFORM, DATA_ENDS, DATA_LOWEST } data_kind;
+typedef enum data_kind {
+    DATA_UNIFORM,
+    DATA_ENDS,
+    DATA_LOWEST
+} data_kind;
 
 typedef struct layer_sample {
     qx_call call;
@@ -261,6 +265,18 @@ Test(matrix, convolutions_match_the_reference_for_any_stride_dilation_and_paddin
                                 draw_images(i % 4 == 0 ? 2 : 12, 19, i % 3 == 0 ? 70 : 18),
                                 draw_data_kind(), 1);
     }
+}
+
+// A kernel that walked these taps would take hours.
+Test(matrix, a_filter_of_no_depth_gives_the_bias_however_many_taps_it_has)
+{
+    const layer_shape shape = {.batch = 1,
+                               .channels = 3,
+                               .input = {100, 100},
+                               .taps = {1 << 30, 1 << 30},
+                               .stride = {1, 1},
+                               .dilation = {1, 1}};
+    expect_as_the_reference(plain_i8, shape, DATA_UNIFORM, 1);
 }
 
 Test(matrix, inputs_larger_than_a_slab_are_cut_without_seams)

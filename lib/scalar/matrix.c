@@ -104,13 +104,16 @@ static window_runs window_runs_of(const qx_matrix *matrix, size_t pixel)
 {
     const qx_slide *along = matrix->shape.window.along;
     const size_t depth = matrix->shape.input_channels;
+    if (depth == 0) { // a filter without weights may have billions of taps
+        return (window_runs){0};
+    }
     const size_t row = pixel / (size_t)along[1].output;
     const inner_taps down = inner_taps_of(&along[0], row % (size_t)along[0].output);
     const inner_taps across = inner_taps_of(&along[1], pixel % (size_t)along[1].output);
     const size_t input_row = row / (size_t)along[0].output * (size_t)along[0].input + down.position;
     const bool adjacent = along[1].dilation == 1;
     return (window_runs){
-        .rows = depth != 0 ? down.count : 0,
+        .rows = down.count,
         .runs = adjacent ? 1 : across.count,
         .length = adjacent ? across.count * depth : depth,
         .first_code = (input_row * (size_t)along[1].input + across.position) * depth,
