@@ -5,8 +5,8 @@
 #include "../parallel.h"
 #include "layer.h"
 
-// Proving a plane takes about as long as running a layer of this size 100 times without one.
-#define PLANE_LEAST_CODES 2048
+// Proving a plane mostly takes microseconds, which a smaller layer is slow to win back.
+#define PLANE_LEAST_CODES 256
 
 // Ends each tile. A whole cache line keeps the next one aligned.
 #define TILE_SLACK_BYTES QX_LAYER_ALIGNMENT
@@ -90,9 +90,10 @@ static void run_broadcast_part(const void *work, const qx_part *part)
     for (size_t at = part->begin; at < part->end;) {
         const size_t room = qx_fewer(part->end - at, plan->tile_bytes - TILE_SLACK_BYTES);
         const size_t bytes = qx_fewer(row_bytes - column, both_vary ? part->end - at : room);
-        const size_t rows = column == 0 && room > row_bytes
-                                ? qx_fewer(room / row_bytes, qx_walk_steps_left(&plan->rows, &cursor))
-                                : 1;
+        const size_t rows =
+            column == 0 && room > row_bytes
+                ? qx_fewer(room / row_bytes, qx_walk_steps_left(&plan->rows, &cursor))
+                : 1;
         const char *operands[2];
         for (size_t i = 0; i < 2; i++) {
             const size_t offset = cursor.offsets[i] + (plan->row.strides[i] != 0 ? column : 0);
@@ -131,8 +132,9 @@ static void run_binary_layer(const qx_layer_job *job)
 
 static qx_layer_sizes binary_sizes(const qx_context *context, const qx_call *call)
 {
-    return (qx_layer_sizes){sizeof(binary_plan),
-                            qx_multiply_sizes(context->threads, 2 * binary_tile_bytes(context, call))};
+    return (qx_layer_sizes){
+        sizeof(binary_plan),
+        qx_multiply_sizes(context->threads, 2 * binary_tile_bytes(context, call))};
 }
 
 static void walk_operands(const qx_call *call, size_t width, qx_walk *walk)

@@ -4,6 +4,8 @@
 // those. The three roundings before the last then move a sum by under 2^14, and slopes that are off
 // by 8 move it by 2^12. So with a bias within 2^15 of the true one, only pairs within 2^16 of a
 // rounding boundary can go wrong. Each of those is computed, and narrows the biases that will do.
+#include <string.h>
+
 #include "avx2.h"
 
 #define PLANE_LOW_BITS ((QX_PLANE_DIGITS - 1) * QX_PLANE_DIGIT_BITS)
@@ -11,6 +13,8 @@
 #define PLANE_STEP_BITS 12
 #define PLANE_BIAS_PLAY (1 << 15)
 #define PLANE_MARGIN (UINT32_C(1) << 16)
+#define PLANE_BIN_BITS 7 // leaves each bin at least two margins wide
+#define PLANE_BINS (1U << PLANE_BIN_BITS)
 
 typedef struct plane_trial {
     int32_t bits;
@@ -43,6 +47,28 @@ static void narrow_biases(const qx_binary *how, int32_t x, int32_t y, plane_tria
     }
 }
 
+// Every y, listed by the top bits of the fraction of a code that it adds. Above INT8_MAX, a list
+// ends.
+typedef struct plane_bins {
+    int16_t first[PLANE_BINS];
+    int16_t next[256];
+} plane_bins;
+
+static uint32_t plane_bin_of(const plane_trial *trial, uint32_t height)
+{
+    return (height >> (trial->bits - PLANE_BIN_BITS)) % PLANE_BINS;
+}
+
+static void fill_plane_bins(const plane_trial *trial, plane_bins *bins)
+{
+    memset(bins->first, 1, sizeof bins->first);
+    for (int16_t y = INT8_MIN; y <= INT8_MAX; y++) {
+        int16_t *first = &bins->first[plane_bin_of(trial, (uint32_t)(trial->slopes[1] * y))];
+        bins->next[(uint8_t)y] = *first;
+        *first = y;
+    }
+}
+
 static bool find_bias(const qx_binary *how, plane_trial *trial)
 {
     const int64_t *slopes = trial->slopes;
@@ -52,11 +78,17 @@ static bool find_bias(const qx_binary *how, plane_trial *trial)
     const uint32_t fraction = (UINT32_C(1) << trial->bits) - 1;
     trial->least_bias = bias - PLANE_BIAS_PLAY;
     trial->most_bias = bias + PLANE_BIAS_PLAY;
+    plane_bins bins;
+    fill_plane_bins(trial, &bins);
     for (int32_t x = INT8_MIN; x <= INT8_MAX && trial->least_bias <= trial->most_bias; x++) {
-        uint32_t height = (uint32_t)(bias + slopes[0] * x + slopes[1] * INT8_MIN) + PLANE_MARGIN;
-        for (int32_t y = INT8_MIN; y <= INT8_MAX; y++, height += (uint32_t)slopes[1]) {
-            if ((height & fraction) < 2 * PLANE_MARGIN) {
-                narrow_biases(how, x, y, trial);
+        const uint32_t height = (uint32_t)(bias + slopes[0] * x) + PLANE_MARGIN;
+        // A y that comes near a boundary adds from -height to two margins more.
+        for (uint32_t i = 0; i < 2; i++) {
+            const uint32_t bin = (plane_bin_of(trial, 0 - height) + i) % PLANE_BINS;
+            for (int32_t y = bins.first[bin]; y <= INT8_MAX; y = bins.next[(uint8_t)y]) {
+                if (((height + (uint32_t)(slopes[1] * y)) & fraction) < 2 * PLANE_MARGIN) {
+                    narrow_biases(how, x, y, trial);
+                }
             }
         }
     }
