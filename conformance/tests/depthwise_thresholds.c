@@ -5,7 +5,6 @@
 
 #include <qexact/qexact.h>
 
-#include "../../lib/layers/layer.h"
 #include "core/elements.h"
 #include "fenced.h"
 
@@ -66,19 +65,25 @@ static int64_t threshold_of(const trial *t, int64_t code)
     return low;
 }
 
-static void expect_from_params(const qx_call *call, const void *input, fenced want)
+// `tensors` are the input, filter, bias and output.
+static void expect_from_params(const trial *t, const qx_tensor *tensors, const void *input,
+                               fenced want)
 {
-    static _Alignas(QX_MEMORY_ALIGNMENT) char memory[2][1 << 15];
+    static _Alignas(QX_MEMORY_ALIGNMENT) char memory[1 << 16];
+    qx_layer layer = {.size = sizeof layer,
+                      .profile = t->profile,
+                      .params = &t->params,
+                      .memory = memory,
+                      .memory_size = sizeof memory};
     for (size_t i = 0; qx_backend_name(i) != NULL; i++) {
         qx_context context;
         if (qx_context_init(&context, qx_backend_name(i)) == QX_OK) {
-            const qx_layer_sizes sizes = qx_frame_sizes(&qx_depthwise_conv2d_kind, &context, call);
-            cr_assert(sizes.plan_bytes <= sizeof memory[0] &&
-                      sizes.scratch_bytes <= sizeof memory[1]);
-            qx_frame_prepare(&qx_depthwise_conv2d_kind, &context, call, memory[0], memory[1]);
-            const fenced got = fence(call->outputs[0].type, CODES);
-            expect_output(&context, "thresholds",
-                          qx_frame_run(&context, memory[0], &input, got.data), got, want);
+            cr_assert_eq(qx_depthwise_conv2d_prepare(&context, &layer, &tensors[0], &tensors[1],
+                                                     &tensors[2], &tensors[3]),
+                         QX_OK);
+            const fenced got = fence(t->type, CODES);
+            expect_output(&context, "thresholds", qx_layer_run(&context, &layer, &input, got.data),
+                          got, want);
         }
     }
 }
@@ -118,17 +123,7 @@ static void check_trial(trial t)
         {.type = bias_type, .shape = {1, {CHANNELS}}, .data = biases},
         {.type = t.type, .shape = {4, {1, 1, PIXELS, CHANNELS}}},
     };
-    const qx_call call = {.size = sizeof call,
-                          .op = QX_OP_DEPTHWISE_CONV2D,
-                          .profile = t.profile,
-                          .attrs = &(qx_attrs)QX_ATTRS_INIT,
-                          .params = &t.params,
-                          .input_count = 3,
-                          .inputs = tensors,
-                          .output_count = 1,
-                          .outputs = &tensors[3]};
-    cr_assert_eq(qx_check_params(&call), QX_OK);
-    expect_from_params(&call, input, want);
+    expect_from_params(&t, tensors, input, want);
     release(want);
 }
 
