@@ -40,3 +40,21 @@ foreach name, sources : other_ports
     ),
   }
 endforeach
+
+# Whole models on each back end, where there is the memory. Skipped without the published models.
+model_memory = meson.get_external_property('model_memory', 2 * 1024 * 1024)
+foreach backend : model_memory != 0 ? backend_names : []
+  model_dump = executable(
+    'model-dump-' + backend, 'model_dump.c',
+    c_args: ['-DMODEL_BACKEND="@0@"'.format(backend), '-DMODEL_MEMORY=@0@'.format(model_memory)],
+    dependencies: qexact_dep,
+  )
+  test(
+    'models-' + backend, python,
+    args: [
+      files('../cross/check_models.py'), meson.project_source_root() / '../shared/models',
+      '--', meson.get_external_property('emulator', []), model_dump,
+    ],
+    timeout: 600,
+  )
+endforeach

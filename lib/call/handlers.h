@@ -27,4 +27,7 @@ extern const qx_handler qx_broadcast_shape_handler;
 
 extern const qx_handler qx_layer_handler;
 
+// By operation; NULL for one that is no layer.
+extern const struct qx_layer_kind *const qx_layer_kinds[];
+
 #endif

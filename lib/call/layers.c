@@ -4,7 +4,7 @@
 #include "handlers.h"
 #include "layers/layer.h"
 
-static const qx_layer_kind *const kinds[QX_OP_COUNT] = {
+const qx_layer_kind *const qx_layer_kinds[QX_OP_COUNT] = {
     [QX_OP_FULLY_CONNECTED] = &qx_fully_connected_kind,
     [QX_OP_CONV2D] = &qx_conv2d_kind,
     [QX_OP_DEPTHWISE_CONV2D] = &qx_depthwise_conv2d_kind,
@@ -41,7 +41,7 @@ static size_t head_bytes(const qx_call *call)
 
 static plan_offsets offsets_of(const qx_context *context, const qx_call *call)
 {
-    const qx_layer_sizes sizes = qx_frame_sizes(kinds[call->op], context, call);
+    const qx_layer_sizes sizes = qx_frame_sizes(qx_layer_kinds[call->op], context, call);
     const size_t frame = qx_round_size_up(
         head_bytes(call) + qx_param_list_words(call) * sizeof(int32_t), QX_MEMORY_ALIGNMENT);
     const size_t scratch = qx_add_sizes(frame, sizes.plan_bytes);
@@ -63,7 +63,7 @@ static qx_status prepare(const qx_context *context, const qx_call *call, void *p
     QX_TRY(qx_derive_checked_params(call, &params, (int32_t *)(memory + head_bytes(call))));
     qx_call derived = *call;
     derived.params = &params;
-    qx_frame_prepare(kinds[call->op], context, &derived, memory + offsets.frame,
+    qx_frame_prepare(qx_layer_kinds[call->op], context, &derived, memory + offsets.frame,
                      memory + offsets.scratch);
     ((plan_head *)plan)->frame = memory + offsets.frame;
     return QX_OK;

@@ -1,0 +1,255 @@
+// Places tensors in the order in which they are written, each in the lowest gap that holds it.
+#include "arena.h"
+
+#include "layers/layer.h"
+
+#define MAX_ALIVE 4096 // bounds the search for a gap
+
+// What a tensor's `reserved` words hold. Node i runs at time i + 1; the caller writes at time 0.
+enum { WRITTEN_AT, NEEDED_UNTIL, BYTES, OFFSET, OWNER, NEXT_ALIVE };
+#define NEVER SIZE_MAX // as WRITTEN_AT, and as an index
+
+static bool is_used(const qx_graph_tensor *tensor)
+{
+    return tensor->reserved[OWNER] != NEVER;
+}
+
+static bool is_aligned(const qx_tensor *tensor)
+{
+    return tensor->data != NULL && (uintptr_t)tensor->data % qx_bytes_of(tensor->type, 1) == 0;
+}
+
+static qx_status note_use(qx_graph *graph, int32_t node, int32_t index, size_t until,
+                          qx_fault *fault)
+{
+    qx_graph_tensor *tensor = &graph->tensors[index];
+    size_t *notes = tensor->reserved;
+    const qx_status status =
+        qx_byte_count(tensor->tensor.type, &tensor->tensor.shape, &notes[BYTES]);
+    if (status != QX_OK || (uint32_t)tensor->storage > QX_STORAGE_DYNAMIC) {
+        return qx_blame(fault, status != QX_OK ? status : QX_ERROR_ARGUMENT, node, index, "tensor",
+                        "has a type, shape or storage that memory can't hold");
+    }
+    if (tensor->storage == QX_STORAGE_CONSTANT && notes[BYTES] != 0 &&
+        !is_aligned(&tensor->tensor)) {
+        return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "tensor",
+                        "is constant, and its data is missing or misaligned");
+    }
+    notes[OWNER] = (size_t)index;
+    const size_t end = tensor->variable ? NEVER : until;
+    notes[NEEDED_UNTIL] = end > notes[NEEDED_UNTIL] ? end : notes[NEEDED_UNTIL];
+    return QX_OK;
+}
+
+static qx_status note_write(qx_graph *graph, int32_t node, int32_t index, qx_fault *fault)
+{
+    qx_graph_tensor *tensor = &graph->tensors[index];
+    if (tensor->storage == QX_STORAGE_CONSTANT) {
+        return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "output", "is constant");
+    }
+    if (tensor->reserved[WRITTEN_AT] != NEVER && !tensor->variable) {
+        return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "output",
+                        "is also an input of the graph, or an earlier node's output");
+    }
+    tensor->reserved[WRITTEN_AT] = (size_t)node + 1;
+    return note_use(graph, node, index, (size_t)node + 1, fault);
+}
+
+// `node` is QX_NO_INDEX for the caller, who reads at the end.
+static qx_status note_read(qx_graph *graph, int32_t node, int32_t index, qx_fault *fault)
+{
+    const size_t now = node == QX_NO_INDEX ? NEVER : (size_t)node + 1;
+    QX_TRY(note_use(graph, node, index, now, fault));
+    const qx_graph_tensor *tensor = &graph->tensors[index];
+    const size_t written = tensor->reserved[WRITTEN_AT];
+    if (node != QX_NO_INDEX && graph->nodes[node].outputs.values[0] == index) {
+        return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "input", "is also the output");
+    }
+    if (tensor->variable || tensor->reserved[BYTES] == 0 || written < now ||
+        (written == NEVER && tensor->storage != QX_STORAGE_ARENA)) {
+        return QX_OK;
+    }
+    return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "tensor",
+                    written == NEVER ? "is read, but nothing writes it"
+                                     : "is read before it is written: the nodes are out of order");
+}
+
+static qx_status note_writes(qx_graph *graph, qx_fault *fault)
+{
+    QX_TRY(qx_check_indices(graph, graph->inputs, QX_NO_INDEX, fault));
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        graph->tensors[graph->inputs.values[i]].reserved[WRITTEN_AT] = 0;
+        QX_TRY(note_use(graph, QX_NO_INDEX, graph->inputs.values[i], 0, fault));
+    }
+    for (size_t n = 0; n < graph->node_count; n++) {
+        QX_TRY(note_write(graph, (int32_t)n, graph->nodes[n].outputs.values[0], fault));
+    }
+    return QX_OK;
+}
+
+static qx_status note_reads(qx_graph *graph, qx_fault *fault)
+{
+    for (size_t n = 0; n < graph->node_count; n++) {
+        const qx_node *node = &graph->nodes[n];
+        for (size_t i = 0; i < qx_call_input_count(node); i++) {
+            if (node->inputs.values[i] != QX_NO_INDEX) {
+                QX_TRY(note_read(graph, (int32_t)n, node->inputs.values[i], fault));
+            }
+        }
+    }
+    QX_TRY(qx_check_indices(graph, graph->outputs, QX_NO_INDEX, fault));
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        QX_TRY(note_read(graph, QX_NO_INDEX, graph->outputs.values[i], fault));
+    }
+    return QX_OK;
+}
+
+static bool is_written_once_in_arena(const qx_graph_tensor *tensor)
+{
+    return tensor->storage == QX_STORAGE_ARENA && !tensor->variable;
+}
+
+// A reshape's output is its input's bytes, as long as nothing can change either of them.
+static void share_reshapes(qx_graph *graph)
+{
+    for (size_t n = 0; n < graph->node_count; n++) {
+        const qx_node *node = &graph->nodes[n];
+        if (node->op != QX_OP_RESHAPE) {
+            continue;
+        }
+        const qx_graph_tensor *input = &graph->tensors[node->inputs.values[0]];
+        qx_graph_tensor *output = &graph->tensors[node->outputs.values[0]];
+        if (is_written_once_in_arena(input) && is_written_once_in_arena(output) &&
+            input->reserved[BYTES] != 0) {
+            output->reserved[OWNER] = input->reserved[OWNER];
+            size_t *until = &graph->tensors[input->reserved[OWNER]].reserved[NEEDED_UNTIL];
+            if (*until < output->reserved[NEEDED_UNTIL]) {
+                *until = output->reserved[NEEDED_UNTIL];
+            }
+        }
+    }
+}
+
+typedef struct placement {
+    qx_graph *graph;
+    size_t first_alive; // of a list in the order of offsets
+    size_t alive;
+    size_t end;
+} placement;
+
+static size_t end_of_block(const size_t *notes)
+{
+    return qx_add_sizes(notes[OFFSET], qx_round_size_up(notes[BYTES], QX_LAYER_ALIGNMENT));
+}
+
+static void drop_dead_blocks(placement *placed, size_t now)
+{
+    for (size_t *link = &placed->first_alive; *link != NEVER;) {
+        size_t *notes = placed->graph->tensors[*link].reserved;
+        if (notes[NEEDED_UNTIL] < now) {
+            *link = notes[NEXT_ALIVE];
+            placed->alive--;
+        } else {
+            link = &notes[NEXT_ALIVE];
+        }
+    }
+}
+
+static qx_status place_block(placement *placed, size_t index, qx_fault *fault)
+{
+    qx_graph_tensor *tensors = placed->graph->tensors;
+    size_t *notes = tensors[index].reserved;
+    if (tensors[index].storage != QX_STORAGE_ARENA || notes[OWNER] != index || notes[BYTES] == 0) {
+        return QX_OK;
+    }
+    if (++placed->alive > MAX_ALIVE) {
+        return qx_blame(fault, QX_ERROR_OVERFLOW, QX_NO_INDEX, (int32_t)index, "tensor",
+                        "is one of more than 4096 that are needed at the same time");
+    }
+    size_t *link = &placed->first_alive;
+    while (*link != NEVER && tensors[*link].reserved[OFFSET] < end_of_block(notes)) {
+        notes[OFFSET] = end_of_block(tensors[*link].reserved);
+        link = &tensors[*link].reserved[NEXT_ALIVE];
+    }
+    notes[NEXT_ALIVE] = *link;
+    *link = index;
+    placed->end = end_of_block(notes) > placed->end ? end_of_block(notes) : placed->end;
+    return QX_OK;
+}
+
+static qx_status place_blocks(placement *placed, qx_fault *fault)
+{
+    const qx_graph *graph = placed->graph;
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        if (graph->tensors[i].variable || graph->tensors[i].reserved[WRITTEN_AT] == 0) {
+            QX_TRY(place_block(placed, i, fault));
+        }
+    }
+    for (size_t n = 0; n < graph->node_count; n++) {
+        const size_t output = (size_t)graph->nodes[n].outputs.values[0];
+        drop_dead_blocks(placed, n + 1);
+        if (!graph->tensors[output].variable) {
+            QX_TRY(place_block(placed, output, fault));
+        }
+    }
+    return QX_OK;
+}
+
+qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault)
+{
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        size_t *notes = graph->tensors[i].reserved;
+        memset(notes, 0, sizeof graph->tensors[i].reserved);
+        notes[WRITTEN_AT] = NEVER;
+        notes[OWNER] = NEVER;
+    }
+    QX_TRY(note_writes(graph, fault));
+    QX_TRY(note_reads(graph, fault));
+    share_reshapes(graph);
+    placement placed = {.graph = graph, .first_alive = NEVER};
+    QX_TRY(place_blocks(&placed, fault));
+    *bytes = placed.end;
+    return QX_OK;
+}
+
+static void start_variable(const qx_tensor *tensor, size_t bytes)
+{
+    const qx_quantization *quantization = &tensor->quantization;
+    memset(tensor->data, 0, bytes);
+    if (qx_type_in(tensor->type, QX_INTEGER_TYPES) && quantization->count == 1) {
+        const size_t count = qx_elements_of(tensor);
+        for (size_t i = 0; i < count; i++) {
+            qx_store_element(tensor->type, tensor->data, i, qx_zero_point_of(tensor, 0));
+        }
+    }
+}
+
+void qx_arena_bind(qx_graph *graph, char *memory)
+{
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        qx_graph_tensor *tensor = &graph->tensors[i];
+        if (tensor->storage != QX_STORAGE_ARENA) {
+            continue;
+        }
+        tensor->tensor.data = NULL;
+        if (is_used(tensor)) {
+            tensor->tensor.data = memory + graph->tensors[tensor->reserved[OWNER]].reserved[OFFSET];
+            if (tensor->variable) {
+                start_variable(&tensor->tensor, tensor->reserved[BYTES]);
+            }
+        }
+    }
+}
+
+qx_status qx_check_dynamic_tensors(const qx_graph *graph, qx_fault *fault)
+{
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        const qx_graph_tensor *tensor = &graph->tensors[i];
+        if (tensor->storage == QX_STORAGE_DYNAMIC && tensor->reserved[BYTES] != 0 &&
+            !is_aligned(&tensor->tensor)) {
+            return qx_blame(fault, QX_ERROR_ARGUMENT, QX_NO_INDEX, (int32_t)i, "tensor",
+                            "is dynamic, and its data is missing or misaligned");
+        }
+    }
+    return QX_OK;
+}

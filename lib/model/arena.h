@@ -1,0 +1,17 @@
+// Which tensors of a graph need memory, for how long, and where in the arena they go.
+#ifndef QX_MODEL_ARENA_H
+#define QX_MODEL_ARENA_H
+
+#include "core/graph.h"
+
+// Checks the order of reads and writes, places the arena's tensors, and gives the bytes that they
+// take: SIZE_MAX if that overflows. Every node has made a call. Keeps its findings in the tensors.
+qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault);
+
+// Points the planned tensors into `memory`, and starts the variable ones at their zero points.
+void qx_arena_bind(qx_graph *graph, char *memory);
+
+// Each dynamic tensor that the planned graph uses has aligned data.
+qx_status qx_check_dynamic_tensors(const qx_graph *graph, qx_fault *fault);
+
+#endif

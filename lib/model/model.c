@@ -1,0 +1,133 @@
+// A model's arena holds a header, its steps, their shared scratch and its tensors, in that order.
+#include <qexact/model.h>
+
+#include "arena.h"
+#include "backend.h"
+#include "step.h"
+
+enum { STEP_AT };     // a node's `reserved`: where its step is in the arena
+enum { PLANNED_FOR }; // the scratch tensor's: the arena that the graph points into
+
+typedef struct model_header {
+    const qx_graph *graph;
+    const qx_backend *backend;
+    size_t threads;
+} model_header;
+
+typedef struct model_sizes {
+    size_t steps_end;
+    size_t scratch;
+    size_t tensors;
+} model_sizes;
+
+static qx_status refuse_model(qx_model *model, qx_status status, const char *subject,
+                              const char *cause)
+{
+    return qx_blame(&model->fault, status, QX_NO_INDEX, QX_NO_INDEX, subject, cause);
+}
+
+static qx_status measure_model(const qx_context *context, qx_model *model, model_sizes *sizes)
+{
+    qx_graph *graph = model->graph;
+    sizes->steps_end = qx_round_size_up(sizeof(model_header), QX_MEMORY_ALIGNMENT);
+    for (size_t n = 0; n < graph->node_count; n++) {
+        qx_layer_sizes own = {0};
+        QX_TRY(qx_step_prepare(context, graph, n, NULL, NULL, &own, &model->fault));
+        graph->nodes[n].reserved[STEP_AT] = sizes->steps_end;
+        sizes->steps_end = qx_add_sizes(sizes->steps_end, own.plan_bytes);
+        sizes->scratch = own.scratch_bytes > sizes->scratch ? own.scratch_bytes : sizes->scratch;
+    }
+    QX_TRY(qx_arena_plan(graph, &sizes->tensors, &model->fault));
+    const size_t needed =
+        qx_add_sizes(qx_add_sizes(sizes->steps_end, sizes->scratch),
+                     qx_add_sizes(sizes->tensors, QX_LAYER_ALIGNMENT - QX_MEMORY_ALIGNMENT));
+    if (needed > PTRDIFF_MAX) {
+        return refuse_model(model, QX_ERROR_OVERFLOW, "model",
+                            "needs more memory than can be addressed");
+    }
+    model->memory_needed = needed;
+    return QX_OK;
+}
+
+static qx_status fill_arena(const qx_context *context, qx_model *model, const model_sizes *sizes)
+{
+    static const int32_t scratch_index = QX_SCRATCH_INDEX;
+    qx_graph *graph = model->graph;
+    char *memory = model->memory;
+    char *scratch = memory + sizes->steps_end;
+    char *tensors = scratch + sizes->scratch;
+    qx_arena_bind(graph, tensors + (0 - (uintptr_t)tensors) % QX_LAYER_ALIGNMENT);
+    for (size_t n = 0; n < graph->node_count; n++) {
+        qx_node *node = &graph->nodes[n];
+        qx_layer_sizes own = {0};
+        QX_TRY(qx_step_prepare(context, graph, n, memory + node->reserved[STEP_AT], scratch, &own,
+                               &model->fault));
+        node->temporaries = (qx_indices){own.scratch_bytes != 0, &scratch_index};
+    }
+    *(model_header *)memory = (model_header){graph, context->backend, context->threads};
+    graph->scratch = (qx_graph_tensor){
+        .tensor = {.type = QX_U8, .shape = {1, {sizes->scratch}}, .data = scratch},
+        .name = "scratch",
+        .reserved = {[PLANNED_FOR] = (uintptr_t)memory},
+    };
+    return QX_OK;
+}
+
+qx_status qx_model_prepare(const qx_context *context, qx_model *model)
+{
+    if (model == NULL || model->size < sizeof *model) {
+        return QX_ERROR_ARGUMENT;
+    }
+    QX_TRY(qx_check_graph_frame(model->graph, &model->fault));
+    model->graph->scratch.reserved[PLANNED_FOR] = 0;
+    if (!qx_context_is_set_up(context)) {
+        return refuse_model(model, QX_ERROR_ARGUMENT, "context", "wasn't set up");
+    }
+    model_sizes sizes = {0};
+    QX_TRY(measure_model(context, model, &sizes));
+    if (model->memory == NULL || (uintptr_t)model->memory % QX_MEMORY_ALIGNMENT != 0 ||
+        model->memory_size < model->memory_needed) {
+        return refuse_model(model, QX_ERROR_MEMORY, "memory",
+                            "is misaligned, or smaller than memory_needed");
+    }
+    return fill_arena(context, model, &sizes);
+}
+
+static qx_status check_invocation(const qx_context *context, qx_model *model)
+{
+    QX_TRY(qx_check_graph_frame(model->graph, &model->fault));
+    const model_header *header = model->memory;
+    if (header == NULL || model->graph->scratch.reserved[PLANNED_FOR] != (uintptr_t)header ||
+        header->graph != model->graph) {
+        return refuse_model(model, QX_ERROR_ARGUMENT, "model", "wasn't prepared");
+    }
+    if (!qx_context_is_set_up(context) || header->backend != context->backend ||
+        header->threads < context->threads) {
+        return refuse_model(model, QX_ERROR_ARGUMENT, "context",
+                            "has another back end, or more threads, than prepared the model");
+    }
+    return qx_check_dynamic_tensors(model->graph, &model->fault);
+}
+
+qx_status qx_model_invoke(const qx_context *context, qx_model *model)
+{
+    if (model == NULL || model->size < sizeof *model) {
+        return QX_ERROR_ARGUMENT;
+    }
+    QX_TRY(check_invocation(context, model));
+    const qx_graph *graph = model->graph;
+    for (size_t n = 0; n < graph->node_count; n++) {
+        const qx_status status = qx_step_run(
+            context, graph, n, (char *)model->memory + graph->nodes[n].reserved[STEP_AT]);
+        if (status != QX_OK) {
+            return qx_blame(&model->fault, status, (int32_t)n, QX_NO_INDEX, "node",
+                            status == QX_ERROR_FLOAT_MODE
+                                ? "needs floating point that rounds to nearest and keeps subnormals"
+                                : "has a tensor that changed since the model was prepared");
+        }
+        if (model->observer != NULL) {
+            model->observer(model->user, graph, n);
+        }
+    }
+    return QX_OK;
+}
