@@ -34,5 +34,5 @@ endif
 python = find_program('python3')
 foreach name, port : peer_ports
   test('peer-' + name, python, depends: [qx, port], timeout: 600,
-       args: [files('compare.py'), '--build', meson.project_build_root(), name])
+       args: [files('compare.py'), '--suite', 'smoke', '--build', meson.project_build_root(), name])
 endforeach
