@@ -41,7 +41,7 @@ typedef struct qx_backend {
 } qx_backend;
 
 // The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.
-#if defined(QX_HAVE_AVX2) || defined(QX_HAVE_AVX512)
+#if defined(QX_HAVE_AVX2) || defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON)
 #define QX_KERNEL(context, entry)                                                                  \
     ((context)->backend->entry != NULL ? (context)->backend->entry : qx_scalar_##entry)
 #else
@@ -51,6 +51,7 @@ typedef struct qx_backend {
 
 extern const qx_backend qx_avx2_backend;
 extern const qx_backend qx_avx512_backend;
+extern const qx_backend qx_neon_backend;
 
 static inline bool qx_context_is_set_up(const qx_context *context)
 {

@@ -14,6 +14,9 @@ static const qx_backend *const built_backends[] = {
 #ifdef QX_HAVE_AVX512
     &qx_avx512_backend,
 #endif
+#ifdef QX_HAVE_NEON
+    &qx_neon_backend,
+#endif
 };
 
 #define BACKEND_COUNT (sizeof built_backends / sizeof built_backends[0])

@@ -63,6 +63,11 @@ backend_libraries = []
 if host_machine.cpu_family() == 'x86_64' and cc.has_argument('-mavx2')
   subdir('x86')
 endif
+if host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little' and cc.has_argument(
+  '-march=armv8.2-a+i8mm',
+)
+  subdir('aarch64')
+endif
 
 libqexact = static_library(
   'qexact', library_sources,

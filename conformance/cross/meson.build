@@ -5,6 +5,9 @@
 runs_by_cpu = {
   'aarch64': [
     ['scalar', 'scalar', ['-cpu', 'cortex-a53']],
+    ['neon', 'neon', ['-cpu', 'cortex-a53']],
+    ['neon-dotprod', 'neon', ['-cpu', 'cortex-a76']],
+    ['neon-i8mm', 'neon', ['-cpu', 'max']],
   ],
   'riscv64': [
     ['scalar', 'scalar', ['-cpu', 'rv64']],

@@ -2,7 +2,7 @@
 #include "backend.h"
 #include "matrix_tile.h"
 
-static qx_matrix outline_matrix(const qx_call *call)
+qx_matrix qx_outline_matrix(const qx_call *call)
 {
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
     return (qx_matrix){
@@ -14,6 +14,15 @@ static qx_matrix outline_matrix(const qx_call *call)
         .output_type = call->outputs[0].type,
         .rule = qx_finish_rule_of(call),
     };
+}
+
+void qx_attach_matrix_data(const qx_call *call, qx_matrix *matrix)
+{
+    matrix->filter = call->inputs[1].data;
+    matrix->bias = qx_bias_of(call) != NULL ? qx_bias_of(call)->data : NULL;
+    matrix->input_offset = call->params->input_offset;
+    matrix->filter_offset = call->params->filter_offset;
+    matrix->finisher = qx_finisher_of(call);
 }
 
 // Where no back end has tiles this folds to NULL, and the packed path isn't linked.
@@ -40,7 +49,7 @@ static const qx_matrix_tile *tile_for(const qx_context *context, const qx_matrix
 
 qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call)
 {
-    const qx_matrix matrix = outline_matrix(call);
+    const qx_matrix matrix = qx_outline_matrix(call);
     qx_layer_sizes sizes;
     (void)tile_for(context, &matrix, &sizes);
     return sizes;
@@ -48,14 +57,10 @@ qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call)
 
 qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *call, void *plan)
 {
-    qx_matrix matrix = outline_matrix(call);
+    qx_matrix matrix = qx_outline_matrix(call);
     qx_layer_sizes sizes;
     const qx_matrix_tile *tile = tile_for(context, &matrix, &sizes);
-    matrix.filter = call->inputs[1].data;
-    matrix.bias = qx_bias_of(call) != NULL ? qx_bias_of(call)->data : NULL;
-    matrix.input_offset = call->params->input_offset;
-    matrix.filter_offset = call->params->filter_offset;
-    matrix.finisher = qx_finisher_of(call);
+    qx_attach_matrix_data(call, &matrix);
     if (tile != NULL) {
         return qx_prepare_packed_matrix(&matrix, tile, plan);
     }

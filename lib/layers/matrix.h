@@ -43,6 +43,10 @@ static inline int32_t qx_weight_at(qx_type type, const void *filter, size_t inde
     return type == QX_U8 ? ((const uint8_t *)filter)[index] : ((const int8_t *)filter)[index];
 }
 
+// The fields that need no data and no params, and then the others.
+qx_matrix qx_outline_matrix(const qx_call *call);
+void qx_attach_matrix_data(const qx_call *call, qx_matrix *matrix);
+
 // A kind's `sizes` and `prepare`, for any input but f32.
 qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call);
 qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *call, void *plan);
