@@ -1,5 +1,6 @@
 // Calls of the operations on layer parameters.
 #include "core/checks.h"
+#include "fixed_point.h"
 #include "handlers.h"
 #include "params/conv.h"
 
@@ -27,16 +28,19 @@ static qx_status run_quantize_multiplier(const qx_context *context, const qx_cal
 
 const qx_handler qx_quantize_multiplier_handler = {.run = run_quantize_multiplier};
 
-static qx_status rescale_element(const qx_call *call, size_t i, int32_t *result)
+// The pairs that qx_rescale and qx_rescale_i64 take.
+static bool pairs_are_in_range(const qx_call *call, size_t count)
 {
-    const qx_tensor *in = call->inputs;
-    const int32_t multiplier = ((const int32_t *)in[1].data)[i];
-    const int32_t shift = ((const int32_t *)in[2].data)[i];
-    if (in[0].type == QX_I64) {
-        return qx_rescale_i64(call->profile, ((const int64_t *)in[0].data)[i], multiplier, shift,
-                              result);
+    const bool wide = call->inputs[0].type == QX_I64;
+    const int32_t *multipliers = call->inputs[1].data;
+    const int32_t *shifts = call->inputs[2].data;
+    const int32_t highest = wide ? 7 : call->profile == QX_PROFILE_TFLM_SINGLE ? 30 : INT32_MAX;
+    for (size_t i = 0; i < count; i++) {
+        if ((uint32_t)shifts[i] + 31 > (uint32_t)highest + 31 || (wide && multipliers[i] < 0)) {
+            return false;
+        }
     }
-    return qx_rescale(call->profile, ((const int32_t *)in[0].data)[i], multiplier, shift, result);
+    return true;
 }
 
 static qx_status run_rescale(const qx_context *context, const qx_call *call, void *plan)
@@ -44,15 +48,20 @@ static qx_status run_rescale(const qx_context *context, const qx_call *call, voi
     (void)context;
     (void)plan;
     const size_t count = qx_elements_of(&call->inputs[0]);
-    for (size_t i = 0; i < count; i++) {
-        int32_t unused = 0;
-        if (rescale_element(call, i, &unused) != QX_OK) {
-            return qx_refuse(call->reason, QX_ERROR_SCALE, "multipliers and shifts",
-                             "hold a pair that is out of range");
-        }
+    if (!pairs_are_in_range(call, count)) {
+        return qx_refuse(call->reason, QX_ERROR_SCALE, "multipliers and shifts",
+                         "hold a pair that is out of range");
     }
+    const qx_profile profile = call->profile;
+    const bool wide = call->inputs[0].type == QX_I64;
+    const void *accumulators = call->inputs[0].data;
+    const int32_t *multipliers = call->inputs[1].data;
+    const int32_t *shifts = call->inputs[2].data;
+    int32_t *results = call->outputs[0].data;
     for (size_t i = 0; i < count; i++) {
-        QX_TRY(rescale_element(call, i, (int32_t *)call->outputs[0].data + i));
+        const qx_pair pair = {multipliers[i], shifts[i]};
+        results[i] = wide ? qx_rescale_wide(((const int64_t *)accumulators)[i], pair)
+                          : qx_rescale_in(profile, ((const int32_t *)accumulators)[i], pair);
     }
     return QX_OK;
 }
