@@ -5,8 +5,7 @@
 
 #include "conformance/ports.h"
 
-#define DEFAULT_TIMEOUT_SECONDS 10
-#define MAX_TIMEOUT_SECONDS 86400
+#define MAX_SECONDS 86400
 
 const ref_mistake *mistake_of_port(const char *name)
 {
@@ -50,23 +49,26 @@ static const struct {
     {"--recorded", candidate_of_recording},
 };
 
+double argument_seconds(const arguments *given, const char *name, double otherwise)
+{
+    const char *text = argument_text(given, name);
+    if (text == NULL) {
+        return otherwise;
+    }
+    char *end = NULL;
+    const double seconds = strtod(text, &end);
+    if (*end != '\0' || !(seconds > 0) || seconds > MAX_SECONDS) {
+        fail("%s: '%s' is not a number of seconds above 0 and up to %d", name, text, MAX_SECONDS);
+    }
+    return seconds;
+}
+
 static link_options link_options_of(const arguments *given)
 {
-    link_options link = {
-        .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
+    return (link_options){
+        .timeout_seconds = argument_seconds(given, "--timeout", DEFAULT_TIMEOUT_SECONDS),
         .baud = (long)argument_integer(given, "--baud", 1, INT32_MAX, 115200),
     };
-    const char *text = argument_text(given, "--timeout");
-    if (text != NULL) {
-        char *end = NULL;
-        link.timeout_seconds = strtod(text, &end);
-        if (*end != '\0' || !(link.timeout_seconds > 0) ||
-            link.timeout_seconds > MAX_TIMEOUT_SECONDS) {
-            fail("--timeout: '%s' is not a number of seconds above 0 and up to %d", text,
-                 MAX_TIMEOUT_SECONDS);
-        }
-    }
-    return link;
 }
 
 static candidate_list opened;
@@ -95,7 +97,8 @@ static void open_if_way_in(const char *flag, const char *value, const link_optio
     }
 }
 
-candidate_list open_candidates(const arguments *given)
+// With no way in given, it opens the port `otherwise`, or every built-in one if that is NULL.
+static candidate_list open_ways_in(const arguments *given, const char *otherwise)
 {
     const link_options link = link_options_of(given);
     size_t builtins = 0;
@@ -106,7 +109,9 @@ candidate_list open_candidates(const arguments *given)
     for (size_t i = 0; i < given->setting_count; i++) {
         open_if_way_in(given->settings[i].option->name, given->settings[i].value, &link);
     }
-    if (opened.count == 0) {
+    if (opened.count == 0 && otherwise != NULL) {
+        open_if_way_in("--port", otherwise, &link);
+    } else if (opened.count == 0) {
         for (size_t i = 0; i < builtins; i++) {
             open_if_way_in("--port", builtin_port_name(i), &link);
         }
@@ -114,4 +119,18 @@ candidate_list open_candidates(const arguments *given)
     // Last, so that it runs before the handler that kills what the candidates have started.
     atexit(close_opened);
     return opened;
+}
+
+candidate_list open_candidates(const arguments *given)
+{
+    return open_ways_in(given, NULL);
+}
+
+candidate *open_one_candidate(const arguments *given)
+{
+    const candidate_list list = open_ways_in(given, "lib");
+    if (list.count != 1) {
+        fail("%zu ports are given; this command takes one at a time", list.count);
+    }
+    return list.each[0];
 }

@@ -6,6 +6,8 @@
 #include "conformance/candidate.h"
 #include "ref/mistakes.h"
 
+#define DEFAULT_TIMEOUT_SECONDS 10
+
 // clang-format off
 #define CANDIDATE_OPTIONS \
     {"--port", "PORT", "ref, scalar, avx2, avx512, lib, wrong:MISTAKE, or a shared object's path", 0, true}, \
@@ -24,6 +26,12 @@ typedef struct candidate_list {
 // In the order given; if none is, the reference and every back end that this processor runs. They
 // are closed when the program ends, however it does. A command calls this once.
 candidate_list open_candidates(const arguments *given);
+
+// The same for a command that takes one; "lib" if none is given.
+candidate *open_one_candidate(const arguments *given);
+
+// An option's value as a time above 0 and up to a day.
+double argument_seconds(const arguments *given, const char *name, double otherwise);
 
 // NULL unless `name` starts with "wrong:"; fails if no such mistake follows.
 const ref_mistake *mistake_of_port(const char *name);

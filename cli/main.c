@@ -8,16 +8,22 @@
 extern const command dequantize_command;
 extern const command export_command;
 extern const command eval_command;
+extern const command fuzz_command;
 extern const command gen_command;
+extern const command identify_command;
 extern const command list_command;
 extern const command new_port_command;
 extern const command params_command;
 extern const command quantize_command;
+extern const command sweep_command;
 extern const command verify_command;
 
 // clang-format off
 static const command *const commands[] = {
     &verify_command,
+    &identify_command,
+    &sweep_command,
+    &fuzz_command,
     &new_port_command,
     &gen_command,
     &eval_command,

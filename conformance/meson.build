@@ -35,6 +35,8 @@ endif
 runner_sources = files(
   'explain/diagnosis.c',
   'explain/evidence.c',
+  'explain/identity.c',
+  'explain/identity_report.c',
   'explain/matches.c',
   'explain/patterns.c',
   'explain/shrink.c',
@@ -47,6 +49,7 @@ runner_sources = files(
   'runner/exchange.c',
   'runner/firmware.c',
   'runner/firmware_line.c',
+  'runner/fuzz.c',
   'runner/guarded_room.c',
   'runner/in_process.c',
   'runner/judge.c',
@@ -70,6 +73,10 @@ runner_sources = files(
   'runner/supervisor.c',
   'runner/terminal.c',
   'runner/thread_pool.c',
+  'sweep/domain.c',
+  'sweep/expected.c',
+  'sweep/report.c',
+  'sweep/workers.c',
 )
 
 subdir('export')

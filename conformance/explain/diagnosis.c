@@ -133,7 +133,7 @@ finding *diagnose(evidence *kept)
 
 static void see(observer *self, const result *seen)
 {
-    if (!seen->tested->built_in) {
+    if (!seen->tested->built_in || ((investigation *)self)->includes_built_in) {
         evidence_add(&((investigation *)self)->kept[seen->candidate_index], seen);
     }
 }

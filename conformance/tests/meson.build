@@ -17,7 +17,8 @@ bad_port = shared_module(
   override_options: ['b_sanitize=none'], # its faults are for the runner to find
 )
 
-mistaken = executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
+mistaken = shared_module('fragile-port', 'fixtures/fragile_port.c', dependencies: conformance_dep)
+executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
 mistaken_port = shared_module('mistaken-port', 'fixtures/mistaken.c', dependencies: conformance_dep)
 no_port = shared_module('no-port', 'fixtures/bad_port.c',
   c_args: [host_args, '-Dqx_port_entry=misspelt_entry'],
@@ -42,6 +43,9 @@ criterion_tests = {
   'export_program': files('command.c', 'export_program.c'),
   'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'firmware': files('command.c', 'firmware.c'),
+  'fuzz': files('command.c', 'fuzz.c'),
+  'identify': files('command.c', 'identify.c'),
+  'sweep': files('command.c', 'sweep.c'),
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
@@ -109,3 +113,34 @@ test(
   env: test_environment + {'TSAN_OPTIONS': 'halt_on_error=1'},
   timeout: 600,
 )
+
+# Whole sweeps. A back end that this processor lacks is skipped.
+sweep_or_skip = 'p=$1; shift; "$0" list ports | grep -q "^$p\\b" || exit 77; exec "$0" sweep --port "$p" "$@"'
+whole_sweeps = {}
+foreach profile : ['tflm', 'tflm-single', 'pod', 'xnnpack', 'onnx', 'pytorch']
+  foreach kind, scale : {'ordinary': '0.0372', 'power-of-two': '0.125', 'tiny': '1e-42', 'huge': '3e38'}
+    whole_sweeps += {
+      'quantize-' + profile + '-' + kind: [
+        '--profile', profile, '--scale', scale,
+        profile == 'pod' ? ['--type=u8', '--zero-point=131'] : '--zero-point=-3',
+      ],
+    }
+  endforeach
+endforeach
+foreach profile : ['tflm', 'tflm-single']
+  foreach pair : [['1518500250', '-7'], ['1073741824', '-1'], ['2147483647', '-31'], ['1234567891', '3']]
+    whole_sweeps += {
+      'rescale-' + profile + '-' + pair[0]: [
+        '--op=rescale', '--profile', profile, '--multiplier=' + pair[0], '--shift=' + pair[1],
+      ],
+    }
+  endforeach
+endforeach
+foreach name, arguments : whole_sweeps
+  # Every back end has the same rescale.
+  foreach port : name.startswith('rescale') ? ['scalar'] : ['scalar', 'avx2', 'avx512']
+    test('sweep-' + port + '-' + name, find_program('sh'),
+         args: ['-c', sweep_or_skip, qx, port, arguments], suite: 'slow', is_parallel: false,
+         timeout: 1800)
+  endforeach
+endforeach

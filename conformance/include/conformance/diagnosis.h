@@ -28,6 +28,7 @@ typedef struct investigation {
     evidence *kept;     // one for each candidate
     finding **findings; // likewise, once concluded
     size_t count;
+    bool includes_built_in; // keep evidence on those too
 } investigation;
 
 investigation investigation_of(size_t candidates, arena *memory);

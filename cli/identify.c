@@ -1,0 +1,50 @@
+// qx identify: finds which profile a port implements.
+#include "candidates.h"
+#include "conformance/identity.h"
+#include "vectors/output_file.h"
+
+static int run_identify(const arguments *given)
+{
+    const gen_request request = argument_suite(given);
+    candidate *tested = open_one_candidate(given);
+    const char *path = argument_text(given, "--json");
+    problem trouble;
+    FILE *json = path != NULL ? output_open(path, &trouble) : NULL;
+    if (path != NULL && json == NULL) {
+        fail("--json: %s", trouble.text);
+    }
+    progress meter = progress_on(stderr);
+    const identity *found = identify(tested, request, &meter, given->memory);
+    if (found->questions == 0) {
+        fail("--op and --profile leave no question to ask");
+    }
+    print_identity(path != NULL && output_is_stdout(path) ? stderr : stdout, found);
+    if (json != NULL) {
+        write_identity_json(json, found);
+    }
+    if (!output_commit(&trouble)) {
+        fail("%s", trouble.text);
+    }
+    size_t answers = 0;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        answers += found->of[op].whole.answers;
+    }
+    return answers != 0 || found->troubles == 0 ? 0 : EXIT_MISMATCH;
+}
+
+static const option options[] = {
+    CANDIDATE_OPTIONS,
+    {"--op", "OP", "ask only about this operation", 0, true},
+    {"--profile", "NAME", "ask only under this label", 0, true},
+    {"--json", "FILE", "write the result as JSON", 0, false},
+    {0},
+};
+
+const command identify_command = {
+    .name = "identify",
+    .summary = "Find which profile a port implements, for each operation.",
+    .usage = "[options]",
+    .example = "qx identify --port ./libmine.so",
+    .options = options,
+    .run = run_identify,
+};

@@ -1,0 +1,245 @@
+// Questions a port until its answers leave only arithmetics that no question tells apart.
+#include "conformance/identity.h"
+
+// For each operation and label: questions beyond the smoke suite, and how many of them open a label
+// that the smoke suite leaves out.
+#define MAX_FOLLOW_UPS 24
+#define OPENING_QUESTIONS 6
+
+typedef struct interview {
+    observer base;
+    session run;
+    score counts;
+    evidence kept;
+    matches fitting[QX_OP_COUNT][QX_PROFILE_COUNT];
+    size_t follow_ups[QX_OP_COUNT][QX_PROFILE_COUNT];
+    identity *found;
+    progress *meter;
+    arena *memory;
+} interview;
+
+static void see(observer *self, const result *seen)
+{
+    interview *talk = (interview *)self;
+    identity *found = talk->found;
+    const qx_op op = seen->vector->call.op;
+    evidence_add(&talk->kept, seen);
+    if (seen->counted == STANDING_FAILED && seen->judged.outcome != VERDICT_MISMATCH) {
+        found->of[op].troubles++;
+        if (found->troubles++ == 0) {
+            found->first_trouble =
+                arena_print(talk->memory, "%s on %s: %s", verdict_name(seen->judged.outcome),
+                            seen->vector->id, seen->given->detail ? seen->given->detail : "");
+        }
+    }
+    found->questions++;
+    progress_say(talk->meter, "%zu asked: %s", found->questions, qx_op_name(op));
+}
+
+static vector_case case_in_profile(const vector_case *vector, qx_profile profile, arena *memory)
+{
+    qx_call call = vector->call;
+    call.profile = profile;
+    return case_of_call(&call, memory);
+}
+
+static bool defines_any(const scope *about, qx_profile profile)
+{
+    bool defined = false;
+    for (const exhibit *each = scope_next(about, NULL); each != NULL && !defined;
+         each = scope_next(about, each)) {
+        arena memory = {0};
+        defined = case_in_profile(&each->vector, profile, &memory).error == QX_OK;
+        arena_clear(&memory);
+    }
+    return defined;
+}
+
+// A profile that defines none of the calls contradicts nothing, but has shown nothing either.
+static matches fitting_in(const scope *about)
+{
+    matches fitting = find_matches(about);
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((fitting.profiles & QX_BIT(profile)) != 0 && !defines_any(about, profile)) {
+            fitting.profiles &= ~QX_BIT(profile);
+        }
+    }
+    fitting.mistake_count = fitting.profiles == 0 ? fitting.mistake_count : 0;
+    return fitting;
+}
+
+static void update_fitting(interview *talk, qx_op op, qx_profile label)
+{
+    talk->fitting[op][label] = fitting_in(&(scope){talk->kept.of[op], QX_BIT(label), false});
+}
+
+static bool same_outputs(const qx_call *one, const qx_call *other)
+{
+    for (size_t i = 0; i < one->output_count; i++) {
+        if (memcmp(one->outputs[i].data, other->outputs[i].data,
+                   qx_tensor_bytes(&one->outputs[i])) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool tells_profiles_apart(const vector_case *vector, uint32_t profiles)
+{
+    arena memory = {0};
+    vector_case first = {.error = QX_UNSUPPORTED};
+    bool apart = false;
+    const bool several = (profiles & (profiles - 1)) != 0;
+    for (qx_profile profile = 0; several && !apart && profile < QX_PROFILE_COUNT; profile++) {
+        if ((profiles & QX_BIT(profile)) == 0) {
+            continue;
+        }
+        const vector_case next = case_in_profile(vector, profile, &memory);
+        if (first.error != QX_OK) {
+            first = next;
+        } else if (next.error == QX_OK) {
+            apart = !same_outputs(&first.call, &next.call);
+        }
+    }
+    arena_clear(&memory);
+    return apart;
+}
+
+static bool tells_mistakes_apart(const vector_case *vector, const matches *fitting)
+{
+    arena memory = {0};
+    vector_case first = {0};
+    bool apart = false;
+    for (size_t i = 0; fitting->mistake_count > 1 && !apart && i < fitting->mistake_count; i++) {
+        vector_case next = case_of_call(&vector->call, &memory);
+        if (!ref_mistake_is_about_buffers(fitting->mistakes[i])) {
+            next.error = ref_compute_wrongly(fitting->mistakes[i], &next.call, NULL);
+        }
+        first = i == 0 ? next : first;
+        apart = next.error != first.error || !same_outputs(&first.call, &next.call);
+    }
+    arena_clear(&memory);
+    return apart;
+}
+
+static bool is_binding(const vector_case *vector)
+{
+    return vector->error == QX_OK && !case_rests_on_project_rule(vector);
+}
+
+static bool ask_if_binding(void *user, const vector_case *vector)
+{
+    return !is_binding(vector) || session_take(&((interview *)user)->run, vector);
+}
+
+static bool ask_if_telling(void *user, const vector_case *vector)
+{
+    interview *talk = user;
+    const qx_op op = vector->call.op;
+    const qx_profile label = vector->call.profile;
+    const matches *fitting = &talk->fitting[op][label];
+    const size_t asked = tally_size(&talk->counts.cells[op][label]);
+    const bool opens = asked == talk->follow_ups[op][label] && asked < OPENING_QUESTIONS;
+    const bool undecided =
+        (fitting->profiles & (fitting->profiles - 1)) != 0 || fitting->mistake_count > 1;
+    if (is_binding(vector) && (opens || tells_profiles_apart(vector, fitting->profiles) ||
+                               tells_mistakes_apart(vector, fitting))) {
+        session_take(&talk->run, vector);
+        talk->follow_ups[op][label]++;
+        update_fitting(talk, op, label);
+    }
+    return (opens || undecided) && talk->follow_ups[op][label] < MAX_FOLLOW_UPS;
+}
+
+typedef struct relabelling {
+    interview *talk;
+    qx_profile label;
+    case_sink sink;
+} relabelling;
+
+static bool relabel(void *user, const vector_case *vector)
+{
+    const relabelling *as = user;
+    arena memory = {0};
+    vector_case recast = case_in_profile(vector, as->label, &memory);
+    recast.id = arena_print(&memory, "%s@%s", vector->id, qx_profile_name(as->label));
+    const bool wants_more = !is_binding(vector) || as->sink(as->talk, &recast);
+    arena_clear(&memory);
+    return wants_more;
+}
+
+// A label for which the suites have no cases gets those of tflm.
+static void follow_up(interview *talk, uint64_t seed, qx_op op, qx_profile label)
+{
+    gen_request more = {GEN_STANDARD, seed, UINT64_C(1) << op, QX_BIT(label)};
+    update_fitting(talk, op, label);
+    gen_cases(&more, ask_if_telling, talk);
+    if (tally_size(&talk->counts.cells[op][label]) == 0 && label != QX_PROFILE_TFLM) {
+        more.profiles = QX_BIT(QX_PROFILE_TFLM);
+        gen_cases(&(gen_request){GEN_SMOKE, seed, more.ops, more.profiles}, relabel,
+                  &(relabelling){talk, label, ask_if_binding});
+        update_fitting(talk, op, label);
+        gen_cases(&more, relabel, &(relabelling){talk, label, ask_if_telling});
+    }
+}
+
+static reading reading_of(const scope *about, arena *memory)
+{
+    reading read = {.matching = fitting_in(about)};
+    for (const exhibit *each = scope_next(about, NULL); each != NULL;
+         each = scope_next(about, each)) {
+        read.answers++;
+        read.wrong += each->judged.outcome != VERDICT_PASS;
+    }
+    if (read.wrong != 0 && read.matching.profiles == 0 && read.matching.mistake_count == 0) {
+        read.pattern = find_patterns(about, memory);
+    }
+    return read;
+}
+
+static label_use use_of(const op_identity *known)
+{
+    if ((known->labels & (known->labels - 1)) == 0) {
+        return known->labels == 0 ? LABEL_UNANSWERED : LABEL_ONLY_ONE;
+    }
+    if (known->whole.matching.profiles != 0) {
+        return known->whole.wrong != 0 ? LABEL_IGNORED : LABEL_IMMATERIAL;
+    }
+    return known->whole.wrong == 0 || known->whole.matching.mistake_count != 0 ? LABEL_HONOURED
+                                                                               : LABEL_MIXED;
+}
+
+static void conclude(op_identity *known, const exhibit *first, arena *memory)
+{
+    for (qx_profile label = 0; label < QX_PROFILE_COUNT; label++) {
+        known->in[label] = reading_of(&(scope){first, QX_BIT(label), false}, memory);
+        if (known->in[label].answers != 0) {
+            known->labels |= QX_BIT(label);
+            known->right |= known->in[label].wrong == 0 ? QX_BIT(label) : 0;
+        }
+    }
+    known->whole = reading_of(&(scope){first, known->labels, false}, memory);
+    known->use = use_of(known);
+}
+
+const identity *identify(candidate *tested, gen_request request, progress *meter, arena *memory)
+{
+    identity *found = arena_take(memory, 1, sizeof *found);
+    found->name = tested->name;
+    interview *talk = arena_take(memory, 1, sizeof *talk);
+    *talk = (interview){.base.see = see, .found = found, .meter = meter, .memory = memory};
+    talk->run = (session){&tested, &talk->counts, 1, .observers = &talk->base};
+    request.suite = GEN_SMOKE;
+    gen_cases(&request, ask_if_binding, talk);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        for (qx_profile label = 0; label < QX_PROFILE_COUNT; label++) {
+            if (gen_selects(&request, op, label) && qx_op_has_profile(op, label)) {
+                follow_up(talk, request.seed, op, label);
+            }
+        }
+        conclude(&found->of[op], talk->kept.of[op], memory);
+    }
+    progress_erase(meter);
+    arena_clear(&talk->kept.memory);
+    return found;
+}
