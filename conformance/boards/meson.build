@@ -41,7 +41,7 @@ foreach name, sources : other_ports
   }
 endforeach
 
-# Whole models on each back end, where there is the memory. Skipped without the published models.
+# Whole models on each back end, where there is the memory.
 model_memory = meson.get_external_property('model_memory', 2 * 1024 * 1024)
 foreach backend : model_memory != 0 ? backend_names : []
   model_dump = executable(
@@ -49,12 +49,14 @@ foreach backend : model_memory != 0 ? backend_names : []
     c_args: ['-DMODEL_BACKEND="@0@"'.format(backend), '-DMODEL_MEMORY=@0@'.format(model_memory)],
     dependencies: qexact_dep,
   )
-  test(
-    'models-' + backend, python,
-    args: [
-      files('../cross/check_models.py'), meson.project_source_root() / '../shared/models',
-      '--', meson.get_external_property('emulator', []), model_dump,
-    ],
-    timeout: 600,
-  )
+  foreach name, folder : {'sample': 'conformance/models', 'published': '../shared/models'}
+    test(
+      '@0@-models-@1@'.format(name, backend), python,
+      args: [
+        files('../cross/check_models.py'), meson.project_source_root() / folder,
+        '--', meson.get_external_property('emulator', []), model_dump,
+      ],
+      timeout: 600,
+    )
+  endforeach
 endforeach

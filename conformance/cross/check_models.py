@@ -44,7 +44,8 @@ def main() -> int:
     parser.add_argument("command", nargs="+", help="an emulator, if any, and the program")
     arguments = parser.parse_args()
     command = [*arguments.command[:-1], str(Path(arguments.command[-1]).resolve())]
-    passed = [check(model, command) for model in sorted(arguments.folder.glob("*.tflite"))]
+    models = sorted(arguments.folder.glob("*.tflite"))
+    passed = [check(model, command) for model in models if model.with_suffix(".input.bin").exists()]
     if not passed:
         return SKIPPED
     return 0 if all(passed) else 1

@@ -46,6 +46,7 @@ criterion_tests = {
   'fuzz': files('command.c', 'fuzz.c'),
   'identify': files('command.c', 'identify.c'),
   'sweep': files('command.c', 'sweep.c'),
+  'graphs': files('command.c', 'graphs.c', 'tflite_reader.c'),
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
