@@ -31,7 +31,8 @@ backend_libraries += static_library(
 avx512_args = [
   '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi', '-mavx512vnni', '-mfma',
 ]
-if cc.has_multi_arguments(avx512_args)
+# Instrumented for fuzzing, these take minutes to compile.
+if cc.has_multi_arguments(avx512_args) and not get_option('fuzz')
   # conformance/simde links these with another build of the AVX-512 sources.
   backends_below_avx512 = backend_libraries
   avx512_sources = files(
