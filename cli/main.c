@@ -11,6 +11,8 @@ extern const command eval_command;
 extern const command fuzz_command;
 extern const command gen_command;
 extern const command identify_command;
+extern const command inspect_command;
+extern const command lint_command;
 extern const command list_command;
 extern const command new_port_command;
 extern const command params_command;
@@ -28,6 +30,8 @@ static const command *const commands[] = {
     &gen_command,
     &eval_command,
     &export_command,
+    &inspect_command,
+    &lint_command,
     &quantize_command,
     &dequantize_command,
     &params_command,

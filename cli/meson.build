@@ -14,6 +14,16 @@ qx = executable(
     'fuzz.c',
     'gen.c',
     'identify.c',
+    'inspect.c',
+    'inspect_header.c',
+    'inspect_json.c',
+    'inspect_table.c',
+    'inspect_text.c',
+    'inspection.c',
+    'lint.c',
+    'lint_accumulators.c',
+    'lint_layers.c',
+    'lint_weights.c',
     'list.c',
     'loss.c',
     'main.c',
@@ -29,12 +39,12 @@ qx = executable(
   port_template_table,
   agent_kit_table,
   c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: conformance_dep,
+  dependencies: [conformance_dep, jansson_dep],
 )
 
 # For tests: its avx512 back end runs wherever AVX2 does.
 qx_simde = executable(
   'qx-simde',
   objects: qx.extract_all_objects(recursive: false),
-  dependencies: simde_conformance_dep,
+  dependencies: [simde_conformance_dep, jansson_dep],
 )

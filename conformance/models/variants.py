@@ -144,4 +144,22 @@ def faulty_model() -> bytes:
     x = layers[-1][3]
     layers.append(("add", {}, [x, x], activation((1, 4), 0.5, 0)))  # 10: add's multiplier above 1
     dense(scale=2**-40)  # 11: a multiplier of 2^32
+    plain = layers[0][3]
+
+    def apart(op: str, inputs: list[Tensor], scale: float = 0.5, zero_point: int = 0) -> None:
+        layers.append((op, {}, inputs, activation((1, 4), scale, zero_point)))
+
+    def biased(bias: int, scale: float = 2**-8) -> list[Tensor]:
+        values = np.array([1, 2, bias, 4], np.int32)
+        return [plain, sound, Tensor("i32", (4,), (scale,) * 4, (0,) * 4, 0, values)]
+
+    apart("fully_connected", [plain, replace(sound, axis=1)])  # 12: scales on the wrong axis
+    apart("fully_connected", biased(9, 1.01 * 2**-8))  # 13: a bias scale that is 1% off
+    apart("fully_connected", biased(9), scale=2**-9)  # 14: a multiplier of 2
+    apart("fully_connected", [plain, sound], zero_point=128)  # 15: a zero point outside i8
+    apart("fully_connected", biased(2**20))  # 16: a bias that no input outweighs
+    apart("softmax", [plain])  # 17: refused, for its output's scale
+    apart("mul", [plain, plain], scale=2**-18)  # 18: 128 * 128 shifted left by 17 bits is 2^31
+    tiny = Tensor("i8", (1, 4), (1e-40,), (0,), data=ramp[:1])
+    apart("add", [plain, tiny])  # 19: a subnormal scale
     return serialize(layers)

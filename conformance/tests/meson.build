@@ -30,6 +30,13 @@ no_port = shared_module('no-port', 'fixtures/bad_port.c',
 executable('survey', 'fixtures/survey.c', 'case_features.c', dependencies: conformance_dep)
 executable('mutant-judge', 'fixtures/mutant_judge.c', dependencies: conformance_dep)
 
+sample_layers = custom_target(
+  input: '../models/sample.tflite',
+  output: 'sample_layers.h',
+  command: [qx, 'inspect', '@INPUT@', '--format', 'c', '--prefix', 'sample'],
+  capture: true,
+)
+
 # One program a topic, so that Meson runs them side by side.
 criterion_tests = {
   'arithmetic': files('calls.c', 'conversions.c', 'parameters.c', 'properties.c'),
@@ -51,6 +58,10 @@ criterion_tests = {
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
   'layers': files('calls.c', 'layer_values.c', 'typed_layers.c'),
+  'model_tools': [sample_layers] + files(
+    '../../cli/lint_accumulators.c', '../examples/integer_kernels/kernels.c', 'command.c',
+    'inspect_command.c', 'lint_command.c',
+  ),
   'power': files('case_features.c', 'power.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'processes': files('backoff.c', 'bad_ports.c', 'command.c'),

@@ -1,0 +1,132 @@
+// A layer as a few rows of a table. Lists are shown by their ranges.
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/elements.h"
+#include "inspection.h"
+#include "vectors/floats.h"
+
+#define ROW "  %-7s %6s  %-4s %-14s %-38s %-10s %s\n"
+
+enum {
+    LINE_COLUMNS = 100,
+    PARAMS_INDENT = 9
+};
+
+void print_table_heading(void)
+{
+    printf(ROW, "", "tensor", "type", "shape", "scale", "zero point", "name");
+}
+
+// NULL `values` stands for zeros.
+static const char *range_text(const int32_t *values, size_t count, arena *memory)
+{
+    int32_t low = values != NULL ? values[0] : 0;
+    int32_t high = low;
+    for (size_t i = 1; values != NULL && i < count; i++) {
+        low = values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+    }
+    return low == high ? arena_print(memory, "%" PRId32, low)
+                       : arena_print(memory, "%" PRId32 "..%" PRId32, low, high);
+}
+
+static const char *scale_text(const qx_quantization *quantization, arena *memory)
+{
+    if (quantization->count == 1) {
+        return arena_print(memory, "%s", spell_f32(quantization->scales[0]).text);
+    }
+    float low = NAN;
+    float high = NAN;
+    for (size_t c = 0; c < quantization->count; c++) {
+        low = fminf(low, quantization->scales[c]);
+        high = fmaxf(high, quantization->scales[c]);
+    }
+    return arena_print(memory, "%.3g..%.3g (%zu on axis %" PRId32 ")", low, high,
+                       quantization->count, quantization->axis);
+}
+
+static void print_tensor_row(const layer_tensor *which, arena *memory)
+{
+    const qx_tensor *tensor = &which->entry->tensor;
+    const qx_quantization *quantization = &tensor->quantization;
+    const bool quantized = quantization->count != 0;
+    printf(ROW, which->role, arena_print(memory, "%" PRId32, which->index),
+           qx_type_name(tensor->type), shape_text(&tensor->shape, memory),
+           quantized ? scale_text(quantization, memory) : "-",
+           quantized ? range_text(quantization->zero_points, quantization->count, memory) : "-",
+           short_text(which->entry->name, memory));
+}
+
+static void print_attributes(const inspection *layer)
+{
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+        if (!layer_has_attribute(layer, attr)) {
+            continue;
+        }
+        printf("  %s=", qx_attributes[attr].name);
+        json_t *value = attribute_as_json(layer->call->attrs, attr);
+        if (json_is_string(value)) {
+            fputs(json_string_value(value), stdout);
+            json_decref(value);
+        } else {
+            print_json(value);
+        }
+    }
+}
+
+static void print_params(const inspection *layer, arena *memory)
+{
+    int column = printf("%-*s", PARAMS_INDENT, "  params");
+    for (size_t i = 0; i < layer->param_count; i++) {
+        const layer_param *param = &layer->params[i];
+        const char *text = arena_print(memory, " %s=%s", param->field->name,
+                                       range_text(param->values, param->count, memory));
+        if (column + (int)strlen(text) > LINE_COLUMNS) {
+            column = printf("\n%*s", PARAMS_INDENT, "") - 1;
+        }
+        column += printf("%s", text);
+    }
+    putchar('\n');
+}
+
+void print_layer_rows(const inspection *layer, arena *memory)
+{
+    printf("\nlayer %zu: %s", layer->index, short_text(qx_node_name(layer->node), memory));
+    if (layer->node->profile != QX_PROFILE_TFLM) {
+        printf("  profile=%s", qx_profile_name(layer->node->profile));
+    }
+    print_attributes(layer);
+    putchar('\n');
+    for (size_t i = 0; i < layer->tensor_count; i++) {
+        print_tensor_row(&layer->tensors[i], memory);
+    }
+    if (layer->refusal != NULL) {
+        printf("  refused: %s\n", layer->refusal);
+    } else if (layer->param_count != 0) {
+        print_params(layer, memory);
+    }
+}
+
+void print_channel_rows(const inspection *layer)
+{
+    if (layer->param_count == 0 || !layer->params[layer->param_count - 1].field->is_list) {
+        return;
+    }
+    size_t first = 0; // the lists come last
+    while (!layer->params[first].field->is_list) {
+        first++;
+    }
+    printf("\n  channel %16s", "filter scale");
+    for (size_t i = first; i < layer->param_count; i++) {
+        printf(" %16s", layer->params[i].field->name);
+    }
+    const qx_quantization *filter = &layer->call->inputs[1].quantization;
+    for (size_t c = 0; c < layer->params[first].count; c++) {
+        printf("\n  %7zu %16s", c, spell_f32(filter->scales[filter->count == 1 ? 0 : c]).text);
+        for (size_t i = first; i < layer->param_count; i++) {
+            printf(" %16" PRId32, layer->params[i].values[c]);
+        }
+    }
+    putchar('\n');
+}

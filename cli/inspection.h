@@ -1,0 +1,64 @@
+// One node of a model with all that `qx inspect` and `qx lint` need to know of it.
+#ifndef CLI_INSPECTION_H
+#define CLI_INSPECTION_H
+
+#include <jansson.h>
+#include <qexact/graph.h>
+
+#include "core/operations.h"
+#include "vectors/arena.h"
+
+typedef struct layer_tensor {
+    const char *role; // such as "input", "input2", "filter" or "output"
+    int32_t index;    // in the graph
+    const qx_graph_tensor *entry;
+} layer_tensor;
+
+typedef struct layer_param {
+    const qx_param_field *field;
+    size_t count;
+    const int32_t *values;
+} layer_param;
+
+typedef struct inspection {
+    size_t index;
+    const qx_node *node;
+    size_t input_count;    // of `tensors`; the outputs follow
+    size_t tensor_count;   // without optional inputs that aren't there
+    layer_tensor *tensors;
+    const qx_call *call;   // NULL if the node makes none; its params are NULL if it is refused
+    qx_status status;
+    const char *refusal;   // NULL, or why qexact can't run it
+    size_t param_count;
+    layer_param params[QX_PARAM_COUNT];
+} inspection;
+
+// The result points into the graph and `memory`.
+inspection inspect_node(const qx_graph *graph, size_t index, arena *memory);
+
+bool layer_has_attribute(const inspection *layer, qx_attr attr);
+
+// A text from the file, escaped for a terminal, and cut in the middle if it is long.
+const char *short_text(const char *text, arena *memory);
+
+// "1x16x16x3", or "scalar".
+const char *shape_text(const qx_shape *shape, arena *memory);
+
+// A text from the file as a JSON string: itself if it is UTF-8, and otherwise escaped.
+json_t *text_as_json(const char *text);
+
+// Prints a value on one line, in ASCII, and releases it.
+void print_json(json_t *value);
+
+// The three forms of `qx inspect`, a layer at a time.
+void print_table_heading(void);
+void print_layer_rows(const inspection *layer, arena *memory);
+void print_channel_rows(const inspection *layer);
+
+json_t *attribute_as_json(const qx_attrs *attrs, qx_attr attr);
+json_t *layer_as_json(const inspection *layer);
+
+void print_header_start(const char *prefix, size_t layer_count, arena *memory);
+void print_header_layer(const char *prefix, const inspection *layer, arena *memory);
+
+#endif
