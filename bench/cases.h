@@ -2,7 +2,7 @@
 #ifndef BENCH_CASES_H
 #define BENCH_CASES_H
 
-#include <qexact/call.h>
+#include <qexact/graph.h>
 
 #include "vectors/arena.h"
 
@@ -10,6 +10,7 @@ typedef struct workload {
     qx_call call;     // with its inputs filled, and outputs that are described but have no data
     double work;      // what one run does, in the unit below
     const char *unit; // of 10^9 of those a second, such as "Gelem/s"
+    const qx_graph *model; // NULL, or what the call stands for
 } workload;
 
 typedef struct bench_case {

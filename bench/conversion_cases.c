@@ -144,7 +144,7 @@ static workload build(const void *opaque, arena *memory)
         .output_count = chooses_scales ? 2 : 1,
         .outputs = arena_copy(memory, outputs, 2, sizeof outputs[0]),
     };
-    return (workload){call, (double)qx_elements_of(&input), "Gelem/s"};
+    return (workload){call, (double)qx_elements_of(&input), "Gelem/s", NULL};
 }
 
 static void add(case_list *list, const family *row, const char *variant, qx_shape shape)

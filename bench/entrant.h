@@ -2,6 +2,7 @@
 #ifndef BENCH_ENTRANT_H
 #define BENCH_ENTRANT_H
 
+#include <qexact/context.h>
 #include <qexact/port.h>
 
 typedef enum fidelity {
@@ -15,6 +16,7 @@ typedef struct entrant {
     fidelity outputs;
     void (*release)(const qx_call *call); // NULL, or frees what a successful prepare made
     void (*write_outputs)(const qx_call *call); // NULL, or an untimed step that `run` leaves out
+    const qx_context *context; // NULL, or the back end of the library that it is
 } entrant;
 
 // The name of the entrant whose time for a layer is the processor's multiply-add peak.

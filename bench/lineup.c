@@ -25,10 +25,11 @@ static peer_opener *const peers[] = {
     open_memory,   open_peak,
 };
 
-static void add_exact(lineup *ports, qx_port port, const char *name)
+static void add_library(lineup *ports, qx_context *context, const char *name)
 {
-    port.name = name;
-    ports->entrants[ports->count++] = (entrant){.port = port, .outputs = MUST_MATCH};
+    entrant *next = &ports->entrants[ports->count++];
+    *next = (entrant){.port = qx_library_port(context), .outputs = MUST_MATCH, .context = context};
+    next->port.name = name;
 }
 
 // A user's port may be a work in progress, so its differences are only counted.
@@ -64,12 +65,12 @@ bool lineup_open(lineup *ports, const options *chosen, problem *trouble)
     }
     ports->alone = ports->best;
     thread_pool_lend(&ports->best);
-    ports->count = 0;
-    add_exact(ports, ref_port, "ref");
-    add_exact(ports, qx_library_port(&ports->scalar), "scalar");
-    add_exact(ports, qx_library_port(&ports->best), "lib");
+    ports->entrants[0] = (entrant){.port = ref_port, .outputs = MUST_MATCH};
+    ports->count = 1;
+    add_library(ports, &ports->scalar, "scalar");
+    add_library(ports, &ports->best, "lib");
     if (thread_pool_size() > 1) {
-        add_exact(ports, qx_library_port(&ports->alone), "lib-1");
+        add_library(ports, &ports->alone, "lib-1");
     }
     for (size_t i = 0; i < sizeof peers / sizeof peers[0]; i++) {
         if (peers[i](hold_to_avx2, &ports->entrants[ports->count])) {

@@ -3,6 +3,7 @@
 
 #include "cases.h"
 #include "lineup.h"
+#include "model_cases.h"
 #include "report.h"
 #include "vectors/output_file.h"
 
@@ -34,22 +35,58 @@ typedef struct bench_run {
     FILE *saving;    // NULL, or where the JSON lines also go
 } bench_run;
 
+static void report(const bench_case *which, const workload *load, const measurements *results,
+                   const bench_run *now)
+{
+    if (now->chosen->json) {
+        report_json_lines(stdout, which, results, now->earlier);
+    } else {
+        report_table_rows(which, load, results, now->earlier);
+    }
+    if (now->saving != NULL) {
+        report_json_lines(now->saving, which, results, NULL);
+    }
+}
+
+static void report_layers(const bench_case *which, const workload *load, const measurements *layers,
+                          const bench_run *now, arena *memory)
+{
+    for (size_t i = 0; i < load->model->node_count; i++) {
+        bench_case layer = *which;
+        layer.name =
+            arena_print(memory, "%s/%zu-%s", which->name, i, qx_op_name(load->model->nodes[i].op));
+        report(&layer, &(workload){.work = node_work(load->model, i), .unit = load->unit},
+               &layers[i], now);
+    }
+}
+
 static bool run_case(const bench_case *which, const bench_run *now, problem *trouble)
 {
     arena memory = {0};
     const workload load = which->build(which->recipe, &memory);
+    const entrant *entrants = now->ports.entrants;
+    size_t count = now->ports.count;
+    entrant runners[MAX_ENTRANTS];
+    if (load.model != NULL) {
+        count = model_entrants(load.model, entrants, count, runners, &memory);
+        entrants = runners;
+    }
     measurements results;
-    const bool ok =
-        measure(&load.call, now->ports.entrants, now->ports.count, budget_ns, &results, trouble);
+    bool ok = measure(&load.call, entrants, count, budget_ns, &results, trouble);
+    if (ok) {
+        report(which, &load, &results, now);
+    }
+    // A second race, so that the readings of the clock stay out of the model's own time.
+    if (ok && load.model != NULL && now->chosen->layers) {
+        watch_layers(runners, count);
+        ok = measure(&load.call, runners, count, budget_ns, &results, trouble);
+        if (ok) {
+            report_layers(which, &load, layer_measurements(load.model, runners, count, &memory), now,
+                          &memory);
+        }
+    }
     if (!ok) {
         problem_locate(trouble, "%s", which->name);
-    } else if (now->chosen->json) {
-        report_json_lines(stdout, which, &results, now->earlier);
-    } else {
-        report_table_rows(which, &load, &results, now->earlier);
-    }
-    if (ok && now->saving != NULL) {
-        report_json_lines(now->saving, which, &results, NULL);
     }
     fflush(stdout);
     arena_clear(&memory);
@@ -75,7 +112,7 @@ static int run(bench_run *now, case_list *list, problem *trouble)
         fputs(usage, stdout);
         return EXIT_OK;
     }
-    if (!keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {
+    if (!add_model_cases(list, chosen->models, trouble) || !keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {
         return EXIT_USAGE;
     }
     if (!chosen->json && !chosen->list) {

@@ -25,7 +25,7 @@ typedef struct lane {
     size_t differing;
 } lane;
 
-static double now_ns(void)
+double now_ns(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);

@@ -16,6 +16,8 @@ typedef struct measurements {
     measurement of[MAX_ENTRANTS]; // only the entrants that support the call
 } measurements;
 
+double now_ns(void);
+
 // The first entrant's outputs are the right ones. Each entrant is timed for about `budget_ns`.
 // False if one refuses the call, or must match and doesn't.
 bool measure(const qx_call *call, const entrant *entrants, size_t count, double budget_ns,

@@ -5,6 +5,8 @@ bench_sources = files(
   'layer_cases.c',
   'lineup.c',
   'measure.c',
+  'model_cases.c',
+  'model_runners.c',
   'options.c',
   'peers/memory.c',
   'peers/naive.c',
@@ -13,7 +15,7 @@ bench_sources = files(
   'saved_run.c',
 )
 bench_dependencies = [conformance_dep, jansson_dep]
-bench_args = []
+bench_args = ['-DSOURCE_DIR="@0@"'.format(meson.project_source_root())]
 
 if have_xnnpack
   bench_sources += files('peers/xnnpack.c', 'peers/xnnpack_layers.c')

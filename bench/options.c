@@ -17,6 +17,8 @@ const char usage[] =
     "  --port PORT     also time this back end or shared object; may be repeated\n"
     "  --threads N     give the library N threads (0: one a processor); the peers keep one\n"
     "  --avx2          hold the library and the peers to AVX2\n"
+    "  --models DIR    the folder of the published models\n"
+    "  --layers        also time each layer within a model\n"
     "  --json          print one JSON line for each measurement instead of a table\n"
     "  --save FILE     also write those lines to FILE\n"
     "  --compare FILE  show each speed against that in a saved run\n"
@@ -34,8 +36,8 @@ typedef struct field {
 #define FIELD(name) {"--" #name, offsetof(options, name)}
 
 static const field flags[] = {
-    FIELD(json), FIELD(avx2), FIELD(list), FIELD(help), {"-h", offsetof(options, help)}};
-static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare)};
+    FIELD(json), FIELD(avx2), FIELD(list), FIELD(layers), FIELD(help), {"-h", offsetof(options, help)}};
+static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare), FIELD(models)};
 
 static bool is_named(const char *word, const char *name)
 {

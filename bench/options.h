@@ -10,10 +10,12 @@ typedef struct options {
     bool json;
     bool avx2;
     bool list;
+    bool layers;
     bool help;
     const char *filter;
     const char *save;    // NULL, or a path
     const char *compare; // likewise
+    const char *models;  // likewise
     size_t threads;
     size_t port_count;
     const char *ports[MAX_OWN_PORTS];

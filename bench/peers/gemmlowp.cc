@@ -5,7 +5,8 @@ extern "C" {
 #include "peers.h"
 }
 
-namespace {
+namespace
+{
 
 using gemmlowp::MapOrder;
 using gemmlowp::MatrixMap;
@@ -87,6 +88,9 @@ bool open_gemmlowp(bool, entrant *peer)
 #endif
     *peer = {{sizeof(qx_port), QX_PORT_ABI_VERSION, "gemmlowp", nullptr, true, run, supports,
               memory_needed, prepare},
-             MAY_DIFFER, release, nullptr};
+             MAY_DIFFER,
+             release,
+             nullptr,
+             nullptr};
     return true;
 }

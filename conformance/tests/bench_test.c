@@ -1,11 +1,13 @@
 // The benchmark's check of outputs, and its peers.
 #include <criterion/criterion.h>
+#include <math.h>
 #include <string.h>
 
 #include "cases.h"
 #include "command.h"
 #include "lineup.h"
 #include "measure.h"
+#include "model_cases.h"
 #include "ref/ref.h"
 
 static case_list list;
@@ -117,4 +119,46 @@ Test(bench, a_saved_run_is_compared_and_a_users_port_is_timed, .init = enter_scr
     write_text("c.jsonl", "{\"case\":\"add/16384\"}\n");
     expect_refusal(BENCH "--compare c.jsonl --save a.jsonl", "c.jsonl:1: ");
     expect_refusal(BENCH "--threads many", "--threads: 'many'");
+}
+
+static const bench_case *sample_case(void)
+{
+    cr_assert(add_model_cases(&list, NULL, &trouble), "%s", trouble.text);
+    cr_assert_str_eq(list.cases[0].name, "model/sample");
+    return &list.cases[0];
+}
+
+Test(bench, a_model_is_checked_against_the_reference_and_timed_by_layer)
+{
+    const bench_case *sample = sample_case();
+    const workload load = sample->build(sample->recipe, &memory);
+    cr_expect_eq(node_work(load.model, 1), 2 * 8 * 8 * 8 * 27);
+    cr_expect_eq(node_work(load.model, 2), 2 * 8 * 8 * 8 * 9);
+    lineup ports;
+    cr_assert(lineup_open(&ports, &(options){.threads = 1}, &trouble));
+    entrant runners[MAX_ENTRANTS];
+    cr_assert_eq(model_entrants(load.model, ports.entrants, ports.count, runners, &memory), 3);
+    watch_layers(runners, 3);
+    cr_assert(measure(&load.call, runners, 3, 0, &results, &trouble), "%s", trouble.text);
+    const measurements *last = &layer_measurements(load.model, runners, 3, &memory)[14];
+    cr_expect_str_eq(last->of[1].who->port.name, "lib");
+    cr_expect(isfinite(last->of[1].ns));
+
+    // A runner whose model has another bias must fail.
+    qx_graph altered = *load.model;
+    altered.tensors =
+        arena_copy(&memory, altered.tensors, altered.tensor_count, sizeof *altered.tensors);
+    qx_tensor *bias = &qx_graph_tensor_at(&altered, altered.nodes[13].inputs, 2)->tensor;
+    bias->data = (int32_t[10]){1 << 20};
+    entrant others[MAX_ENTRANTS];
+    model_entrants(&altered, ports.entrants, ports.count, others, &memory);
+    runners[2] = others[2];
+    cr_expect_not(measure(&load.call, runners, 3, 0, &results, &trouble));
+    cr_expect_not_null(strstr(trouble.text, "port lib differs from the reference"));
+}
+
+Test(bench, a_given_folder_without_models_is_an_error)
+{
+    cr_assert_not(add_model_cases(&list, SOURCE_DIR "/docs", &trouble));
+    cr_expect_not_null(strstr(trouble.text, "has no kws_ref_model.tflite"));
 }
