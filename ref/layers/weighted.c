@@ -55,7 +55,8 @@ static void gather_weights(const weighted *w, size_t depth, double *rows)
 static double rescale(const weighted *w, size_t element, size_t c, int64_t sum)
 {
     const evaluation *e = w->e;
-    if (ref_is_exact(e)) {
+    // Only profile exact has no multipliers.
+    if (w->params->multipliers == NULL && w->params->f32_multipliers == NULL) {
         const double real = ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
         return ref_away(ref_note(e, element, "product", (double)sum * real));
     }
@@ -118,7 +119,7 @@ qx_status ref_weighted(const evaluation *e, const qx_params *params)
     const size_t depth = qx_elements_of(&e->in[1]) / channels;
     const size_t block = depthwise ? 1 : pixels < BLOCK_PIXELS ? pixels : BLOCK_PIXELS;
     w.depth = depth;
-    double *weights = calloc((channels + block) * depth + block * channels, sizeof *weights);
+    double *weights = calloc((channels + block) * depth + block * channels + 1, sizeof *weights);
     if (weights == NULL) {
         return QX_ERROR_MEMORY;
     }

@@ -86,7 +86,7 @@ void ref_recode_input(ref_misreading *copy, size_t input, qx_type type,
 {
     qx_tensor *tensor = &copy->inputs[input];
     const size_t count = qx_elements_of(tensor);
-    copy->recoded = calloc(count + 1, qx_bytes_of(type, 1));
+    copy->recoded = calloc(qx_bytes_of(type, count) + 1, 1);
     if (copy->recoded == NULL) {
         copy->call.size = 0; // so that the call is refused
         return;
@@ -151,7 +151,7 @@ qx_status ref_compute_wrongly(const ref_mistake *mistake, const qx_call *call, r
         status = compute_everywhere(mistake, call, trace);
     } else {
         void *other =
-            calloc(qx_elements_of(call->outputs) + 1, qx_bytes_of(call->outputs->type, 1));
+            calloc(qx_bytes_of(call->outputs->type, qx_elements_of(call->outputs)) + 1, 1);
         status = other != NULL ? compute_in_places(mistake, call, trace, other) : status;
         free(other);
     }

@@ -140,8 +140,8 @@ static void clip_weights(ref_misreading *copy)
 
 static int64_t read_first_image(const qx_tensor *old, size_t element)
 {
-    const size_t images = old->shape.rank > 1 ? old->shape.dims[0] : 1;
-    return qx_load_element(old->type, old->data, element % (qx_elements_of(old) / images));
+    const size_t image = qx_layout_of(old, old->shape.rank > 1, 0).inner;
+    return qx_load_element(old->type, old->data, element % image);
 }
 
 static void stay_on_first_image(ref_misreading *copy)
