@@ -1,6 +1,7 @@
 // Turns operands and options into a stream of cases.
 #include "cases.h"
 
+#include "conformance/layer_calls.h"
 #include "vectors/jsonl.h"
 
 static selection selection_of(const arguments *given, const gen_request *request)
@@ -22,6 +23,34 @@ static selection selection_of(const arguments *given, const gen_request *request
     return chosen;
 }
 
+static void add_model(const arguments *given, case_source *source)
+{
+    if (source->file_count != 0) {
+        fail("--model gives the cases; give it or files, not both");
+    }
+    model_file *model = load_model(given, argument_text(given, "--model"));
+    require_quantized(model);
+    require_modest_tensors(model);
+    for (size_t i = 0; i < model->graph.node_count; i++) {
+        if (model->graph.nodes[i].profile == QX_PROFILE_EXACT) {
+            fail("--profile exact has no vectors: no runtime computes it");
+        }
+    }
+    source->model = model;
+    source->activations = activations_at_start(given, model, source->request.seed);
+    if (!argument_given(given, "--suite")) {
+        source->request.suite = GEN_SMOKE;
+    }
+    const char *lacking = lacking_operators(model, given->memory);
+    if (lacking != NULL) {
+        print_as_text(stderr, arena_print(given->memory,
+                                          "qx: note: %s has operators that qx doesn't support: %s. "
+                                          "The layers after them get only generated inputs",
+                                          model->path, lacking));
+        fputc('\n', stderr);
+    }
+}
+
 case_source case_source_of(const arguments *given, gen_suite default_suite)
 {
     if (given->operand_count != 0 &&
@@ -32,8 +61,16 @@ case_source case_source_of(const arguments *given, gen_suite default_suite)
     if (!argument_given(given, "--suite")) {
         request.suite = default_suite;
     }
-    return (case_source){given->operands, given->operand_count, request,
-                         selection_of(given, &request)};
+    case_source source = {.files = given->operands,
+                          .file_count = given->operand_count,
+                          .request = request,
+                          .chosen = selection_of(given, &request)};
+    require_with(given, "--input", "--model");
+    require_with(given, "--input-type", "--input");
+    if (argument_given(given, "--model")) {
+        add_model(given, &source);
+    }
+    return source;
 }
 
 typedef struct filter {
@@ -54,7 +91,10 @@ static bool pass_if_chosen(void *user, const vector_case *vector)
 void read_cases(const case_source *source, case_sink sink, void *user, const char **file)
 {
     filter through = {&source->chosen, sink, user, false};
-    if (source->file_count == 0) {
+    if (source->model != NULL) {
+        layer_cases(&source->model->graph, source->activations, &source->request, pass_if_chosen,
+                    &through);
+    } else if (source->file_count == 0) {
         gen_cases(&source->request, pass_if_chosen, &through);
     }
     for (size_t i = 0; i < source->file_count && !through.stopped; i++) {

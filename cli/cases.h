@@ -4,9 +4,16 @@
 
 #include "arguments.h"
 #include "conformance/session.h"
+#include "model_inputs.h"
 
 // clang-format off
+#define MODEL_CASE_OPTIONS \
+    {"--model", "FILE", "cases from the layers of a .tflite model; --profile [OP=]P sets theirs", 0, false}, \
+    {"--input", "FILE", "one sample for that model (default: a seeded one)", 0, true}, \
+    INPUT_TYPE_OPTION
+
 #define CASE_OPTIONS \
+    MODEL_CASE_OPTIONS, \
     {"--suite", "NAME", "smoke, standard or full: generated cases, when no file is given", 0, false}, \
     {"--seed", "N", "of the generated suite", 0, false}, \
     {"--op", "OP", "only this operation", 0, true}, \
@@ -20,6 +27,8 @@ typedef struct case_source {
     size_t file_count;
     gen_request request;
     selection chosen;
+    const model_file *model;  // NULL, or whose layers give the cases
+    void *const *activations; // its constants and its input
 } case_source;
 
 case_source case_source_of(const arguments *given, gen_suite default_suite);

@@ -62,7 +62,8 @@ static int export_cases(const arguments *given)
         fprintf(stderr, "qx: left out %zu cases that this version doesn't define\n", run.left_out);
     }
     if (run.written == 0) {
-        const bool smoke = source.file_count == 0 && source.request.suite == GEN_SMOKE;
+        const bool smoke =
+            source.file_count == 0 && source.model == NULL && source.request.suite == GEN_SMOKE;
         fail("no case is chosen%s", smoke ? " in the smoke suite; try --suite standard" : "");
     }
     if (!run.out->finish(run.out, &trouble)) {

@@ -1,5 +1,5 @@
 // qx gen: writes a generated suite, or cases like a user's, as a vector file.
-#include "arguments.h"
+#include "cases.h"
 #include "vectors/jsonl.h"
 #include "vectors/output_file.h"
 
@@ -14,6 +14,12 @@ typedef struct writing {
 static bool write_case(void *user, const vector_case *next)
 {
     writing *out = user;
+    if (next->unknown != NULL) {
+        fputs("qx: left out ", stderr);
+        print_as_text(stderr, next->unknown);
+        fputc('\n', stderr);
+        return true;
+    }
     jsonl_write_case(out->stream, next);
     out->cases++;
     return !ferror(out->stream);
@@ -45,12 +51,15 @@ static bool write_cases_like(void *user, const vector_case *model)
 
 static int run(const arguments *given)
 {
-    const gen_request request = argument_suite(given);
+    forbid_together(given, "--model", "--like");
+    const case_source source = case_source_of(given, GEN_STANDARD);
+    const gen_request request = source.request;
     if ((request.profiles & QX_BIT(QX_PROFILE_EXACT)) != 0) {
         fail("--profile exact has no vectors: no runtime computes it, and it only measures the "
              "others");
     }
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
+    protect_operands(given, path);
     problem trouble;
     writing out = {.stream = output_open(path, &trouble),
                    .request = &request,
@@ -59,13 +68,16 @@ static int run(const arguments *given)
         fail("%s", trouble.text);
     }
     if (out.like == NULL) {
-        (void)gen_cases(&request, write_case, &out);
+        read_cases(&source, write_case, &out, NULL);
     } else if (!jsonl_read_calls(out.like, false, write_cases_like, &out, &trouble)) {
         fail("%s", trouble.text);
     } else if (out.cases == 0) {
         fail("%s: has no case to follow (refusals are left out, and so is what --op and --profile "
              "don't select)",
              out.like);
+    }
+    if (out.cases == 0 && source.model != NULL) {
+        fail("%s: has no layer that qx supports and --op selects", source.model->path);
     }
     if (out.cases == 0) {
         fail("the suite has no cases for this --op and --profile (not every profile defines every "
@@ -91,6 +103,7 @@ static const option options[] = {
     {.name = "--like",
      .value = "FILE",
      .help = "new data for the shapes and scales of this file's cases"},
+    MODEL_CASE_OPTIONS,
     {.name = "--output",
      .value = "FILE",
      .help = "where to write (default: standard output)",
@@ -101,7 +114,8 @@ static const option options[] = {
 const command gen_command = {
     .name = "gen",
     .summary = "Write test vectors, with expected values from the reference",
-    .usage = "[--seed N] [--op OP] [--profile P] [--suite NAME] [--like FILE] [-o FILE]",
+    .usage =
+        "[--seed N] [--op OP] [--profile P] [--suite NAME] [--like FILE | --model FILE] [-o FILE]",
     .example = "qx gen --op quantize --profile onnx -o quantize.jsonl",
     .options = options,
     .run = run,

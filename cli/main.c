@@ -6,6 +6,7 @@
 #include "arguments.h"
 
 extern const command dequantize_command;
+extern const command diff_command;
 extern const command export_command;
 extern const command eval_command;
 extern const command fuzz_command;
@@ -17,6 +18,7 @@ extern const command list_command;
 extern const command new_port_command;
 extern const command params_command;
 extern const command quantize_command;
+extern const command run_command;
 extern const command sweep_command;
 extern const command verify_command;
 
@@ -27,6 +29,8 @@ static const command *const commands[] = {
     &sweep_command,
     &fuzz_command,
     &new_port_command,
+    &run_command,
+    &diff_command,
     &gen_command,
     &eval_command,
     &export_command,

@@ -26,4 +26,8 @@ void protect_operands(const arguments *given, const char *output)
     for (size_t i = 0; i < given->operand_count; i++) {
         protect_input(given->operands[i], output);
     }
+    protect_input(argument_text(given, "--model"), output);
+    for (size_t i = 0; argument_nth(given, "--input", i) != NULL; i++) {
+        protect_input(argument_nth(given, "--input", i), output);
+    }
 }

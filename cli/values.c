@@ -119,7 +119,10 @@ gen_request argument_suite(const arguments *given)
     request.suite = (gen_suite)argument_choice(
         given, "--suite", &(qx_names){suites, QX_COUNT_OF(suites)}, GEN_STANDARD);
     request.ops = argument_set(given, "--op", &(qx_names){ops, QX_OP_COUNT});
-    request.profiles = (uint32_t)argument_set(given, "--profile", &qx_profile_names);
+    // A model's --profile sets its layers' profiles, and selects nothing.
+    if (!argument_given(given, "--model")) {
+        request.profiles = (uint32_t)argument_set(given, "--profile", &qx_profile_names);
+    }
     return request;
 }
 

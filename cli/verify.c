@@ -1,7 +1,10 @@
 // qx verify: puts vectors to ports.
+#include <stdlib.h>
+
 #include "candidates.h"
 #include "cases.h"
 #include "conformance/case_folder.h"
+#include "conformance/describe.h"
 #include "conformance/progress.h"
 #include "conformance/reports.h"
 #include "conformance/terminal.h"
@@ -17,9 +20,35 @@ static const struct {
     {"--junit", write_junit_report},
 };
 
+static const char *model_options_of(const arguments *given)
+{
+    static const char *const names[] = {"--model",   "--input", "--input-type",
+                                        "--profile", "--suite", "--seed"};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream == NULL) {
+        fail("there is no memory left");
+    }
+    for (size_t i = 0; i < given->setting_count; i++) {
+        const char *name = given->settings[i].option->name;
+        if (qx_value_named(&(qx_names){names, QX_COUNT_OF(names)}, name) >= 0) {
+            fprintf(stream, " %s ", name);
+            print_shell_word(stream, given->settings[i].value);
+        }
+    }
+    fclose(stream);
+    const char *kept = arena_print(given->memory, "%s", text);
+    free(text);
+    return kept;
+}
+
 // What a replay needs to generate the same case.
 static const char *suite_options_of(const arguments *given, const gen_request *request)
 {
+    if (argument_given(given, "--model")) {
+        return model_options_of(given);
+    }
     const char *suite = request->suite == GEN_FULL ? " --suite full" : "";
     if (request->seed == GEN_DEFAULT_SEED) {
         return suite;
@@ -68,7 +97,7 @@ static void write_reports(FILE *const streams[], const result_log *log, const se
 static case_source cases_to_verify(const arguments *given)
 {
     case_source source = case_source_of(given, GEN_STANDARD);
-    if (source.file_count != 0 || argument_given(given, "--suite") ||
+    if (source.file_count != 0 || source.model != NULL || argument_given(given, "--suite") ||
         argument_given(given, "--seed")) {
         return source;
     }

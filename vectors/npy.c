@@ -71,7 +71,7 @@ static bool read_data(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *
                    bytes, shape.text);
 }
 
-static void swap_bytes(qx_tensor *tensor)
+void npy_swap_bytes(const qx_tensor *tensor)
 {
     const size_t width = qx_bytes_of(tensor->type, 1);
     unsigned char *element = tensor->data;
@@ -113,7 +113,7 @@ bool npy_read(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *tensor, 
         return false;
     }
     if (header.swapped) {
-        swap_bytes(tensor);
+        npy_swap_bytes(tensor);
     }
     if (header.fortran_order) {
         make_row_major(tensor, memory);

@@ -9,6 +9,9 @@ bool npy_read(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *tensor, 
 // Writes the bytes that numpy.save does, for any type but i4 and bf16.
 void npy_write(FILE *stream, const qx_tensor *tensor);
 
+// Reverses the bytes of each element.
+void npy_swap_bytes(const qx_tensor *tensor);
+
 typedef struct npy_header {
     qx_type type;
     qx_shape shape;

@@ -43,6 +43,11 @@ void tensor_file_write(FILE *stream, const qx_tensor *tensor)
     arena_clear(&memory);
 }
 
+void tensor_file_write_header(FILE *stream, qx_type type, const qx_shape *shape)
+{
+    npy_write_header(stream, type, shape);
+}
+
 bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem *trouble)
 {
     if (tensor->type == type) {

@@ -78,6 +78,11 @@ static void print_pattern(FILE *stream, const patterns *pattern)
 void print_finding(FILE *stream, const finding *found, const finding *earlier)
 {
     print_subject(stream, found);
+    print_explanation(stream, found, earlier);
+}
+
+void print_explanation(FILE *stream, const finding *found, const finding *earlier)
+{
     const matches *matching = &found->matching;
     if (matching->profiles == 0 && matching->mistake_count == 0) {
         print_pattern(stream, &found->pattern);

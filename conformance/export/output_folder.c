@@ -19,6 +19,7 @@
 static char target[PATH_MAX];
 static char temporary[PATH_MAX + sizeof TEMPLATE];
 static volatile sig_atomic_t ending_signal;
+static struct sigaction earlier_actions[SIGTERM + 1]; // they tidy up what else the program has made
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
@@ -35,7 +36,7 @@ static void clean_up(void)
         nftw(temporary, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     }
     if (ending_signal != 0) {
-        signal(ending_signal, SIG_DFL);
+        sigaction(ending_signal, &earlier_actions[ending_signal], NULL);
         raise(ending_signal);
     }
 }
@@ -51,8 +52,9 @@ static void arrange_cleanup(void)
     atexit(clean_up);
     for (const int *number = (const int[]){SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, 0};
          *number != 0; number++) {
-        struct sigaction action;
-        if (sigaction(*number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+        struct sigaction *action = &earlier_actions[*number];
+        if (sigaction(*number, NULL, action) == 0 && action->sa_handler != SIG_IGN &&
+            action->sa_handler != note_signal) {
             sigaction(*number, &(struct sigaction){.sa_handler = note_signal}, NULL);
         }
     }

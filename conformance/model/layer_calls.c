@@ -63,11 +63,7 @@ qx_call layer_call_on(const layer_call *layer, void *const *activations, arena *
     return call;
 }
 
-const char *reason_for_refusal(const qx_call *call, arena *memory)
+const char *layer_id(const qx_graph *graph, size_t index, arena *memory)
 {
-    qx_reason reason = {"the layer", "is refused"};
-    qx_call asking = *call;
-    asking.reason = &reason;
-    (void)case_of_call(&asking, memory);
-    return arena_print(memory, "%s %s", reason.subject, reason.cause);
+    return arena_print(memory, "layer-%zu/%s", index, qx_op_name(graph->nodes[index].op));
 }

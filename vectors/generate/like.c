@@ -33,9 +33,9 @@ static void copy_description(gen_builder *b, const qx_call *model)
     }
 }
 
-static void keep_constants(gen_builder *b, const qx_call *model)
+static void keep_constants(gen_builder *b, const qx_call *model, size_t first)
 {
-    for (size_t i = 1; i < model->input_count; i++) {
+    for (size_t i = first; i < model->input_count; i++) {
         b->inputs[i].data =
             model->inputs[i].data != NULL ? model->inputs[i].data : b->inputs[i].data;
     }
@@ -79,7 +79,7 @@ static void fill_rescale(gen_builder *b, const qx_call *model, gen_style style)
         gen_put(&b->inputs[1], i, gen_between(&b->random, 1 << 30, INT32_MAX));
         gen_put(&b->inputs[2], i, gen_int(&b->random, -31, 7));
     }
-    keep_constants(b, model);
+    keep_constants(b, model, 1);
     for (size_t i = qx_elements_of(b->inputs); i-- > 0;) {
         const ref_pair pair = {(int32_t)gen_limited(gen_code(&b->inputs[1], i), 1, INT32_MAX),
                                (int32_t)gen_limited(gen_code(&b->inputs[2], i), -31, 30)};
@@ -140,7 +140,7 @@ static void fill(gen_builder *b, const qx_call *model, gen_style style)
     const qx_op op = model->op;
     if (style == OWN_CONSTANTS) {
         gen_fill_layer(b, GEN_SPREAD);
-        keep_constants(b, model);
+        keep_constants(b, model, 1);
         gen_fill_for_weights(b);
     } else if (qx_op_is_layer(op)) {
         gen_fill_layer(b, style);
@@ -171,7 +171,7 @@ qx_status gen_like_check(const qx_call *model, qx_reason *reason)
     attach_params(&b.call, &b.memory);
     b.call.reason = reason;
     if (model->op == QX_OP_RESCALE) {
-        keep_constants(&b, model);
+        keep_constants(&b, model, 1);
     }
     const qx_status status = b.call.params != NULL ? QX_OK : ref_compute(&b.call, &(ref_run){0});
     arena_clear(&b.memory);
@@ -189,14 +189,19 @@ static size_t variant_count(const qx_call *model)
     return GEN_STYLE_COUNT + (qx_op_is_weighted(model->op) && model->inputs[1].data != NULL);
 }
 
-bool gen_like(const qx_call *model, const char *id, const gen_request *request, case_sink sink,
-              void *user)
+static bool give_variants(const qx_call *model, const char *id, const gen_request *request,
+                          bool keeps_constants, case_sink sink, void *user)
 {
     static const size_t rounds[] = {[GEN_SMOKE] = 1, [GEN_STANDARD] = 4, [GEN_FULL] = 40};
     const size_t styles = variant_count(model);
     const size_t count = styles == 1 ? 1 : styles * rounds[request->suite];
     bool wanted = true;
     for (size_t i = 0; wanted && i < count; i++) {
+        // These two reach their aim by choosing the weights.
+        if (keeps_constants && styles > OWN_CONSTANTS &&
+            (i % styles == GEN_SPREAD || i % styles == GEN_TIES)) {
+            continue;
+        }
         gen_builder b;
         gen_begin(&b, model->op, model->profile, (gen_random){0}, i / styles);
         const char *own_id =
@@ -205,9 +210,36 @@ bool gen_like(const qx_call *model, const char *id, const gen_request *request, 
         b.why = styles == 1 ? "the given call, which reads no data" : variants[i % styles].why;
         copy_description(&b, model);
         fill(&b, model, (gen_style)(i % styles));
+        if (keeps_constants) {
+            keep_constants(&b, model, 0);
+        }
         const vector_case next = gen_finish(&b, own_id);
         wanted = sink(user, &next);
         arena_clear(&b.memory);
     }
     return wanted;
+}
+
+bool gen_like(const qx_call *model, const char *id, const gen_request *request, case_sink sink,
+              void *user)
+{
+    return give_variants(model, id, request, false, sink, user);
+}
+
+bool gen_for_constants(const qx_call *model, const char *id, const gen_request *request,
+                       case_sink sink, void *user)
+{
+    return give_variants(model, id, request, true, sink, user);
+}
+
+void gen_any_values(const qx_tensor *tensor, uint64_t seed, const char *name)
+{
+    gen_random random = gen_stream(seed, name);
+    for (size_t i = qx_elements_of(tensor); i-- > 0;) {
+        if (tensor->type == QX_F32) {
+            gen_put_f32(tensor, i, gen_fraction(&random) * 8 - 4);
+        } else if (qx_type_in(tensor->type, QX_INTEGER_TYPES)) {
+            qx_store_element(tensor->type, tensor->data, i, (int64_t)gen_bits(&random));
+        }
+    }
 }

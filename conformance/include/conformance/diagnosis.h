@@ -39,6 +39,9 @@ void investigation_close(investigation *inquiry);
 // `earlier` finding, from that one up to this, has given them.
 void print_finding(FILE *stream, const finding *found, const finding *earlier);
 
+// The same without its first line.
+void print_explanation(FILE *stream, const finding *found, const finding *earlier);
+
 // Whether an earlier finding has named one of its mistakes.
 bool finding_is_told(const finding *found, const finding *earlier);
 

@@ -6,7 +6,7 @@
 
 #include <qexact/graph.h>
 
-#include "vectors/case.h"
+#include "vectors/generate.h"
 
 typedef struct layer_call {
     qx_status status; // QX_OK if it makes a call of a form that we compute; otherwise see `fault`
@@ -28,7 +28,13 @@ bool layer_is_fed(const layer_call *layer, void *const *activations);
 // The call with those data, and no data for its output.
 qx_call layer_call_on(const layer_call *layer, void *const *activations, arena *memory);
 
-// Why the reference refuses a call, such as "filter has a scale that isn't positive".
-const char *reason_for_refusal(const qx_call *call, arena *memory);
+// Such as "layer-3/conv2d".
+const char *layer_id(const qx_graph *graph, size_t index, arena *memory);
+
+// Hands `sink`, for each layer, the case on the activations that follow from the given ones, if
+// they reach it, and then generated cases with its constants. A layer that the reference doesn't
+// compute gives one `unknown` case. False if the sink stopped it.
+bool layer_cases(const qx_graph *graph, void *const *activations, const gen_request *request,
+                 case_sink sink, void *user);
 
 #endif

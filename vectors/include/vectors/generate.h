@@ -36,4 +36,11 @@ qx_status gen_like_check(const qx_call *model, qx_reason *reason);
 bool gen_like(const qx_call *model, const char *id, const gen_request *request, case_sink sink,
               void *user);
 
+// The same, but every input that has data in `model` keeps it, in all cases.
+bool gen_for_constants(const qx_call *model, const char *id, const gen_request *request,
+                       case_sink sink, void *user);
+
+// Fills a tensor from a seed and a name: integers over their whole type, f32 within -4..4.
+void gen_any_values(const qx_tensor *tensor, uint64_t seed, const char *name);
+
 #endif

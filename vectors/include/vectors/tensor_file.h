@@ -16,6 +16,9 @@ bool tensor_file_read(const char *path, size_t max_bytes, arena *memory, qx_tens
 // errors.
 void tensor_file_write(FILE *stream, const qx_tensor *tensor);
 
+// What precedes data in the processor's byte order, for one who writes it piece by piece. Not i4.
+void tensor_file_write_header(FILE *stream, qx_type type, const qx_shape *shape);
+
 // Makes a tensor that was read one of `type`. False unless that is how the file stores that type.
 bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem *trouble);
 

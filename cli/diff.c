@@ -1,0 +1,69 @@
+// qx diff: finds the layers in which a device goes wrong.
+#include "conformance/model_diff.h"
+#include "model_inputs.h"
+
+// Constants aren't compared, so a firmware may print them or not.
+static device_dump read_dump(const arguments *given, const qx_graph *graph)
+{
+    qx_tensor *tensors = arena_take(given->memory, graph->tensor_count, sizeof *tensors);
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        const qx_graph_tensor *each = &graph->tensors[i];
+        if (each->lacking == NULL && each->storage != QX_STORAGE_CONSTANT) {
+            tensors[i] = each->tensor;
+        }
+    }
+    device_dump dump = {.count = graph->tensor_count, .tensors = tensors};
+    problem trouble;
+    if (!device_dump_read(argument_text(given, "--against"), &dump, given->memory, &trouble)) {
+        fail("%s", trouble.text);
+    }
+    if (dump.doubt != NULL) {
+        fputs("qx: note: ", stderr);
+        print_as_text(stderr, dump.doubt);
+        fputc('\n', stderr);
+    }
+    return dump;
+}
+
+static int diff(const arguments *given)
+{
+    require_argument(given, "--input");
+    require_argument(given, "--against");
+    model_file *model = load_model(given, given->operands[0]);
+    require_runnable(model, given->memory);
+    inference golden;
+    const bool opened = inference_open(&golden, &model->graph, NULL, true, given->memory);
+    sample_file *inputs = open_inputs(given, model, true);
+    read_sample(model, inputs, golden.activations);
+    close_inputs(model, inputs);
+    const device_dump dump = read_dump(given, &model->graph);
+    if (!opened || !inference_run(&golden)) {
+        fail("%s: %s", model->path, spell_fault(&model->graph, &golden.fault, given->memory));
+    }
+    const model_diff found = diff_model(&golden, &dump);
+    if (found.counts[LAYER_NOT_DUMPED] == model->graph.node_count) {
+        fail("%s: holds no layer's output (`qx inspect` lists their tensors)",
+             argument_text(given, "--against"));
+    }
+    print_model_diff(stdout, &found);
+    return model_diff_agrees(&found) ? 0 : EXIT_MISMATCH;
+}
+
+static const option options[] = {
+    {"--input", "FILE", "the sample that the device ran; once for each input", 0, true},
+    INPUT_TYPE_OPTION,
+    {"--against", "PATH", "a folder of tensor-<index>.bin or .npy, or a serial log", 0, false},
+    MODEL_PROFILE_OPTION,
+    {0},
+};
+
+const command diff_command = {
+    .name = "diff",
+    .summary = "Name the layers in which a device's tensors go wrong, and why.",
+    .usage = "MODEL --input FILE --against DIR_OR_LOG [options]",
+    .example = "qx diff model.tflite --input sample.bin --against serial.log",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = diff,
+};

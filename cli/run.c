@@ -1,0 +1,230 @@
+// qx run: runs a model on one sample or a data set.
+#include <inttypes.h>
+
+#include "candidates.h"
+#include "conformance/dump_writer.h"
+#include "conformance/progress.h"
+#include "model_inputs.h"
+#include "vectors/floats.h"
+#include "vectors/output_file.h"
+#include "vectors/tensor_file.h"
+
+#define PRINTED_VALUES 32
+
+static candidate *open_port(const arguments *given)
+{
+    static const char *const ways_in[] = {"--port", "--exec", "--firmware", "--serial"};
+    size_t count = 0;
+    for (size_t i = 0; i < QX_COUNT_OF(ways_in); i++) {
+        count += argument_given(given, ways_in[i]) + (argument_nth(given, ways_in[i], 1) != NULL);
+    }
+    if (count > 1) {
+        fail("qx run takes one port; qx verify --model compares several");
+    }
+    arguments chosen = *given;
+    struct setting library = {&(option){.name = "--port"}, "lib"};
+    if (count == 0) {
+        chosen.settings = &library;
+        chosen.setting_count = 1;
+    }
+    return open_candidates(&chosen).each[0];
+}
+
+static qx_tensor output_of(const inference *run, size_t position)
+{
+    return inference_tensor(run, (size_t)run->graph->outputs.values[position]);
+}
+
+// A data set's samples take the place of a batch of 1, or else a new first axis.
+static void start_npy(FILE *stream, const char *path, const qx_tensor *output, size_t samples)
+{
+    qx_shape shape = output->shape;
+    const bool adds_axis = samples != 1 && (shape.rank == 0 || shape.dims[0] != 1);
+    if ((adds_axis && shape.rank == QX_MAX_RANK) || output->type == QX_I4) {
+        fail("%s: this output has no .npy form; give it another ending for raw bytes", path);
+    }
+    if (adds_axis) {
+        memmove(shape.dims + 1, shape.dims, shape.rank++ * sizeof *shape.dims);
+    }
+    shape.dims[0] = samples != 1 ? samples : shape.dims[0];
+    tensor_file_write_header(stream, output->type, &shape);
+}
+
+static bool is_npy(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    return ending != NULL && strcmp(ending, ".npy") == 0;
+}
+
+// NULL without --output.
+static FILE **open_outputs(const arguments *given, const inference *run, size_t samples)
+{
+    const size_t count = run->graph->outputs.count;
+    if (!argument_given(given, "--output")) {
+        return NULL;
+    }
+    if (count == 0 || argument_nth(given, "--output", count - 1) == NULL ||
+        argument_nth(given, "--output", count) != NULL) {
+        fail("%s: has %zu output%s; give --output once for each, in the model's order",
+             given->operands[0], count, count == 1 ? "" : "s");
+    }
+    FILE **streams = (FILE **)arena_take(given->memory, count, sizeof(FILE *));
+    for (size_t i = 0; i < count; i++) {
+        const char *path = argument_nth(given, "--output", i);
+        protect_operands(given, path);
+        problem trouble;
+        streams[i] = output_open(path, &trouble);
+        if (streams[i] == NULL) {
+            fail("%s", trouble.text);
+        }
+        const qx_tensor output = output_of(run, i);
+        if (is_npy(path)) {
+            start_npy(streams[i], path, &output, samples);
+        }
+    }
+    return streams;
+}
+
+static double value_at(const qx_tensor *tensor, size_t i)
+{
+    const int64_t bits = qx_load_element(tensor->type, tensor->data, i);
+    return qx_type_in(tensor->type, QX_FLOAT_TYPES) ? float_value(tensor->type, bits)
+                                                    : (double)bits;
+}
+
+static void print_output(const qx_tensor *output)
+{
+    const size_t count = qx_elements_of(output);
+    size_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        largest = value_at(output, i) > value_at(output, largest) ? i : largest;
+        if (i < PRINTED_VALUES && qx_type_in(output->type, QX_FLOAT_TYPES)) {
+            printf(" %s", spell_f32((float)value_at(output, i)).text);
+        } else if (i < PRINTED_VALUES) {
+            printf(" %" PRId64, qx_load_element(output->type, output->data, i));
+        }
+    }
+    if (count > PRINTED_VALUES) {
+        printf(" and %zu more", count - PRINTED_VALUES);
+    }
+    const qx_quantization *encoding = &output->quantization;
+    if (count != 0) {
+        const bool scaled = encoding->count == 1 && encoding->scales != NULL;
+        printf(" (largest: %g at %zu)",
+               scaled ? (value_at(output, largest) - qx_zero_point_of(output, 0)) * *encoding->scales
+                      : value_at(output, largest),
+               largest);
+    }
+    putchar('\n');
+}
+
+static void print_outputs(const inference *run, size_t sample, size_t samples)
+{
+    const size_t count = run->graph->outputs.count;
+    for (size_t i = 0; sample == 0 && i < count; i++) {
+        const qx_tensor output = output_of(run, i);
+        printf("output %zu is tensor %d: %s %s", i, run->graph->outputs.values[i],
+               qx_type_name(output.type), spell_shape(&output.shape).text);
+        if (output.quantization.count == 1 && output.quantization.scales != NULL) {
+            printf(", scale %s, zero point %" PRId32, spell_f32(*output.quantization.scales).text,
+                   qx_zero_point_of(&output, 0));
+        }
+        putchar('\n');
+    }
+    for (size_t i = 0; i < count; i++) {
+        const qx_tensor output = output_of(run, i);
+        if (samples != 1) {
+            printf("sample %zu, ", sample);
+        }
+        printf("output %zu:", i);
+        print_output(&output);
+    }
+}
+
+static void write_outputs(const arguments *given, const inference *run, FILE *const *streams)
+{
+    for (size_t i = 0; i < run->graph->outputs.count; i++) {
+        const qx_tensor output = output_of(run, i);
+        if (is_npy(argument_nth(given, "--output", i))) {
+            fwrite(output.data, 1, qx_tensor_bytes(&output), streams[i]);
+        } else {
+            write_little_endian(streams[i], &output);
+        }
+    }
+}
+
+_Noreturn static void fail_to_run(const model_file *model, const inference *run)
+{
+    const int32_t node = run->fault.node;
+    const bool exact = node >= 0 && model->graph.nodes[node].profile == QX_PROFILE_EXACT;
+    fail("%s: %s%s", model->path, spell_fault(&model->graph, &run->fault, run->memory),
+         exact && run->planned ? " (profile exact needs --port ref)" : "");
+}
+
+static int run_model(const arguments *given)
+{
+    require_argument(given, "--input");
+    model_file *model = load_model(given, given->operands[0]);
+    require_runnable(model, given->memory);
+    sample_file *inputs = open_inputs(given, model, false);
+    const size_t samples = inputs[0].count;
+    const char *folder = argument_text(given, "--dump");
+    start_threads(given);
+    inference run;
+    if (!inference_open(&run, &model->graph, open_port(given), folder != NULL,
+                        given->memory)) {
+        fail_to_run(model, &run);
+    }
+    FILE *const *streams = open_outputs(given, &run, samples);
+    dump_writer dump;
+    problem trouble;
+    bool good = folder == NULL || dump_open(&dump, folder, &run, samples, &trouble);
+    progress meter = progress_on(stderr);
+    for (size_t sample = 0; good && sample < samples; sample++) {
+        read_sample(model, inputs, run.activations);
+        if (!inference_run(&run)) {
+            fail_to_run(model, &run);
+        }
+        if (streams != NULL) {
+            write_outputs(given, &run, streams);
+        } else {
+            progress_erase(&meter);
+            print_outputs(&run, sample, samples);
+        }
+        good = folder == NULL || dump_sample(&dump, sample, &trouble);
+        if (samples != 1) {
+            progress_bar(&meter, "samples", (double)sample + 1, (double)samples);
+        }
+    }
+    progress_erase(&meter);
+    close_inputs(model, inputs);
+    if (!good || !output_commit(&trouble) || (folder != NULL && !dump_commit(&dump, &trouble))) {
+        fail("%s", trouble.text);
+    }
+    if (run.misbehaved) {
+        fputs("qx: note: the port mishandles its buffers; qx verify --model says how\n", stderr);
+    }
+    return 0;
+}
+
+static const option options[] = {
+    {"--input", "FILE", "raw or .npy, one sample or a data set; once for each input", 0, true},
+    INPUT_TYPE_OPTION,
+    {"--output", "FILE", ".npy, or else raw; once for each output (default: print them)", 'o', true},
+    {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin", 0, false},
+    MODEL_PROFILE_OPTION,
+    CANDIDATE_OPTIONS,
+    THREADS_OPTION,
+    {0},
+};
+
+const command run_command = {
+    .name = "run",
+    .summary = "Run a .tflite model with a microcontroller's bits.",
+    .usage = "MODEL --input FILE [--output FILE] [--dump DIR] [--port P] [options]",
+    .example = "qx run model.tflite --input samples.npy --output scores.npy",
+    .options = options,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_model,
+};

@@ -1,0 +1,46 @@
+// Sets a device's tensors against the reference, layer by layer.
+#ifndef CONFORMANCE_MODEL_DIFF_H
+#define CONFORMANCE_MODEL_DIFF_H
+
+#include "device_dump.h"
+#include "diagnosis.h"
+#include "inference.h"
+
+typedef enum layer_standing {
+    LAYER_NOT_DUMPED,
+    LAYER_SAME,      // as the golden tensor
+    LAYER_INHERITS,  // it differs, but is right for the device's own inputs
+    LAYER_WRONG,     // for the device's own inputs
+    LAYER_UNDECIDED, // it differs, and the fault may lie in a layer before it that wasn't dumped
+    LAYER_STANDING_COUNT
+} layer_standing;
+
+typedef struct layer_diff {
+    layer_standing standing;
+    size_t tensor;
+    judgement overall;  // against the golden tensor
+    exhibit *own;       // on the device's inputs, recomputed where they weren't dumped; or NULL
+    size_t first_blind; // the earliest undumped layer that feeds it; its own index if none does
+    finding *cause;     // of a wrong layer; of an undecided one, if something reproduces it
+} layer_diff;
+
+typedef struct model_diff {
+    const qx_graph *graph;
+    judgement *inputs;  // of each of the model's; `compared` is 0 where it wasn't dumped
+    layer_diff *layers; // one for each node
+    size_t counts[LAYER_STANDING_COUNT];
+    size_t differing_inputs;
+    finding *findings; // in the order of their first layers; their cases are layers
+} model_diff;
+
+// `golden` has been run, and keeps all. The result lives in golden->memory.
+model_diff diff_model(const inference *golden, const device_dump *dump);
+
+// The part of that which fills `findings`, and each layer's `cause`.
+void explain_layers(model_diff *diff, arena *memory);
+
+bool model_diff_agrees(const model_diff *diff);
+
+void print_model_diff(FILE *stream, const model_diff *diff);
+
+#endif

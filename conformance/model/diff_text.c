@@ -1,0 +1,121 @@
+// A model's differences in words.
+#include <inttypes.h>
+
+#include "conformance/describe.h"
+#include "conformance/model_diff.h"
+
+#define SHOWN_ELEMENTS 3
+
+static result result_of(const layer_diff *layer)
+{
+    return (result){
+        .vector = &layer->own->vector, .given = &layer->own->given, .judged = layer->own->judged};
+}
+
+static void print_extent(FILE *stream, const judgement *judged)
+{
+    fprintf(stream, "%zu of %zu, by up to %" PRIu64, judged->differing, judged->compared,
+            judged->widest);
+}
+
+static void print_standing(FILE *stream, const layer_diff *layer)
+{
+    static const char *const words[LAYER_STANDING_COUNT] = {
+        [LAYER_NOT_DUMPED] = "not dumped",
+        [LAYER_SAME] = "same",
+        [LAYER_INHERITS] = "right for its inputs; inherits differences in ",
+        [LAYER_WRONG] = "WRONG: ",
+        [LAYER_UNDECIDED] = "DIFFERS, and its inputs weren't dumped: ",
+    };
+    fputs(words[layer->standing], stream);
+    if (layer->standing == LAYER_INHERITS) {
+        print_extent(stream, &layer->overall);
+    } else if (layer->standing == LAYER_WRONG || layer->standing == LAYER_UNDECIDED) {
+        const result failed = result_of(layer);
+        describe_headline(stream, &failed);
+    }
+    fputc('\n', stream);
+}
+
+static void print_table(FILE *stream, const model_diff *diff)
+{
+    fprintf(stream, "%5s  %6s  %-16s  %s\n", "layer", "tensor", "operation", "on the device");
+    for (size_t i = 0; i < diff->graph->inputs.count; i++) {
+        const judgement *judged = &diff->inputs[i];
+        if (judged->compared == 0) {
+            continue;
+        }
+        fprintf(stream, "%5s  %6d  %-16s  %s", "", diff->graph->inputs.values[i], "(input)",
+                judged->differing == 0 ? "same" : "DIFFERS from --input in ");
+        if (judged->differing != 0) {
+            print_extent(stream, judged);
+        }
+        fputc('\n', stream);
+    }
+    for (size_t i = 0; i < diff->graph->node_count; i++) {
+        fprintf(stream, "%5zu  %6zu  %-16s  ", i, diff->layers[i].tensor,
+                qx_node_name(&diff->graph->nodes[i]));
+        print_standing(stream, &diff->layers[i]);
+    }
+}
+
+static void print_cause(FILE *stream, const model_diff *diff, size_t index)
+{
+    const finding *cause = diff->layers[index].cause;
+    const char *separator = cause->failed == 2 ? "  Layer " : "  Layers ";
+    for (size_t i = index + 1; i < diff->graph->node_count; i++) {
+        if (diff->layers[i].cause == cause) {
+            fprintf(stream, "%s%zu", separator, i);
+            separator = ", ";
+        }
+    }
+    if (cause->failed > 1) {
+        fprintf(stream, " %s wrong too, and judged with it.\n", cause->failed == 2 ? "is" : "are");
+    }
+    print_explanation(stream, cause, diff->findings);
+}
+
+static void print_fault(FILE *stream, const model_diff *diff, size_t index, bool first)
+{
+    const layer_diff *layer = &diff->layers[index];
+    const qx_node *node = &diff->graph->nodes[index];
+    const result failed = result_of(layer);
+    fprintf(stream, "\n%s is layer %zu (%s in %s, tensor %zu): ",
+            first ? "The first layer that differs" : "Another that differs of itself", index,
+            qx_node_name(node), qx_profile_name(node->profile), layer->tensor);
+    describe_headline(stream, &failed);
+    fputc('\n', stream);
+    describe_elements(stream, &failed, SHOWN_ELEMENTS, layer->standing == LAYER_WRONG);
+    if (layer->standing == LAYER_UNDECIDED) {
+        fprintf(stream,
+                "  Its inputs weren't dumped, so the fault may be in any of layers %zu to %zu; dump "
+                "those to tell.\n%s",
+                layer->first_blind, index,
+                layer->cause != NULL ? "  If those before it are right:\n" : "");
+    }
+    if (layer->cause != NULL) {
+        print_cause(stream, diff, index);
+    }
+}
+
+void print_model_diff(FILE *stream, const model_diff *diff)
+{
+    print_table(stream, diff);
+    if (diff->differing_inputs != 0) {
+        fputs("\nThe device had another input than --input. Its layers are judged on its own.\n",
+              stream);
+    }
+    bool first = true;
+    for (size_t i = 0; i < diff->graph->node_count; i++) {
+        const layer_diff *layer = &diff->layers[i];
+        if (layer->cause != NULL ? layer->cause->example == layer->own
+                                 : layer->standing == LAYER_UNDECIDED) {
+            print_fault(stream, diff, i, first);
+            first = false;
+        }
+    }
+    const size_t *counts = diff->counts;
+    fprintf(stream, "\n%zu same, %zu wrong, %zu inherited, %zu undecided, %zu not dumped\n",
+            counts[LAYER_SAME], counts[LAYER_WRONG], counts[LAYER_INHERITS],
+            counts[LAYER_UNDECIDED], counts[LAYER_NOT_DUMPED]);
+}
