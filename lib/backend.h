@@ -5,6 +5,7 @@
 #include <qexact/context.h>
 
 #include "convert/kernels.h"
+#include "cortex_m/kernels.h"
 #include "layers/depthwise.h"
 #include "layers/hybrid.h"
 #include "layers/matrix_tile.h"
@@ -29,6 +30,8 @@ typedef struct qx_backend {
     qx_depthwise_sizer *depthwise_sizes; // with the next
     qx_depthwise_preparer *depthwise_prepare;
     qx_matrix_tile_chooser *choose_matrix_tile;
+    qx_in_place_sizer *in_place_sizes; // with the next
+    qx_in_place_preparer *in_place_prepare;
     qx_hybrid_peak_kernel *hybrid_peak;
     qx_hybrid_finish_kernel *hybrid_finish;
 
@@ -40,8 +43,15 @@ typedef struct qx_backend {
     qx_flip_kernel *flip;
 } qx_backend;
 
+// With QX_ONE_BACKEND the compiler reads the table, and the program has none that points to a
+// kernel.
+#if defined(QX_ONE_BACKEND) && (defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE))
+static const qx_backend qx_bound_backend = QX_CORTEX_M_BACKEND;
+#define QX_KERNEL(context, entry)                                                                  \
+    ((void)(context), qx_bound_backend.entry != NULL ? qx_bound_backend.entry : qx_scalar_##entry)
 // The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.
-#if defined(QX_HAVE_AVX2) || defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON)
+#elif defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE) || defined(QX_HAVE_AVX2) ||                     \
+    defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON)
 #define QX_KERNEL(context, entry)                                                                  \
     ((context)->backend->entry != NULL ? (context)->backend->entry : qx_scalar_##entry)
 #else
@@ -51,6 +61,7 @@ typedef struct qx_backend {
 
 extern const qx_backend qx_avx2_backend;
 extern const qx_backend qx_avx512_backend;
+extern const qx_backend qx_cortex_m_backend;
 extern const qx_backend qx_neon_backend;
 
 static inline bool qx_context_is_set_up(const qx_context *context)

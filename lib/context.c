@@ -3,11 +3,18 @@
 
 #include "backend.h"
 
+#ifndef QX_ONE_BACKEND
 static const qx_backend scalar_backend = {.name = "scalar"};
+#endif
 
 // Slowest first.
 static const qx_backend *const built_backends[] = {
+#ifndef QX_ONE_BACKEND
     &scalar_backend,
+#endif
+#if defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE)
+    &qx_cortex_m_backend,
+#endif
 #ifdef QX_HAVE_AVX2
     &qx_avx2_backend,
 #endif

@@ -60,13 +60,26 @@ library_sources = files(
 backend_names = ['scalar']
 backend_args = []
 backend_libraries = []
-if host_machine.cpu_family() == 'x86_64' and cc.has_argument('-mavx2')
+backend_family = get_option('only_backend') == 'scalar' ? '' : host_machine.cpu_family()
+if backend_family == 'arm'
+  subdir('cortex_m')
+endif
+if backend_family == 'x86_64' and cc.has_argument('-mavx2')
   subdir('x86')
 endif
-if host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little' and cc.has_argument(
+if backend_family == 'aarch64' and host_machine.endian() == 'little' and cc.has_argument(
   '-march=armv8.2-a+i8mm',
 )
   subdir('aarch64')
+endif
+
+if get_option('only_backend') not in ['none', 'scalar']
+  if get_option('only_backend') not in backend_names
+    error('-Donly_backend=@0@: with this compiler and its flags there is only @1@'.format(
+      get_option('only_backend'), ', '.join(backend_names)))
+  endif
+  backend_names = [get_option('only_backend')]
+  backend_args += '-DQX_ONE_BACKEND'
 endif
 
 libqexact = static_library(

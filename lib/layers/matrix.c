@@ -1,4 +1,4 @@
-// Describes a layer as a matrix product, and picks the back end's packed path or the scalar kernel.
+// Describes a layer as a matrix product, and picks the back end's path for it or the scalar kernel.
 #include "backend.h"
 #include "matrix_tile.h"
 
@@ -25,6 +25,18 @@ void qx_attach_matrix_data(const qx_call *call, qx_matrix *matrix)
     matrix->finisher = qx_finisher_of(call);
 }
 
+static inline qx_layer_sizes qx_scalar_in_place_sizes(const qx_matrix *matrix)
+{
+    (void)matrix;
+    return (qx_layer_sizes){0};
+}
+
+static qx_layer_runner *qx_scalar_in_place_prepare(const qx_matrix *matrix, void *plan)
+{
+    *(qx_matrix *)plan = *matrix;
+    return qx_scalar_run_matrix;
+}
+
 // Where no back end has tiles this folds to NULL, and the packed path isn't linked.
 static inline const qx_matrix_tile *qx_scalar_choose_matrix_tile(const qx_matrix *matrix)
 {
@@ -32,7 +44,7 @@ static inline const qx_matrix_tile *qx_scalar_choose_matrix_tile(const qx_matrix
     return NULL;
 }
 
-// Sets *sizes in either case.
+// Sets *sizes in either case, with a plan of 0 bytes for the scalar kernel.
 static const qx_matrix_tile *tile_for(const qx_context *context, const qx_matrix *matrix,
                                       qx_layer_sizes *sizes)
 {
@@ -43,7 +55,7 @@ static const qx_matrix_tile *tile_for(const qx_context *context, const qx_matrix
             return tile;
         }
     }
-    *sizes = (qx_layer_sizes){.plan_bytes = sizeof *matrix};
+    *sizes = QX_KERNEL(context, in_place_sizes)(matrix);
     return NULL;
 }
 
@@ -52,7 +64,7 @@ qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call)
     const qx_matrix matrix = qx_outline_matrix(call);
     qx_layer_sizes sizes;
     (void)tile_for(context, &matrix, &sizes);
-    return sizes;
+    return sizes.plan_bytes != 0 ? sizes : (qx_layer_sizes){.plan_bytes = sizeof matrix};
 }
 
 qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *call, void *plan)
@@ -64,8 +76,8 @@ qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *cal
     if (tile != NULL) {
         return qx_prepare_packed_matrix(&matrix, tile, plan);
     }
-    *(qx_matrix *)plan = matrix;
-    return qx_scalar_run_matrix;
+    return sizes.plan_bytes != 0 ? QX_KERNEL(context, in_place_prepare)(&matrix, plan)
+                                 : qx_scalar_in_place_prepare(&matrix, plan);
 }
 
 const qx_layer_kind qx_conv2d_kind = {qx_check_weighted, qx_matrix_sizes, qx_prepare_matrix};

@@ -47,6 +47,11 @@ static inline int32_t qx_weight_at(qx_type type, const void *filter, size_t inde
 qx_matrix qx_outline_matrix(const qx_call *call);
 void qx_attach_matrix_data(const qx_call *call, qx_matrix *matrix);
 
+// A back end's path for weights that stay where they are. The sizer sees only the outline, and
+// gives a plan of 0 bytes for a layer that it leaves to the scalar kernel.
+typedef qx_layer_sizes qx_in_place_sizer(const qx_matrix *matrix);
+typedef qx_layer_runner *qx_in_place_preparer(const qx_matrix *matrix, void *plan);
+
 // A kind's `sizes` and `prepare`, for any input but f32.
 qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call);
 qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *call, void *plan);

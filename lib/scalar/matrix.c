@@ -2,34 +2,13 @@
 #include "../layers/matrix.h"
 
 #include "../inlining.h"
+#include "../layers/inner_window.h"
 #include "../parallel.h"
 
 #define LEAST_PRODUCTS_A_THREAD ((size_t)1 << 16)
 #define GROUP_CHANNELS 4
 // So many products of an i16 and an i8 fit 32 bits.
 #define PRODUCTS_IN_32_BITS 256
-
-// The taps of a window that lie inside the input.
-typedef struct inner_taps {
-    size_t first;
-    size_t count;
-    size_t position; // of the first, in the input
-} inner_taps;
-
-static inner_taps inner_taps_of(const qx_slide *slide, size_t output)
-{
-    int32_t position = (int32_t)output * slide->stride - slide->padding / 2;
-    int32_t first = 0;
-    int32_t end = slide->taps;
-    while (end > 0 && position + (end - 1) * slide->dilation >= slide->input) {
-        end--;
-    }
-    while (first < end && position + first * slide->dilation < 0) {
-        first++;
-    }
-    position = first < end ? position + first * slide->dilation : 0;
-    return (inner_taps){(size_t)first, (size_t)(end - first), (size_t)position};
-}
 
 // Sums modulo 2^32 over `count` codes from index `x` and weights from index `w`.
 QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx_matrix *matrix,
@@ -49,6 +28,52 @@ QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx
 }
 
 // Most models spend their time here, so each code is loaded and offset once for four channels.
+#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+// Thumb-1 multiplies in eight registers only, and compilers spill the sums; here they stay in the
+// high ones. The indices count down: `i` in the first and third rows, `j` in the other two.
+#define THUMB_PRODUCT(sum, row, index)                                                             \
+    "ldrsb %[product], [%[" row "], %[" index "]]\n"                                               \
+    "muls %[product], %[code], %[product]\n"                                                       \
+    "add %[" sum "], %[product]\n"
+
+QX_NOINLINE static void add_four_dots(const qx_matrix *matrix, const int8_t *codes,
+                                      const int8_t *weights, size_t count,
+                                      uint64_t sums[GROUP_CHANNELS])
+{
+    if (count == 0) {
+        return;
+    }
+    size_t i = count - 1;
+    size_t j = count + matrix->depth;
+    uint32_t a = 0;
+    uint32_t b = 0;
+    uint32_t c = 0;
+    uint32_t d = 0;
+    int32_t code;
+    int32_t product;
+    // clang-format off
+    __asm__(".syntax unified\n"
+            "1: ldrsb %[code], [%[codes], %[i]]\n"
+            "add %[code], %[offset]\n"
+            "subs %[j], #1\n"
+            THUMB_PRODUCT("a", "first", "i")
+            THUMB_PRODUCT("b", "first", "j")
+            THUMB_PRODUCT("c", "third", "i")
+            THUMB_PRODUCT("d", "third", "j")
+            "subs %[i], #1\n"
+            "bcs 1b"
+            : [a] "+&h"(a), [b] "+&h"(b), [c] "+&h"(c), [d] "+&h"(d), [i] "+&l"(i), [j] "+&l"(j),
+              [code] "=&l"(code), [product] "=&l"(product)
+            : [codes] "l"(codes), [first] "l"(weights), [third] "l"(weights + 2 * matrix->depth),
+              [offset] "h"(matrix->input_offset)
+            : "cc", "memory");
+    // clang-format on
+    sums[0] += a;
+    sums[1] += b;
+    sums[2] += c;
+    sums[3] += d;
+}
+#else
 static void add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights,
                           size_t count, uint64_t sums[GROUP_CHANNELS])
 {
@@ -69,6 +94,7 @@ static void add_four_dots(const qx_matrix *matrix, const int8_t *codes, const in
     sums[2] += dots[2];
     sums[3] += dots[3];
 }
+#endif
 
 // Exact with 64-bit accumulators, and otherwise right modulo 2^32.
 static int64_t dot_of_run(const qx_matrix *matrix, const void *input, size_t x, size_t w,
@@ -107,17 +133,17 @@ static window_runs window_runs_of(const qx_matrix *matrix, size_t pixel)
     if (depth == 0) { // a filter without weights may have billions of taps
         return (window_runs){0};
     }
-    const size_t row = pixel / (size_t)along[1].output;
-    const inner_taps down = inner_taps_of(&along[0], row % (size_t)along[0].output);
-    const inner_taps across = inner_taps_of(&along[1], pixel % (size_t)along[1].output);
-    const size_t input_row = row / (size_t)along[0].output * (size_t)along[0].input + down.position;
+    if (qx_matrix_is_pointwise(matrix)) {
+        return (window_runs){.rows = 1, .runs = 1, .length = depth, .first_code = pixel * depth};
+    }
+    const qx_inner_window inner = qx_inner_window_of(&matrix->shape.window, pixel);
     const bool adjacent = along[1].dilation == 1;
     return (window_runs){
-        .rows = down.count,
-        .runs = adjacent ? 1 : across.count,
-        .length = adjacent ? across.count * depth : depth,
-        .first_code = (input_row * (size_t)along[1].input + across.position) * depth,
-        .first_weight = (down.first * (size_t)along[1].taps + across.first) * depth,
+        .rows = inner.rows,
+        .runs = adjacent ? 1 : inner.columns,
+        .length = adjacent ? inner.columns * depth : depth,
+        .first_code = inner.first_pixel * depth,
+        .first_weight = inner.first_tap * depth,
     };
 }
 
@@ -173,7 +199,8 @@ static void compute_matrix_outputs(const void *opaque, const qx_part *part)
             part->end - i < channels - channel ? channel + (part->end - i) : channels;
         while (channel < end) {
             const size_t count = end - channel < GROUP_CHANNELS ? end - channel : GROUP_CHANNELS;
-            uint64_t sums[GROUP_CHANNELS] = {0};
+            uint64_t sums[GROUP_CHANNELS];
+            sums[0] = sums[1] = sums[2] = sums[3] = 0; // an initializer calls memset on small cores
             sum_window(matrix, job->inputs[0], &window, channel, count, sums);
             for (size_t c = 0; c < count; c++) {
                 qx_store_finished(&matrix->finisher, job->output, i++,
