@@ -1,10 +1,16 @@
 // Questions a port until its answers leave only arithmetics that no question tells apart.
 #include "conformance/identity.h"
 
+#include <stdlib.h>
+
 // For each operation and label: questions beyond the smoke suite, and how many of them open a label
 // that the smoke suite leaves out.
 #define MAX_FOLLOW_UPS 24
 #define OPENING_QUESTIONS 6
+
+// An operation with fewer answers than this also gets the first few cases of each family.
+#define ENOUGH_ANSWERS 12
+#define FIRST_OF_FAMILY 3
 
 typedef struct interview {
     observer base;
@@ -132,6 +138,20 @@ static bool ask_if_binding(void *user, const vector_case *vector)
     return !is_binding(vector) || session_take(&((interview *)user)->run, vector);
 }
 
+static bool needs_answers(const interview *talk, qx_op op, qx_profile label)
+{
+    size_t answers = 0;
+    for (const exhibit *each = talk->kept.of[op]; each != NULL; each = each->next) {
+        answers++;
+    }
+    return answers < ENOUGH_ANSWERS && !tally_compared_nothing(&talk->counts.cells[op][label]);
+}
+
+static bool opens_a_family(const vector_case *vector)
+{
+    return strtol(strrchr(vector->id, '/') + 1, NULL, 10) <= FIRST_OF_FAMILY;
+}
+
 static bool ask_if_telling(void *user, const vector_case *vector)
 {
     interview *talk = user;
@@ -142,13 +162,15 @@ static bool ask_if_telling(void *user, const vector_case *vector)
     const bool opens = asked == talk->follow_ups[op][label] && asked < OPENING_QUESTIONS;
     const bool undecided =
         (fitting->profiles & (fitting->profiles - 1)) != 0 || fitting->mistake_count > 1;
-    if (is_binding(vector) && (opens || tells_profiles_apart(vector, fitting->profiles) ||
+    const bool thin = needs_answers(talk, op, label);
+    if (is_binding(vector) && (opens || (thin && opens_a_family(vector)) ||
+                               tells_profiles_apart(vector, fitting->profiles) ||
                                tells_mistakes_apart(vector, fitting))) {
         session_take(&talk->run, vector);
         talk->follow_ups[op][label]++;
         update_fitting(talk, op, label);
     }
-    return (opens || undecided) && talk->follow_ups[op][label] < MAX_FOLLOW_UPS;
+    return (opens || thin || undecided) && talk->follow_ups[op][label] < MAX_FOLLOW_UPS;
 }
 
 typedef struct relabelling {

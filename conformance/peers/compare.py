@@ -90,20 +90,45 @@ def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
     return cases
 
 
-def verify(build: Path, peer: Peer, cases: dict[str, Vector]) -> list[dict[str, Any]]:
-    """The cases of qx verify's report."""
+def report_of(build: Path, peer: Peer, *arguments: str) -> dict[str, Any]:
+    """The JSON that a command of qx writes about the peer."""
     if peer.port.endswith(".py"):
         port = ["--exec", shlex.join([sys.executable, str(HERE / peer.port)])]
     else:
         port = ["--port", str(build / "conformance/peers" / peer.port)]
-    chosen = (case for case in cases.values() if profile_of(case) in peer.profiles)
+    command = [str(build / "cli/qx"), *arguments, *port, "--timeout", "60"]
     with tempfile.TemporaryDirectory() as folder:
-        vectors, report = write_cases(folder, chosen), Path(folder, "report.json")
-        command = [str(build / "cli/qx"), "verify", vectors, *port, "--timeout", "60"]
+        report = Path(folder, "report.json")
         ended = subprocess.run([*command, "--json", report], stdout=subprocess.DEVNULL)
         if not report.exists():
             raise subprocess.CalledProcessError(ended.returncode, shlex.join(command))
-        return list(json.loads(report.read_bytes())["ports"][0]["cases"])
+        return dict(json.loads(report.read_bytes()))
+
+
+def verify(build: Path, peer: Peer, cases: dict[str, Vector]) -> list[dict[str, Any]]:
+    """The cases of qx verify's report."""
+    chosen = (case for case in cases.values() if profile_of(case) in peer.profiles)
+    with tempfile.TemporaryDirectory() as folder:
+        report = report_of(build, peer, "verify", write_cases(folder, chosen))
+    return list(report["ports"][0]["cases"])
+
+
+def reading_text(label: str, reading: dict[str, Any]) -> str:
+    if label in reading["profiles"]:
+        return f"`{label}`"
+    found = " or ".join(f"`{name}`" for name in reading["profiles"] or reading["mistakes"])
+    return f"{found or 'none known'} (as `{label}`)"
+
+
+def print_identities(identities: dict[str, Any]) -> None:
+    print("| operation |", " | ".join(PEERS[name].title for name in identities), "|")
+    print("| --- " * (len(identities) + 1) + "|")
+    for op in sorted({op for each in identities.values() for op in each["operations"]}):
+        labels = (
+            each["operations"].get(op, {}).get("by_label", {}) for each in identities.values()
+        )
+        cells = (", ".join(reading_text(*pair) for pair in each.items()) for each in labels)
+        print(f"| `{op}` |", " | ".join(cell or "-" for cell in cells), "|")
 
 
 def judge(name: str, results: list[dict[str, Any]], cases: dict[str, Vector]) -> Findings:
@@ -148,6 +173,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("peers", nargs="*", metavar="PEER", help=f"{', '.join(PEERS)}; default all")
     parser.add_argument("--suite", choices=("smoke", "standard", "full"), default="standard")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="Meson's build folder")
+    parser.add_argument("--identify", action="store_true", help="print what qx identify finds")
     arguments = parser.parse_args()
     for name in arguments.peers:
         if name not in PEERS:
@@ -159,8 +185,12 @@ def main() -> int:
     arguments = parse_arguments()
     build, names = arguments.build.resolve(), arguments.peers or list(PEERS)
     try:
-        cases = gather_cases(build / "cli/qx", arguments.suite)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
+            if arguments.identify:
+                found = pool.map(lambda name: report_of(build, PEERS[name], "identify"), names)
+                print_identities(dict(zip(names, found, strict=True)))
+                return 0
+            cases = gather_cases(build / "cli/qx", arguments.suite)
             reports = list(pool.map(lambda name: verify(build, PEERS[name], cases), names))
     except (OSError, subprocess.CalledProcessError) as error:
         print(f"{error}\nHas ./bootstrap built qx and the peers in {build}?", file=sys.stderr)
