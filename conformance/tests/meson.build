@@ -127,7 +127,7 @@ test(
 )
 
 # Whole sweeps. A back end that this processor lacks is skipped.
-sweep_or_skip = 'p=$1; shift; "$0" list ports | grep -q "^$p\\b" || exit 77; exec "$0" sweep --port "$p" "$@"'
+sweep_or_skip = 'p=$1; shift; all=$("$0" list ports) || exit 1; echo "$all" | grep -q "^$p\\b" || exit 77; exec "$0" sweep --port "$p" "$@"'
 whole_sweeps = {}
 foreach profile : ['tflm', 'tflm-single', 'pod', 'xnnpack', 'onnx', 'pytorch']
   foreach kind, scale : {'ordinary': '0.0372', 'power-of-two': '0.125', 'tiny': '1e-42', 'huge': '3e38'}
