@@ -11,25 +11,6 @@
 
 #define PRINTED_VALUES 32
 
-static candidate *open_port(const arguments *given)
-{
-    static const char *const ways_in[] = {"--port", "--exec", "--firmware", "--serial"};
-    size_t count = 0;
-    for (size_t i = 0; i < QX_COUNT_OF(ways_in); i++) {
-        count += argument_given(given, ways_in[i]) + (argument_nth(given, ways_in[i], 1) != NULL);
-    }
-    if (count > 1) {
-        fail("qx run takes one port; qx verify --model compares several");
-    }
-    arguments chosen = *given;
-    struct setting library = {&(option){.name = "--port"}, "lib"};
-    if (count == 0) {
-        chosen.settings = &library;
-        chosen.setting_count = 1;
-    }
-    return open_candidates(&chosen).each[0];
-}
-
 static qx_tensor output_of(const inference *run, size_t position)
 {
     return inference_tensor(run, (size_t)run->graph->outputs.values[position]);
@@ -111,8 +92,9 @@ static void print_output(const qx_tensor *output)
     if (count != 0) {
         const bool scaled = encoding->count == 1 && encoding->scales != NULL;
         printf(" (largest: %g at %zu)",
-               scaled ? (value_at(output, largest) - qx_zero_point_of(output, 0)) * *encoding->scales
-                      : value_at(output, largest),
+               scaled
+                   ? (value_at(output, largest) - qx_zero_point_of(output, 0)) * *encoding->scales
+                   : value_at(output, largest),
                largest);
     }
     putchar('\n');
@@ -171,7 +153,7 @@ static int run_model(const arguments *given)
     const char *folder = argument_text(given, "--dump");
     start_threads(given);
     inference run;
-    if (!inference_open(&run, &model->graph, open_port(given), folder != NULL,
+    if (!inference_open(&run, &model->graph, open_one_candidate(given), folder != NULL,
                         given->memory)) {
         fail_to_run(model, &run);
     }
@@ -210,7 +192,8 @@ static int run_model(const arguments *given)
 static const option options[] = {
     {"--input", "FILE", "raw or .npy, one sample or a data set; once for each input", 0, true},
     INPUT_TYPE_OPTION,
-    {"--output", "FILE", ".npy, or else raw; once for each output (default: print them)", 'o', true},
+    {"--output", "FILE", ".npy, or else raw; once for each output (default: print them)", 'o',
+     true},
     {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin", 0, false},
     MODEL_PROFILE_OPTION,
     CANDIDATE_OPTIONS,

@@ -81,17 +81,18 @@ static void print_fault(FILE *stream, const model_diff *diff, size_t index, bool
     const qx_node *node = &diff->graph->nodes[index];
     const result failed = result_of(layer);
     fprintf(stream, "\n%s is layer %zu (%s in %s, tensor %zu): ",
-            first ? "The first layer that differs" : "Another that differs of itself", index,
+            first ? "The first layer that differs" : "Another that differs", index,
             qx_node_name(node), qx_profile_name(node->profile), layer->tensor);
     describe_headline(stream, &failed);
     fputc('\n', stream);
     describe_elements(stream, &failed, SHOWN_ELEMENTS, layer->standing == LAYER_WRONG);
     if (layer->standing == LAYER_UNDECIDED) {
-        fprintf(stream,
-                "  Its inputs weren't dumped, so the fault may be in any of layers %zu to %zu; dump "
-                "those to tell.\n%s",
-                layer->first_blind, index,
-                layer->cause != NULL ? "  If those before it are right:\n" : "");
+        fprintf(
+            stream,
+            "  Its inputs weren't dumped, so the fault may be in any of layers %zu to %zu; dump "
+            "those to tell.\n%s",
+            layer->first_blind, index,
+            layer->cause != NULL ? "  If those before it are right:\n" : "");
     }
     if (layer->cause != NULL) {
         print_cause(stream, diff, index);

@@ -10,6 +10,7 @@ from ai_edge_litert import schema_py_generated as schema
 from sample import Layer, activation, parse, serialize
 
 from protocol import Tensor
+from tflite_file import ModelBuilder
 
 HOSTILE_NAMES = [
     b'*/ #error "out of the comment" /*',
@@ -114,6 +115,14 @@ def float_model() -> bytes:
             ("softmax", {}, [logits], Tensor("f32", (1, 2))),
         ]
     )
+
+
+def two_inputs_model() -> bytes:
+    a, b, total, difference = (activation((1, 4), 1, 0) for _ in range(4))
+    model = ModelBuilder()
+    model.add("add", {}, [a, b], total)
+    model.add("sub", {}, [a, b], difference)
+    return model.finish([a, b], [total, difference])
 
 
 def faulty_model() -> bytes:

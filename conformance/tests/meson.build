@@ -65,6 +65,7 @@ criterion_tests = {
   'power': files('case_features.c', 'power.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'processes': files('backoff.c', 'bad_ports.c', 'command.c'),
+  'model_commands': files('command.c', 'diff_command.c', 'run_command.c'),
   'porting': files('command.c', 'porting.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
