@@ -75,7 +75,8 @@ void npy_swap_bytes(const qx_tensor *tensor)
 {
     const size_t width = qx_bytes_of(tensor->type, 1);
     unsigned char *element = tensor->data;
-    for (size_t left = qx_elements_of(tensor); left > 0; left--, element += width) {
+    for (size_t left = element != NULL ? qx_elements_of(tensor) : 0; left > 0;
+         left--, element += width) {
         for (size_t low = 0, high = width - 1; low < high; low++, high--) {
             const unsigned char byte = element[low];
             element[low] = element[high];
