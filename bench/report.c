@@ -59,11 +59,15 @@ void report_table_rows(const bench_case *which, const workload *load, const meas
 {
     const measurement *yardstick = yardstick_of(which, results);
     const measurement *peak = measurement_of(PEAK_PORT, results);
+    const bool long_name = strlen(which->name) > 32;
+    if (long_name) {
+        puts(which->name);
+    }
     for (size_t i = 0; i < results->count; i++) {
         const measurement *row = &results->of[i];
         const double ratio = yardstick->ns / row->ns;
         const char *name = row->who->port.name;
-        printf("%-32s ", which->name);
+        printf("%-32s ", long_name ? "" : which->name);
         print_as_text(stdout, name);
         printf("%*s %14.1f %8.3f %-7s %8.*fx %-7s  ", strlen(name) < 8 ? 8 - (int)strlen(name) : 0,
                "", row->ns, load->work / row->ns, load->unit, ratio < 0.1 ? 4 : 2, ratio,

@@ -113,7 +113,7 @@ static int run(const arguments *given)
     const char *lacking = lacking_operators(model, given->memory);
     if (lacking != NULL) {
         fflush(stdout);
-        fputs("qx: operators that qx doesn't support: ", stderr);
+        fputs("qx: these layers can't run: ", stderr);
         print_as_text(stderr, lacking);
         fputc('\n', stderr);
     }
