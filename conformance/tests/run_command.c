@@ -196,3 +196,12 @@ Test(run_command, a_wrong_layer_fails_alone_and_can_be_replayed)
     cr_expect_eq(replay.status, 1);
     expect_contains(replay.out, "0 passed, 1 failed");
 }
+
+Test(run_command, ports_outside_the_process_run_layer_by_layer)
+{
+    expect_success("export MISTAKE=bias-dropped FIXTURES='" BUILD_DIR "/conformance/tests' && "
+                   "qx run " SAMPLE " --port wrong:$MISTAKE --dump want && "
+                   "qx run " SAMPLE " --port \"$FIXTURES/libmistaken-port.so\" --dump object && "
+                   "qx run " SAMPLE " --exec '\"$FIXTURES/mistaken\"' --dump program && "
+                   "diff -r want object && diff -r want program");
+}
