@@ -61,7 +61,7 @@ def needs(case: Case) -> Iterator[Goal]:
         yield ("answers", case.op, case.profile, case.types)
     if case.binds:
         yield ("binds", case.op, case.profile)
-    if tflm:
+    if tflm and "/large" not in case.id:
         yield ("family", case.id.rpartition("/")[0])
     for feature in case.feature_list():
         yield ("feature", case.op, feature)
@@ -102,7 +102,7 @@ def drop_spare(goals: dict[str, set[Goal]], chosen: list[str]) -> None:
 
 
 def choose(cases: list[Case]) -> list[str]:
-    rivals = defaultdict(set)
+    rivals: dict[str, set[str]] = defaultdict(set)
     for case in cases:
         if case.profile == "tflm":
             rivals[case.op] |= set(case.catches)

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-EQUIVALENT = ROOT / "scripts/equivalent_mutants.tsv"
+EXCUSED = ROOT / "scripts/excused_mutants.tsv"
 MUTATED = ["scalar/*", "fixed_point.*", "params/*", "convert/*", "layers/*"]
 FLAGS = ["-std=c11", "-w", "-fPIC", "-ffp-contract=off", "-Werror=implicit-function-declaration"]
 INCLUDES = ["-Ilib", "-Ilib/include", "-Ilib/core/include", "-Iconformance/include"]
@@ -208,7 +208,7 @@ def summary(tally: Counter[str]) -> str:
     killed = tally["smoke"] + tally["standard"]
     live = max(killed + tally["survived"], 1)
     return (
-        f"{dict(sorted(tally.items()))}\nOf {live} that aren't equivalent, the standard suite kills"
+        f"{dict(sorted(tally.items()))}\nOf {live} with no excuse, the standard suite kills"
         f" {killed} ({killed / live:.1%}), smoke {tally['smoke']} ({tally['smoke'] / live:.1%})."
     )
 
@@ -221,7 +221,8 @@ def main() -> None:
     parser.add_argument("--again", type=Path, help="only the survivors in this earlier output")
     options = parser.parse_args()
     earlier = options.again.read_text() if options.again else None
-    equivalent = {line.rpartition("\t")[0] for line in EQUIVALENT.read_text().splitlines()}
+    rows = [line.split("\t") for line in EXCUSED.read_text().splitlines()[1:]]
+    excuses = {"\t".join(row[2:]): row[0] for row in rows}
     shop = Workshop(options.build.resolve())
     mutants = population(shop)
     print(f"{len(mutants)} mutants", flush=True)
@@ -236,8 +237,8 @@ def main() -> None:
         if earlier is not None and f"survived\t{mutant.key()}\n" not in earlier:
             continue
         verdict = shop.verdict(mutant, mutants[mutant])
-        if mutant.key() in equivalent:
-            verdict = "equivalent" if verdict == "survived" else f"{verdict} (listed as equivalent)"
+        if excuse := excuses.get(mutant.key()):
+            verdict = excuse if verdict == "survived" else f"{verdict} (but listed as {excuse})"
         tally[verdict.split()[0]] += 1
         print(f"{verdict}\t{mutant.key()}", flush=True)
     shop.judge.communicate()

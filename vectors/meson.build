@@ -30,6 +30,7 @@ vectors_sources = files(
   'generate/like.c',
   'generate/moves.c',
   'generate/multipliers.c',
+  'generate/output_scales.c',
   'generate/pooled_data.c',
   'generate/quantize.c',
   'generate/random.c',

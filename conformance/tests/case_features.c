@@ -64,7 +64,7 @@ size_t bytes_of_call(const qx_call *call)
 
 bool fits_smoke(const qx_call *call)
 {
-    return bytes_of_call(call) <= (qx_op_is_layer(call->op) ? 6144U : 8192U);
+    return bytes_of_call(call) <= 6144;
 }
 
 // 1 where the rank is too small.

@@ -48,7 +48,7 @@ bool may_catch(const vector_case *vector, const ref_mistake *mistake);
 // Whether the reference in `other` answers the call too, and otherwise than the case expects.
 bool parts_from(const vector_case *vector, qx_profile other);
 
-// Within 8 KB of data and scales; a layer within 6 KB, with its params.
+// Within 6 KB of data, scales and params.
 bool fits_smoke(const qx_call *call);
 
 // What that counts.

@@ -101,7 +101,8 @@ Test(export_program, the_smoke_suite_passes_on_a_cortex_m0)
                    " $L/*.c $L/core/*.c && for d in call convert layers params scalar; do mkdir $d "
                    "&& (cd $d && " M0 FLAGS "-I$L -I$L/core/include -c $L/$d/*.c) || exit; done");
     // The flash holds a part of the suite at a time.
-    static const char *const parts[] = {"--id '[a-c]*'", "--id '[d-l]*'", "--id '[m-p]*'",
+    static const char *const parts[] = {"--id '[ab]*'", "--id 'c*'",     "--id 'dep*'",
+                                        "--id 'deq*'",  "--id '[e-l]*'", "--id '[m-p]*'",
                                         "--id '[q-z]*'"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         const outcome built =

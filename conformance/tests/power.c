@@ -51,8 +51,6 @@ static bool try_where_uncaught(void *user, const vector_case *vector)
 
 #define OP(name) QX_BIT(QX_OP_##name)
 #define SUMS (OP(ADD) | OP(SUB))
-#define FINISHING                                                                                  \
-    (OP(FULLY_CONNECTED) | OP(CONV2D) | OP(DEPTHWISE_CONV2D) | SUMS | OP(MUL) | OP(MEAN))
 
 // Operations of tflm in which no case shows the mistake.
 static bool is_harmless(const ref_mistake *mistake, qx_op op)
@@ -61,13 +59,13 @@ static bool is_harmless(const ref_mistake *mistake, qx_op op)
         const char *name;
         uint32_t ops;
     } harmless[] = {
-        {"wraps-in-16-bits", FINISHING},
-        {"left-shift-wraps", FINISHING},
+        // The runtime has no i4 there.
         {"i4-nibbles-swapped", OP(QUANTIZE) | OP(DEQUANTIZE)},
         {"i4-unsigned", OP(DEQUANTIZE)},
-        {"high-multiply-ties-away", SUMS},
+        // Their multipliers are below 1.
         {"left-shift-ignored", SUMS},
         {"left-shift-after-multiply", SUMS},
+        {"left-shift-wraps", SUMS},
     };
     for (size_t i = 0; i < QX_COUNT_OF(harmless); i++) {
         if (strcmp(harmless[i].name, mistake->name) == 0) {

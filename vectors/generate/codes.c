@@ -69,6 +69,26 @@ qx_tensor gen_many_channel_codes(gen_builder *b)
                            "channels don't line up with vectors, nor fit a small counter");
 }
 
+// Half of them leave their zero points out, which stands for zeros.
+qx_tensor gen_large_codes(gen_builder *b)
+{
+    qx_tensor codes = explained_codes(b, gen_large_turn(b), "it takes more than one tile");
+    if (b->number % 2 == 0) {
+        codes.quantization.zero_points = NULL;
+    }
+    return codes;
+}
+
+qx_tensor gen_long_codes(gen_builder *b)
+{
+    const qx_shape shape = gen_long_shape(b);
+    const int32_t axis = gen_one_in(&b->random, 3) ? GEN_PER_TENSOR : (int32_t)shape.rank - 1;
+    const qx_tensor codes = gen_runtime_codes(b, QX_ONLY(QX_I8), (gen_frame){shape, axis});
+    gen_end_zero_point(b, &codes);
+    b->why = GEN_LONG_AIM;
+    return codes;
+}
+
 qx_tensor gen_empty_codes(gen_builder *b)
 {
     return explained_codes(b, gen_empty_turn(b), "no elements is valid, and nothing is written");

@@ -14,6 +14,8 @@ qx_tensor gen_runtime_codes(gen_builder *b, qx_types types, gen_frame frame);
 qx_tensor gen_zero_point_codes(gen_builder *b);
 qx_tensor gen_strided_codes(gen_builder *b);
 qx_tensor gen_many_channel_codes(gen_builder *b);
+qx_tensor gen_large_codes(gen_builder *b);
+qx_tensor gen_long_codes(gen_builder *b);
 qx_tensor gen_empty_codes(gen_builder *b);
 qx_tensor gen_tail_codes(gen_builder *b);
 

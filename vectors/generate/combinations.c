@@ -1,29 +1,6 @@
 // Layers that are unusual in several ways at once, for mistakes that need two things to show.
 #include "layer_families.h"
 
-// Beyond 64 and 256, and one short of a whole vector.
-#define LONG 79
-#define LONGER 271
-
-qx_shape gen_long_shape(gen_builder *b)
-{
-    static const size_t ranks[] = {5, 4, 2, 6};
-    const size_t rank = GEN_TURN_OF(b, ranks);
-    const size_t length = gen_turn(b, 2) == 0 ? LONG : LONGER;
-    const size_t place = gen_turn(b, 3) < 2 ? rank - 1 : gen_below(&b->random, rank - 1);
-    qx_shape shape = {rank, {2, 1, 1, 1, 1, 1}};
-    shape.dims[1 + gen_below(&b->random, rank - 1)] = length == LONG ? 3 : 2;
-    shape.dims[place] = length;
-    return shape;
-}
-
-void gen_end_zero_point(gen_builder *b, const qx_tensor *tensor)
-{
-    if (!gen_one_in(&b->random, 3)) {
-        *gen_zero_points(tensor) = gen_one_in(&b->random, 2) ? INT8_MIN : INT8_MAX;
-    }
-}
-
 typedef struct stretch {
     gen_size size;
     size_t length;
@@ -31,8 +8,8 @@ typedef struct stretch {
 
 // A fully connected layer has only the first five.
 static const stretch stretches[] = {
-    {GEN_FAN, LONG},   {GEN_FAN, LONGER}, {GEN_INPUTS, LONG},  {GEN_INPUTS, LONGER},
-    {GEN_BATCH, LONG}, {GEN_WIDTH, LONG}, {GEN_WIDTH, LONGER}, {GEN_HEIGHT, LONGER},
+    {GEN_FAN, GEN_LONG},   {GEN_FAN, GEN_LONGER}, {GEN_INPUTS, GEN_LONG},  {GEN_INPUTS, GEN_LONGER},
+    {GEN_BATCH, GEN_LONG}, {GEN_WIDTH, GEN_LONG}, {GEN_WIDTH, GEN_LONGER}, {GEN_HEIGHT, GEN_LONGER},
 };
 
 // The first rounds have every oddity; later ones each by chance.
@@ -108,10 +85,14 @@ static void combinations(gen_builder *b)
 static void long_pairs(gen_builder *b)
 {
     static const stretch pairs[][2] = {
-        {{GEN_FAN, LONGER}, {GEN_INPUTS, LONGER}}, {{GEN_FAN, LONGER}, {GEN_BATCH, 17}},
-        {{GEN_INPUTS, LONGER}, {GEN_BATCH, 17}},   {{GEN_FAN, LONGER}, {GEN_WIDTH, LONG}},
-        {{GEN_INPUTS, LONGER}, {GEN_WIDTH, LONG}}, {{GEN_FAN, LONG}, {GEN_WIDTH, LONGER}},
-        {{GEN_INPUTS, LONG}, {GEN_WIDTH, LONGER}}, {{GEN_HEIGHT, LONG}, {GEN_WIDTH, LONG}},
+        {{GEN_FAN, GEN_LONGER}, {GEN_INPUTS, GEN_LONGER}},
+        {{GEN_FAN, GEN_LONGER}, {GEN_BATCH, 17}},
+        {{GEN_INPUTS, GEN_LONGER}, {GEN_BATCH, 17}},
+        {{GEN_FAN, GEN_LONGER}, {GEN_WIDTH, GEN_LONG}},
+        {{GEN_INPUTS, GEN_LONGER}, {GEN_WIDTH, GEN_LONG}},
+        {{GEN_FAN, GEN_LONG}, {GEN_WIDTH, GEN_LONGER}},
+        {{GEN_INPUTS, GEN_LONG}, {GEN_WIDTH, GEN_LONGER}},
+        {{GEN_HEIGHT, GEN_LONG}, {GEN_WIDTH, GEN_LONG}},
     };
     const size_t count = b->call.op == QX_OP_FULLY_CONNECTED ? 3 : QX_COUNT_OF(pairs);
     gen_plan plan = odd_plan(b, b->number);

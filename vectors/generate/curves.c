@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "layer_families.h"
-#include "ref/ref.h"
 
 static void describe(gen_builder *b, qx_shape shape, float scale)
 {
@@ -49,28 +48,27 @@ static void codes(gen_builder *b)
     b->why = "every code of i8, in a row with the largest";
 }
 
-static bool gives(gen_builder *b, uint32_t scale_bits, const void *outputs)
-{
-    *gen_scales(b->inputs) = qx_f32_of_bits(scale_bits);
-    (void)ref_compute(&b->call, &(ref_run){0});
-    return memcmp(b->outputs->data, outputs, qx_elements_of(b->outputs)) == 0;
-}
-
-// Bisects for two neighbouring scales between which an output changes, and takes one of them.
 static void rounding(gen_builder *b)
 {
     build(b, (qx_shape){2, {2, 9}}, GEN_SPREAD, "a scale at which an output is about to change");
-    const size_t count = qx_elements_of(b->outputs);
-    void *before = arena_take(&b->memory, count, 1);
-    uint32_t low = qx_bits_of_f32(*gen_scales(b->inputs));
-    (void)gives(b, low, before);
-    memcpy(before, b->outputs->data, count);
-    uint32_t high = low + (1 << 19);
-    while (high - low > 1) {
-        const uint32_t middle = low + (high - low) / 2;
-        *(gives(b, middle, before) ? &low : &high) = middle;
+    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 19, !gen_one_in(&b->random, 2));
+}
+
+// A share of half a step moves least with the scale, so the last bits of its product decide.
+static void least_share(gen_builder *b)
+{
+    const int distance = gen_int(&b->random, 100, 255);
+    const size_t length = 2 + b->number / 2 % 3;
+    describe(b, (qx_shape){2, {1, length}}, 1);
+    b->attrs.beta = 1;
+    for (size_t i = 0; i < length; i++) {
+        gen_put(b->inputs, i, INT8_MAX - (i == 0 ? distance : 0));
     }
-    *gen_scales(b->inputs) = qx_f32_of_bits(gen_one_in(&b->random, 2) ? low : high);
+    // The first share is half a step where the exponent is -ln(511 / (length - 1)).
+    static const float exponents[] = {6.236F, 5.543F, 5.138F};
+    *gen_scales(b->inputs) = exponents[length - 2] * 0.999F / (float)distance;
+    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 16, b->number % 2 == 1);
+    gen_explain(b, "a scale at which the least share is about to vanish");
 }
 
 static void shapes(gen_builder *b)
@@ -158,6 +156,7 @@ const gen_family gen_curve_families[] = {
     CURVES("shapes", shapes, 8, 0),
     {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, 30, 4},
     GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, 12, 0),
+    {QX_OP_SOFTMAX, GEN_TFLM, "least-share", least_share, 72, 12},
     {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, 12, 4},
     {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, 18, 9},
     {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, 5, 1},

@@ -62,6 +62,16 @@ static void channels(gen_builder *b)
     dequantize(b, gen_many_channel_codes(b));
 }
 
+static void large(gen_builder *b)
+{
+    dequantize(b, gen_large_codes(b));
+}
+
+static void combinations(gen_builder *b)
+{
+    dequantize(b, gen_long_codes(b));
+}
+
 static void empty(gen_builder *b)
 {
     dequantize(b, gen_empty_codes(b));
@@ -154,6 +164,9 @@ const gen_family gen_dequantize_families[] = {
     {QX_OP_DEQUANTIZE, GEN_ALL, "zero-point", zero_point, 66, 22},
     {QX_OP_DEQUANTIZE, GEN_ALL, "strides", strides, 2 * GEN_AXES, GEN_AXES},
     {QX_OP_DEQUANTIZE, PER_CHANNEL, "channels", channels, 70, 33},
+    {QX_OP_DEQUANTIZE, QX_BIT(QX_PROFILE_TFLM) | GEN_ONNX, "large", large, 2 * GEN_LARGE_FRAMES,
+     4 * GEN_LARGE_FRAMES},
+    {QX_OP_DEQUANTIZE, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},
     {QX_OP_DEQUANTIZE, GEN_ALL, "empty", empty, 5, 5},
     {QX_OP_DEQUANTIZE, GEN_ALL, "tails", tails, GEN_TAILS, GEN_TAILS},
     {QX_OP_DEQUANTIZE, GEN_ALL, "scales", extreme_scales, 10, 6},

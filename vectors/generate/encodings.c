@@ -52,6 +52,13 @@ void gen_extreme_zero_points(gen_builder *b, const qx_tensor *tensor)
     }
 }
 
+void gen_end_zero_point(gen_builder *b, const qx_tensor *tensor)
+{
+    if (!gen_one_in(&b->random, 3)) {
+        *gen_zero_points(tensor) = gen_one_in(&b->random, 2) ? INT8_MIN : INT8_MAX;
+    }
+}
+
 size_t gen_channel_of(const qx_tensor *tensor, size_t element)
 {
     const qx_quantization *quantization = &tensor->quantization;

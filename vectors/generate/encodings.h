@@ -19,6 +19,9 @@ int32_t *gen_zero_points(const qx_tensor *tensor);
 // first channel takes them in turn.
 void gen_extreme_zero_points(gen_builder *b, const qx_tensor *tensor);
 
+// In two cases of three, puts the first zero point of an i8 tensor at an end of the type.
+void gen_end_zero_point(gen_builder *b, const qx_tensor *tensor);
+
 size_t gen_channel_of(const qx_tensor *tensor, size_t element);
 
 // Fills an input with codes from all over its type, both ends and the zero point among them.

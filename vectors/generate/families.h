@@ -37,6 +37,7 @@ extern const gen_family gen_combination_families[];
 extern const gen_family gen_binary_families[];
 extern const gen_family gen_curve_families[];
 extern const gen_family gen_move_families[];
+extern const gen_family gen_output_scale_families[];
 extern const gen_family gen_layer_refusal_families[];
 
 #endif

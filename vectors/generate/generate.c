@@ -8,12 +8,12 @@
 #define FULL_FACTOR 10
 
 static const gen_family *const tables[] = {
-    gen_quantize_families,    gen_dequantize_families,    gen_requantize_families,
-    gen_symmetric_families,   gen_choose_scale_families,  gen_multiplier_families,
-    gen_rescale_families,     gen_activation_families,    gen_convolution_families,
-    gen_broadcast_families,   gen_weighted_families,      gen_window_families,
-    gen_binary_families,      gen_curve_families,         gen_move_families,
-    gen_combination_families, gen_layer_refusal_families,
+    gen_quantize_families,    gen_dequantize_families,   gen_requantize_families,
+    gen_symmetric_families,   gen_choose_scale_families, gen_multiplier_families,
+    gen_rescale_families,     gen_activation_families,   gen_convolution_families,
+    gen_broadcast_families,   gen_weighted_families,     gen_window_families,
+    gen_binary_families,      gen_curve_families,        gen_move_families,
+    gen_combination_families, gen_output_scale_families, gen_layer_refusal_families,
 };
 
 // Sorted.

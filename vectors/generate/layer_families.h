@@ -20,13 +20,8 @@ void gen_sound_move(gen_builder *b);
 // Dimensions from 2 up that differ where they can, with at most about `elements` in all.
 qx_shape gen_small_shape(gen_builder *b, size_t rank, size_t elements);
 
-// A shape of rank 2, 4, 5 or 6 with one dimension beyond 64 or 256, most often the last. It takes
-// GEN_LONG_SHAPES cases to go through them.
-#define GEN_LONG_SHAPES 24
-#define GEN_LONG_AIM "a long dimension, in ranks up to 6"
-qx_shape gen_long_shape(gen_builder *b);
-
-// In two cases of three, puts the zero point of an i8 tensor at an end of the type.
-void gen_end_zero_point(gen_builder *b, const qx_tensor *tensor);
+// Raises one of the call's scales by at most so many places of an f32, to just before or just after
+// a change in the outputs.
+void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, bool after);
 
 #endif

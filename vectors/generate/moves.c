@@ -70,6 +70,16 @@ static void mean_axes(gen_builder *b)
     gen_explain(b, "every choice of axes");
 }
 
+static void mean_scattered(gen_builder *b)
+{
+    static const size_t patterns[][2] = {{5, 0x15}, {6, 0x15}, {6, 0x2a}, {7, 0x55}, {7, 0x2a}};
+    const size_t *pattern = GEN_TURN_OF(b, patterns);
+    const qx_shape shape = gen_small_shape(b, pattern[0], 600);
+    describe_mean(b, gen_layer_type(b), shape, pattern[1]);
+    gen_fill_layer(b, GEN_TIES);
+    gen_explain(b, "three or four axes, no two of them neighbours");
+}
+
 static void mean_images(gen_builder *b)
 {
     static const size_t images[][2] = {{7, 7}, {2, 2}, {4, 8}, {1, 3}, {5, 2}, {1, 1}, {3, 11}};
@@ -109,7 +119,9 @@ static qx_shape padded(gen_builder *b, qx_shape shape)
 {
     b->attrs.paddings.count = 2 * shape.rank;
     for (size_t i = 0; i < 2 * shape.rank; i++) {
-        const bool none = b->number != 0 && gen_below(&b->random, shape.rank + 2) >= 3;
+        // A dimension of 1 is the one that a kernel is tempted to merge with its neighbour.
+        const bool single = shape.rank == 4 && shape.dims[i / 2] == 1;
+        const bool none = b->number != 0 && !single && gen_below(&b->random, shape.rank + 2) >= 3;
         const int most = shape.rank > 4 ? 1 : shape.rank > 2 ? 2 : 5;
         b->attrs.paddings.values[i] = none             ? 0
                                       : b->number == 0 ? (int32_t)(i % 3)
@@ -221,9 +233,20 @@ static void mean_combinations(gen_builder *b)
 static void combinations(gen_builder *b)
 {
     build_move(b, QX_I8, gen_long_shape(b), GEN_LONG_AIM);
+    gen_end_zero_point(b, b->inputs); // which all the tensors share
+}
+
+static void ones(gen_builder *b)
+{
+    qx_shape shape = {4, {2 + b->number / 4 % 2, 2, 3, 2}};
+    shape.dims[3 - b->number % 4] = 1;
+    build_move(b, b->number / 8 % 2 == 0 ? QX_I16 : QX_I8, shape,
+               "a dimension of 1, in each place");
 }
 
 const gen_family gen_move_families[] = {
+    {QX_OP_MEAN, GEN_TFLM, "scattered", mean_scattered, 10, 0},
+    {QX_OP_PAD, GEN_TFLM, "ones", ones, 16, 0},
     {QX_OP_MEAN, GEN_TFLM, "combinations", mean_combinations, 2 * GEN_LONG_SHAPES, 0},
     GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0),
     {QX_OP_CONCATENATION, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},

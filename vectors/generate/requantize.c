@@ -164,6 +164,14 @@ static void strides(gen_builder *b)
     explained(b, gen_primes(&b->random, rank, GEN_PER_TENSOR), true, "every dimension counts");
 }
 
+static void combinations(gen_builder *b)
+{
+    describe(b, (type_pair){QX_I8, QX_I8}, gen_long_shape(b), -1, 0);
+    gen_end_zero_point(b, b->inputs);
+    b->why = GEN_LONG_AIM;
+    fill_near_ties(b);
+}
+
 static void tails(gen_builder *b)
 {
     explained(b, gen_tail_turn(b), true, "the tail of a loop computes as its body does");
@@ -214,6 +222,7 @@ const gen_family gen_requantize_families[] = {
     {QX_OP_REQUANTIZE, GEN_ALL, "codes", every_code, 11, 11},
     {QX_OP_REQUANTIZE, GEN_ALL, "ratios", ratios, 21, 14},
     {QX_OP_REQUANTIZE, GEN_ALL, "strides", strides, 9, 9},
+    {QX_OP_REQUANTIZE, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},
     {QX_OP_REQUANTIZE, GEN_ALL, "tails", tails, GEN_TAILS, GEN_TAILS},
     {QX_OP_REQUANTIZE, GEN_TFLM, "extensions", extensions, 10, 5},
     {QX_OP_REQUANTIZE, GEN_TFLM, "saturation", saturation, 9, 6},

@@ -49,14 +49,35 @@ gen_frame gen_axis_turn(gen_builder *b)
 gen_frame gen_channels_turn(gen_builder *b)
 {
     static const size_t sizes[][3] = {
-        {2, 259, 1}, {2, 3, 67}, {3, 17, 1}, {1, 263, 2}, {5, 1, 7},  {9, 8, 1},   {5, 16, 1},
-        {3, 31, 1},  {3, 32, 1}, {3, 33, 1}, {2, 64, 1},  {3, 65, 1}, {2, 129, 1}, {67, 2, 1},
-        {43, 3, 1},  {19, 4, 1}, {3, 19, 2}, {2, 23, 3},  {3, 9, 4},  {2, 7, 7},   {3, 5, 8},
-        {2, 5, 9},   {2, 3, 15}, {3, 4, 16}, {2, 5, 17},  {2, 3, 31}, {3, 2, 32},  {2, 3, 33},
-        {1, 3, 64},  {1, 2, 259}, {259, 2, 1}, {1, 1, 1},  {1, 521, 1}, {2, 1031, 1}, {2, 2, 1031},
+        {2, 259, 1}, {2, 3, 67},  {3, 17, 1},  {1, 263, 2}, {5, 1, 7},   {9, 8, 1},    {5, 16, 1},
+        {3, 31, 1},  {3, 32, 1},  {3, 33, 1},  {2, 64, 1},  {3, 65, 1},  {2, 129, 1},  {67, 2, 1},
+        {43, 3, 1},  {19, 4, 1},  {3, 19, 2},  {2, 23, 3},  {3, 9, 4},   {2, 7, 7},    {3, 5, 8},
+        {2, 5, 9},   {2, 3, 15},  {3, 4, 16},  {2, 5, 17},  {2, 3, 31},  {3, 2, 32},   {2, 3, 33},
+        {1, 3, 64},  {1, 2, 259}, {259, 2, 1}, {1, 1, 1},   {1, 521, 1}, {2, 1031, 1}, {2, 2, 1031},
     };
     const size_t *size = GEN_TURN_OF(b, sizes);
     return (gen_frame){{3, {size[0], size[1], size[2]}}, 1};
+}
+
+qx_shape gen_long_shape(gen_builder *b)
+{
+    static const size_t ranks[] = {5, 4, 2, 6};
+    const size_t rank = GEN_TURN_OF(b, ranks);
+    const size_t length = gen_turn(b, 2) == 0 ? GEN_LONG : GEN_LONGER;
+    const size_t place = gen_turn(b, 3) < 2 ? rank - 1 : gen_below(&b->random, rank - 1);
+    qx_shape shape = {rank, {2, 1, 1, 1, 1, 1}};
+    shape.dims[1 + gen_below(&b->random, rank - 1)] = length == GEN_LONG ? 3 : 2;
+    shape.dims[place] = length;
+    return shape;
+}
+
+gen_frame gen_large_turn(gen_builder *b)
+{
+    static const gen_frame frames[GEN_LARGE_FRAMES] = {
+        {{2, {2, 1025}}, 1}, {{2, {67, 79}}, 0},  {{3, {2, 59, 19}}, 1},
+        {{2, {401, 3}}, 1},  {{2, {17, 259}}, 0},
+    };
+    return GEN_TURN_OF(b, frames);
 }
 
 gen_frame gen_empty_turn(gen_builder *b)

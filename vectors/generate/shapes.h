@@ -34,6 +34,19 @@ gen_frame gen_axis_turn(gen_builder *b);
 // [outer, channels, inner], with channels and inner around the widths of vectors and of a byte.
 gen_frame gen_channels_turn(gen_builder *b);
 
+// Per channel, with more channels, rows or elements than a kernel's tile of 1,024 or 4,096 holds.
+#define GEN_LARGE_FRAMES 5
+gen_frame gen_large_turn(gen_builder *b);
+
+// Beyond 64 and 256, and one short of a whole vector.
+#define GEN_LONG 79
+#define GEN_LONGER 271
+
+// Of rank 2, 4, 5 or 6, with one dimension that long, most often the last.
+#define GEN_LONG_SHAPES 24
+#define GEN_LONG_AIM "a long dimension, in ranks up to 6"
+qx_shape gen_long_shape(gen_builder *b);
+
 // No elements: a 0 before, on or after the axis.
 gen_frame gen_empty_turn(gen_builder *b);
 

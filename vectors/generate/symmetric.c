@@ -127,6 +127,11 @@ static void channels(gen_builder *b)
               "channels don't line up with vectors, nor fit a small table of peaks");
 }
 
+static void large(gen_builder *b)
+{
+    symmetric(b, gen_large_turn(b), ordinary_peak, "it takes more than one tile");
+}
+
 static void tails(gen_builder *b)
 {
     const size_t length = gen_tail_turn(b).shape.dims[0];
@@ -182,6 +187,7 @@ const gen_family gen_symmetric_families[] = {
     {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "scales", extreme_scales, 12, 4},
     {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "strides", strides, 2 * GEN_AXES, GEN_AXES},
     {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "channels", channels, 70, 4},
+    {QX_OP_QUANTIZE_SYMMETRIC, GEN_TFLM, "large", large, 4 * GEN_LARGE_FRAMES, 0},
     {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "tails", tails, GEN_TAILS, 8},
     {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "degenerate", degenerate, 36, 6},
     {QX_OP_QUANTIZE_SYMMETRIC, GEN_ALL, "refusals", refusals, 10, 5},

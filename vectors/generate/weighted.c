@@ -160,17 +160,36 @@ static void bias_scale(gen_builder *b)
     *gen_scales(&b->inputs[2]) += (float)(GEN_TURN_OF(b, errors) * gen_scale(b->outputs, 0));
 }
 
-static void build_hybrid(gen_builder *b, gen_style style, const char *aim)
+static gen_plan hybrid_plan(gen_builder *b, gen_style style)
 {
     gen_plan plan = gen_draw_plan(b);
     plan.types = (gen_types){QX_F32, QX_I8, QX_F32, QX_F32};
     plan.style = style;
     plan.extreme_zero_points = false;
+    return plan;
+}
+
+static void build_hybrid(gen_builder *b, gen_style style, const char *aim)
+{
+    gen_plan plan = hybrid_plan(b, style);
     if (b->number % 3 == 2) {
         gen_pin(&plan, GEN_INPUTS, gen_tile_size(b->number / 3 * 7));
     }
     gen_pin(&plan, GEN_BATCH, 2 + b->number % 4);
     build(b, &plan, aim);
+}
+
+static void hybrid_sizes(gen_builder *b)
+{
+    // Rows, depth and channels.
+    static const uint16_t sizes[][3] = {{1, 37, 9}, {97, 5, 3}, {3, 0, 4},    {1, 1, 1},
+                                        {0, 6, 2},  {2, 7, 0},  {197, 9, 17}, {35, 2053, 3}};
+    const uint16_t *size = GEN_TURN_OF(b, sizes);
+    gen_plan plan = hybrid_plan(b, GEN_SPREAD);
+    gen_pin(&plan, GEN_BATCH, size[0]);
+    gen_pin(&plan, GEN_INPUTS, size[1]);
+    gen_pin(&plan, GEN_FAN, size[2]);
+    build(b, &plan, "one float row, many, and none");
 }
 
 static void hybrid(gen_builder *b)
@@ -209,6 +228,7 @@ const gen_family gen_weighted_families[] = {
     WEIGHTED(GEN_TFLM, "bias-scale", bias_scale, 6, 0),
     WEIGHTED(GEN_DOUBLE, "bias-scale", bias_scale, 0, 6),
     {QX_OP_FULLY_CONNECTED, GEN_TFLM, "hybrid", hybrid, 50, 5},
+    {QX_OP_FULLY_CONNECTED, GEN_TFLM, "hybrid-sizes", hybrid_sizes, 8, 0},
     {QX_OP_FULLY_CONNECTED, GEN_TFLM, "non-finite", hybrid_non_finite, 6, 0},
     {0},
 };

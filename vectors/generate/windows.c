@@ -187,6 +187,21 @@ static void whole_images(gen_builder *b)
     build(b, &plan, "a window as large as the image, with sums beyond 16 bits");
 }
 
+static void large_windows(gen_builder *b)
+{
+    gen_plan plan = gen_draw_plan(b);
+    plan.types.input = QX_I16;
+    plan.style = GEN_TIES;
+    b->attrs.activation = QX_ACTIVATION_NONE;
+    b->attrs.padding = QX_PADDING_VALID;
+    set_window(b, &plan, b->number % 2 == 0 ? 91 : 221, 1);
+    gen_pin(&plan, GEN_BATCH, 1);
+    gen_pin(&plan, GEN_HEIGHT, 1);
+    gen_pin(&plan, GEN_WIDTH, 4);
+    gen_pin(&plan, GEN_INPUTS, 3);
+    build(b, &plan, "sums beyond 2^28, at which a reciprocal no longer divides exactly");
+}
+
 #define WEIGHTED(...) GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_ALL, __VA_ARGS__)
 #define CONVOLUTIONS(...) GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, __VA_ARGS__)
 #define POOLS(...) GEN_TWO_OPS(QX_OP_AVERAGE_POOL2D, GEN_TFLM, __VA_ARGS__)
@@ -210,6 +225,7 @@ const gen_family gen_window_families[] = {
     POOLS("activations", pool_activations, 8, 2),
     POOLS("whole-images", whole_images, 21, 0),
     POOLS("large", large, 3, 0),
+    {QX_OP_AVERAGE_POOL2D, GEN_TFLM, "large-windows", large_windows, 2, 0},
     POOLS("empty", empty, 5, 0),
     {0},
 };
