@@ -36,3 +36,17 @@ benchmark(
   'instructions', python, args: [files('count.py'), host_machine.cpu(), counted_runs],
   timeout: 900, verbose: true,
 )
+
+# A whole model, on the best back end: meson test --benchmark model --test-args /path/to.tflite
+if host_machine.system() == 'none' and model_memory != 0
+  model_counter = executable(
+    'count-model', 'model.c', 'systick.c',
+    c_args: '-DCOUNTED_MEMORY=@0@'.format(model_memory),
+    dependencies: qexact_dep,
+  )
+  benchmark(
+    'model', python,
+    args: [files('count_model.py'), ' '.join(meson.get_external_property('emulator')), model_counter],
+    timeout: 300, verbose: true,
+  )
+endif
