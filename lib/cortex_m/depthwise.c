@@ -26,10 +26,11 @@ QX_NOINLINE static size_t list_m_taps(const qx_matrix *matrix, const int8_t *inp
 QX_NOINLINE static void sum_m_chunk(const qx_m_plan *plan, const qx_m_tap *taps, size_t tap_count,
                                     size_t first, size_t count, int32_t *sums)
 {
+    const int32_t *biases = qx_m_biases_from(plan, first);
     const int32_t offset = plan->matrix.input_offset;
     for (size_t i = 0; i < count; i += QX_M_TAP_CHANNELS) {
         const size_t c = qx_m_step_start(i, QX_M_TAP_CHANNELS, count);
-        qx_m_sum_taps(taps, tap_count, first + c, offset, plan->biases + first + c, sums + c);
+        qx_m_sum_taps(taps, tap_count, first + c, offset, biases + c, sums + c);
     }
 }
 
@@ -46,8 +47,8 @@ static void run_m_depthwise(const qx_layer_job *job)
             if (taps != 0) {
                 sum_m_chunk(plan, job->scratch, taps, first, count, sums);
             }
-            qx_m_finish_chunk(plan, taps != 0 ? sums : plan->biases + first, pixel, first, count,
-                              job->output);
+            qx_m_finish_chunk(plan, taps != 0 ? sums : qx_m_biases_from(plan, first), pixel, first,
+                              count, job->output);
         }
     }
 }
@@ -65,8 +66,7 @@ qx_layer_sizes qx_cortex_m_depthwise_sizes(const qx_context *context, const qx_c
     if (!takes_m_depthwise(&matrix)) {
         return qx_scalar_depthwise_sizes(context, call);
     }
-    return (qx_layer_sizes){qx_m_plan_bytes(&matrix),
-                            qx_multiply_sizes(matrix.depth, sizeof(qx_m_tap))};
+    return (qx_layer_sizes){sizeof(qx_m_plan), qx_multiply_sizes(matrix.depth, sizeof(qx_m_tap))};
 }
 
 qx_layer_runner *qx_cortex_m_depthwise_prepare(const qx_context *context, const qx_call *call,

@@ -1,5 +1,5 @@
 // fully_connected and conv2d of i8: each pixel's window, as one run of codes, by the weights where
-// they lie. The input's offset is folded into the biases.
+// they lie.
 #include "../layers/inner_window.h"
 #include "sums.h"
 
@@ -41,7 +41,7 @@ QX_NOINLINE static void dot_m_rows(const qx_m_plan *plan, const int8_t *codes, s
 {
     const size_t depth = plan->matrix.depth;
     qx_m_dot_rows(codes, (const int8_t *)plan->matrix.filter + first * depth, depth,
-                  plan->biases + first, sums, rows);
+                  plan->matrix.input_offset, qx_m_biases_from(plan, first), sums, rows);
 }
 
 static void run_m_matrix(const qx_layer_job *job)
@@ -76,21 +76,32 @@ qx_layer_sizes qx_cortex_m_matrix_sizes(const qx_matrix *matrix)
         return (qx_layer_sizes){0};
     }
     const size_t patch_bytes = qx_round_size_up(matrix->depth, sizeof(uint32_t));
-    return (qx_layer_sizes){qx_m_plan_bytes(matrix),
+    const size_t folded_biases = QX_M_DOT_ADDS_OFFSET ? 0 : matrix->shape.channels;
+    return (qx_layer_sizes){sizeof(qx_m_plan) + folded_biases * sizeof(int32_t),
                             qx_matrix_is_pointwise(matrix) ? 0 : patch_bytes};
 }
 
-qx_layer_runner *qx_cortex_m_matrix_prepare(const qx_matrix *matrix, void *plan)
+// Gives the plan biases of its own, after it, that include the input's offset times the weights.
+static void fold_m_offset(qx_m_plan *plan)
 {
-    qx_m_plan *own = plan;
-    qx_m_prepare_plan(matrix, own);
+    qx_matrix *matrix = &plan->matrix;
+    uint32_t *folded = (uint32_t *)(plan + 1);
     const int8_t *weight = matrix->filter;
     for (size_t c = 0; c < matrix->shape.channels; c++) {
         uint32_t sum = 0;
         for (size_t k = 0; k < matrix->depth; k++) {
             sum += (uint32_t)*weight++;
         }
-        own->biases[c] = (int32_t)((uint32_t)own->biases[c] + sum * (uint32_t)matrix->input_offset);
+        folded[c] = (uint32_t)*qx_m_biases_from(plan, c) + sum * (uint32_t)matrix->input_offset;
+    }
+    matrix->bias = folded;
+}
+
+qx_layer_runner *qx_cortex_m_matrix_prepare(const qx_matrix *matrix, void *plan)
+{
+    qx_m_prepare_plan(matrix, plan);
+    if (!QX_M_DOT_ADDS_OFFSET) {
+        fold_m_offset(plan);
     }
     return run_m_matrix;
 }

@@ -5,7 +5,13 @@
 
 #include "weighted.h"
 
+#define QX_M_DOT_ADDS_OFFSET true
 #define QX_M_TAP_CHANNELS 4
+
+static inline uint32_t qx_m_in_both_halves(int32_t value)
+{
+    return (uint16_t)value * UINT32_C(0x10001);
+}
 
 #define QX_M_DOT_WORD(sum, address)                                                                \
     "ldr %[w], " address "\n"                                                                      \
@@ -15,7 +21,7 @@
     "smlad %[" sum "], %[w], %[odd], %[" sum "]\n"
 
 static inline void qx_m_dot_four(const int8_t *codes, const int8_t *weights, size_t depth,
-                                 const int32_t *biases, int32_t *sums)
+                                 int32_t offset, const int32_t *biases, int32_t *sums)
 {
     uint32_t a = (uint32_t)biases[0];
     uint32_t b = (uint32_t)biases[1];
@@ -23,29 +29,31 @@ static inline void qx_m_dot_four(const int8_t *codes, const int8_t *weights, siz
     uint32_t d = (uint32_t)biases[3];
     const int8_t *fourth = weights + 3 * depth;
     if (depth >= 4) {
+        const int8_t *const end = codes + depth / 4 * 4;
         uint32_t even;
         uint32_t odd;
         uint32_t w;
         uint32_t t;
         // clang-format off
         __asm__("1: ldr %[odd], [%[codes]], #4\n"
-                "sxtb16 %[even], %[odd]\n"
-                "sxtb16 %[odd], %[odd], ror #8\n"
+                "sxtab16 %[even], %[offsets], %[odd]\n"
+                "sxtab16 %[odd], %[offsets], %[odd], ror #8\n"
                 QX_M_DOT_WORD("d", "[%[fourth]], #4")
                 QX_M_DOT_WORD("c", "[%[weights], %[depth], lsl #1]")
                 QX_M_DOT_WORD("b", "[%[weights], %[depth]]")
                 QX_M_DOT_WORD("a", "[%[weights]], #4")
-                "cmp %[codes], %[end]\n"
+                "ldr %[t], %[end]\n"
+                "cmp %[codes], %[t]\n"
                 "bne 1b"
                 : [a] "+&r"(a), [b] "+&r"(b), [c] "+&r"(c), [d] "+&r"(d), [codes] "+&r"(codes),
                   [weights] "+&r"(weights), [fourth] "+&r"(fourth), [even] "=&r"(even),
                   [odd] "=&r"(odd), [w] "=&r"(w), [t] "=&r"(t)
-                : [depth] "r"(depth), [end] "r"(codes + depth / 4 * 4)
+                : [depth] "r"(depth), [offsets] "r"(qx_m_in_both_halves(offset)), [end] "m"(end)
                 : "cc", "memory");
         // clang-format on
     }
     for (size_t left = depth % 4; left != 0; left--, weights++) {
-        const int32_t code = *codes++;
+        const int32_t code = *codes++ + offset;
         a += (uint32_t)(code * weights[0]);
         b += (uint32_t)(code * weights[depth]);
         c += (uint32_t)(code * weights[2 * depth]);
@@ -58,10 +66,10 @@ static inline void qx_m_dot_four(const int8_t *codes, const int8_t *weights, siz
 }
 
 static inline void qx_m_dot_rows(const int8_t *codes, const int8_t *weights, size_t depth,
-                                 const int32_t *biases, int32_t *sums, size_t rows)
+                                 int32_t offset, const int32_t *biases, int32_t *sums, size_t rows)
 {
     for (const int32_t *end = sums + rows; sums != end; sums += 4, biases += 4) {
-        qx_m_dot_four(codes, weights, depth, biases, sums);
+        qx_m_dot_four(codes, weights, depth, offset, biases, sums);
         weights += 4 * depth;
     }
 }
@@ -93,7 +101,7 @@ static inline void qx_m_sum_taps(const qx_m_tap *taps, size_t count, size_t chan
             : [a] "+&r"(a), [b] "+&r"(b), [c] "+&r"(c), [d] "+&r"(d), [taps] "+&r"(taps),
               [x] "=&r"(x), [w] "=&r"(w), [s] "=&r"(s), [t] "=&r"(t)
             : [end] "r"(taps + count), [channel] "r"(channel),
-              [offsets] "r"((uint16_t)offset * UINT32_C(0x10001))
+              [offsets] "r"(qx_m_in_both_halves(offset))
             : "cc", "memory");
     sums[0] = a;
     sums[1] = b;

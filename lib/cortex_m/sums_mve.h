@@ -5,14 +5,16 @@
 
 #include "weighted.h"
 
+#define QX_M_DOT_ADDS_OFFSET false
 #define QX_M_TAP_CHANNELS 8
 
 // NOLINTBEGIN(readability-non-const-parameter): the assembly writes through the pointers
 
 // vmladava sums in even registers only. The inner loop moves each pointer on by `walked`.
 static inline void qx_m_dot_rows(const int8_t *codes, const int8_t *weights, size_t depth,
-                                 const int32_t *biases, int32_t *sums, size_t rows)
+                                 int32_t offset, const int32_t *biases, int32_t *sums, size_t rows)
 {
+    (void)offset;
     const size_t walked = (depth + 15) / 16 * 16;
     const int32_t *const end = sums + rows;
     const int8_t *second;

@@ -79,11 +79,7 @@ static qx_m_finish_kernel *choose_m_finish(const qx_finisher *finisher, size_t c
 
 void qx_m_prepare_plan(const qx_matrix *matrix, qx_m_plan *plan)
 {
-    const int32_t *biases = matrix->bias;
     plan->matrix = *matrix;
     plan->finish = choose_m_finish(&matrix->finisher, matrix->shape.channels);
     plan->code_bytes = qx_bytes_of(matrix->output_type, 1);
-    for (size_t c = 0; c < matrix->shape.channels; c++) {
-        plan->biases[c] = biases != NULL ? biases[c] : 0;
-    }
 }

@@ -16,7 +16,6 @@ typedef struct qx_m_plan {
     qx_matrix matrix;
     qx_m_finish_kernel *finish;
     size_t code_bytes; // of the output
-    int32_t biases[];  // what each channel's sum starts from
 } qx_m_plan;
 
 // A tap of a depthwise window, at channel 0.
@@ -32,13 +31,15 @@ static inline bool qx_m_takes(const qx_matrix *matrix, size_t step)
            matrix->shape.channels >= step;
 }
 
-static inline size_t qx_m_plan_bytes(const qx_matrix *matrix)
-{
-    return sizeof(qx_m_plan) + matrix->shape.channels * sizeof(int32_t);
-}
-
-// With the layer's own biases.
 void qx_m_prepare_plan(const qx_matrix *matrix, qx_m_plan *plan);
+
+// What the sums of up to QX_M_CHUNK channels start from.
+static inline const int32_t *qx_m_biases_from(const qx_m_plan *plan, size_t first)
+{
+    static const int32_t zeros[QX_M_CHUNK] = {0};
+    const int32_t *biases = plan->matrix.bias;
+    return biases != NULL ? biases + first : zeros;
+}
 
 static inline size_t qx_m_chunk_size(size_t first, size_t channels)
 {
