@@ -51,7 +51,7 @@ static const qx_backend qx_bound_backend = QX_CORTEX_M_BACKEND;
     ((void)(context), qx_bound_backend.entry != NULL ? qx_bound_backend.entry : qx_scalar_##entry)
 // The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.
 #elif defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE) || defined(QX_HAVE_AVX2) ||                     \
-    defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON)
+    defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON) || defined(QX_HAVE_RVV)
 #define QX_KERNEL(context, entry)                                                                  \
     ((context)->backend->entry != NULL ? (context)->backend->entry : qx_scalar_##entry)
 #else
@@ -63,6 +63,7 @@ extern const qx_backend qx_avx2_backend;
 extern const qx_backend qx_avx512_backend;
 extern const qx_backend qx_cortex_m_backend;
 extern const qx_backend qx_neon_backend;
+extern const qx_backend qx_rvv_backend;
 
 static inline bool qx_context_is_set_up(const qx_context *context)
 {

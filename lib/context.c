@@ -24,6 +24,9 @@ static const qx_backend *const built_backends[] = {
 #ifdef QX_HAVE_NEON
     &qx_neon_backend,
 #endif
+#ifdef QX_HAVE_RVV
+    &qx_rvv_backend,
+#endif
 };
 
 #define BACKEND_COUNT (sizeof built_backends / sizeof built_backends[0])

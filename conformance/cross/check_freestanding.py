@@ -16,13 +16,18 @@ SYMBOL = re.compile(r"^ *\d+: .* (?:GLOBAL|WEAK) +\w+ +(?:\[.*\] +)?(\w+) (\S+)$
 SECTION = re.compile(r"\] (\S+) +\w+ +\w+ \w+ (\w+) \w+ +([A-Za-z]+) ")
 
 
+def is_optional(name: str, listing: str) -> bool:
+    """RISC-V asks getauxval about V, by a weak reference, which links without a C library."""
+    return name == "getauxval" and not re.search(r" GLOBAL .* getauxval$", listing, re.MULTILINE)
+
+
 def faults(listing: str) -> Iterator[str]:
     symbols = SYMBOL.findall(listing)
     defined = {name for section, name in symbols if section != "UND"}
     if not defined:
         yield "defines nothing"
     for name in sorted({name for _, name in symbols} - defined):
-        if not ALLOWED.fullmatch(name):
+        if not ALLOWED.fullmatch(name) and not is_optional(name, listing):
             yield f"needs {name}"
     for section, name in symbols:
         if section == "COM":

@@ -1,5 +1,8 @@
 # A cross build's tests: a qx of this machine drives the agent under the cross file's emulator.
 
+# Lanes that an instruction need not keep are overwritten, so relying on one shows.
+rvv_cpu = 'rv64,v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true'
+
 # One row a run: its name, the agent, and what to add to the emulator's command. An agent
 # without a row runs once.
 runs_by_cpu = {
@@ -11,6 +14,8 @@ runs_by_cpu = {
   ],
   'riscv64': [
     ['scalar', 'scalar', ['-cpu', 'rv64']],
+    ['rvv-128', 'rvv', ['-cpu', rvv_cpu + ',vlen=128']],
+    ['rvv-256', 'rvv', ['-cpu', rvv_cpu + ',vlen=256']],
   ],
 }
 

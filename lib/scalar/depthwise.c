@@ -2,6 +2,7 @@
 #include "layers/depthwise.h"
 
 #include "inlining.h"
+#include "layers/depthwise_reach.h"
 #include "layers/requantize.h"
 #include "parallel.h"
 
@@ -20,28 +21,6 @@ typedef struct depthwise_plan {
     size_t input_step[2]; // elements from one tap to the next, down and across
 } depthwise_plan;
 
-// The taps of one output position that lie inside the input, along one direction.
-typedef struct depthwise_reach {
-    size_t first_tap;
-    size_t position; // of that tap in the input
-    size_t taps;
-} depthwise_reach;
-
-static depthwise_reach depthwise_reach_of(const qx_slide *slide, size_t output)
-{
-    const int32_t start = (int32_t)output * slide->stride - slide->padding / 2;
-    int32_t first = 0;
-    int32_t end = slide->taps;
-    while (first < end && start + first * slide->dilation < 0) {
-        first++;
-    }
-    while (first < end && start + (end - 1) * slide->dilation >= slide->input) {
-        end--;
-    }
-    const int32_t position = first < end ? start + first * slide->dilation : 0;
-    return (depthwise_reach){(size_t)first, (size_t)position, (size_t)(end - first)};
-}
-
 QX_SPECIALIZED int32_t depthwise_code(qx_type type, const uint8_t *bytes, size_t index)
 {
     if (type == QX_I16) {
@@ -59,7 +38,7 @@ QX_SPECIALIZED int32_t depthwise_code(qx_type type, const uint8_t *bytes, size_t
 // Only an i16 input needs more than the low 32 bits.
 QX_SPECIALIZED int64_t depthwise_sum(qx_type input_type, qx_type filter_type,
                                      const depthwise_plan *plan, const uint8_t *input,
-                                     const depthwise_reach *reach, size_t from, size_t weight)
+                                     const qx_depthwise_reach *reach, size_t from, size_t weight)
 {
     const size_t channels = plan->shape.channels;
     const int32_t filter_offset = filter_type == QX_U8 ? plan->filter_offset : 0;
@@ -100,12 +79,12 @@ QX_SPECIALIZED void depthwise_row(qx_type input_type, qx_type filter_type, const
     const depthwise_plan *plan = job->plan;
     const qx_weighted_shape *shape = &plan->shape;
     const qx_slide *along = shape->window.along;
-    depthwise_reach reach[2] = {depthwise_reach_of(&along[0], row % (size_t)along[0].output)};
+    qx_depthwise_reach reach[2] = {qx_depthwise_reach_of(&along[0], row % (size_t)along[0].output)};
     const size_t input_row =
         row / (size_t)along[0].output * (size_t)along[0].input + reach[0].position;
     size_t to = row * (size_t)along[1].output * shape->channels;
     for (size_t column = 0; column < (size_t)along[1].output; column++) {
-        reach[1] = depthwise_reach_of(&along[1], column);
+        reach[1] = qx_depthwise_reach_of(&along[1], column);
         size_t from =
             (input_row * (size_t)along[1].input + reach[1].position) * shape->input_channels;
         const size_t weight =
