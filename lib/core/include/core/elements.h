@@ -79,32 +79,35 @@ static inline bool qx_is_nan(qx_type type, int64_t bits)
            (type == QX_F64 && (bits & INT64_MAX) > INT64_C(0x7ff0000000000000));
 }
 
+// Unions, as a freestanding Clang makes a call of every memcpy.
+typedef union qx_f32_bits {
+    float value;
+    uint32_t bits;
+} qx_f32_bits;
+
+typedef union qx_f64_bits {
+    double value;
+    uint64_t bits;
+} qx_f64_bits;
+
 static inline uint32_t qx_bits_of_f32(float value)
 {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return (qx_f32_bits){.value = value}.bits;
 }
 
 static inline float qx_f32_of_bits(uint32_t bits)
 {
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return (qx_f32_bits){.bits = bits}.value;
 }
 
 static inline uint64_t qx_bits_of_f64(double value)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return (qx_f64_bits){.value = value}.bits;
 }
 
 static inline double qx_f64_of_bits(uint64_t bits)
 {
-    double value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return (qx_f64_bits){.bits = bits}.value;
 }
 
 #endif
