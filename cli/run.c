@@ -2,8 +2,10 @@
 #include <inttypes.h>
 
 #include "candidates.h"
+#include "conformance/crew.h"
 #include "conformance/dump_writer.h"
 #include "conformance/progress.h"
+#include "conformance/thread_pool.h"
 #include "model_inputs.h"
 #include "vectors/floats.h"
 #include "vectors/output_file.h"
@@ -143,6 +145,31 @@ _Noreturn static void fail_to_run(const model_file *model, const inference *run)
          exact && run->planned ? " (profile exact needs --port ref)" : "");
 }
 
+// Leaves one sample's outputs in the run's activations. A crew computes a batch at a time.
+static void compute_sample(const model_file *model, sample_file *inputs, inference *run,
+                           const crew *team, size_t sample)
+{
+    if (team->capacity == 0) {
+        read_sample(model, inputs, run->activations);
+        if (!inference_run(run)) {
+            fail_to_run(model, run);
+        }
+        return;
+    }
+    const size_t place = sample % team->capacity;
+    if (place == 0) {
+        const size_t left = inputs[0].count - sample;
+        const size_t count = left < team->capacity ? left : team->capacity;
+        for (size_t i = 0; i < count; i++) {
+            read_sample(model, inputs, team->samples[i]);
+        }
+        if (!crew_run(team, count, &run->fault)) {
+            fail_to_run(model, run);
+        }
+    }
+    copy_activations(run->graph, run->graph->outputs, team->samples[place], run->activations);
+}
+
 static int run_model(const arguments *given)
 {
     require_argument(given, "--input");
@@ -157,16 +184,19 @@ static int run_model(const arguments *given)
                         given->memory)) {
         fail_to_run(model, &run);
     }
+    crew team = {0};
+    const bool side_by_side =
+        run.planned && folder == NULL && thread_pool_size() > 1 && samples > 1;
+    if (side_by_side && !crew_open(&team, &run)) {
+        fail_to_run(model, &run);
+    }
     FILE *const *streams = open_outputs(given, &run, samples);
     dump_writer dump;
     problem trouble;
     bool good = folder == NULL || dump_open(&dump, folder, &run, samples, &trouble);
     progress meter = progress_on(stderr);
     for (size_t sample = 0; good && sample < samples; sample++) {
-        read_sample(model, inputs, run.activations);
-        if (!inference_run(&run)) {
-            fail_to_run(model, &run);
-        }
+        compute_sample(model, inputs, &run, &team, sample);
         if (streams != NULL) {
             write_outputs(given, &run, streams);
         } else {

@@ -42,6 +42,7 @@ runner_sources = files(
   'explain/shrink.c',
   'explain/traits.c',
   'explain/wording.c',
+  'model/crew.c',
   'model/diff.c',
   'model/diff_causes.c',
   'model/diff_text.c',

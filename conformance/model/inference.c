@@ -48,22 +48,43 @@ static void make_room(const inference *run, qx_indices list)
     }
 }
 
-bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
-                    arena *memory)
+static void lay_out(inference *run, qx_graph *graph, arena *memory)
 {
     *run = (inference){.graph = graph,
                        .layers = layer_calls_of(graph, memory),
                        .activations = constants_of(graph, memory),
-                       .tested = tested != NULL && !tested->built_in ? tested : NULL,
+
                        .memory = memory};
     make_room(run, graph->inputs);
     for (size_t i = 0; i < graph->node_count; i++) {
         make_room(run, graph->nodes[i].outputs);
     }
+}
+
+bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
+                    arena *memory)
+{
+    lay_out(run, graph, memory);
+    run->tested = tested != NULL && !tested->built_in ? tested : NULL;
     problem unused;
     run->planned = tested != NULL && tested->built_in && strcmp(tested->name, ref_port.name) != 0 &&
                    builtin_port_open(&run->library, tested->name, &unused);
     return !run->planned || plan(run, keeps_all);
+}
+
+bool inference_copy(inference *copy, const inference *original)
+{
+    // Planning writes to the graph, so each plan needs its own.
+    arena *memory = original->memory;
+    qx_graph *graph = arena_copy(memory, original->graph, 1, sizeof *graph);
+    graph->tensors =
+        arena_copy(memory, graph->tensors, graph->tensor_count, sizeof *graph->tensors);
+    graph->nodes = arena_copy(memory, graph->nodes, graph->node_count, sizeof *graph->nodes);
+    lay_out(copy, graph, memory);
+    copy->planned = true;
+    copy->library.context = original->library.context;
+    (void)qx_context_set_threads(&copy->library.context, NULL, NULL, 1);
+    return plan(copy, false);
 }
 
 static bool invoke(inference *run)

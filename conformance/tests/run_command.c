@@ -205,3 +205,19 @@ Test(run_command, ports_outside_the_process_run_layer_by_layer)
                    "qx run " SAMPLE " --exec '\"$FIXTURES/mistaken\"' --dump program && "
                    "diff -r want object && diff -r want program");
 }
+
+// More samples than a batch holds, and not a multiple of it.
+Test(run_command, a_data_set_gives_the_same_bytes_on_any_number_of_threads)
+{
+    static uint8_t samples[1100 * INPUT_ELEMENTS];
+    uint32_t state = 1;
+    for (size_t i = 0; i < sizeof samples; i++) {
+        state = state * 1664525U + 1013904223U;
+        samples[i] = (uint8_t)(state >> 24);
+    }
+    write_file("set.bin", samples, sizeof samples);
+    expect_success("for n in 1 2 5; do qx run " SOURCE_DIR "/conformance/models/sample.tflite "
+                   "--input set.bin --input-type i8 --threads $n >$n.txt || exit; done");
+    expect_success(
+        "cmp 1.txt 2.txt && cmp 1.txt 5.txt && test $(cut -d: -f2 1.txt | sort -u | wc -l) -gt 20");
+}

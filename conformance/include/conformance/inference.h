@@ -27,6 +27,9 @@ typedef struct inference {
 bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
                     arena *memory);
 
+// Another plan of a planned model, for one thread.
+bool inference_copy(inference *copy, const inference *original);
+
 bool inference_run(inference *run);
 
 // A tensor of the graph with its present values.
