@@ -106,6 +106,17 @@ Test(explanations, an_unknown_mistake_gets_its_pattern_and_no_name)
     }
 }
 
+Test(explanations, a_sign_that_the_right_elements_share_is_no_pattern)
+{
+    write_text(
+        "positive.jsonl",
+        "{\"format\":1,\"id\":\"positive\",\"op\":\"quantize\",\"inputs\":[{\"type\":\"f32\","
+        "\"shape\":[12],\"data\":[1,2,3,4,5,6,7,8,9,10,11,12]}],"
+        "\"outputs\":[{\"type\":\"i8\",\"shape\":[12],\"scale\":[1]}]}\n");
+    const char *said = shell("qx eval positive.jsonl | FLAW=tail qx verify -" SHARED_OBJECT).out;
+    expect_contains(said, "The differences are always ±1.\n");
+}
+
 Test(explanations, the_json_report_has_the_findings)
 {
     const char *out = shell("qx verify --op conv2d --port wrong:bias-dropped --json - 2>/dev/null "
