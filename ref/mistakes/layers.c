@@ -9,6 +9,11 @@ static int32_t code_zero(int32_t zero_point)
     return 0;
 }
 
+static int32_t input_offset(int32_t zero_point)
+{
+    return -zero_point;
+}
+
 static int32_t larger_half(int32_t padding)
 {
     return padding - padding / 2;
@@ -39,6 +44,16 @@ static void swap_strides(qx_window *window)
 static void swap_dilations(qx_window *window)
 {
     swap(&window->along[0].dilation, &window->along[1].dilation);
+}
+
+static void use_one_stride(qx_window *window)
+{
+    window->along[1].stride = window->along[0].stride;
+}
+
+static void use_one_dilation(qx_window *window)
+{
+    window->along[1].dilation = window->along[0].dilation;
 }
 
 static size_t interleaved_source(size_t channel, size_t input_channels, size_t channels)
@@ -87,11 +102,16 @@ static int64_t pairs_of_centred_codes(const double *values, int32_t offset, cons
     return sum_saturated_pairs(values, 0, weights, count);
 }
 
+static int32_t low_16_bits(int64_t value)
+{
+    return (int32_t)((value - INT16_MIN) & UINT16_MAX) + INT16_MIN;
+}
+
 static int64_t sum_in_16_bits(const double *values, int32_t offset, const double *weights,
                               size_t count)
 {
     (void)offset;
-    return ((sum_rightly(values, weights, count) - INT16_MIN) & UINT16_MAX) + INT16_MIN;
+    return low_16_bits(sum_rightly(values, weights, count));
 }
 
 static int64_t sum_without_tail(const double *values, int32_t offset, const double *weights,
@@ -99,6 +119,12 @@ static int64_t sum_without_tail(const double *values, int32_t offset, const doub
 {
     (void)offset;
     return sum_rightly(values, weights, count - count % 4);
+}
+
+static int64_t total_in_16_bits(const ref_steps *steps, int32_t products, int32_t bias,
+                                ref_pair pair)
+{
+    return steps->rescale(low_16_bits((int64_t)products + bias), pair);
 }
 
 static int64_t bias_after_rescale(const ref_steps *steps, int32_t products, int32_t bias,
@@ -210,12 +236,16 @@ static void swap_operand_pairs(qx_params *params, int32_t *lists)
 #define BIAS_FIRST "Start the accumulator from the bias."
 #define ADD_THE_OFFSET                                                                             \
     "Add the offset, which is minus the zero point, to every code before using it."
+#define KEEP_BOTH "Keep one for each direction, or decline calls in which they differ."
 #define HEIGHT_FIRST "Attributes are [height, width], though .tflite files store the width first."
 
 static const ref_mistake mistakes[] = {
     {"padding-with-zero", "The port pads with code 0, not with the zero point.",
      "Pad with the zero point, or skip the taps outside the input.", CONVOLUTIONS | OP(PAD),
      .steps.outside = code_zero},
+    {"padding-with-the-offset", "The port pads with the input's offset, not with its zero point.",
+     "Pad with minus the offset, or skip the taps outside the input.", CONVOLUTIONS,
+     .steps.outside = input_offset},
     {"padding-on-the-wrong-side", "The port puts the odd position of uneven padding in front.",
      "The front gets half of the padding, rounded down.", CONVOLUTIONS | POOLS,
      .steps.front_padding = larger_half},
@@ -228,6 +258,10 @@ static const ref_mistake mistakes[] = {
      CONVOLUTIONS, .steps.alter_window = swap_strides},
     {"dilations-swapped", "The port takes the height's dilation for the width's.", HEIGHT_FIRST,
      CONVOLUTIONS, .steps.alter_window = swap_dilations},
+    {"one-stride-for-both", "The port uses the height's stride along the width too.", KEEP_BOTH,
+     CONVOLUTIONS, .steps.alter_window = use_one_stride},
+    {"one-dilation-for-both", "The port uses the height's dilation along the width too.", KEEP_BOTH,
+     CONVOLUTIONS, .steps.alter_window = use_one_dilation},
     {"depth-multiplier-order", "The port has output channel c read input channel c % channels.",
      "It reads input channel c / depth_multiplier.", OP(DEPTHWISE_CONV2D),
      .steps.source_channel = interleaved_source},
@@ -241,6 +275,9 @@ static const ref_mistake mistakes[] = {
      WIDEN_FIRST, WEIGHTED, .steps.accumulate = pairs_of_centred_codes},
     {"16-bit-accumulator", "The port sums its products in 16 bits, which wrap.", WIDEN_FIRST,
      WEIGHTED, .steps.accumulate = sum_in_16_bits},
+    {"16-bit-accumulator-with-bias",
+     "The port sums the bias and its products in 16 bits, which wrap.", WIDEN_FIRST, WEIGHTED,
+     FIXED_POINT, .steps.scale_sum = total_in_16_bits},
     {"depth-tail-dropped", "The port leaves the last n mod 4 products out of each sum.",
      "Finish the products that don't fill an unrolled step.", MATRICES,
      .steps.accumulate = sum_without_tail},

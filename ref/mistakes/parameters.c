@@ -32,6 +32,13 @@ static int32_t round_twice(int32_t accumulator, ref_pair pair, shift_rule *produ
     return (int32_t)last(ref_sat32(product(shifted * pair.multiplier, 31)), right);
 }
 
+// gemmlowp's nudge is meant for a division, which truncates.
+static int64_t shift_nudged(int64_t value, int bits)
+{
+    const int64_t half = INT64_C(1) << (bits - 1);
+    return shift_down(value + (value >= 0 ? half : 1 - half), bits);
+}
+
 static int32_t rounding_twice(int32_t accumulator, ref_pair pair)
 {
     return round_twice(accumulator, pair, ref_shift_up, ref_shift_away);
@@ -66,6 +73,18 @@ static int32_t product_ties_away(int32_t accumulator, ref_pair pair)
 static int32_t product_unrounded(int32_t accumulator, ref_pair pair)
 {
     return round_twice(accumulator, pair, shift_down, ref_shift_away);
+}
+
+static int32_t product_nudged(int32_t accumulator, ref_pair pair)
+{
+    return round_twice(accumulator, pair, shift_nudged, ref_shift_away);
+}
+
+static int32_t once_ties_to_even(int32_t accumulator, ref_pair pair)
+{
+    return pair.shift > 30 ? rounding_twice(accumulator, pair)
+                           : ref_sat32(shift_to_even((int64_t)accumulator * pair.multiplier,
+                                                     31 - (int)pair.shift));
 }
 
 static int32_t once_ties_away(int32_t accumulator, ref_pair pair)
@@ -191,6 +210,10 @@ static const ref_mistake mistakes[] = {
      "The port rounds a rescaled accumulator once, with ties away from zero.",
      "Follow the profile's rescale: neither of them does that.", RESCALING, FIXED_POINT,
      .steps.rescale = once_ties_away},
+    {"single-rounding-ties-to-even",
+     "The port rounds a rescaled accumulator once, with ties to even, as np.round() does.",
+     "Follow the profile's rescale: neither of them does that.", RESCALING, FIXED_POINT,
+     .steps.rescale = once_ties_to_even},
     {"final-shift-ties-up",
      "The port rounds negative ties up in the final shift, as a bare rounding shift instruction "
      "does.",
@@ -204,6 +227,10 @@ static const ref_mistake mistakes[] = {
      RESCALING, IN(TFLM), .steps.rescale = product_ties_away},
     {"high-multiply-truncates", "The port takes the high half of the product without rounding it.",
      MULTIPLY_UP, RESCALING, IN(TFLM), .steps.rescale = product_unrounded},
+    {"high-multiply-nudged-and-shifted",
+     "The port adds gemmlowp's signed nudge and then shifts where gemmlowp divides, so negative "
+     "products come out one too low.",
+     MULTIPLY_UP, RESCALING, IN(TFLM), .steps.rescale = product_nudged},
     {"shift-sign-reversed",
      "The port shifts right for a positive shift, and left for a negative one.",
      "A positive shift is left; only the legacy u8 pair has it the other way.", RESCALING, IN(TFLM),

@@ -44,6 +44,11 @@ static double floor_of_plus_half(double quotient)
     return or_zero(floor(ref_fl32(quotient + 0.5)));
 }
 
+static double add_half_unsigned(double quotient)
+{
+    return truncate(ref_fl32(quotient + 0.5));
+}
+
 static double add_signed_half(double quotient)
 {
     return ref_steps_of(QX_PROFILE_POD)->round(quotient);
@@ -128,6 +133,9 @@ static const ref_mistake mistakes[] = {
      "1.",
      "Add 0.49999997 with the quotient's sign, or call roundf().", QUANTIZERS, FIXED_POINT,
      .steps.round = add_signed_half},
+    {"add-half-whatever-the-sign",
+     "The port computes (int)(x + 0.5f), which takes most negative quotients one too high.",
+     ROUND_AS_THE_PROFILE, QUANTIZERS, .steps.round = add_half_unsigned},
     {"reciprocal", "The port multiplies by 1 / scale instead of dividing by the scale.",
      "Divide in f32: the reciprocal's own rounding moves quotients across ties.", QUANTIZERS,
      DIVIDING, .steps.quotient = by_reciprocal},
@@ -138,6 +146,10 @@ static const ref_mistake mistakes[] = {
      "The port keeps the quotient in double, so it misses the ties that rounding to f32 makes.",
      "Round the quotient to f32 before rounding it to an integer.", QUANTIZERS, DIVIDING,
      .steps.quotient = in_double},
+    {"ties-to-even-in-double",
+     "The port divides in double and rounds ties to even, as Python's round(x / scale) does.",
+     "Round the quotient to f32, and then to an integer with ties away from zero.", QUANTIZERS,
+     FIXED_POINT, .steps = {.quotient = in_double, .round = round_to_even}},
     {"fma-contraction",
      "The port's compiler fuses x * (1 / scale) + zero_point into one multiply-add before the "
      "rounding.",
@@ -149,6 +161,11 @@ static const ref_mistake mistakes[] = {
      "loses low bits.",
      "Round the quotient, then add the zero point as an integer.", OP(QUANTIZE),
      .steps.encode = offset_then_round},
+    {"ties-to-even-after-zero-point",
+     "The port adds the zero point in f32 and then rounds ties to even, as np.round(x / scale + "
+     "zero_point) does.",
+     "Round the quotient with ties away from zero, then add the zero point as an integer.",
+     OP(QUANTIZE), FIXED_POINT, .steps = {.round = round_to_even, .encode = offset_then_round}},
     {"dequantize-fma",
      "The port dequantizes as one multiply-add of code * scale and a rounded -zero_point * scale.",
      "Subtract the zero point as an integer, then multiply once.", OP(DEQUANTIZE),
