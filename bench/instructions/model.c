@@ -78,6 +78,6 @@ int main(void)
     }
     printf("%ld instructions; RAM: graph %lu, arena %lu, stack %lu bytes\n", instructions,
            (unsigned long)graph_bytes, (unsigned long)model.memory_needed,
-           (unsigned long)((WATCHED_STACK_WORDS - untouched) * sizeof *stack));
+           (unsigned long)(WATCHED_STACK_WORDS - untouched) * sizeof *stack);
     return EXIT_SUCCESS;
 }

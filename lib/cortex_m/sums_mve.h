@@ -50,21 +50,20 @@ static inline void qx_m_dot_rows(const int8_t *codes, const int8_t *weights, siz
         : "r4", "r6", "r8", "r10", "lr", "q0", "q1", "cc", "memory");
 }
 
-// q2 has the sums of the even channels and q3 those of the odd ones.
+// q2 has the sums of the even channels and q3 those of the odd ones. A widening load takes its
+// address from a low register only.
 static inline void qx_m_sum_taps(const qx_m_tap *taps, size_t count, size_t channel, int32_t offset,
                                  const int32_t *biases, int32_t *sums)
 {
-    const int8_t *x;
-    const int8_t *w;
     __asm__ volatile("vld20.32 {q2, q3}, [%[biases]]\n"
                      "vld21.32 {q2, q3}, [%[biases]]\n"
                      "dls lr, %[count]\n"
-                     "1: ldrd %[x], %[w], [%[taps]], #8\n"
-                     "add %[x], %[channel]\n"
-                     "vldrb.s16 q0, [%[x]]\n"
-                     "add %[w], %[channel]\n"
+                     "1: ldrd r8, r10, [%[taps]], #8\n"
+                     "add r4, r8, %[channel]\n"
+                     "vldrb.s16 q0, [r4]\n"
+                     "add r4, r10, %[channel]\n"
                      "vadd.i16 q0, q0, %[offset]\n"
-                     "vldrb.s16 q1, [%[w]]\n"
+                     "vldrb.s16 q1, [r4]\n"
                      "vmullb.s16 q4, q0, q1\n"
                      "vadd.i32 q2, q2, q4\n"
                      "vmullt.s16 q4, q0, q1\n"
@@ -72,10 +71,10 @@ static inline void qx_m_sum_taps(const qx_m_tap *taps, size_t count, size_t chan
                      "le lr, 1b\n"
                      "vst20.32 {q2, q3}, [%[sums]]\n"
                      "vst21.32 {q2, q3}, [%[sums]]"
-                     : [taps] "+&r"(taps), [x] "=&l"(x), [w] "=&l"(w)
+                     : [taps] "+&r"(taps)
                      : [count] "r"(count), [channel] "r"(channel), [offset] "r"(offset),
                        [biases] "r"(biases), [sums] "r"(sums)
-                     : "q0", "q1", "q2", "q3", "q4", "lr", "memory");
+                     : "r4", "r8", "r10", "q0", "q1", "q2", "q3", "q4", "lr", "memory");
 }
 
 static inline void qx_m_copy(int8_t *to, const int8_t *from, size_t count)

@@ -28,17 +28,22 @@ QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx
 }
 
 // Most models spend their time here, so each code is loaded and offset once for four channels.
-#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__)
+#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__) && defined(__OPTIMIZE__) &&    \
+    !defined(__OPTIMIZE_SIZE__)
 // Thumb-1 multiplies in eight registers only, and compilers spill the sums; here they stay in the
 // high ones. The indices count down: `i` in the first and third rows, `j` in the other two.
+// GCC has no high registers to give when it optimizes for size, or not at all.
 #define THUMB_PRODUCT(sum, row, index)                                                             \
     "ldrsb %[product], [%[" row "], %[" index "]]\n"                                               \
     "muls %[product], %[code], %[product]\n"                                                       \
     "add %[" sum "], %[product]\n"
 
-QX_NOINLINE static void add_four_dots(const qx_matrix *matrix, const int8_t *codes,
-                                      const int8_t *weights, size_t count,
-                                      uint64_t sums[GROUP_CHANNELS])
+#ifndef __clang__
+__attribute__((optimize("omit-frame-pointer")))
+#endif
+QX_NOINLINE static void
+add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights, size_t count,
+              uint64_t sums[GROUP_CHANNELS])
 {
     if (count == 0) {
         return;
@@ -65,7 +70,7 @@ QX_NOINLINE static void add_four_dots(const qx_matrix *matrix, const int8_t *cod
             : [a] "+&h"(a), [b] "+&h"(b), [c] "+&h"(c), [d] "+&h"(d), [i] "+&l"(i), [j] "+&l"(j),
               [code] "=&l"(code), [product] "=&l"(product)
             : [codes] "l"(codes), [first] "l"(weights), [third] "l"(weights + 2 * matrix->depth),
-              [offset] "h"(matrix->input_offset)
+              [offset] "r"(matrix->input_offset)
             : "cc", "memory");
     // clang-format on
     sums[0] += a;
