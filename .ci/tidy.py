@@ -8,22 +8,27 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-
-def commands_of(build: str) -> dict[Path, str]:
-    entries = json.loads(Path(build, "compile_commands.json").read_text())
-    return {Path(e["directory"], e["file"]).resolve(): e["command"] for e in entries}
+Entry = dict[str, str]
 
 
-def is_clean(file: str, builds: dict[str, dict[Path, str]]) -> bool:
-    path = Path(file).resolve()
-    build = next((name for name in builds if path in builds[name]), next(iter(builds)))
+def first_entries(builds: list[str]) -> dict[Path, Entry]:
+    """One for each file: clang-tidy would go over a file once for every program that has it."""
+    entries: dict[Path, Entry] = {}
+    for build in builds:
+        for entry in json.loads(Path(build, "compile_commands.json").read_text()):
+            entries.setdefault(Path(entry["directory"], entry["file"]).resolve(), entry)
+    return entries
+
+
+def is_clean(file: str, entry: Entry | None, database: str) -> bool:
     extra = ["-Wno-ignored-optimization-argument"]
-    if "picolibc.specs" in builds[build].get(path, ""):  # Clang reads no specs
+    if entry and "picolibc.specs" in entry["command"]:  # Clang reads no specs
         extra += ["-Qunused-arguments", "-isystem/usr/lib/picolibc/arm-none-eabi/include"]
-    command = ["clang-tidy-19", "-p", build, "--quiet", file]
+    command = ["clang-tidy-19", "-p", database if entry else sys.argv[1], "--quiet", file]
     command += [f"--extra-arg={argument}" for argument in extra]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
@@ -34,10 +39,16 @@ def is_clean(file: str, builds: dict[str, dict[Path, str]]) -> bool:
 def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    builds = {build: commands_of(build) for build in sys.argv[1:]}
+    entries = first_entries(sys.argv[1:])
     files = subprocess.check_output(["git", "ls-files", "*.c", "*.cc"], text=True).splitlines()
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        clean = list(pool.map(lambda file: is_clean(file, builds), files))
+    with (
+        tempfile.TemporaryDirectory() as database,
+        ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
+    ):
+        Path(database, "compile_commands.json").write_text(json.dumps(list(entries.values())))
+        clean = list(
+            pool.map(lambda f: is_clean(f, entries.get(Path(f).resolve()), database), files)
+        )
     return 0 if all(clean) else 1
 
 

@@ -14,9 +14,9 @@ typedef enum fidelity {
 typedef struct entrant {
     qx_port port;
     fidelity outputs;
-    void (*release)(const qx_call *call); // NULL, or frees what a successful prepare made
+    void (*release)(const qx_call *call);       // NULL, or frees what a successful prepare made
     void (*write_outputs)(const qx_call *call); // NULL, or an untimed step that `run` leaves out
-    const qx_context *context; // NULL, or the back end of the library that it is
+    const qx_context *context;                  // NULL, or the back end of the library that it is
 } entrant;
 
 // The name of the entrant whose time for a layer is the processor's multiply-add peak.

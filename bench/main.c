@@ -81,8 +81,8 @@ static bool run_case(const bench_case *which, const bench_run *now, problem *tro
         watch_layers(runners, count);
         ok = measure(&load.call, runners, count, budget_ns, &results, trouble);
         if (ok) {
-            report_layers(which, &load, layer_measurements(load.model, runners, count, &memory), now,
-                          &memory);
+            report_layers(which, &load, layer_measurements(load.model, runners, count, &memory),
+                          now, &memory);
         }
     }
     if (!ok) {
@@ -112,7 +112,8 @@ static int run(bench_run *now, case_list *list, problem *trouble)
         fputs(usage, stdout);
         return EXIT_OK;
     }
-    if (!add_model_cases(list, chosen->models, trouble) || !keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {
+    if (!add_model_cases(list, chosen->models, trouble) ||
+        !keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {
         return EXIT_USAGE;
     }
     if (!chosen->json && !chosen->list) {

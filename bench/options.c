@@ -35,8 +35,8 @@ typedef struct field {
 
 #define FIELD(name) {"--" #name, offsetof(options, name)}
 
-static const field flags[] = {
-    FIELD(json), FIELD(avx2), FIELD(list), FIELD(layers), FIELD(help), {"-h", offsetof(options, help)}};
+static const field flags[] = {FIELD(json),   FIELD(avx2), FIELD(list),
+                              FIELD(layers), FIELD(help), {"-h", offsetof(options, help)}};
 static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare), FIELD(models)};
 
 static bool is_named(const char *word, const char *name)

@@ -74,9 +74,9 @@ static const char *define_array(const scope *in, const char *name, qx_type type,
                                 size_t count)
 {
     static const char *const c_types[] = {
-        [QX_F64] = "int64_t", [QX_F32] = "float",   [QX_F16] = "uint16_t", [QX_BF16] = "uint16_t",
-        [QX_I64] = "int64_t", [QX_I32] = "int32_t", [QX_I16] = "int16_t",  [QX_I8] = "int8_t",
-        [QX_U8] = "uint8_t",
+        [QX_F64] = "int64_t",   [QX_F32] = "float",   [QX_F16] = "uint16_t",
+        [QX_BF16] = "uint16_t", [QX_I64] = "int64_t", [QX_I32] = "int32_t",
+        [QX_I16] = "int16_t",   [QX_I8] = "int8_t",   [QX_U8] = "uint8_t",
     };
     if (data == NULL || count == 0) {
         return "NULL";
@@ -137,12 +137,14 @@ static void define_tensor(const scope *layer, const layer_tensor *which)
     }
     const char *scales = define_array(&in, "scales", QX_F32, codes->scales, codes->count);
     const char *zeros = define_array(&in, "zero_points", QX_I32, codes->zero_points, codes->count);
-    const char *data = define_array(&in, "data", tensor->type, tensor->data, qx_elements_of(tensor));
+    const char *data =
+        define_array(&in, "data", tensor->type, tensor->data, qx_elements_of(tensor));
     if (which->entry->lacking == NULL) {
         start_macro(&in, "qx_tensor");
         printf("{QX_%s, {%zu, %s}, {%zu, %s, %s, %s, %" PRId32 "}, (void *)%s}\n",
-               upper(qx_type_name(tensor->type), in.memory), tensor->shape.rank, shape, codes->count,
-               scales, zeros, codes->per_channel ? "true" : "false", codes->axis, data);
+               upper(qx_type_name(tensor->type), in.memory), tensor->shape.rank, shape,
+               codes->count, scales, zeros, codes->per_channel ? "true" : "false", codes->axis,
+               data);
     }
 }
 
@@ -188,7 +190,8 @@ static const char *define_attribute(const scope *in, const inspection *layer, qx
 // The table of attributes has qx_attrs' order, but for the two flags that follow `narrow`.
 static void define_attributes(const scope *in, const inspection *layer)
 {
-    const char *fields = layer->call->attrs->has_axis ? "false, true, false" : "false, false, false";
+    const char *fields =
+        layer->call->attrs->has_axis ? "false, true, false" : "false, false, false";
     for (qx_attr attr = QX_ATTR_AXIS; attr < QX_ATTR_COUNT; attr++) {
         fields = arena_print(in->memory, "%s, %s", fields, define_attribute(in, layer, attr));
     }
@@ -231,13 +234,14 @@ static void define_params(const scope *in, const inspection *layer)
 void print_header_start(const char *prefix, size_t layer_count, arena *memory)
 {
     const char *name = upper(prefix, memory);
-    printf("// A model's layers, written by qx inspect. A shift is to the left where it is positive.\n"
-           "// The macros that end in QX_TENSOR, QX_ATTRS and QX_PARAMS initialize those structs of\n"
-           "// <qexact/layers.h>; nothing else needs qexact.\n"
-           "#ifndef %s_LAYERS_H\n#define %s_LAYERS_H\n\n#include <stdint.h>\n\n"
-           "#ifdef __GNUC__\n#define %s_ARRAY __attribute__((unused)) static const\n"
-           "#else\n#define %s_ARRAY static const\n#endif\n\n#define %s_LAYER_COUNT %zu\n",
-           name, name, name, name, name, layer_count);
+    printf(
+        "// A model's layers, written by qx inspect. A shift is to the left where it is positive.\n"
+        "// The macros that end in QX_TENSOR, QX_ATTRS and QX_PARAMS initialize those structs of\n"
+        "// <qexact/layers.h>; nothing else needs qexact.\n"
+        "#ifndef %s_LAYERS_H\n#define %s_LAYERS_H\n\n#include <stdint.h>\n\n"
+        "#ifdef __GNUC__\n#define %s_ARRAY __attribute__((unused)) static const\n"
+        "#else\n#define %s_ARRAY static const\n#endif\n\n#define %s_LAYER_COUNT %zu\n",
+        name, name, name, name, name, layer_count);
 }
 
 void print_header_layer(const char *prefix, const inspection *layer, arena *memory)

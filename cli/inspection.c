@@ -115,8 +115,9 @@ inspection inspect_node(const qx_graph *graph, size_t index, arena *memory)
     const size_t capacity = layer.node->inputs.count + layer.node->outputs.count;
     qx_call *call = arena_take(memory, 1, sizeof *call);
     qx_fault *fault = arena_take(memory, 1, sizeof *fault);
-    qx_status status = qx_node_call(graph, index, call, arena_take(memory, 1, sizeof(qx_attrs)),
-                                    arena_take(memory, capacity, sizeof(qx_tensor)), capacity, fault);
+    qx_status status =
+        qx_node_call(graph, index, call, arena_take(memory, 1, sizeof(qx_attrs)),
+                     arena_take(memory, capacity, sizeof(qx_tensor)), capacity, fault);
     if (status == QX_OK) {
         layer.call = call;
         call->reason = &fault->reason;
@@ -144,7 +145,8 @@ bool layer_has_attribute(const inspection *layer, qx_attr attr)
     }
     // Only an i16 layer without a bias reads its accumulator from the attribute.
     const qx_call *call = layer->call;
-    const bool idle = attr == QX_ATTR_ACCUMULATOR &&
-                      (call->input_count == 0 || call->inputs[0].type != QX_I16 || qx_bias_of(call));
+    const bool idle =
+        attr == QX_ATTR_ACCUMULATOR &&
+        (call->input_count == 0 || call->inputs[0].type != QX_I16 || qx_bias_of(call));
     return !idle && (qx_operation_of(call->op)->attributes & QX_BIT(attr)) != 0;
 }

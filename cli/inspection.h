@@ -23,12 +23,12 @@ typedef struct layer_param {
 typedef struct inspection {
     size_t index;
     const qx_node *node;
-    size_t input_count;    // of `tensors`; the outputs follow
-    size_t tensor_count;   // without optional inputs that aren't there
+    size_t input_count;  // of `tensors`; the outputs follow
+    size_t tensor_count; // without optional inputs that aren't there
     layer_tensor *tensors;
-    const qx_call *call;   // NULL if the node makes none; its params are NULL if it is refused
+    const qx_call *call; // NULL if the node makes none; its params are NULL if it is refused
     qx_status status;
-    const char *refusal;   // NULL, or why qexact can't run it
+    const char *refusal; // NULL, or why qexact can't run it
     size_t param_count;
     layer_param params[QX_PARAM_COUNT];
 } inspection;

@@ -55,9 +55,9 @@ static const struct {
                                    "a multiplier is 1 or more, which kernels that only shift right "
                                    "get wrong",
                                    "use a coarser output scale: this one adds no precision"},
-    [RULE_MULTIPLIER_ZERO] = {"multiplier-zero",
-                              "a multiplier is below 2^-32 and becomes 0, so the output is constant",
-                              "prune the channel, or calibrate the output again"},
+    [RULE_MULTIPLIER_ZERO] =
+        {"multiplier-zero", "a multiplier is below 2^-32 and becomes 0, so the output is constant",
+         "prune the channel, or calibrate the output again"},
     [RULE_DEAD_CHANNEL] = {"dead-channel", "a channel's output is the same for every input",
                            "prune it; if it mattered in the float model, quantize per channel or "
                            "train with less weight decay"},

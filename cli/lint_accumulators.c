@@ -28,7 +28,8 @@ static int64_t steps_to(int64_t distance, int64_t step, int64_t limit)
     return steps < limit ? steps : limit;
 }
 
-// The span changes only at positions where a tap enters or leaves the input, so those give them all.
+// The span changes only at positions where a tap enters or leaves the input, so those give them
+// all.
 static tap_span *spans_of(const qx_slide *slide, arena *memory)
 {
     const int64_t front = slide->padding / 2;

@@ -59,7 +59,8 @@ code_range centred_codes(const linter *lint, int32_t tensor)
     const qx_tensor *described = &lint->graph->tensors[tensor].tensor;
     const int64_t given = described->quantization.count != 0 ? qx_zero_point_of(described, 0) : 0;
     const int64_t zero_point = holds(described->type, given) ? given : 0;
-    return (code_range){lint->codes[tensor].low - zero_point, lint->codes[tensor].high - zero_point};
+    return (code_range){lint->codes[tensor].low - zero_point,
+                        lint->codes[tensor].high - zero_point};
 }
 
 static double magnitude(code_range range)
@@ -109,7 +110,8 @@ static void check_quantization(linter *lint, const layer_tensor *which)
         return;
     }
     const size_t axis = (size_t)codes->axis;
-    if (codes->count > 1 && (axis >= tensor->shape.rank || tensor->shape.dims[axis] != codes->count)) {
+    if (codes->count > 1 &&
+        (axis >= tensor->shape.rank || tensor->shape.dims[axis] != codes->count)) {
         report(lint, RULE_AXIS, (lint_site){.tensor = which->index}, 0,
                "%zu scales for axis %" PRId32 " of shape %s", codes->count, codes->axis,
                shape_text(&tensor->shape, lint->memory));
@@ -140,7 +142,8 @@ static void check_sum_of_two(linter *lint, lint_site output)
     if (least >= scale) {
         report(lint, RULE_ADD_MULTIPLIER, output, 0,
                "multiplier %.6g: input scales of %.7g and %.7g need an output scale above %.7g, "
-               "not %.7g", least / scale, first, second, least, scale);
+               "not %.7g",
+               least / scale, first, second, least, scale);
     } else {
         lint_multiplier(lint, output, least / scale, (code_range){0});
     }
@@ -157,7 +160,8 @@ static void check_product(linter *lint, lint_site output, double ratio)
         products.low = corners[i] < products.low ? corners[i] : products.low;
         products.high = corners[i] > products.high ? corners[i] : products.high;
     }
-    lint_multiplier(lint, output, ratio * usable_scale(&lint->layer->call->inputs[1], 0, 1), products);
+    lint_multiplier(lint, output, ratio * usable_scale(&lint->layer->call->inputs[1], 0, 1),
+                    products);
 }
 
 // Counts beyond 2^40 overflow 32 bits all the same, and are capped so as not to overflow 64.
@@ -173,7 +177,8 @@ static void check_arithmetic(linter *lint)
     const qx_call *call = lint->layer->call;
     const int32_t input = lint->layer->node->inputs.values[0];
     const lint_site output = {.tensor = lint->layer->node->outputs.values[0]};
-    const double ratio = usable_scale(&call->inputs[0], 0, 1) / usable_scale(&call->outputs[0], 0, 1);
+    const double ratio =
+        usable_scale(&call->inputs[0], 0, 1) / usable_scale(&call->outputs[0], 0, 1);
     if (call->op == QX_OP_ADD || call->op == QX_OP_SUB) {
         check_sum_of_two(lint, output);
     } else if (call->op == QX_OP_MUL) {
@@ -239,8 +244,8 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     } else if (call == NULL || !has_error(lint)) {
         // An operator or a type that qexact lacks may be sound on a target that has it.
         const bool lacking = layer->status == QX_UNSUPPORTED || layer->status == QX_ERROR_TYPE;
-        report(lint, lacking ? RULE_UNCHECKED : RULE_REFUSED,
-               (lint_site){.tensor = QX_NO_INDEX}, 0, "%s", layer->refusal);
+        report(lint, lacking ? RULE_UNCHECKED : RULE_REFUSED, (lint_site){.tensor = QX_NO_INDEX}, 0,
+               "%s", layer->refusal);
     }
 }
 

@@ -47,15 +47,16 @@ static void check_filter_quantization(linter *lint)
     const int32_t axis = call->op == QX_OP_DEPTHWISE_CONV2D ? 3 : 0;
     if (codes->count > 1 && codes->axis != axis) {
         report(lint, RULE_AXIS, (lint_site){.tensor = tensor}, 1,
-               "its %zu scales lie along axis %" PRId32 ", but its output channels along axis %" PRId32,
+               "its %zu scales lie along axis %" PRId32
+               ", but its output channels along axis %" PRId32,
                codes->count, codes->axis, axis);
     }
     for (size_t c = 0; filter->type != QX_U8 && c < codes->count; c++) {
         const int32_t zero_point = qx_zero_point_of(filter, c);
         if (zero_point != 0) {
             report(lint, RULE_WEIGHT_ZERO_POINT,
-                   (lint_site){tensor, c, codes->count > 1 ? codes->count : 0}, fabs((double)zero_point),
-                   "zero point %" PRId32, zero_point);
+                   (lint_site){tensor, c, codes->count > 1 ? codes->count : 0},
+                   fabs((double)zero_point), "zero point %" PRId32, zero_point);
         }
     }
 }
@@ -75,14 +76,17 @@ static void check_bias(linter *lint, const channel *which, const qx_tensor *bias
     const double scale = codes->scales[codes->count == 1 ? 0 : which->index];
     const double gap = fabs(scale - which->product);
     const double steps = fabs((double)code) * gap / which->output_scale;
-    const bool refused = qx_has_per_tensor_multiplier(which->call) && gap / which->output_scale > 0.02;
+    const bool refused =
+        qx_has_per_tensor_multiplier(which->call) && gap / which->output_scale > 0.02;
     // A converter rounds the product to f32, which for a subnormal loses more than the last bits.
     const bool rounded = gap <= which->product * 1e-5 + 0x1p-149;
     if (isnan(which->product / which->output_scale) || (rounded && !refused)) {
         return;
     }
-    report(lint, refused || steps >= 1 ? RULE_BIAS_SCALE : RULE_BIAS_SCALE_DRIFT, which->bias, steps,
-           "scale %.7g, but input * filter is %.7g; the bias %" PRId64 " is off by %.3g output steps%s",
+    report(lint, refused || steps >= 1 ? RULE_BIAS_SCALE : RULE_BIAS_SCALE_DRIFT, which->bias,
+           steps,
+           "scale %.7g, but input * filter is %.7g; the bias %" PRId64
+           " is off by %.3g output steps%s",
            scale, which->product, code, steps, refused ? ", and runtimes refuse the layer" : "");
 }
 
@@ -132,7 +136,8 @@ void lint_weighted_layer(linter *lint, arena *memory)
     const int32_t *tensors = lint->layer->node->inputs.values;
     const qx_tensor *bias = qx_bias_of(call);
     check_filter_quantization(lint);
-    if (qx_elements_of(&call->inputs[1]) == 0 || call->inputs[1].data == NULL || (bias != NULL && bias->data == NULL)) {
+    if (qx_elements_of(&call->inputs[1]) == 0 || call->inputs[1].data == NULL ||
+        (bias != NULL && bias->data == NULL)) {
         return;
     }
     const size_t channels = qx_weighted_shape_of(call).channels;
@@ -145,7 +150,8 @@ void lint_weighted_layer(linter *lint, arena *memory)
             .index = c,
             .filter = {tensors[1], c, channels},
             .bias = {bias != NULL ? tensors[2] : QX_NO_INDEX, c, channels},
-            .product = usable_scale(&call->inputs[0], 0, 1) * usable_scale(&call->inputs[1], c, channels),
+            .product =
+                usable_scale(&call->inputs[0], 0, 1) * usable_scale(&call->inputs[1], c, channels),
             .output_scale = usable_scale(&call->outputs[0], 0, 1),
         };
         const bool all_zero = check_weights(lint, &which);

@@ -278,7 +278,8 @@ static void require_order(const model_file *model, arena *memory)
     for (size_t step = 0; step <= graph->node_count + 1; step++) {
         const qx_node ends = {.inputs = step == 0 ? (qx_indices){0} : graph->outputs,
                               .outputs = step == 0 ? graph->inputs : (qx_indices){0}};
-        const qx_node *node = step == 0 || step > graph->node_count ? &ends : &graph->nodes[step - 1];
+        const qx_node *node =
+            step == 0 || step > graph->node_count ? &ends : &graph->nodes[step - 1];
         for (size_t i = 0; i < node->inputs.count; i++) {
             const int32_t index = node->inputs.values[i];
             if (index < 0 ? node == &ends : !written[index]) {

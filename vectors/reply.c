@@ -15,7 +15,7 @@ static reply_kind read_refusal(const json_t *error, reply *given, arena *memory,
     if (!json_is_string(error)) {
         json_describe_mismatch(error, "a name such as \"scale\"", trouble);
         problem_locate(trouble, "error");
-return REPLY_MALFORMED;
+        return REPLY_MALFORMED;
     }
     const int32_t status = qx_value_named(&qx_status_names, json_string_value(error));
     given->status = status >= QX_ERROR_SCALE ? (qx_status)status : QX_STATUS_RESERVED;
@@ -27,25 +27,26 @@ return REPLY_MALFORMED;
 }
 
 static reply_kind read_outputs(const json_t *list, const qx_call *call, reply *given, arena *memory,
-                         problem *trouble)
+                               problem *trouble)
 {
     if (!json_is_array(list)) {
         json_describe_mismatch(list, "a list", trouble);
         problem_locate(trouble, "outputs");
-return REPLY_MALFORMED;
+        return REPLY_MALFORMED;
     }
     if (json_array_size(list) != call->output_count) {
         problem_write(trouble, "outputs: has %zu entries, but the case has %zu",
-                       json_array_size(list), call->output_count);
-return REPLY_MALFORMED;
+                      json_array_size(list), call->output_count);
+        return REPLY_MALFORMED;
     }
     for (size_t i = 0; i < call->output_count; i++) {
         qx_tensor output = call->outputs[i];
         const json_t *data = json_field(json_array_get(list, i), "data");
         if (!json_to_data(data, arena_print(memory, "outputs[%zu].data", i), &output, NULL, memory,
                           trouble)) {
-const bool whole = json_is_array(data) && json_array_size(data) == qx_elements_of(&output);
-return whole ? REPLY_UNFIT_VALUE : REPLY_MALFORMED;
+            const bool whole =
+                json_is_array(data) && json_array_size(data) == qx_elements_of(&output);
+            return whole ? REPLY_UNFIT_VALUE : REPLY_MALFORMED;
         }
         given->outputs[i] = output.data;
     }
@@ -64,7 +65,7 @@ static void blank_outputs(const qx_call *call, reply *given, arena *memory)
 }
 
 static reply_kind read_answer(const json_t *object, const vector_case *vector, reply *given,
-                        arena *memory, problem *trouble)
+                              arena *memory, problem *trouble)
 {
     const json_t *error = json_field(object, "error");
     const json_t *outputs = json_field(object, "outputs");
@@ -78,7 +79,7 @@ static reply_kind read_answer(const json_t *object, const vector_case *vector, r
     }
     if (outputs == NULL) {
         problem_write(trouble, "has none of \"outputs\", \"error\" and \"unsupported\":true");
-return REPLY_MALFORMED;
+        return REPLY_MALFORMED;
     }
     if (vector->error != QX_OK) {
         blank_outputs(&vector->call, given, memory);

@@ -32,8 +32,8 @@ static void put_frame(qx_slot *line, qx_frame_kind kind, size_t offset, const ui
     uint8_t buffer[64];
     qx_frame_writer writer = {
         .sink = {append_to_slot, line}, .buffer = buffer, .capacity = sizeof buffer};
-    qx_frame_begin(&writer, &(qx_frame_header){QX_FRAME_VERSION, (uint8_t)kind, 1, (uint32_t)offset,
-                                               PAYLOAD});
+    qx_frame_begin(
+        &writer, &(qx_frame_header){QX_FRAME_VERSION, (uint8_t)kind, 1, (uint32_t)offset, PAYLOAD});
     qx_frame_put(&writer, bytes, count);
     qx_frame_end(&writer);
 }

@@ -8,7 +8,8 @@ static bool write_seed(void *user, const vector_case *next)
 {
     static const uint8_t placements_and_variation[] = {1, 0};
     const qx_wire_bytes request = request_of(&next->call, user);
-    FILE *file = fopen(arena_print(user, "%llx", (unsigned long long)fingerprint_of(&next->call)), "wb");
+    FILE *file =
+        fopen(arena_print(user, "%llx", (unsigned long long)fingerprint_of(&next->call)), "wb");
     if (file == NULL || fwrite(placements_and_variation, 1, 2, file) != 2 ||
         fwrite(request.next, 1, request.left, file) != request.left || fclose(file) != 0) {
         perror("writing a seed");

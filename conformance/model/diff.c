@@ -47,8 +47,8 @@ static layer_diff diff_layer(const inference *golden, size_t index, void *dumped
     const qx_call call = layer_call_on(layer, device->values, memory);
     vector_case vector = case_of_call(&call, memory);
     vector.id = layer_id(golden->graph, index, memory);
-    void *computed = vector.error == QX_OK ? vector.call.outputs[0].data
-                                           : golden->activations[layer->result];
+    void *computed =
+        vector.error == QX_OK ? vector.call.outputs[0].data : golden->activations[layer->result];
     device->values[layer->result] = dumped != NULL ? dumped : computed;
     device->first_blind[layer->result] = dumped != NULL ? SEEN : found.first_blind;
     if (dumped != NULL) {

@@ -39,9 +39,9 @@ bool layer_cases(const qx_graph *graph, void *const *activations, const gen_requ
         const char *id = layer_id(graph, i, &memory);
         qx_reason reason = layer->fault.reason;
         if (layer->status != QX_OK || gen_like_check(&layer->call, &reason) != QX_OK) {
-            const char *what = arena_print(&memory, "layer %zu (%.100s): %s %s", i,
-                                           qx_node_name(&graph->nodes[i]), reason.subject,
-                                           reason.cause);
+            const char *what =
+                arena_print(&memory, "layer %zu (%.100s): %s %s", i, qx_node_name(&graph->nodes[i]),
+                            reason.subject, reason.cause);
             wanted = give_unknown(id, what, sink, user);
             continue;
         }

@@ -5,7 +5,8 @@
 #include "gemmlowp_layers.h"
 #include "qexact/port.h"
 
-namespace {
+namespace
+{
 
 size_t count_of(const qx_tensor &list)
 {
@@ -78,7 +79,8 @@ qx_status run(void *, const qx_call *call)
 const qx_port *qx_port_entry(void)
 {
     static const qx_port port = {
-        sizeof(qx_port), QX_PORT_ABI_VERSION, "gemmlowp", nullptr, true, run, supports, nullptr, nullptr,
+        sizeof(qx_port), QX_PORT_ABI_VERSION, "gemmlowp", nullptr, true, run, supports, nullptr,
+        nullptr,
     };
     return &port;
 }

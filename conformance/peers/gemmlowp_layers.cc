@@ -10,7 +10,8 @@
 #include <gemmlowp/fixedpoint/fixedpoint.h>
 #include <gemmlowp/public/gemmlowp.h>
 
-namespace {
+namespace
+{
 
 using gemmlowp::MapOrder;
 using gemmlowp::RoundingDivideByPOT;
@@ -88,12 +89,12 @@ qx_status run_fully_connected(const qx_call &call)
     const bool has_bias = call.input_count > 2 && call.inputs[2].type != QX_ABSENT;
     const Column bias(has_bias ? static_cast<const int32_t *>(call.inputs[2].data) : zeros.data(),
                       channels);
-    const auto stages = std::make_tuple(
-        gemmlowp::OutputStageBiasAddition<Column>{bias},
-        gemmlowp::OutputStageScaleInt32ByFixedPointAndExponent{
-            params.multipliers[0], params.shifts[0], params.output_offset},
-        gemmlowp::OutputStageClamp{params.activation_min, params.activation_max},
-        gemmlowp::OutputStageSaturatingCastToUint8{});
+    const auto stages =
+        std::make_tuple(gemmlowp::OutputStageBiasAddition<Column>{bias},
+                        gemmlowp::OutputStageScaleInt32ByFixedPointAndExponent{
+                            params.multipliers[0], params.shifts[0], params.output_offset},
+                        gemmlowp::OutputStageClamp{params.activation_min, params.activation_max},
+                        gemmlowp::OutputStageSaturatingCastToUint8{});
     gemmlowp::GemmContext context;
     gemmlowp::GemmWithOutputPipeline<uint8_t, uint8_t, gemmlowp::DefaultL8R8BitDepthParams>(
         &context, weights, x, &y, params.filter_offset, params.input_offset, stages);

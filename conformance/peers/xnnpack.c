@@ -76,18 +76,20 @@ static enum xnn_status dequantize_i8(const qx_call *call, const void *input,
         xnn_create_convert_nc_qs8_f32(1, 1, 1, scale_of(x), (int8_t)zero_point_of(x), 0, operation);
     return status != xnn_status_success
                ? status
-               : xnn_setup_convert_nc_qs8_f32(*operation, count_of(x), input, call->outputs[0].data, NULL);
+               : xnn_setup_convert_nc_qs8_f32(*operation, count_of(x), input, call->outputs[0].data,
+                                              NULL);
 }
 
 static enum xnn_status dequantize_u8(const qx_call *call, const void *input,
                                      xnn_operator_t *operation)
 {
     const qx_tensor *x = &call->inputs[0];
-    const enum xnn_status status =
-        xnn_create_convert_nc_qu8_f32(1, 1, 1, scale_of(x), (uint8_t)zero_point_of(x), 0, operation);
+    const enum xnn_status status = xnn_create_convert_nc_qu8_f32(
+        1, 1, 1, scale_of(x), (uint8_t)zero_point_of(x), 0, operation);
     return status != xnn_status_success
                ? status
-               : xnn_setup_convert_nc_qu8_f32(*operation, count_of(x), input, call->outputs[0].data, NULL);
+               : xnn_setup_convert_nc_qu8_f32(*operation, count_of(x), input, call->outputs[0].data,
+                                              NULL);
 }
 
 static enum xnn_status widen_f16(const qx_call *call, const void *input, xnn_operator_t *operation)

@@ -82,7 +82,8 @@ void backoff_note_answer(backoff *record, const answer *given)
     }
 }
 
-void backoff_note_failure(backoff *record, const vector_case *vector, const answer *given, bool timed_out)
+void backoff_note_failure(backoff *record, const vector_case *vector, const answer *given,
+                          bool timed_out)
 {
     record->failures++;
     record->timeouts += timed_out;

@@ -98,7 +98,7 @@ static const char *output_path(const recording *all, const record *kept, size_t 
 }
 
 static bool read_output(const char *path, bool raw, const qx_tensor *output, void *data,
- bool *unfit_value, arena *memory, problem *trouble)
+                        bool *unfit_value, arena *memory, problem *trouble)
 {
     FILE *stream = open_regular(path, trouble);
     if (stream == NULL) {
@@ -141,13 +141,14 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
         const qx_tensor *output = &vector->call.outputs[i];
         given->outputs[i] = arena_take(memory, qx_tensor_bytes(output), 1);
         // Where a refusal is due, any answer is wrong, whatever its files hold.
-        good = vector->error != QX_OK || read_output(output_path(all, kept, i, memory), all->raw,
-                                                     output, given->outputs[i], &unfit_value, memory, &trouble);
+        good = vector->error != QX_OK ||
+               read_output(output_path(all, kept, i, memory), all->raw, output, given->outputs[i],
+                           &unfit_value, memory, &trouble);
     }
     if (!good) {
         *given = (answer){.trouble = VERDICT_HARNESS_ERROR,
                           .detail = arena_print(memory, "%s", trouble.text),
-.unfit_value = unfit_value};
+                          .unfit_value = unfit_value};
     }
     return true;
 }

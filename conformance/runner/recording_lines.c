@@ -26,7 +26,7 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
     } else {
         *given = (answer){.trouble = VERDICT_HARNESS_ERROR,
                           .detail = arena_print(memory, "%s: %s", kept->place, trouble.text),
-.unfit_value = kind == REPLY_UNFIT_VALUE};
+                          .unfit_value = kind == REPLY_UNFIT_VALUE};
     }
     return true;
 }

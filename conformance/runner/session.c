@@ -56,8 +56,8 @@ static standing standing_of(const session *run, const result *seen)
         outcome == VERDICT_STALE) {
         return run->require && binding ? STANDING_FAILED : STANDING_SKIPPED;
     }
-    // Where its runtime is undefined, a faithful port may abort, or let a NaN or an overflow through
-    // to an integer output. It has no reason to garble a reply.
+    // Where its runtime is undefined, a faithful port may abort, or let a NaN or an overflow
+    // through to an integer output. It has no reason to garble a reply.
     const bool garbled = outcome == VERDICT_HARNESS_ERROR && !seen->given->unfit_value;
     return binding || garbled ? STANDING_FAILED : STANDING_EXCUSED;
 }

@@ -29,7 +29,8 @@ static costs run_suite(verdict failure, size_t profiles)
             if (!backoff_admits(&record, &vector, &instead, &memory)) {
                 cr_assert_neq(instead.trouble, VERDICT_PASS);
             } else if ((size_t)vector.call.profile < profiles) {
-                backoff_note_failure(&record, &vector, &(answer){.trouble = failure}, failure == VERDICT_TIMEOUT);
+                backoff_note_failure(&record, &vector, &(answer){.trouble = failure},
+                                     failure == VERDICT_TIMEOUT);
                 paid.timeouts += failure == VERDICT_TIMEOUT;
                 tried = true;
             } else {

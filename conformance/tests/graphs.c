@@ -19,7 +19,9 @@ static qx_context context;
 static void start_graph(void)
 {
     for (size_t i = 0; i < 16; i++) {
-        tensors[i] = (qx_graph_tensor){.tensor = {.type = QX_I8, .shape = {2, {1, LENGTH}}, .quantization = {.count = 1, .scales = &one}}};
+        tensors[i] = (qx_graph_tensor){.tensor = {.type = QX_I8,
+                                                  .shape = {2, {1, LENGTH}},
+                                                  .quantization = {.count = 1, .scales = &one}}};
     }
     graph = (qx_graph){.size = sizeof graph,
                        .tensor_count = 16,
@@ -38,9 +40,8 @@ static void append(qx_op op, int32_t first, int32_t second)
     operands[n][0] = first;
     operands[n][1] = second;
     graph.outputs = (qx_indices){1, &numbers[n + 1]};
-    nodes[n] = (qx_node){.op = op,
-                         .inputs = {second == QX_NO_INDEX ? 1 : 2, operands[n]},
-                         .outputs = graph.outputs};
+    nodes[n] = (qx_node){
+        .op = op, .inputs = {second == QX_NO_INDEX ? 1 : 2, operands[n]}, .outputs = graph.outputs};
 }
 
 static qx_status prepare(void)

@@ -35,8 +35,14 @@ static _Alignas(QX_MEMORY_ALIGNMENT) char memory[1 << 16];
 #define TENSOR(layer, role) (&(qx_tensor)SAMPLE_L##layer##_##role##_QX_TENSOR)
 #define VALUES(layer, role) values[SAMPLE_L##layer##_##role##_INDEX]
 #define LAYER(layer)                                                                               \
-    {sizeof(qx_layer), QX_PROFILE_TFLM, &(qx_attrs)SAMPLE_L##layer##_QX_ATTRS,                     \
-     &(qx_params)SAMPLE_L##layer##_QX_PARAMS, memory, sizeof memory, 0, {0}}
+    {sizeof(qx_layer),                                                                             \
+     QX_PROFILE_TFLM,                                                                              \
+     &(qx_attrs)SAMPLE_L##layer##_QX_ATTRS,                                                        \
+     &(qx_params)SAMPLE_L##layer##_QX_PARAMS,                                                      \
+     memory,                                                                                       \
+     sizeof memory,                                                                                \
+     0,                                                                                            \
+     {0}}
 #define EXPECT_SUM(layer)                                                                          \
     expect_micro_sum(SAMPLE_L##layer##_OUTPUT_INDEX, SAMPLE_L##layer##_OUTPUT_ELEMENTS)
 
@@ -71,12 +77,13 @@ Test(inspect, a_headers_initializers_prepare_the_librarys_layers)
     RUN_WEIGHTED(qx_depthwise_conv2d_prepare, 2);
     RUN_WEIGHTED(qx_conv2d_prepare, 3);
     qx_layer add = LAYER(4);
-    run_layer(qx_add_prepare(&context, &add, TENSOR(4, INPUT), TENSOR(4, INPUT2), TENSOR(4, OUTPUT)),
-              &add, VALUES(4, INPUT), VALUES(4, INPUT2), VALUES(4, OUTPUT));
+    run_layer(
+        qx_add_prepare(&context, &add, TENSOR(4, INPUT), TENSOR(4, INPUT2), TENSOR(4, OUTPUT)),
+        &add, VALUES(4, INPUT), VALUES(4, INPUT2), VALUES(4, OUTPUT));
     EXPECT_SUM(4);
     qx_layer pool = LAYER(6);
-    run_layer(qx_average_pool2d_prepare(&context, &pool, TENSOR(6, INPUT), TENSOR(6, OUTPUT)), &pool,
-              VALUES(6, INPUT), NULL, VALUES(6, OUTPUT));
+    run_layer(qx_average_pool2d_prepare(&context, &pool, TENSOR(6, INPUT), TENSOR(6, OUTPUT)),
+              &pool, VALUES(6, INPUT), NULL, VALUES(6, OUTPUT));
     EXPECT_SUM(6);
 }
 
@@ -107,12 +114,13 @@ Test(inspect, every_header_is_strict_c_and_cpp)
                         "qx_attrs attrs = MODEL_L3_QX_ATTRS;\n"
                         "qx_params params = MODEL_L3_QX_PARAMS;\n");
     const bool has_cpp = shell("command -v c++").status == 0;
-    static const char *const names[] = {"hostile-names", "i4-weights", "unknown-operators", "faulty"};
+    static const char *const names[] = {"hostile-names", "i4-weights", "unknown-operators",
+                                        "faulty"};
     for (size_t i = 0; i < 4 * (has_cpp ? 2U : 1U); i++) {
-        const outcome built = shell(
-            "qx inspect '" MODELS "%s.tflite' --format c > model.h && %s -Wall -Wextra -pedantic "
-            "-Werror -I '" SOURCE_DIR "/lib/include' -c use.c",
-            names[i % 4], i < 4 ? "cc -std=c99" : "c++ -std=c++11 -x c++");
+        const outcome built = shell("qx inspect '" MODELS
+                                    "%s.tflite' --format c > model.h && %s -Wall -Wextra -pedantic "
+                                    "-Werror -I '" SOURCE_DIR "/lib/include' -c use.c",
+                                    names[i % 4], i < 4 ? "cc -std=c99" : "c++ -std=c++11 -x c++");
         cr_expect_eq(built.status, 0, "%s: %s", names[i % 4], built.err);
     }
 }
@@ -133,7 +141,8 @@ Test(inspect, no_form_passes_a_control_character_on)
 {
     static const char *const forms[] = {"table", "json", "c"};
     for (size_t i = 0; i < 3; i++) {
-        const outcome shown = shell("qx inspect '" MODELS "hostile-names.tflite' --format %s", forms[i]);
+        const outcome shown =
+            shell("qx inspect '" MODELS "hostile-names.tflite' --format %s", forms[i]);
         cr_expect_eq(shown.status, 0);
         expect_contains(shown.out, "escape ");
         cr_expect_null(strpbrk(shown.out, "\x1b\x07\r\x9b\xff"), "in %s", forms[i]);
@@ -145,10 +154,11 @@ Test(inspect, json_has_a_layers_attributes_params_and_tensors)
 {
     // Softmax: 0.007352941 * 2^26 = 493447.5 = 0.94118 * 2^19, and 31 * 2^26 / 2^19 = 3968.
     cr_expect_str_eq(
-        expect_success("qx inspect '" MODELS "sample.tflite' --json | python3 -c \"import json, sys;"
-                       "layers = json.load(sys.stdin)['layers']; last = layers[14];"
-                       "print(len(layers), last['op'], last['attrs'], last['params']['input_shift'],"
-                       "last['params']['cutoff'], last['outputs'])\""),
+        expect_success(
+            "qx inspect '" MODELS "sample.tflite' --json | python3 -c \"import json, sys;"
+            "layers = json.load(sys.stdin)['layers']; last = layers[14];"
+            "print(len(layers), last['op'], last['attrs'], last['params']['input_shift'],"
+            "last['params']['cutoff'], last['outputs'])\""),
         "15 softmax {'beta': 1.0} 19 3968 [{'role': 'output', 'tensor': 28, 'name': 'softmax_14', "
         "'type': 'i8', 'shape': [1, 10], 'constant': False, 'scale': [0.00390625], "
         "'zero_point': [-128]}]\n");
@@ -178,7 +188,8 @@ Test(inspect, lacking_operators_are_all_named_and_the_rest_is_served)
 {
     const outcome shown = shell("qx inspect '" MODELS "unknown-operators.tflite'");
     cr_expect_eq(shown.status, 0);
-    expect_contains(shown.err, "L2_POOL_2D (layer 5), HARD_SWISH (layer 10), ChannelGate (layer 11)");
+    expect_contains(shown.err,
+                    "L2_POOL_2D (layer 5), HARD_SWISH (layer 10), ChannelGate (layer 11)");
     expect_contains(shown.out, "cutoff=3968");
 }
 

@@ -52,9 +52,10 @@ Test(lint, a_finding_gives_the_tensor_the_numbers_and_a_remedy)
     const outcome report = shell("qx lint '" MODELS "faulty.tflite'");
     cr_expect_eq(report.status, 1);
     // The bias is 2^31 - 294 * 127, and the weights sum to 294.
-    expect_contains(report.out, "  layer 7 (fully_connected), tensor 1 \"fully_connected_0/weights\"\n"
-                                "    channel 2 of 4: the accumulator spans 2147408678..2147483648\n"
-                                "  remedy: ");
+    expect_contains(report.out,
+                    "  layer 7 (fully_connected), tensor 1 \"fully_connected_0/weights\"\n"
+                    "    channel 2 of 4: the accumulator spans 2147408678..2147483648\n"
+                    "  remedy: ");
     expect_contains(report.out, "2 of 4 channels (1-2); in 1: all of its 4 weights are zero");
     expect_contains(report.out, "13 errors and 8 warnings in 20 layers\n");
 }
@@ -101,7 +102,8 @@ static void try_every_corner(const qx_call *call, code_range codes, code_range s
     const size_t count = qx_elements_of(call->inputs);
     for (uint32_t corner = 0; corner < 1U << count; corner++) {
         for (size_t i = 0; i < count; i++) {
-            qx_store_element(QX_I8, call->inputs->data, i, corner >> i & 1 ? codes.high : codes.low);
+            qx_store_element(QX_I8, call->inputs->data, i,
+                             corner >> i & 1 ? codes.high : codes.low);
         }
         cr_assert_eq(ref_compute(call, &(ref_run){0}), QX_OK);
         for (size_t i = 0; i < qx_elements_of(call->outputs); i++) {
@@ -149,7 +151,8 @@ Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_refe
                               .input_count = 3,
                               .inputs = inputs,
                               .output_count = 1,
-                              .outputs = &(qx_tensor){.type = QX_I32, .shape = out, .data = output}};
+                              .outputs =
+                                  &(qx_tensor){.type = QX_I32, .shape = out, .data = output}};
         const code_range codes = {draw(&state, -128, 0), draw(&state, 0, 127)};
         code_range seen[CHANNELS] = {{INT64_MAX, INT64_MIN}, {INT64_MAX, INT64_MIN}};
         try_every_corner(&call, codes, seen);

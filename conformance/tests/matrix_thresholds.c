@@ -8,7 +8,11 @@
 #include "ref/ref.h"
 
 // With one weight of 1, a channel's accumulators are the 256 around its bias.
-enum { ROWS = 256, CHANNELS = 64, CODES = ROWS * CHANNELS };
+enum {
+    ROWS = 256,
+    CHANNELS = 64,
+    CODES = ROWS * CHANNELS
+};
 
 static void expect_on_every_back_end(qx_call call, qx_tensor output)
 {
@@ -53,15 +57,27 @@ static void expect_steps_in_place(int right_shift, int32_t zero_point, qx_activa
     }
     const qx_quantization by_channel = {CHANNELS, scales, NULL, true, 0};
     const qx_tensor tensors[] = {
-        {.type = QX_I8, .shape = {2, {ROWS, 1}}, .quantization = {.count = 1, .scales = &input_scale}, .data = inputs},
+        {.type = QX_I8,
+         .shape = {2, {ROWS, 1}},
+         .quantization = {.count = 1, .scales = &input_scale},
+         .data = inputs},
         {.type = QX_I8, .shape = {2, {CHANNELS, 1}}, .quantization = by_channel, .data = weights},
         {.type = QX_I32, .shape = {1, {CHANNELS}}, .quantization = by_channel, .data = biases},
     };
     qx_attrs attrs = QX_ATTRS_INIT;
     attrs.activation = activation;
     expect_on_every_back_end(
-        (qx_call){.size = sizeof(qx_call), .op = QX_OP_FULLY_CONNECTED, .profile = QX_PROFILE_TFLM, .attrs = &attrs, .input_count = 3, .inputs = tensors, .output_count = 1},
-        (qx_tensor){.type = QX_I8, .shape = {2, {ROWS, CHANNELS}}, .quantization = {.count = 1, .scales = &output_scale, .zero_points = &zero_point}});
+        (qx_call){.size = sizeof(qx_call),
+                  .op = QX_OP_FULLY_CONNECTED,
+                  .profile = QX_PROFILE_TFLM,
+                  .attrs = &attrs,
+                  .input_count = 3,
+                  .inputs = tensors,
+                  .output_count = 1},
+        (qx_tensor){
+            .type = QX_I8,
+            .shape = {2, {ROWS, CHANNELS}},
+            .quantization = {.count = 1, .scales = &output_scale, .zero_points = &zero_point}});
 }
 
 Test(matrix, outputs_step_at_the_right_accumulator_for_every_shift)

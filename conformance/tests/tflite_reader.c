@@ -7,7 +7,15 @@
 TestSuite(reader, .init = enter_scratch, .fini = leave_scratch);
 
 // Layers of the sample.
-enum { PAD = 0, STEM = 1, DEPTHWISE = 2, MEAN = 8, RESHAPE = 12, CLASSES = 13, LAYERS = 15 };
+enum {
+    PAD = 0,
+    STEM = 1,
+    DEPTHWISE = 2,
+    MEAN = 8,
+    RESHAPE = 12,
+    CLASSES = 13,
+    LAYERS = 15
+};
 
 static _Alignas(16) uint8_t storage[1 << 16];
 static _Alignas(QX_MEMORY_ALIGNMENT) uint8_t memory[1 << 16];
@@ -152,8 +160,10 @@ Test(reader, needs_exactly_the_memory_that_it_asks_for)
     size_t needed = 0;
     cr_assert_eq(qx_tflite_memory_needed(file, file_size, &needed, NULL), QX_OK);
     graph.size = sizeof graph;
-    cr_expect_eq(qx_tflite_read(&graph, file, file_size, memory, needed - 1, NULL), QX_ERROR_MEMORY);
-    cr_expect_eq(qx_tflite_read(&graph, file, file_size, memory + 1, needed, NULL), QX_ERROR_MEMORY);
+    cr_expect_eq(qx_tflite_read(&graph, file, file_size, memory, needed - 1, NULL),
+                 QX_ERROR_MEMORY);
+    cr_expect_eq(qx_tflite_read(&graph, file, file_size, memory + 1, needed, NULL),
+                 QX_ERROR_MEMORY);
     memory[needed] = 0xa5;
     cr_expect_eq(qx_tflite_read(&graph, file, file_size, memory, needed, NULL), QX_OK);
     cr_expect_eq(memory[needed], 0xa5);
@@ -265,7 +275,10 @@ Test(reader, what_qexact_lacks_is_named_and_the_rest_still_makes_calls)
         cr_expect_eq(call_of(n) == NULL, lacking[n] != NULL);
         cr_expect(lacking[n] == NULL || strcmp(qx_node_name(&graph.nodes[n]), lacking[n]) == 0);
     }
-    enum { TYPE_BOOL = 6, FUSED_TANH = 4 };
+    enum {
+        TYPE_BOOL = 6,
+        FUSED_TANH = 4
+    };
     file[field(tensor_table(input_index(CLASSES, 1)), 1)] = TYPE_BOOL;
     file[field(child(operator_table(STEM), 4), 3)] = FUSED_TANH;
     cr_assert_eq(reread(), QX_OK);

@@ -140,7 +140,8 @@ static tap_plan outline_tap_plan(const qx_call *call)
     plan.block_pixels = plan.layout.down.block * plan.layout.across.block;
     plan.panels_offset = qx_round_size_up(
         sizeof plan + (plan.block_pixels + taps) * sizeof(uint32_t), QX_LAYER_ALIGNMENT);
-    plan.panel_bytes = sizeof(qx_panel_head) + sizeof(tap_panel) + taps * QX_GROUP * sizeof(int16_t);
+    plan.panel_bytes =
+        sizeof(qx_panel_head) + sizeof(tap_panel) + taps * QX_GROUP * sizeof(int16_t);
     const size_t panels = (plan.matrix.shape.channels - 1) / QX_GROUP + 1;
     plan.bytes = qx_add_sizes(plan.panels_offset, qx_multiply_sizes(panels, plan.panel_bytes));
     return plan;

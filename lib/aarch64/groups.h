@@ -30,8 +30,9 @@ QX_SPECIALIZED int16x8x2_t qx_load_centered(qx_type type, const void *codes, siz
     const int8_t *bytes = codes;
     if (type == QX_I16) {
         const int16x8_t zero = vdupq_n_s16((int16_t)zero_point);
-        return (int16x8x2_t){{vsubq_s16(vreinterpretq_s16_s8(vld1q_s8(bytes + 2 * at)), zero),
-                              vsubq_s16(vreinterpretq_s16_s8(vld1q_s8(bytes + 2 * at + 16)), zero)}};
+        return (int16x8x2_t){
+            {vsubq_s16(vreinterpretq_s16_s8(vld1q_s8(bytes + 2 * at)), zero),
+             vsubq_s16(vreinterpretq_s16_s8(vld1q_s8(bytes + 2 * at + 16)), zero)}};
     }
     if (type == QX_U8) {
         const uint8x16_t zero = vdupq_n_u8((uint8_t)zero_point);

@@ -29,11 +29,13 @@ QX_SPECIALIZED void sum_squares(size_t pixels, const qx_matrix_block *block, con
     do {
         QX_UNROLLED
         for (size_t p = 0; p < pixels; p += 2) {
-            const int8x16_t codes = vcombine_s8(vld1_s8((const int8_t *)windows[p] + *step),
-                                                vld1_s8((const int8_t *)windows[p + other] + *step));
+            const int8x16_t codes =
+                vcombine_s8(vld1_s8((const int8_t *)windows[p] + *step),
+                            vld1_s8((const int8_t *)windows[p + other] + *step));
             QX_UNROLLED
             for (size_t s = 0; s < 8; s++) {
-                squares[p / 2][s] = vmmlaq_s32(squares[p / 2][s], codes, vld1q_s8(weights + 16 * s));
+                squares[p / 2][s] =
+                    vmmlaq_s32(squares[p / 2][s], codes, vld1q_s8(weights + 16 * s));
             }
         }
         weights += 8 * QX_GROUP;

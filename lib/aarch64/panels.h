@@ -75,15 +75,16 @@ QX_SPECIALIZED void qx_multiply_panels(qx_tile_summer *summer, const qx_matrix_b
             const size_t pixels = qx_fewer(block->pixels - first, QX_BUFFERED_PIXELS);
             size_t p = 0;
             for (; p + QX_TILE_PIXELS <= pixels; p += QX_TILE_PIXELS) {
-                qx_sum_tile(summer, QX_TILE_PIXELS, block, head, offsets + p, buffer + QX_GROUP * p);
+                qx_sum_tile(summer, QX_TILE_PIXELS, block, head, offsets + p,
+                            buffer + QX_GROUP * p);
             }
             for (; p < pixels; p++) {
                 qx_sum_tile(summer, 1, block, head, offsets + p, buffer + QX_GROUP * p);
             }
-            const qx_panel_sums batch = {
-                buffer, pixels, qx_fewer(block->channels - c, QX_GROUP),
-                block->output + first * block->output_stride_bytes + c * code_bytes,
-                block->output_stride_bytes};
+            const qx_panel_sums batch = {buffer, pixels, qx_fewer(block->channels - c, QX_GROUP),
+                                         block->output + first * block->output_stride_bytes +
+                                             c * code_bytes,
+                                         block->output_stride_bytes};
             qx_neon_finish(&block->matrix->finisher, head, &batch);
         }
     }

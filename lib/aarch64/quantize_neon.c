@@ -35,7 +35,8 @@ QX_SPECIALIZED void quantize_groups(bool lanes, qx_rounding rounding, bool divid
             const float32x4_t by = lanes ? vld1q_f32(buffers.factors + at + 4 * v) : factor;
             steps.val[v] = round_quotients(rounding, divides ? vdivq_f32(x, by) : vmulq_f32(x, by));
             if (lanes) {
-                steps.val[v] = vqaddq_s32(steps.val[v], vld1q_s32(buffers.zero_points + at + 4 * v));
+                steps.val[v] =
+                    vqaddq_s32(steps.val[v], vld1q_s32(buffers.zero_points + at + 4 * v));
             }
         }
         qx_store_steps(range, buffers.codes, at, steps);

@@ -37,10 +37,12 @@ static void run_joining_layer(const qx_layer_job *job)
 static qx_layer_sizes joining_sizes(const qx_context *context, const qx_call *call)
 {
     (void)context;
-    return (qx_layer_sizes){.plan_bytes = sizeof(joining_plan) + call->input_count * sizeof(size_t)};
+    return (qx_layer_sizes){.plan_bytes =
+                                sizeof(joining_plan) + call->input_count * sizeof(size_t)};
 }
 
-static qx_layer_runner *prepare_joining(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_joining(const qx_context *context, const qx_call *call,
+                                        void *memory)
 {
     (void)context;
     joining_plan *plan = memory;
@@ -58,4 +60,5 @@ static qx_layer_runner *prepare_joining(const qx_context *context, const qx_call
 }
 
 const qx_layer_kind qx_reshape_kind = {qx_check_reshape, joining_sizes, prepare_joining};
-const qx_layer_kind qx_concatenation_kind = {qx_check_concatenation, joining_sizes, prepare_joining};
+const qx_layer_kind qx_concatenation_kind = {qx_check_concatenation, joining_sizes,
+                                             prepare_joining};

@@ -1,8 +1,8 @@
 // logistic and tanh, as a table of all 256 answers.
 #include "../backend.h"
 #include "../parallel.h"
-#include "layer.h"
 #include "exponential.h"
+#include "layer.h"
 
 typedef struct curve_plan {
     uint8_t table[256];

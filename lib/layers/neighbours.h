@@ -55,7 +55,7 @@ static inline int32_t qx_apply_code_rule(const qx_code_rule *rule, int32_t accum
 // An i8 add or sub as clamp(((a * x + b * y + c) >> (21 + shift)) + offset), where x and y are the
 // operands' codes, y complemented for sub. a, b and c are in base 128, lowest digit first.
 typedef struct qx_sum_plane {
-    bool usable;                      // it was proved on all 65,536 pairs
+    bool usable;                     // it was proved on all 65,536 pairs
     int16_t slopes[QX_PLANE_DIGITS]; // a's digit in the low byte, b's in the high one
     int16_t biases[QX_PLANE_DIGITS];
     int16_t shift;

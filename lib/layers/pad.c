@@ -7,7 +7,7 @@ typedef struct pad_plan {
     size_t output_bytes;
     size_t front_bytes; // before the first run
     size_t run_bytes;
-    qx_walk runs; // through the input, and the output
+    qx_walk runs;   // through the input, and the output
     uint8_t filler; // every byte of the padding: an i16 zero point is 0
 } pad_plan;
 

@@ -29,8 +29,9 @@ static pool_reach pool_reach_at(const qx_slide *slide, size_t position)
     return (pool_reach){(size_t)first, (size_t)(end - first)};
 }
 
-// With 2^k <= taps < 2^(k + 1), this exceeds 1 / taps by at most 2^-(30 + k). That moves a sum of up
-// to 2^28 away from zero by less than 1 / (2 * taps): off a tie, but never onto one. For taps >= 2.
+// With 2^k <= taps < 2^(k + 1), this exceeds 1 / taps by at most 2^-(30 + k). That moves a sum of
+// up to 2^28 away from zero by less than 1 / (2 * taps): off a tie, but never onto one. For taps
+// >= 2.
 static qx_pair reciprocal_of_taps(size_t taps)
 {
     int32_t bits = 0;
@@ -45,8 +46,8 @@ static void average_by_division(const pool_plan *plan, const qx_patches *patches
     const int64_t taps = (int64_t)patches->rows * (int64_t)patches->columns;
     for (size_t p = 0; p < patches->count; p++) {
         for (size_t c = 0; c < plan->channels; c++) {
-            const int64_t sum =
-                qx_sum_of_taps(patches, patches->first + p * patches->patch_bytes + c * plan->width);
+            const int64_t sum = qx_sum_of_taps(patches, patches->first + p * patches->patch_bytes +
+                                                            c * plan->width);
             const int64_t average = (sum < 0 ? sum - taps / 2 : sum + taps / 2) / taps;
             qx_set_code(plan->width, output, p * plan->channels + c,
                         qx_clamp_i32((int32_t)average, plan->min, plan->max));
@@ -107,8 +108,8 @@ static void run_pool_layer(const qx_layer_job *job)
 {
     const pool_plan *plan = job->plan;
     const qx_slide *along = plan->window.along;
-    const size_t bytes =
-        plan->batch * (size_t)along[0].input * (size_t)along[1].input * plan->channels * plan->width;
+    const size_t bytes = plan->batch * (size_t)along[0].input * (size_t)along[1].input *
+                         plan->channels * plan->width;
     qx_run_parts(job->context, qx_count_parts(job->context, bytes, QX_NEIGHBOUR_PART_BYTES),
                  plan->batch * (size_t)along[0].output, 1, run_pool_part, job);
 }

@@ -1,8 +1,8 @@
 // softmax, from a table of the 256 exponentials that a row can need.
 #include "../backend.h"
 #include "../parallel.h"
-#include "layer.h"
 #include "exponential.h"
+#include "layer.h"
 
 // From this length on, a row's answers come from a table of their own.
 #define SOFTMAX_LONG_ROW 384
@@ -43,7 +43,8 @@ static inline int8_t softmax_share(softmax_divisor divisor, int32_t exponential)
     return (int8_t)((share < 255 ? share : 255) - 128);
 }
 
-static void softmax_row(const qx_layer_job *job, uint8_t *table, const int8_t *input, int8_t *output)
+static void softmax_row(const qx_layer_job *job, uint8_t *table, const int8_t *input,
+                        int8_t *output)
 {
     const softmax_plan *plan = job->plan;
     const size_t length = plan->length;
@@ -99,7 +100,8 @@ static qx_layer_sizes softmax_sizes(const qx_context *context, const qx_call *ca
     return (qx_layer_sizes){sizeof(softmax_plan), qx_multiply_sizes(context->threads, table_bytes)};
 }
 
-static qx_layer_runner *prepare_softmax(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_softmax(const qx_context *context, const qx_call *call,
+                                        void *memory)
 {
     (void)context;
     const qx_params *params = call->params;

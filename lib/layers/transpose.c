@@ -22,7 +22,8 @@ static void run_transpose_part(const void *work, const qx_part *part)
     for (size_t at = part->begin; at < part->end; at += flip.columns) {
         flip.columns = qx_fewer(plan->flip.columns - column, part->end - at);
         qx_flip_kernel *kernel = QX_KERNEL(job->context, flip);
-        kernel(&flip, (const char *)job->inputs[0] + cursor.offsets[0] + column * flip.element_bytes,
+        kernel(&flip,
+               (const char *)job->inputs[0] + cursor.offsets[0] + column * flip.element_bytes,
                (char *)job->output + cursor.offsets[1] + column * flip.output_row_bytes);
         qx_walk_advance(&plan->matrices, 1, &cursor);
         column = 0;

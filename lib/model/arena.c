@@ -6,7 +6,14 @@
 #define MAX_ALIVE 4096 // bounds the search for a gap
 
 // What a tensor's `reserved` words hold. Node i runs at time i + 1; the caller writes at time 0.
-enum { WRITTEN_AT, NEEDED_UNTIL, BYTES, OFFSET, OWNER, NEXT_ALIVE };
+enum {
+    WRITTEN_AT,
+    NEEDED_UNTIL,
+    BYTES,
+    OFFSET,
+    OWNER,
+    NEXT_ALIVE
+};
 #define NEVER SIZE_MAX // as WRITTEN_AT, and as an index
 
 static bool is_used(const qx_graph_tensor *tensor)

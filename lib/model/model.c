@@ -5,8 +5,12 @@
 #include "backend.h"
 #include "step.h"
 
-enum { STEP_AT };     // a node's `reserved`: where its step is in the arena
-enum { PLANNED_FOR }; // the scratch tensor's: the arena that the graph points into
+enum {
+    STEP_AT
+}; // a node's `reserved`: where its step is in the arena
+enum {
+    PLANNED_FOR
+}; // the scratch tensor's: the arena that the graph points into
 
 typedef struct model_header {
     const qx_graph *graph;

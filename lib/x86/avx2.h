@@ -3,10 +3,10 @@
 #define QX_X86_AVX2_H
 
 #include "../convert/kernels.h"
-#include "../layers/neighbours.h"
 #include "../layers/depthwise.h"
 #include "../layers/hybrid.h"
 #include "../layers/matrix_tile.h"
+#include "../layers/neighbours.h"
 
 qx_quantize_kernel qx_avx2_quantize;
 qx_quantize_lanes_kernel qx_avx2_quantize_lanes;

@@ -3,9 +3,9 @@
 #define QX_X86_AVX512_H
 
 #include "../convert/kernels.h"
-#include "../layers/neighbours.h"
 #include "../layers/depthwise.h"
 #include "../layers/matrix_tile.h"
+#include "../layers/neighbours.h"
 
 qx_quantize_kernel qx_avx512_quantize;
 qx_quantize_lanes_kernel qx_avx512_quantize_lanes;

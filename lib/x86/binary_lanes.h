@@ -4,7 +4,12 @@
 
 #include "lanes.h"
 
-typedef enum binary_form { PLANE_ADD, PLANE_SUB, STEPWISE_SUM, STEPWISE_PRODUCT } binary_form;
+typedef enum binary_form {
+    PLANE_ADD,
+    PLANE_SUB,
+    STEPWISE_SUM,
+    STEPWISE_PRODUCT
+} binary_form;
 
 typedef struct operand_lanes {
     qx_lanes offset; // i16
@@ -51,8 +56,8 @@ QX_SPECIALIZED qx_lanes plane_at(const binary_lanes *lanes, qx_lanes pairs)
     return QX_V(mulhi_epi16)(sum, lanes->plane_factor);
 }
 
-// With d below 2^8 in size, d * 2^20 * multiplier / 2^31 is whole but for the multiplier's lowest 11
-// bits, so it needs no product wider than 16 by 16 bits.
+// With d below 2^8 in size, d * 2^20 * multiplier / 2^31 is whole but for the multiplier's lowest
+// 11 bits, so it needs no product wider than 16 by 16 bits.
 QX_SPECIALIZED qx_lanes term_of_i8(const operand_lanes *operand, qx_lanes d, size_t half)
 {
     const qx_lanes *parts = operand->multiplier_parts;
@@ -81,15 +86,15 @@ QX_SPECIALIZED qx_lanes combine_stepwise(binary_form form, size_t width, const b
 #pragma GCC unroll 2
     for (size_t half = 0; half < 2; half++) {
         if (form == STEPWISE_PRODUCT) {
-            sums[half] =
-                qx_lanes_pair_i16(QX_V(mullo_epi16)(d[0], d[1]), QX_V(mulhi_epi16)(d[0], d[1]), half);
+            sums[half] = qx_lanes_pair_i16(QX_V(mullo_epi16)(d[0], d[1]),
+                                           QX_V(mulhi_epi16)(d[0], d[1]), half);
             continue;
         }
         const operand_lanes *operands = lanes->operands;
-        const qx_lanes a =
-            width == 1 ? term_of_i8(&operands[0], d[0], half) : term_of_i16(&operands[0], d[0], half);
-        const qx_lanes b =
-            width == 1 ? term_of_i8(&operands[1], d[1], half) : term_of_i16(&operands[1], d[1], half);
+        const qx_lanes a = width == 1 ? term_of_i8(&operands[0], d[0], half)
+                                      : term_of_i16(&operands[0], d[0], half);
+        const qx_lanes b = width == 1 ? term_of_i8(&operands[1], d[1], half)
+                                      : term_of_i16(&operands[1], d[1], half);
         sums[half] = lanes->subtracts ? QX_V(sub_epi32)(a, b) : QX_V(add_epi32)(a, b);
     }
     return qx_lanes_rescale_to_i16(&lanes->rule, sums[0], sums[1]);
@@ -104,20 +109,23 @@ QX_SPECIALIZED qx_lanes combine_lanes(binary_form form, size_t width, const bina
                                   plane_at(lanes, QX_V(unpackhi_epi8)(x, other)));
     }
     if (width == 2) {
-        return qx_lanes_clamp(2, &lanes->rule, combine_stepwise(form, 2, lanes, (qx_lanes[]){x, y}));
+        return qx_lanes_clamp(2, &lanes->rule,
+                              combine_stepwise(form, 2, lanes, (qx_lanes[]){x, y}));
     }
     qx_lanes halves[2];
 #pragma GCC unroll 2
     for (size_t half = 0; half < 2; half++) {
-        const qx_lanes d[] = {QX_V(add_epi16)(qx_lanes_widen_i8(x, half), lanes->operands[0].offset),
-                              QX_V(add_epi16)(qx_lanes_widen_i8(y, half), lanes->operands[1].offset)};
+        const qx_lanes d[] = {
+            QX_V(add_epi16)(qx_lanes_widen_i8(x, half), lanes->operands[0].offset),
+            QX_V(add_epi16)(qx_lanes_widen_i8(y, half), lanes->operands[1].offset)};
         halves[half] = combine_stepwise(form, 1, lanes, d);
     }
     return qx_lanes_finish_i8(&lanes->rule, halves[0], halves[1]);
 }
 
 QX_SPECIALIZED void combine_buffers(binary_form form, size_t width, const qx_binary *how,
-                                    const char *first, const char *second, size_t count, char *output)
+                                    const char *first, const char *second, size_t count,
+                                    char *output)
 {
     binary_lanes lanes;
     lanes.rule = qx_lanes_rule_of(width, &how->rule);

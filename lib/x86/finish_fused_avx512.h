@@ -1,7 +1,8 @@
-// tflm's two roundings, exactly, by two f32 multiply-adds: half the instructions of 64-bit products.
+// tflm's two roundings, exactly, by two f32 multiply-adds: half the instructions of 64-bit
+// products.
 //
-// For a right shift s and a >= 0, the result is (floor(a * M + D) + 1) >> 1, with M = m / 2^(30 + s)
-// and D = 2^-s. Split M into H, a multiple of u = 2^-(23 + s) that f32 holds, and L < u. While
+// For a right shift s and a >= 0, the result is (floor(a * M + D) + 1) >> 1, with M = m / 2^(30 +
+// s) and D = 2^-s. Split M into H, a multiple of u = 2^-(23 + s) that f32 holds, and L < u. While
 // a <= 2^23, a * L + D is below 2^24 * u, so truncating it to f32 drops only bits below u. They
 // can't change the floor, as a * H is a multiple of u, and truncating that sum can't either.
 // Every step is monotonic, so a larger a stays beyond the clamp if 2^23 is.
@@ -12,7 +13,11 @@
 #include "finish_avx512.h"
 
 // The rows of its block, which is no larger than that of the other forms.
-enum { QX_FUSED_HIGH, QX_FUSED_LOW, QX_FUSED_OFFSET };
+enum {
+    QX_FUSED_HIGH,
+    QX_FUSED_LOW,
+    QX_FUSED_OFFSET
+};
 
 // Whether it may stand in for `form`, the one that these channels have. It gives a negative
 // accumulator minus the result of |a|, which both of these forms allow.
@@ -63,7 +68,9 @@ QX_SPECIALIZED __m512 qx_avx512_fuse_truncating(__m512 values, const int32_t *bl
 // floor(|a| * M + D), with the sign of a. M is below 1, so it fits 32 bits.
 QX_SPECIALIZED __m512i qx_avx512_scale_to_halves(__m512i accumulators, const int32_t *block)
 {
-    enum { A_AND_B_OR_C = 0xea };
+    enum {
+        A_AND_B_OR_C = 0xea
+    };
     const __m512 values = _mm512_cvtepi32_ps(accumulators);
     const __m512i offsets =
         _mm512_ternarylogic_epi32(accumulators, _mm512_set1_epi32(INT32_MIN),

@@ -5,12 +5,14 @@
 #include "binary_lanes.h"
 #include "patches_lanes.h"
 
-void qx_avx512_binary(const qx_binary *how, const void *first, const void *second, size_t count, void *output)
+void qx_avx512_binary(const qx_binary *how, const void *first, const void *second, size_t count,
+                      void *output)
 {
     qx_lanes_binary(how, first, second, count, output);
 }
 
-void qx_avx512_sum_patches(const qx_patches *patches, uint32_t bias, const qx_code_rule *rule, void *output)
+void qx_avx512_sum_patches(const qx_patches *patches, uint32_t bias, const qx_code_rule *rule,
+                           void *output)
 {
     qx_lanes_sum_patches(patches, bias, rule, output);
 }

@@ -44,7 +44,8 @@ QX_SPECIALIZED qx_lanes summed_taps(size_t width, bool near_end, const qx_patche
     for (size_t row = 0; row < patches->rows; row++) {
         const char *taps = corner + row * patches->row_bytes;
         for (size_t column = 0; column < patches->columns; column++) {
-            const qx_lanes codes = load_tap(near_end, patches, taps + column * patches->column_bytes);
+            const qx_lanes codes =
+                load_tap(near_end, patches, taps + column * patches->column_bytes);
             if (width == 2) {
                 add_widened(sums, codes);
                 continue;
@@ -68,8 +69,9 @@ QX_SPECIALIZED qx_lanes summed_taps(size_t width, bool near_end, const qx_patche
                               qx_lanes_rescale_to_i16(rule, sums[2], sums[3]));
 }
 
-QX_SPECIALIZED qx_lanes folded_taps(size_t width, bool sums, bool near_end, const qx_patches *patches,
-                                    const char *corner, qx_lanes bias, const qx_lanes_rule *rule)
+QX_SPECIALIZED qx_lanes folded_taps(size_t width, bool sums, bool near_end,
+                                    const qx_patches *patches, const char *corner, qx_lanes bias,
+                                    const qx_lanes_rule *rule)
 {
     return sums ? summed_taps(width, near_end, patches, corner, bias, rule)
                 : qx_lanes_clamp(width, rule, largest_taps(width, near_end, patches, corner));
@@ -109,8 +111,9 @@ QX_SPECIALIZED uint32_t sum_of_runs(const qx_patches *patches, const char *corne
     for (size_t row = 0; row < patches->rows; row++) {
         for (size_t at = 0; at < bytes; at += QX_LANE_BYTES) {
             const char *from = corner + row * patches->row_bytes + at;
-            const qx_lanes codes = bytes - at >= QX_LANE_BYTES ? qx_lanes_load(from)
-                                                               : qx_lanes_load_some(from, bytes - at);
+            const qx_lanes codes = bytes - at >= QX_LANE_BYTES
+                                       ? qx_lanes_load(from)
+                                       : qx_lanes_load_some(from, bytes - at);
             const qx_lanes shorts =
                 patches->width == 1 ? QX_V(maddubs_epi16)(qx_lanes_of_code(1, 1), codes) : codes;
             sums = QX_V(add_epi32)(sums, QX_V(madd_epi16)(shorts, qx_lanes_of_code(2, 1)));
@@ -129,7 +132,8 @@ QX_SPECIALIZED void qx_lanes_sum_patches(const qx_patches *patches, uint32_t bia
     const size_t width = patches->width;
     if (patches->channels == 1 && patches->column_bytes == width && patches->columns >= 16) {
         for (size_t p = 0; p < patches->count; p++) {
-            const uint32_t sum = bias + sum_of_runs(patches, patches->first + p * patches->patch_bytes);
+            const uint32_t sum =
+                bias + sum_of_runs(patches, patches->first + p * patches->patch_bytes);
             qx_set_code(width, output, p, qx_apply_code_rule(rule, (int32_t)sum));
         }
     } else if (rule->pair.shift > 0) {

@@ -38,8 +38,10 @@ QX_SPECIALIZED void flip_square(size_t width, const qx_flip *flip, const char *i
         for (size_t i = 0; i < side / 2; i++) {
             const __m128i a = rows[round][i];
             const __m128i b = rows[round][i + side / 2];
-            rows[round + 1][2 * i] = width == 1 ? _mm_unpacklo_epi8(a, b) : _mm_unpacklo_epi16(a, b);
-            rows[round + 1][2 * i + 1] = width == 1 ? _mm_unpackhi_epi8(a, b) : _mm_unpackhi_epi16(a, b);
+            rows[round + 1][2 * i] =
+                width == 1 ? _mm_unpacklo_epi8(a, b) : _mm_unpacklo_epi16(a, b);
+            rows[round + 1][2 * i + 1] =
+                width == 1 ? _mm_unpackhi_epi8(a, b) : _mm_unpackhi_epi16(a, b);
         }
     }
 #pragma GCC unroll 16

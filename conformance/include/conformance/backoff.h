@@ -18,11 +18,11 @@ typedef struct backoff {
     size_t cost;
     size_t cases;  // that came while it was in bad standing
     size_t groups; // changes of family or profile among those
-    size_t ops; // new operations among those
+    size_t ops;    // new operations among those
     uint32_t last_group;
     op_standing op_standing[QX_OP_COUNT];
     bool profile_failed[QX_PROFILE_COUNT];
-    bool declined; // it has called a case unsupported meanwhile
+    bool declined;             // it has called a case unsupported meanwhile
     bool beyond_project_rules; // not only such cases failed, on which a faithful port may abort
     verdict last_verdict;
     char last_failure[256];
@@ -36,6 +36,7 @@ bool backoff_expects_hang(const backoff *record);
 
 // After a case that was put to it: it answered, however wrongly, or it must be restarted.
 void backoff_note_answer(backoff *record, const answer *given);
-void backoff_note_failure(backoff *record, const vector_case *vector, const answer *given, bool timed_out);
+void backoff_note_failure(backoff *record, const vector_case *vector, const answer *given,
+                          bool timed_out);
 
 #endif

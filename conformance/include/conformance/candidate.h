@@ -29,7 +29,7 @@ typedef struct answer {
     void *outputs[QX_MAX_OUTPUTS]; // laid out as the case's, if found.status is QX_OK
     const char *detail;            // NULL, or a phrase on the trouble or the refusal
     const char *log;               // NULL, or the lines that the port printed meanwhile
-    bool unfit_value; // the harness error is an element that its type can't hold
+    bool unfit_value;              // the harness error is an element that its type can't hold
 } answer;
 
 // The first member of each kind's own struct.

@@ -12,7 +12,7 @@ typedef struct qx_flat {
     size_t size;
     uint8_t *memory; // NULL while only measuring
     size_t used;
-    uint64_t work_left; // in bytes of lists; tables may share them, so the size alone is no bound
+    uint64_t work_left;  // in bytes of lists; tables may share them, so the size alone is no bound
     const char *subject; // what is being read
     qx_status status;
     qx_fault fault; // its node and tensor follow the reading, until a refusal

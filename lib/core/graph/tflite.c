@@ -5,10 +5,29 @@
 #define WORK_FOR_EACH_BYTE 8
 #define CUSTOM_CODE 32
 
-enum { MODEL_VERSION, MODEL_CODES, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
-enum { CODE_OLD, CODE_CUSTOM_NAME, CODE_NEW = 3 };
-enum { SUBGRAPH_TENSORS, SUBGRAPH_INPUTS, SUBGRAPH_OUTPUTS, SUBGRAPH_OPERATORS };
-enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_INTERMEDIATES = 8 };
+enum {
+    MODEL_VERSION,
+    MODEL_CODES,
+    MODEL_SUBGRAPHS,
+    MODEL_BUFFERS = 4
+};
+enum {
+    CODE_OLD,
+    CODE_CUSTOM_NAME,
+    CODE_NEW = 3
+};
+enum {
+    SUBGRAPH_TENSORS,
+    SUBGRAPH_INPUTS,
+    SUBGRAPH_OUTPUTS,
+    SUBGRAPH_OPERATORS
+};
+enum {
+    OPERATOR_CODE,
+    OPERATOR_INPUTS,
+    OPERATOR_OUTPUTS,
+    OPERATOR_INTERMEDIATES = 8
+};
 
 static const qx_attrs default_attrs = QX_ATTRS_INIT;
 
@@ -58,7 +77,8 @@ static bool same_attrs(const qx_attrs *a, const qx_attrs *b)
     return true;
 }
 
-// Attributes are several times the size of a node, so a run of nodes with the same ones shares them.
+// Attributes are several times the size of a node, so a run of nodes with the same ones shares
+// them.
 typedef struct attrs_run {
     qx_attrs values;
     const qx_attrs *kept;
@@ -115,7 +135,9 @@ static void read_tensors(qx_flat *flat, qx_flat_vector tensors, qx_flat_vector b
 
 static qx_flat_table read_root(qx_flat *flat)
 {
-    enum { TFL3 = 0x334c4654 };
+    enum {
+        TFL3 = 0x334c4654
+    };
     qx_flat_enter(flat, "the file", QX_NO_INDEX, QX_NO_INDEX);
     if (flat->bytes == NULL || flat->size < 8) {
         qx_flat_refuse(flat, QX_ERROR_ARGUMENT, flat->size,

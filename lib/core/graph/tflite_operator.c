@@ -2,7 +2,10 @@
 #include "core/names.h"
 #include "tflite.h"
 
-enum { OPERATOR_OPTIONS_KIND = 3, OPERATOR_OPTIONS = 4 };
+enum {
+    OPERATOR_OPTIONS_KIND = 3,
+    OPERATOR_OPTIONS = 4
+};
 
 typedef enum option {
     OPTION_IGNORED, // the tensors' shapes say the same
@@ -60,7 +63,9 @@ static const builtin builtins[] = {
 // Returns what qexact lacks, or NULL.
 static const char *read_byte_option(option which, uint8_t value, bool hybrid, qx_attrs *attrs)
 {
-    enum { TYPE_I32 = 2 };
+    enum {
+        TYPE_I32 = 2
+    };
     switch (which) {
     case OPTION_PADDING:
         attrs->padding = value == 0 ? QX_PADDING_SAME : QX_PADDING_VALID;

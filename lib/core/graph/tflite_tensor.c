@@ -2,10 +2,29 @@
 #include "core/names.h"
 #include "tflite.h"
 
-enum { TENSOR_SHAPE, TENSOR_TYPE, TENSOR_BUFFER, TENSOR_NAME, TENSOR_QUANTIZATION };
-enum { TENSOR_IS_VARIABLE = 5, TENSOR_SPARSITY = 6, TENSOR_EXTERNAL_BUFFER = 10 };
-enum { CODES_SCALES = 2, CODES_ZERO_POINTS = 3, CODES_DETAILS_KIND = 4, CODES_AXIS = 6 };
-enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
+enum {
+    TENSOR_SHAPE,
+    TENSOR_TYPE,
+    TENSOR_BUFFER,
+    TENSOR_NAME,
+    TENSOR_QUANTIZATION
+};
+enum {
+    TENSOR_IS_VARIABLE = 5,
+    TENSOR_SPARSITY = 6,
+    TENSOR_EXTERNAL_BUFFER = 10
+};
+enum {
+    CODES_SCALES = 2,
+    CODES_ZERO_POINTS = 3,
+    CODES_DETAILS_KIND = 4,
+    CODES_AXIS = 6
+};
+enum {
+    BUFFER_DATA,
+    BUFFER_OFFSET,
+    BUFFER_SIZE
+};
 
 qx_flat_vector qx_tflite_buffer(qx_flat *flat, qx_flat_vector buffers, uint64_t index)
 {
