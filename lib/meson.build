@@ -73,7 +73,7 @@ if backend_family == 'aarch64' and host_machine.endian() == 'little' and cc.has_
   subdir('aarch64')
 endif
 # Version 0.12 of the intrinsics gave them their rounding modes.
-if host_machine.cpu_family() == 'riscv64' and host_machine.endian() == 'little' and cc.compiles(
+if backend_family == 'riscv64' and host_machine.endian() == 'little' and cc.compiles(
   '_Static_assert(__riscv_v_intrinsic >= 12000, "");', args: '-march=rv64gcv', name: 'RVV intrinsics',
 )
   subdir('riscv')
