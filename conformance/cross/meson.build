@@ -74,3 +74,15 @@ if host_machine.cpu() == 'cortex-m0'
     suite: 'target',
   )
 endif
+
+# One binary finds V where it is, and does without it elsewhere.
+if 'rvv' in backend_names
+  default_backend = executable('default-backend', 'default_backend.c', dependencies: qexact_dep)
+  foreach run : runs_by_cpu['riscv64']
+    test(
+      run[0] + '-is-the-default', find_program('env'),
+      args: [meson.get_external_property('emulator', []), run[2], default_backend, run[1]],
+      suite: 'target',
+    )
+  endforeach
+endif

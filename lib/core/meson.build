@@ -1,7 +1,10 @@
 core_includes = [public_includes, include_directories('include')]
 
-# -fbuiltin keeps memcpy of a few bytes a plain move.
-freestanding_args = cc.get_supported_arguments('-ffreestanding', '-fbuiltin')
+# -fbuiltin keeps memcpy of a few bytes a plain move. Clang ignores it beside -ffreestanding, so
+# there the functions that it would bring in are named instead.
+freestanding_args = cc.get_supported_arguments(
+  cc.get_id() == 'clang' ? ['-fno-builtin-bcmp', '-fno-builtin-strlen'] : ['-ffreestanding', '-fbuiltin'],
+)
 
 # Exported programs and new ports carry both lists.
 core_headers = files(
