@@ -26,6 +26,13 @@ void problem_locate(problem *trouble, const char *format, ...)
     problem_write(trouble, "%s: %s", place, cause.text);
 }
 
+// The marks that set the direction of text, and the separators of lines and paragraphs.
+static bool rearranges_text(uint32_t point)
+{
+    return point == 0x61c || point == 0x200e || point == 0x200f ||
+           (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+}
+
 size_t printable_length(const unsigned char *at)
 {
     if (at[0] < 0x80) {
@@ -44,7 +51,8 @@ size_t printable_length(const unsigned char *at)
         point = point << 6 | (at[i] & 0x3fU);
     }
     static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
-    const bool barred = (point >= 0xd800 && point <= 0xdfff) || point == 0xfffe || point == 0xffff;
+    const bool barred = (point >= 0xd800 && point <= 0xdfff) || point == 0xfffe ||
+                        point == 0xffff || rearranges_text(point);
     return point < lowest[length] || point > 0x10ffff || barred ? 0 : length;
 }
 

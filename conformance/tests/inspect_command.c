@@ -147,7 +147,18 @@ Test(inspect, no_form_passes_a_control_character_on)
         expect_contains(shown.out, "escape ");
         cr_expect_null(strpbrk(shown.out, "\x1b\x07\r\x9b\xff"), "in %s", forms[i]);
         cr_expect_null(strstr(shown.out, "\nbreak"), "in %s", forms[i]);
+        cr_expect_null(strchr(shown.out, 0xe2), "an override of direction in %s", forms[i]);
     }
+}
+
+Test(inspect, a_message_escapes_what_changes_the_direction_of_text)
+{
+    // U+061C, U+200F, U+202A, U+202E, U+2066 and U+2069; then U+202F, which is only a blank.
+    const outcome shown = shell("qx inspect \"$(printf '%s')\"",
+                                "\\330\\234\\342\\200\\217\\342\\200\\252\\342\\200\\256"
+                                "\\342\\201\\246\\342\\201\\251\\342\\200\\257");
+    expect_contains(shown.err, "\\xd8\\x9c\\xe2\\x80\\x8f\\xe2\\x80\\xaa\\xe2\\x80\\xae"
+                               "\\xe2\\x81\\xa6\\xe2\\x81\\xa9\xe2\x80\xaf");
 }
 
 Test(inspect, json_has_a_layers_attributes_params_and_tensors)

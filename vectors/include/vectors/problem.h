@@ -19,6 +19,7 @@ __attribute__((format(printf, 2, 3))) void problem_locate(problem *trouble, cons
                                                           ...);
 
 // The length of the UTF-8 character at `at`; 0 if it is invalid, or a control other than '\n'.
+// Those that change the direction of text are controls too.
 size_t printable_length(const unsigned char *at);
 
 // Prints a user's text with control characters and stray bytes escaped, so that it stays text.
