@@ -191,7 +191,14 @@ static const char *cause_of(const qx_graph *graph, size_t index, const layer_cal
     if (qx_node_is_hybrid(graph, node)) {
         return ": float activations with integer weights";
     }
-    return arena_print(memory, ": %s %s", layer->fault.reason.subject, layer->fault.reason.cause);
+    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+    const qx_graph_tensor *output = qx_graph_tensor_at(graph, node->outputs, 0);
+    const char *types = layer->status == QX_ERROR_TYPE && input != NULL && output != NULL
+                            ? arena_print(memory, ", %s to %s", qx_type_name(input->tensor.type),
+                                          qx_type_name(output->tensor.type))
+                            : "";
+    return arena_print(memory, "%s: %s %s", types, layer->fault.reason.subject,
+                       layer->fault.reason.cause);
 }
 
 const char *lacking_operators(const model_file *model, arena *memory)
@@ -225,6 +232,14 @@ const char *lacking_operators(const model_file *model, arena *memory)
     return kinds[MAX_KINDS_NAMED].count != 0 ? arena_print(memory, "%s, and others", text) : text;
 }
 
+// Those that qexact has, although they give floats.
+static bool computes_on_codes(const qx_graph *graph, const qx_node *node)
+{
+    return node->op == QX_OP_DEQUANTIZE ||
+           (node->op == QX_OP_FULLY_CONNECTED && node->lacking == NULL &&
+            qx_node_is_hybrid(graph, node));
+}
+
 void require_quantized(const model_file *model)
 {
     const qx_graph *graph = &model->graph;
@@ -235,7 +250,7 @@ void require_quantized(const model_file *model)
         if (output != NULL && qx_type_in(output->tensor.type, QX_ACTIVATION_TYPES)) {
             return;
         }
-        has_floats = has_floats || (output != NULL && graph->nodes[i].op != QX_OP_DEQUANTIZE &&
+        has_floats = has_floats || (output != NULL && !computes_on_codes(graph, &graph->nodes[i]) &&
                                     qx_type_in(output->tensor.type, QX_FLOAT_TYPES));
         hybrid = hybrid || qx_node_is_hybrid(graph, &graph->nodes[i]);
     }

@@ -25,6 +25,8 @@ def main() -> None:
         "hostile-names.tflite": variants.with_hostile_names(sample),
         "unknown-operators.tflite": variants.with_unknown_operators(sample),
         "float.tflite": variants.float_model(),
+        "hybrid.tflite": variants.hybrid_model(),
+        "i16-tanh.tflite": variants.i16_tanh_model(),
         "two-inputs.tflite": variants.two_inputs_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }

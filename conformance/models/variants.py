@@ -117,6 +117,19 @@ def float_model() -> bytes:
     )
 
 
+def hybrid_model() -> bytes:
+    codes = np.array([[1, 2, 3, 4], [-1, 0, 0, 1]], np.int8)
+    weights = Tensor("i8", (2, 4), (0.5,), (0,), data=codes)
+    bias = Tensor("f32", (2,), data=np.ones(2, np.float32))
+    inputs = [Tensor("f32", (1, 4)), weights, bias]
+    return serialize([("fully_connected", {}, inputs, Tensor("f32", (1, 2)))])
+
+
+def i16_tanh_model() -> bytes:
+    x, y = (Tensor("i16", (1, 4), (scale,), (0,)) for scale in (2**-12, 2**-15))
+    return serialize([("tanh", {}, [x], y)])
+
+
 def two_inputs_model() -> bytes:
     a, b, total, difference = (activation((1, 4), 1, 0) for _ in range(4))
     model = ModelBuilder()

@@ -80,6 +80,17 @@ Test(run_command, a_data_set_gives_what_its_samples_give_alone)
                     "sample 2, output 0: ");
 }
 
+Test(run_command, a_model_of_hybrid_layers_runs)
+{
+    // The codes are 127 1 2 3, so the sums are 147 and -124. The weights' scale is 1/2, the bias 1.
+    write_file("x.f32", (float[]){127, 1.25F, 2, 3}, 4 * sizeof(float));
+    expect_success("qx run " OUR_MODELS "/hybrid.tflite --input x.f32 --output y.bin");
+    size_t size = 0;
+    const char *output = read_file("y.bin", &size);
+    cr_assert_eq(size, 2 * sizeof(float));
+    cr_expect_arr_eq(output, ((float[]){74.5F, -61}), size);
+}
+
 Test(run_command, floats_are_quantized_where_they_cannot_be_mistaken)
 {
     // The input has scale 3/255 and zero point -3.
@@ -129,6 +140,7 @@ Test(run_command, bad_models_and_inputs_are_named)
         {"qx run zip --input short", "zip archive"},
         {"qx run text --input short", "isn't a .tflite model"},
         {"qx run " OUR_MODELS "/float.tflite --input short", "is a float model"},
+        {"qx run " OUR_MODELS "/i16-tanh.tflite --input short", "tanh (layer 0, i16 to i16: "},
         {"qx gen --model " OUR_MODELS "/float.tflite", "is a float model"},
         {"qx run " OUR_MODELS "/unknown-operators.tflite --input short",
          "L2_POOL_2D (layer 5), HARD_SWISH (layer 10), ChannelGate (layer 11)"},

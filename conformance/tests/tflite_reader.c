@@ -287,6 +287,71 @@ Test(reader, what_qexact_lacks_is_named_and_the_rest_still_makes_calls)
     expect_contains(fault.reason.cause, "fused activation");
 }
 
+Test(reader, a_sparse_tensor_is_named_and_not_read_as_dense)
+{
+    open_model("sample", 0);
+    const int32_t filter = input_index(STEM, 1);
+    const size_t table = tensor_table(filter);
+    // A longer list of fields, in which the sparsity is the same table as the quantization.
+    uint16_t fields[2 + 7] = {0};
+    memcpy(fields, file + table - (int32_t)word(table), (2 + 5) * sizeof *fields);
+    fields[0] = sizeof fields;
+    fields[2 + 6] = fields[2 + 4];
+    memcpy(file + file_size, fields, sizeof fields);
+    set_word(table, (uint32_t)(table - file_size));
+    file_size += sizeof fields;
+    set_word(child(table, 0) + 4, 99); // the buffer holds fewer values than the shape
+    cr_assert_eq(reread(), QX_OK);
+    cr_expect_null(graph.tensors[filter].tensor.data);
+    cr_expect(call_of(STEM) == NULL && fault.tensor == filter);
+    expect_contains(fault.reason.cause, "sparse");
+    cr_expect_not_null(call_of(DEPTHWISE));
+}
+
+Test(reader, the_spare_half_of_an_i4_byte_is_cleared_in_a_copy)
+{
+    enum {
+        BYTES = 8 * 3 * 3 * 3 / 2
+    };
+    open_model("i4-weights", 0);
+    const int32_t filter = input_index(STEM, 1);
+    uint8_t *stored = graph.tensors[filter].tensor.data;
+    stored[BYTES - 1] = 0xa5;
+    cr_assert_eq(reread(), QX_OK);
+    cr_expect_eq(graph.tensors[filter].tensor.data, stored); // an even count has no spare half
+    for (size_t d = 0; d < 4; d++) {
+        set_word(child(tensor_table(filter), 0) + 4 + 4 * d, d == 0 ? 2 * BYTES - 1 : 1);
+    }
+    cr_assert_eq(reread(), QX_OK);
+    const uint8_t *copy = graph.tensors[filter].tensor.data;
+    cr_expect_arr_eq(copy, stored, BYTES - 1);
+    cr_expect(copy[BYTES - 1] == 0x05 && stored[BYTES - 1] == 0xa5);
+    stored[BYTES - 1] = 0x05;
+    cr_assert_eq(reread(), QX_OK);
+    cr_expect_eq(graph.tensors[filter].tensor.data, stored);
+}
+
+Test(reader, a_grouped_convolution_is_lacking_and_not_malformed)
+{
+    open_model("sample", 0);
+    const size_t channels = child(tensor_table(input_index(STEM, 0)), 0) + 4 + 12;
+    set_word(channels, 6); // the filter has 3
+    cr_assert_eq(reread(), QX_OK);
+    cr_expect_null(call_of(STEM));
+    expect_contains(fault.reason.cause, "grouped");
+    set_word(channels, 7);
+    cr_assert_eq(reread(), QX_OK);
+    cr_expect_null(graph.nodes[STEM].lacking);
+}
+
+Test(reader, a_perm_may_count_from_the_back)
+{
+    open_model("sample", 0);
+    graph.nodes[MEAN].op = QX_OP_TRANSPOSE;
+    memcpy(graph.tensors[input_index(MEAN, 1)].tensor.data, (int32_t[]){-1, -2}, 8);
+    cr_expect_arr_eq(call_of(MEAN)->attrs->perm.values, ((int32_t[]){1, 0}), 8);
+}
+
 Test(reader, models_with_bad_numbers_open)
 {
     open_model("faulty", 0);

@@ -45,7 +45,9 @@ static qx_status take_list(const qx_graph *graph, int32_t at, qx_attrs *attrs, q
         if (value < INT32_MIN || value > INT32_MAX) {
             return qx_blame(fault, QX_ERROR_ATTRIBUTE, at, index, subject, "must fit 32 bits");
         }
-        list->values[i] = (int32_t)value;
+        // A call's perm counts from the front; a model's may count from the back.
+        const bool from_back = node->op == QX_OP_TRANSPOSE && value < 0;
+        list->values[i] = (int32_t)(from_back ? value + (int64_t)count : value);
     }
     return QX_OK;
 }

@@ -133,6 +133,20 @@ static const builtin *builtin_of(int32_t code)
     return NULL;
 }
 
+// No option says so: each filter covers only a part of the input's channels.
+static bool is_grouped_convolution(const qx_graph *graph, const qx_node *node)
+{
+    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+    const qx_graph_tensor *filter = qx_graph_tensor_at(graph, node->inputs, 1);
+    if (node->op != QX_OP_CONV2D || input == NULL || filter == NULL ||
+        input->tensor.shape.rank != 4 || filter->tensor.shape.rank != 4) {
+        return false;
+    }
+    const size_t channels = input->tensor.shape.dims[3];
+    const size_t covered = filter->tensor.shape.dims[3];
+    return covered != 0 && covered < channels && channels % covered == 0;
+}
+
 void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph, qx_node *node,
                         qx_attrs *attrs)
 {
@@ -151,6 +165,9 @@ void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *grap
     if (kind != 0 && known->options_kind != 0 && kind != known->options_kind) {
         node->lacking = "has the options of another operator";
         return;
+    }
+    if (is_grouped_convolution(graph, node)) {
+        node->lacking = "is a grouped convolution, which qexact lacks";
     }
     const bool hybrid = qx_node_is_hybrid(graph, node);
     for (size_t id = 0; id < QX_COUNT_OF(known->options); id++) {
