@@ -17,8 +17,8 @@ bad_port = shared_module(
   override_options: ['b_sanitize=none'], # its faults are for the runner to find
 )
 
-mistaken = shared_module('fragile-port', 'fixtures/fragile_port.c', dependencies: conformance_dep)
-executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
+fragile_port = shared_module('fragile-port', 'fixtures/fragile_port.c', dependencies: conformance_dep)
+mistaken = executable('mistaken', 'fixtures/mistaken.c', dependencies: conformance_dep)
 mistaken_port = shared_module('mistaken-port', 'fixtures/mistaken.c', dependencies: conformance_dep)
 no_port = shared_module('no-port', 'fixtures/bad_port.c',
   c_args: [host_args, '-Dqx_port_entry=misspelt_entry'],
@@ -88,7 +88,8 @@ foreach topic, sources : criterion_tests
     dependencies: [topic_deps.get(topic, conformance_dep), criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
-       depends: [qx, qx_bench, board, bad_port, no_port, mistaken, mistaken_port], timeout: 600)
+       depends: [qx, qx_bench, board, bad_port, no_port, fragile_port, mistaken, mistaken_port],
+       timeout: 600)
 endforeach
 
 # Where AVX2 is there, this includes the avx512 back end.
