@@ -88,7 +88,8 @@ foreach topic, sources : criterion_tests
     dependencies: [topic_deps.get(topic, conformance_dep), criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
-       depends: [qx, qx_bench, board, bad_port, no_port, fragile_port, mistaken, mistaken_port],
+       depends: [qx, qx_simde, qx_bench, board, bad_port, no_port, fragile_port, mistaken,
+                 mistaken_port],
        timeout: 600)
 endforeach
 
