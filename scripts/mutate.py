@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EXCUSED = ROOT / "scripts/excused_mutants.tsv"
 MUTATED = ["scalar/*", "fixed_point.*", "params/*", "convert/*", "layers/*"]
 FLAGS = ["-std=c11", "-w", "-fPIC", "-ffp-contract=off", "-Werror=implicit-function-declaration"]
+TRAPS = ["-O0", "-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"]
 INCLUDES = ["-Ilib", "-Ilib/include", "-Ilib/core/include", "-Iconformance/include"]
 PORT = "conformance/target/library_port.c"
 
@@ -171,11 +172,18 @@ class Workshop:
             verdict = self.ask(reach.ops)
             if verdict == "survived" and all(map(self.compiles_as_before, reach.units)):
                 return "identical"
+            if verdict == "survived" and self.overruns(reach):
+                return "overrun"
             return verdict
         except subprocess.CalledProcessError:
             return "uncompilable"
         finally:
             file.write_text(original)
+
+    def overruns(self, reach: Reach) -> bool:
+        """Whether the suites make it index beyond an array, though no answer shows that."""
+        self.link({unit: self.compile(unit, "mutant", *TRAPS) for unit in reach.units})
+        return self.ask(reach.ops) != "survived"
 
     def compiles_as_before(self, unit: str) -> bool:
         mutated = self.folder / self.compile(unit, "mutant", "-O1")
@@ -206,7 +214,7 @@ def population(shop: Workshop) -> dict[Mutant, Reach]:
 
 def summary(tally: Counter[str]) -> str:
     killed = tally["smoke"] + tally["standard"]
-    live = max(killed + tally["survived"], 1)
+    live = max(killed + tally["survived"] + tally["overrun"], 1)
     return (
         f"{dict(sorted(tally.items()))}\nOf {live} with no excuse, the standard suite kills"
         f" {killed} ({killed / live:.1%}), smoke {tally['smoke']} ({tally['smoke'] / live:.1%})."

@@ -33,6 +33,17 @@ uint32_t qx_digest(uint32_t digest, const void *bytes, size_t count)
     return digest;
 }
 
+// Four bytes a step, for buffers. The rotation keeps two changes of a top bit from cancelling.
+static uint32_t digest_by_words(uint32_t digest, const uint8_t *bytes, size_t count)
+{
+    for (; count >= sizeof digest; count -= sizeof digest, bytes += sizeof digest) {
+        uint32_t word = 0;
+        memcpy(&word, bytes, sizeof word);
+        digest = ((digest << 13 | digest >> 19) ^ word) * 2654435761U;
+    }
+    return qx_digest(digest, bytes, count);
+}
+
 // One of the trial's buffers: a tensor's data or the port's memory.
 typedef struct buffer {
     void **data;
@@ -165,7 +176,7 @@ static uint32_t digest_of(qx_trial *trial, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         const buffer held = buffer_at(trial, i);
         if (held.data != NULL) {
-            digest = qx_digest(digest, *held.data, held.bytes);
+            digest = digest_by_words(digest, *held.data, held.bytes);
         }
     }
     return digest;

@@ -127,17 +127,16 @@ void gen_fill_layer(gen_builder *b, gen_style style)
 {
     const qx_op op = b->call.op;
     attach_params(&b->call, &b->memory);
-    if (b->call.params == NULL && b->inputs->type != QX_F32) {
-        fill_plainly(b, style);
-    } else if (qx_op_is_weighted(op)) {
+    const bool derived = b->call.params != NULL;
+    if (qx_op_is_weighted(op) && (derived || b->inputs->type == QX_F32)) {
         gen_fill_weighted(b, style);
-    } else if (op == QX_OP_ADD || op == QX_OP_SUB || op == QX_OP_MUL) {
+    } else if (derived && (op == QX_OP_ADD || op == QX_OP_SUB || op == QX_OP_MUL)) {
         fill_binary(b, style);
-    } else if (op == QX_OP_AVERAGE_POOL2D || op == QX_OP_MAX_POOL2D) {
+    } else if (derived && (op == QX_OP_AVERAGE_POOL2D || op == QX_OP_MAX_POOL2D)) {
         gen_fill_pool(b, style);
-    } else if (op == QX_OP_MEAN) {
+    } else if (derived && op == QX_OP_MEAN) {
         gen_fill_mean(b, style);
-    } else if (op == QX_OP_SOFTMAX && style <= GEN_TIES) {
+    } else if (derived && op == QX_OP_SOFTMAX && style <= GEN_TIES) {
         fill_softmax(b, style);
     } else {
         fill_plainly(b, style);

@@ -108,6 +108,16 @@ static void mean_sums(gen_builder *b)
     gen_explain(b, "sums beyond 16 bits");
 }
 
+static void mean_empty(gen_builder *b)
+{
+    qx_shape shape = {3, {2, 3, 5}};
+    shape.dims[gen_turn(b, 3)] = 0;
+    const size_t reduced = 1 + gen_turn(b, 7);
+    describe_mean(b, gen_layer_type(b), shape, reduced);
+    gen_fill_layer(b, GEN_SPREAD);
+    gen_explain(b, "a dimension of 0, kept or reduced");
+}
+
 static void add_like_input(gen_builder *b, qx_shape shape, bool output)
 {
     qx_tensor tensor = *b->inputs;
@@ -252,6 +262,7 @@ const gen_family gen_move_families[] = {
     {QX_OP_CONCATENATION, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},
     {QX_OP_MEAN, GEN_TFLM, "axes", mean_axes, 48, 8},
     {QX_OP_MEAN, GEN_TFLM, "images", mean_images, 35, 14},
+    {QX_OP_MEAN, GEN_TFLM, "empty", mean_empty, 21, 2},
     {QX_OP_MEAN, GEN_TFLM, "sums", mean_sums, 14, 3},
     GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "images", images, 24, 1),
     GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "ranks", ranks, 18, 0),

@@ -67,6 +67,15 @@ static void shifts(gen_builder *b)
     build(b, &plan, "multipliers from tiny ones to left shifts");
 }
 
+static void vanishing(gen_builder *b)
+{
+    static const int exponents[] = {-32, -33, -31, -40};
+    gen_plan plan = steered_plan(b, GEN_TIES);
+    plan.types = b->number < QX_COUNT_OF(exponents) ? gen_types_at(0) : plan.types;
+    plan.multiplier = ldexp(1, GEN_TURN_OF(b, exponents));
+    build(b, &plan, "multipliers with a shift of -31, and smaller ones that become 0");
+}
+
 static void zero_points(gen_builder *b)
 {
     gen_plan plan = gen_draw_plan(b);
@@ -218,6 +227,7 @@ const gen_family gen_weighted_families[] = {
     GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "large-accumulators", large_accumulators, 20, 6),
     WEIGHTED(GEN_DOUBLE, "large-accumulators", large_accumulators, 0, 30),
     WEIGHTED(GEN_ALL, "shifts", shifts, 28, 7),
+    WEIGHTED(GEN_TFLM, "vanishing", vanishing, 8, 4),
     WEIGHTED(GEN_ALL, "zero-point", zero_points, 16, 4),
     WEIGHTED(GEN_TFLM | GEN_XNNPACK, "activations", activations, 12, 8),
     WEIGHTED(GEN_ALL, "extremes", extremes, 12, 2),

@@ -194,11 +194,11 @@ static void large_windows(gen_builder *b)
     plan.style = GEN_TIES;
     b->attrs.activation = QX_ACTIVATION_NONE;
     b->attrs.padding = QX_PADDING_VALID;
-    set_window(b, &plan, b->number % 2 == 0 ? 91 : 221, 1);
+    set_window(b, &plan, b->number % 2 == 0 ? 91 : 181, 1);
     gen_pin(&plan, GEN_BATCH, 1);
     gen_pin(&plan, GEN_HEIGHT, 1);
-    gen_pin(&plan, GEN_WIDTH, 4);
-    gen_pin(&plan, GEN_INPUTS, 3);
+    gen_pin(&plan, GEN_WIDTH, 2);
+    gen_pin(&plan, GEN_INPUTS, 4);
     build(b, &plan, "sums beyond 2^28, at which a reciprocal no longer divides exactly");
 }
 
