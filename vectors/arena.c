@@ -1,6 +1,7 @@
 // Memory that is freed all at once.
 #include "vectors/arena.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -39,6 +40,7 @@ void *arena_copy(arena *memory, const void *items, size_t count, size_t item_siz
 
 char *arena_print(arena *memory, const char *format, ...)
 {
+    assert(format != NULL); // or GCC warns of the null that -fsanitize=undefined lets through
     va_list arguments;
     va_start(arguments, format);
     const int length = vsnprintf(NULL, 0, format, arguments);

@@ -117,8 +117,8 @@ static bool take_bits(log_reader *reader, const char *word, int length)
     const size_t width = qx_type_bits(type);
     errno = 0;
     const unsigned long long bits = strtoull(word, NULL, 16);
-    const bool widened =
-        type != QX_U8 && width < 32 && bits >> (width - 1) == UINT32_MAX >> (width - 1);
+    const bool widened = type != QX_U8 && width >= 4 && width < 32 &&
+                         bits >> (width - 1) == UINT32_MAX >> (width - 1);
     if (errno != 0 || (width < 64 && bits >> width != 0 && !widened)) {
         return PROBLEM(reader->trouble, "'%.*s' is outside %s, the type of tensor %zu", length,
                        word, qx_type_name(type), reader->now.index);

@@ -109,8 +109,8 @@ static bool choose_raw_type(sample_file *file, size_t size, problem *trouble)
         file->stored.type = asked->raw_type;
     } else if (ends_with(asked->path, ".f32")) {
         file->stored.type = QX_F32;
-    } else if (qx_type_in(asked->input.type, QX_SMALL_TYPES) && size % as_floats == 0 &&
-               reads_as_floats(file->stream)) {
+    } else if (qx_type_in(asked->input.type, QX_SMALL_TYPES) && as_floats != 0 &&
+               size % as_floats == 0 && reads_as_floats(file->stream)) {
         if (!asked->only_one) {
             const char *own = qx_type_name(asked->input.type);
             return PROBLEM(trouble,
@@ -123,12 +123,17 @@ static bool choose_raw_type(sample_file *file, size_t size, problem *trouble)
     return true;
 }
 
+static bool restart(const sample_file *file, problem *trouble)
+{
+    return fseeko(file->stream, 0, SEEK_SET) == 0 ||
+           PROBLEM(trouble, "can't go back to its start: %s", strerror(errno));
+}
+
 static bool open_raw(sample_file *file, size_t size, problem *trouble)
 {
-    if (!choose_raw_type(file, size, trouble)) {
+    if (!choose_raw_type(file, size, trouble) || !restart(file, trouble)) {
         return false;
     }
-    rewind(file->stream);
     const size_t sample = qx_tensor_bytes(&file->stored);
     file->raw = true;
     file->count = size / sample;
@@ -174,9 +179,9 @@ static bool open_npy(sample_file *file, size_t size, arena *memory, problem *tro
         return true;
     }
     // The reader of whole arrays puts these in order, or says what is wrong with their length.
-    rewind(file->stream);
     qx_tensor whole = {0};
-    const bool good = npy_read(file->stream, MAX_HELD_BYTES, memory, &whole, trouble);
+    const bool good =
+        restart(file, trouble) && npy_read(file->stream, MAX_HELD_BYTES, memory, &whole, trouble);
     samples_close(file);
     file->loaded = whole.data;
     return good;
@@ -210,12 +215,14 @@ static bool open_either(sample_file *file, arena *memory, problem *trouble)
     fseeko(file->stream, 0, SEEK_END);
     const size_t size = (size_t)ftello(file->stream);
     char start[sizeof NPY_MAGIC] = {0};
-    rewind(file->stream);
+    if (!restart(file, trouble)) {
+        return false;
+    }
     const bool is_npy =
         (fread(start, 1, sizeof start - 1, file->stream) != 0 && strcmp(start, NPY_MAGIC) == 0) ||
         ends_with(file->asked.path, ".npy") || ends_with(file->asked.path, ".npz");
-    rewind(file->stream);
-    return (is_npy ? open_npy(file, size, memory, trouble) : open_raw(file, size, trouble)) &&
+    return restart(file, trouble) &&
+           (is_npy ? open_npy(file, size, memory, trouble) : open_raw(file, size, trouble)) &&
            check_type(file, trouble);
 }
 
