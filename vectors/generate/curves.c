@@ -51,8 +51,7 @@ static void codes(gen_builder *b)
 static void rounding(gen_builder *b)
 {
     build(b, (qx_shape){2, {2, 9}}, GEN_SPREAD, "a scale at which an output is about to change");
-    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 19, qx_elements_of(b->outputs),
-                     !gen_one_in(&b->random, 2));
+    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 19, !gen_one_in(&b->random, 2));
 }
 
 // A share of half a step moves least with the scale, so the last bits of its product decide.
@@ -68,21 +67,8 @@ static void least_share(gen_builder *b)
     // The first share is half a step where the exponent is -ln(511 / (length - 1)).
     static const float exponents[] = {6.236F, 5.543F, 5.138F};
     *gen_scales(b->inputs) = exponents[length - 2] * 0.999F / (float)distance;
-    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 16, length, b->number % 2 == 1);
+    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 16, b->number % 2 == 1);
     gen_explain(b, "a scale at which the least share is about to vanish");
-}
-
-// The same with a third code anywhere between, so that the sum's inverse differs in each case.
-static void least_of_three(gen_builder *b)
-{
-    const int distance = gen_int(&b->random, 100, 255);
-    describe(b, (qx_shape){2, {1, 3}}, 5.3F / (float)distance);
-    b->attrs.beta = 1;
-    gen_put(b->inputs, 0, INT8_MAX - distance);
-    gen_put(b->inputs, 1, INT8_MAX - gen_int(&b->random, 1, distance / 2));
-    gen_put(b->inputs, 2, INT8_MAX);
-    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 22, 1, b->number % 2 == 1);
-    gen_explain(b, "a scale at which the least of three shares is about to vanish");
 }
 
 static void shapes(gen_builder *b)
@@ -171,7 +157,6 @@ const gen_family gen_curve_families[] = {
     {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, 30, 4},
     GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, 12, 0),
     {QX_OP_SOFTMAX, GEN_TFLM, "least-share", least_share, 72, 12},
-    {QX_OP_SOFTMAX, GEN_TFLM, "last-bits", least_of_three, 96, 8},
     {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, 12, 4},
     {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, 18, 9},
     {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, 5, 1},

@@ -21,7 +21,7 @@ void gen_sound_move(gen_builder *b);
 qx_shape gen_small_shape(gen_builder *b, size_t rank, size_t elements);
 
 // Raises one of the call's scales by at most so many places of an f32, to just before or just after
-// a change in the first `watched` outputs.
-void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, size_t watched, bool after);
+// a change in the outputs.
+void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, bool after);
 
 #endif

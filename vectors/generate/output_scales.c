@@ -7,11 +7,12 @@
 
 #define PARTING_TRIES 60
 
-static bool gives(gen_builder *b, float *scale, uint32_t bits, const void *outputs, size_t watched)
+static bool gives(gen_builder *b, float *scale, uint32_t bits, const void *outputs)
 {
     *scale = qx_f32_of_bits(bits);
     (void)ref_compute(&b->call, &(ref_run){0});
-    return memcmp(b->outputs->data, outputs, qx_bytes_of(b->outputs->type, watched)) == 0;
+    return memcmp(b->outputs->data, outputs,
+                  qx_bytes_of(b->outputs->type, qx_elements_of(b->outputs))) == 0;
 }
 
 // The outputs as the call stands.
@@ -22,14 +23,14 @@ static const void *answer_of(gen_builder *b)
     return memcpy(arena_take(&b->memory, bytes, 1), b->outputs->data, bytes);
 }
 
-void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, size_t watched, bool after)
+void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, bool after)
 {
     const void *before = answer_of(b);
     uint32_t low = qx_bits_of_f32(*scale);
     uint32_t high = low + places;
     while (high - low > 1) {
         const uint32_t middle = low + (high - low) / 2;
-        *(gives(b, scale, middle, before, watched) ? &low : &high) = middle;
+        *(gives(b, scale, middle, before) ? &low : &high) = middle;
     }
     *scale = qx_f32_of_bits(after ? high : low);
 }
@@ -83,7 +84,7 @@ static void last_bits(gen_builder *b)
     const float first = *scale;
     for (size_t attempt = 0; attempt < PARTING_TRIES && !catches(b, mistake); attempt++) {
         *scale = first * gen_f32(&b->random, 0, 0);
-        gen_bisect_scale(b, scale, 1 << 20, qx_elements_of(b->outputs), attempt % 2 == 0);
+        gen_bisect_scale(b, scale, 1 << 20, attempt % 2 == 0);
     }
     gen_explain(b, "a result that differs if the multiplier has been through f32");
 }

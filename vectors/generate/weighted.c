@@ -70,10 +70,12 @@ static void shifts(gen_builder *b)
 static void vanishing(gen_builder *b)
 {
     static const int exponents[] = {-32, -33, -31, -40};
-    gen_plan plan = steered_plan(b, GEN_TIES);
-    plan.types = b->number < QX_COUNT_OF(exponents) ? gen_types_at(0) : plan.types;
+    gen_plan plan = steered_plan(b, GEN_SPREAD);
+    plan.types = gen_types_at(b->number / QX_COUNT_OF(exponents) % 2);
     plan.multiplier = ldexp(1, GEN_TURN_OF(b, exponents));
     build(b, &plan, "multipliers with a shift of -31, and smaller ones that become 0");
+    // Large enough to give a step, with room for the products.
+    gen_fill_in_style(b, &b->inputs[2], (ref_range){-0x78000000, 0x78000000}, GEN_SPREAD);
 }
 
 static void zero_points(gen_builder *b)
