@@ -115,7 +115,7 @@ static void cutoff(gen_builder *b)
 
 static void long_rows(gen_builder *b)
 {
-    static const size_t lengths[] = {1001, 511, 2050, 300, 4100};
+    static const size_t lengths[] = {1001, 511, 2050, 300, 4100, 383, 384};
     build(b, (qx_shape){2, {2, GEN_TURN_OF(b, lengths)}}, GEN_SPREAD, "long rows");
 }
 
@@ -159,7 +159,7 @@ const gen_family gen_curve_families[] = {
     {QX_OP_SOFTMAX, GEN_TFLM, "least-share", least_share, 72, 12},
     {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, 12, 4},
     {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, 18, 9},
-    {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, 5, 1},
+    {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, 7, 1},
     {QX_OP_SOFTMAX, GEN_TFLM, "flat", flat, 8, 0},
     {QX_OP_SOFTMAX, GEN_TFLM, "saturation", saturation, 4, 0},
     GEN_TWO_OPS(QX_OP_LOGISTIC, QX_BIT(QX_PROFILE_TFLM), "extensions", extensions, 4, 0),

@@ -108,14 +108,24 @@ static void mean_sums(gen_builder *b)
     gen_explain(b, "sums beyond 16 bits");
 }
 
-static void mean_empty(gen_builder *b)
+static void build_empty_mean(gen_builder *b, bool zero_goes, const char *aim)
 {
     qx_shape shape = {3, {2, 3, 5}};
-    shape.dims[gen_turn(b, 3)] = 0;
-    const size_t reduced = 1 + gen_turn(b, 7);
-    describe_mean(b, gen_layer_type(b), shape, reduced);
-    gen_fill_layer(b, GEN_SPREAD);
-    gen_explain(b, "a dimension of 0, kept or reduced");
+    const size_t zero = gen_turn(b, 3);
+    shape.dims[zero] = 0;
+    const size_t others = (7 - gen_turn(b, 7)) & ~((size_t)1 << zero);
+    describe_mean(b, gen_layer_type(b), shape, others | (size_t)zero_goes << zero);
+    gen_explain(b, aim);
+}
+
+static void mean_empty(gen_builder *b)
+{
+    build_empty_mean(b, false, "a dimension of 0 that is kept");
+}
+
+static void mean_of_nothing(gen_builder *b)
+{
+    build_empty_mean(b, true, "a dimension of 0 that is reduced");
 }
 
 static void add_like_input(gen_builder *b, qx_shape shape, bool output)
@@ -262,7 +272,8 @@ const gen_family gen_move_families[] = {
     {QX_OP_CONCATENATION, GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},
     {QX_OP_MEAN, GEN_TFLM, "axes", mean_axes, 48, 8},
     {QX_OP_MEAN, GEN_TFLM, "images", mean_images, 35, 14},
-    {QX_OP_MEAN, GEN_TFLM, "empty", mean_empty, 21, 2},
+    {QX_OP_MEAN, GEN_TFLM, "empty", mean_empty, 9, 2},
+    {QX_OP_MEAN, GEN_TFLM, "empty-refusals", mean_of_nothing, 3, 0},
     {QX_OP_MEAN, GEN_TFLM, "sums", mean_sums, 14, 3},
     GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "images", images, 24, 1),
     GEN_TWO_OPS(QX_OP_PAD, GEN_TFLM, "ranks", ranks, 18, 0),
