@@ -14,6 +14,9 @@ from pathlib import Path
 
 Entry = dict[str, str]
 
+# The default of 225,000 nodes a function would take a third of CI's time.
+ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=50000"]
+
 
 def first_entries(builds: list[str]) -> dict[Path, Entry]:
     """One for each file: clang-tidy would go over a file once for every program that has it."""
@@ -25,7 +28,7 @@ def first_entries(builds: list[str]) -> dict[Path, Entry]:
 
 
 def is_clean(file: str, entry: Entry | None, database: str) -> bool:
-    extra = ["-Wno-ignored-optimization-argument"]
+    extra = ["-Wno-ignored-optimization-argument", *ANALYZER_BUDGET]
     if entry and "picolibc.specs" in entry["command"]:  # Clang reads no specs
         extra += ["-Qunused-arguments", "-isystem/usr/lib/picolibc/arm-none-eabi/include"]
     command = ["clang-tidy-19", "-p", database if entry else sys.argv[1], "--quiet", file]
