@@ -26,7 +26,7 @@ static bool read_stream(FILE *stream, size_t max_bytes, arena *memory, file_byte
         so_far = buffer;
         size += fread(buffer + size, 1, room - size, stream);
         fits = size <= max_bytes;
-        if (size < room) {
+        if (size < room || feof(stream) || ferror(stream)) {
             *file = (file_bytes){arena_copy(memory, buffer, size + 1, 1), size};
             break;
         }

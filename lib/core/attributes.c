@@ -85,17 +85,28 @@ bool qx_attr_set(qx_attrs *attrs, qx_attr attr, const int32_t *words, size_t cou
     return true;
 }
 
-bool qx_attr_is_default(const qx_attrs *attrs, qx_attr attr)
+static bool is_given(const qx_attrs *attrs, qx_attr attr)
 {
-    if (qx_attributes[attr].presence_offset != 0) {
-        return !*(const bool *)((const char *)attrs + qx_attributes[attr].presence_offset);
+    const size_t offset = qx_attributes[attr].presence_offset;
+    return offset == 0 || *(const bool *)((const char *)attrs + offset);
+}
+
+bool qx_attr_is_same(const qx_attrs *a, const qx_attrs *b, qx_attr attr)
+{
+    if (!is_given(a, attr) || !is_given(b, attr)) {
+        return is_given(a, attr) == is_given(b, attr);
     }
-    static const qx_attrs defaults = QX_ATTRS_INIT;
     int32_t words[2][QX_ATTR_MAX_WORDS];
-    const size_t count = qx_attr_get(attrs, attr, words[0]);
-    bool same = count == qx_attr_get(&defaults, attr, words[1]);
+    const size_t count = qx_attr_get(a, attr, words[0]);
+    bool same = count == qx_attr_get(b, attr, words[1]);
     for (size_t i = 0; same && i < count; i++) {
         same = words[0][i] == words[1][i];
     }
     return same;
+}
+
+bool qx_attr_is_default(const qx_attrs *attrs, qx_attr attr)
+{
+    static const qx_attrs defaults = QX_ATTRS_INIT;
+    return qx_attr_is_same(attrs, &defaults, attr);
 }

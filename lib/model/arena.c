@@ -23,7 +23,8 @@ static bool is_used(const qx_graph_tensor *tensor)
 
 static bool is_aligned(const qx_tensor *tensor)
 {
-    return tensor->data != NULL && (uintptr_t)tensor->data % qx_bytes_of(tensor->type, 1) == 0;
+    return tensor->data != NULL &&
+           ((uintptr_t)tensor->data & (qx_bytes_of(tensor->type, 1) - 1)) == 0;
 }
 
 static qx_status note_use(qx_graph *graph, int32_t node, int32_t index, size_t until,

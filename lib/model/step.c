@@ -97,6 +97,9 @@ QX_NOINLINE static qx_status prepare_conversion_step(const step_order *order, co
         .attrs = *call->attrs,
         .tensors = {call->inputs[0], call->outputs[0]},
     };
+    if (step->handler == NULL) {
+        return qx_refuse(call->reason, QX_UNSUPPORTED, "operation", "has no place in a model");
+    }
     step->call.attrs = &step->attrs;
     step->call.inputs = &step->tensors[0];
     step->call.outputs = &step->tensors[1];

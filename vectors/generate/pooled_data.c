@@ -42,7 +42,7 @@ static void tie_window(gen_builder *b, const qx_window *window, size_t output)
         covered(&window->along[1], pixel % out[2], b->call.params->padding_left);
     const size_t width = (size_t)(columns.max - columns.min + 1);
     const size_t taps = width * (size_t)(rows.max - rows.min + 1);
-    if (width == 0 || taps == 0) {
+    if (width == 0 || taps == 0 || in[3] == 0) {
         return;
     }
     const size_t corner =

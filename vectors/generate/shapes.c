@@ -107,6 +107,6 @@ const char *gen_frame_text(gen_builder *b, gen_frame frame)
         dims = arena_print(&b->memory, "%s%s%zu", dims, d == 0 ? "" : ", ", frame.shape.dims[d]);
     }
     return frame.axis == GEN_PER_TENSOR
-               ? arena_print(&b->memory, "[%s] as a whole", dims)
+               ? arena_print(&b->memory, "[%s]", dims)
                : arena_print(&b->memory, "axis %d of [%s]", (int)frame.axis, dims);
 }

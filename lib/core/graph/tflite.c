@@ -1,5 +1,6 @@
 // Reading a .tflite file into a graph. One walk measures and checks; the same walk then fills.
 #include "tflite.h"
+#include "core/attributes.h"
 
 #define MAX_TABLES ((size_t)1 << 20) // tensors, and operators
 #define WORK_FOR_EACH_BYTE 8
@@ -66,11 +67,10 @@ static qx_node read_node(qx_flat *flat, qx_flat_table table, qx_flat_vector code
     return node;
 }
 
-// Both began as byte copies of the defaults, so their padding agrees.
 static bool same_attrs(const qx_attrs *a, const qx_attrs *b)
 {
-    for (size_t i = 0; i < sizeof *a; i++) {
-        if (((const uint8_t *)a)[i] != ((const uint8_t *)b)[i]) {
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+        if (!qx_attr_is_same(a, b, attr)) {
             return false;
         }
     }

@@ -152,9 +152,9 @@ static const void *read_tensor_data(qx_flat *flat, qx_flat_vector data, const qx
         return NULL;
     }
     const size_t count = qx_elements_of(tensor);
-    return tensor->type == QX_I4
-               ? read_half_bytes(flat, data, count)
-               : qx_flat_native(flat, (qx_flat_vector){data.at, count}, bytes / count);
+    return tensor->type == QX_I4 ? read_half_bytes(flat, data, count)
+                                 : qx_flat_native(flat, (qx_flat_vector){data.at, count},
+                                                  qx_bytes_of(tensor->type, 1));
 }
 
 qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_flat_vector buffers)

@@ -56,6 +56,8 @@ size_t qx_attr_get(const qx_attrs *attrs, qx_attr attr, int32_t words[QX_ATTR_MA
 // Also marks the attribute as given. False if it can't have that many words.
 bool qx_attr_set(qx_attrs *attrs, qx_attr attr, const int32_t *words, size_t count);
 
+bool qx_attr_is_same(const qx_attrs *a, const qx_attrs *b, qx_attr attr);
+
 // Whether it is as QX_ATTRS_INIT leaves it.
 bool qx_attr_is_default(const qx_attrs *attrs, qx_attr attr);
 
