@@ -194,7 +194,8 @@ static bool count_case(void *user, const vector_case *next)
     seen->types[call->op][call->profile] |= QX_ONLY(codes->type);
     if (codes->quantization.per_channel || call->attrs->has_axis) {
         const int32_t axis = call->attrs->has_axis ? call->attrs->axis : codes->quantization.axis;
-        seen->axes[call->op][codes->shape.rank][axis] = true;
+        seen->axes[call->op][codes->shape.rank]
+                  [axis < 0 ? axis + (int32_t)codes->shape.rank : axis] = true;
     }
     if (in_family(next, "tails") && qx_elements_of(codes) <= 130) {
         seen->lengths[call->op][call->profile][qx_elements_of(codes)] = true;

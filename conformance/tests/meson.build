@@ -78,17 +78,21 @@ foreach topic : ['convert_kernels', 'depthwise_kernels', 'matrix_kernels', 'neig
   topic_deps += {topic + '-simde': simde_conformance_dep}
 endforeach
 
+# A disabler among a test's dependencies would drop the test without a word.
+qx_simde_if_built = is_disabler(qx_simde) ? [] : [qx_simde]
+
 foreach topic, sources : criterion_tests
   program = executable(
     'test-' + topic, sources,
     c_args: [
       '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
+      is_disabler(qx_simde) ? [] : ['-DHAVE_QX_SIMDE'],
     ],
     dependencies: [topic_deps.get(topic, conformance_dep), criterion_dep, dependency('threads')],
   )
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
-       depends: [qx, qx_simde, qx_bench, board, bad_port, no_port, fragile_port, mistaken,
+       depends: [qx, qx_simde_if_built, qx_bench, board, bad_port, no_port, fragile_port, mistaken,
                  mistaken_port],
        timeout: 600)
 endforeach

@@ -26,7 +26,9 @@ static void expect_sums_on_every_port(const char *stem, const char *input)
         expect_sums("qx run", builtin_port_name(i), stem, input);
     }
     expect_sums("qx run --threads 0", "lib", stem, input);
+#ifdef HAVE_QX_SIMDE
     expect_sums("qx-simde run", "lib", stem, input);
+#endif
 }
 
 static void write_npy(const char *path, qx_type type, qx_shape shape, const void *data)
