@@ -29,6 +29,13 @@ void gen_begin(gen_builder *b, qx_op op, qx_profile profile, gen_random random, 
 size_t gen_turn(gen_builder *b, size_t count);
 #define GEN_TURN_OF(b, array) ((array)[gen_turn(b, QX_COUNT_OF(array))])
 
+// Whether the case is among the last `count` of a round. A family with a second kind of case has
+// one round in the standard suite, and more in the full one.
+static inline bool gen_ends_round(const gen_builder *b, size_t round, size_t count)
+{
+    return b->number % round >= round - count;
+}
+
 // The types of a set that isn't empty, in turn, i8 first.
 qx_type gen_type_turn(gen_builder *b, qx_types types);
 

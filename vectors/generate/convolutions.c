@@ -157,8 +157,24 @@ static void extreme_scales(gen_builder *b)
     b->why = kinds[kind].why;
 }
 
+// The error is one unit and the output's scale is 50, so their quotient is the double 0.02 itself.
+static void bias_scale_on_limit(gen_builder *b)
+{
+    describe(b, QX_U8, 3, GEN_PER_TENSOR);
+    scales(b, INPUT)[0] = gen_power_of_two(&b->random, -6, -2);
+    scales(b, FILTER)[0] = gen_power_of_two(&b->random, -6, -2);
+    const double unit = product(b) / 8;
+    scales(b, OUTPUT)[0] = (float)(50 * unit);
+    add_bias(b, (float)(product(b) + (b->number % 2 == 0 ? unit : -unit)));
+    b->why = "a bias scale exactly 0.02 output steps from the product is accepted";
+}
+
 static void bias_scale(gen_builder *b)
 {
+    if (gen_ends_round(b, gives_pairs(b) ? 26 : 42, 2)) {
+        bias_scale_on_limit(b);
+        return;
+    }
     const bool beyond = gen_turn(b, 2) == 1;
     const int side = gen_turn(b, 2) == 0 ? 1 : -1;
     const bool ignored = gives_pairs(b) && gen_turn(b, 3) == 2;
@@ -191,8 +207,25 @@ static void spoil_filter(gen_builder *b, size_t fault)
                         : "the filter has one scale more than there are channels";
 }
 
+static void spoil_activations(gen_builder *b)
+{
+    const size_t tensor = b->number % 2 == 0 ? INPUT : OUTPUT;
+    const bool has_axis = b->number / 2 % 2 == 0;
+    describe(b, QX_I8, 3, GEN_PER_TENSOR);
+    const gen_frame frame = {b->inputs[tensor].shape, has_axis ? 1 : GEN_PER_TENSOR};
+    b->inputs[tensor] = has_axis || gives_pairs(b)
+                            ? gen_quantized(b, has_axis ? QX_I8 : QX_I32, frame)
+                            : gen_plain(QX_F32, frame.shape);
+    b->why = arena_print(&b->memory, "the %s %s", subjects[tensor],
+                         has_axis ? "is per channel" : "has a type that isn't defined there");
+}
+
 static void refusals(gen_builder *b)
 {
+    if (gen_ends_round(b, gives_pairs(b) ? 37 : 26, 4)) {
+        spoil_activations(b);
+        return;
+    }
     static const size_t tensors[] = {INPUT, FILTER, OUTPUT};
     const size_t fault = gen_turn(b, GEN_ENCODING_FAULTS + 4);
     const size_t tensor = GEN_TURN_OF(b, tensors);
@@ -212,15 +245,15 @@ static void refusals(gen_builder *b)
 const gen_family gen_convolution_families[] = {
     {QX_OP_CONV_MULTIPLIER, GEN_ALL, "rounding", per_tensor, 24, 6},
     {QX_OP_CONV_MULTIPLIER, GEN_ALL, "scales", extreme_scales, 8, 4},
-    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "bias-scale", bias_scale, 40, 4},
-    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "refusals", refusals, 22, 9},
+    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "bias-scale", bias_scale, 42, 4},
+    {QX_OP_CONV_MULTIPLIER, GEN_ALL, "refusals", refusals, 26, 9},
     {QX_OP_CONV_PARAMS, GEN_ALL, "channels", channels, 40, 10},
     {QX_OP_CONV_PARAMS, GEN_ALL, "per-tensor", per_tensor, 18, 6},
     {QX_OP_CONV_PARAMS, GEN_ALL, "rounding", rounding, 12, 4},
     {QX_OP_CONV_PARAMS, GEN_ALL, "carry", carry, 4, 4},
     {QX_OP_CONV_PARAMS, GEN_ALL, "clamping", clamping, 4, 4},
     {QX_OP_CONV_PARAMS, GEN_ALL, "activations", activations, 12, 4},
-    {QX_OP_CONV_PARAMS, GEN_ALL, "bias-scale", bias_scale, 24, 4},
-    {QX_OP_CONV_PARAMS, GEN_ALL, "refusals", refusals, 33, 11},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "bias-scale", bias_scale, 26, 4},
+    {QX_OP_CONV_PARAMS, GEN_ALL, "refusals", refusals, 37, 11},
     {0},
 };

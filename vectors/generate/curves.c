@@ -54,9 +54,46 @@ static void rounding(gen_builder *b)
     gen_bisect_scale(b, gen_scales(b->inputs), 1 << 19, !gen_one_in(&b->random, 2));
 }
 
+// One place of the scale moves an exponential by several units. So this tries many betas, and keeps
+// the product of the two that is nearest to where the first share vanishes.
+static void approach_vanishing(gen_builder *b, int distance, bool after)
+{
+    float *scale = gen_scales(b->inputs);
+    float best_scale = after ? INFINITY : 0;
+    float best_beta = 1;
+    for (size_t attempt = 0; attempt < 12; attempt++) {
+        b->attrs.beta = gen_f32(&b->random, 0, 0);
+        *scale = 4.5F / (float)distance / b->attrs.beta;
+        gen_bisect_scale_for(b, 1, scale, 1 << 22, after);
+        if (((double)*scale * b->attrs.beta < (double)best_scale * best_beta) == after) {
+            best_scale = *scale;
+            best_beta = b->attrs.beta;
+        }
+    }
+    *scale = best_scale;
+    b->attrs.beta = best_beta;
+}
+
+// With a sum just below 4, a unit of the exponential is just over half a unit of the high multiply,
+// so the last bits of the sum's inverse decide which way that rounds.
+static void least_share_of_full_sum(gen_builder *b)
+{
+    const int distance = gen_int(&b->random, 100, 255);
+    describe(b, (qx_shape){2, {1, 5}}, 1);
+    memset(b->inputs->data, INT8_MAX, 5);
+    gen_put(b->inputs, 0, INT8_MAX - distance);
+    gen_put(b->inputs, 1, INT8_MAX - 1);
+    approach_vanishing(b, distance, b->number % 2 == 1);
+    gen_explain(b, "a scale and beta at which the least share is about to vanish");
+}
+
 // A share of half a step moves least with the scale, so the last bits of its product decide.
 static void least_share(gen_builder *b)
 {
+    if (gen_ends_round(b, 104, 32)) {
+        least_share_of_full_sum(b);
+        return;
+    }
     const int distance = gen_int(&b->random, 100, 255);
     const size_t length = 2 + b->number / 2 % 3;
     describe(b, (qx_shape){2, {1, length}}, 1);
@@ -156,7 +193,7 @@ const gen_family gen_curve_families[] = {
     CURVES("shapes", shapes, 8, 0),
     {QX_OP_SOFTMAX, GEN_TFLM, "tails", tails, 30, 4},
     GEN_TWO_OPS(QX_OP_LOGISTIC, GEN_TFLM, "tails", tails, 12, 0),
-    {QX_OP_SOFTMAX, GEN_TFLM, "least-share", least_share, 72, 12},
+    {QX_OP_SOFTMAX, GEN_TFLM, "least-share", least_share, 104, 12},
     {QX_OP_SOFTMAX, GEN_TFLM, "classes", classes, 12, 4},
     {QX_OP_SOFTMAX, GEN_TFLM, "cutoff", cutoff, 18, 9},
     {QX_OP_SOFTMAX, GEN_TFLM, "long-rows", long_rows, 7, 1},

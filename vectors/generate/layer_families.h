@@ -24,4 +24,7 @@ qx_shape gen_small_shape(gen_builder *b, size_t rank, size_t elements);
 // a change in the outputs.
 void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, bool after);
 
+// The same, for a change in the first `count` outputs.
+void gen_bisect_scale_for(gen_builder *b, size_t count, float *scale, uint32_t places, bool after);
+
 #endif

@@ -7,12 +7,11 @@
 
 #define PARTING_TRIES 60
 
-static bool gives(gen_builder *b, float *scale, uint32_t bits, const void *outputs)
+static bool gives(gen_builder *b, float *scale, uint32_t bits, const void *outputs, size_t count)
 {
     *scale = qx_f32_of_bits(bits);
     (void)ref_compute(&b->call, &(ref_run){0});
-    return memcmp(b->outputs->data, outputs,
-                  qx_bytes_of(b->outputs->type, qx_elements_of(b->outputs))) == 0;
+    return memcmp(b->outputs->data, outputs, qx_bytes_of(b->outputs->type, count)) == 0;
 }
 
 // The outputs as the call stands.
@@ -23,16 +22,21 @@ static const void *answer_of(gen_builder *b)
     return memcpy(arena_take(&b->memory, bytes, 1), b->outputs->data, bytes);
 }
 
-void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, bool after)
+void gen_bisect_scale_for(gen_builder *b, size_t count, float *scale, uint32_t places, bool after)
 {
     const void *before = answer_of(b);
     uint32_t low = qx_bits_of_f32(*scale);
     uint32_t high = low + places;
     while (high - low > 1) {
         const uint32_t middle = low + (high - low) / 2;
-        *(gives(b, scale, middle, before) ? &low : &high) = middle;
+        *(gives(b, scale, middle, before, count) ? &low : &high) = middle;
     }
     *scale = qx_f32_of_bits(after ? high : low);
+}
+
+void gen_bisect_scale(gen_builder *b, float *scale, uint32_t places, bool after)
+{
+    gen_bisect_scale_for(b, qx_elements_of(b->outputs), scale, places, after);
 }
 
 // The bias of a layer with one filter scale is checked against the output's, and a tiny one fails.
@@ -60,6 +64,19 @@ static void magnify(gen_builder *b, int exponent, const char *aim)
 static void clamping(gen_builder *b)
 {
     magnify(b, 10 + (int)(b->number % 4), "results that would wrap in 16 bits");
+}
+
+// A mean's size lowers its shift, but never below -31.
+static void mean_clamping(gen_builder *b)
+{
+    if (!gen_ends_round(b, 9, 5)) {
+        clamping(b);
+        return;
+    }
+    const int exponent = 24 + (int)(b->number % 9);
+    build_sound(b, true);
+    *gen_scales(b->outputs) = *gen_scales(b->inputs) * gen_f32(&b->random, exponent, exponent);
+    gen_explain(b, "a ratio of scales around the least shift");
 }
 
 static void saturation(gen_builder *b)
@@ -113,7 +130,7 @@ static void cancellation(gen_builder *b)
 const gen_family gen_output_scale_families[] = {
     GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "clamping", clamping, 4, 1),
     GEN_THREE_OPS(QX_OP_ADD, GEN_TFLM, "clamping", clamping, 4, 1),
-    {QX_OP_MEAN, GEN_TFLM, "clamping", clamping, 4, 1},
+    {QX_OP_MEAN, GEN_TFLM, "clamping", mean_clamping, 9, 1},
     GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "saturation", saturation, 2, 0),
     {QX_OP_MUL, GEN_TFLM, "saturation", saturation, 2, 0},
     {QX_OP_MEAN, GEN_TFLM, "saturation", saturation, 2, 0},
