@@ -146,7 +146,9 @@ static qx_status prepare_with_room(const step_order *order, qx_tensor *tensors, 
     qx_call call;
     qx_attrs attrs;
     QX_TRY(qx_node_call(order->graph, order->node, &call, &attrs, tensors, capacity, order->fault));
-    qx_reason reason = {"node", "was refused"};
+    // Named, because GCC for s390x puts an unnamed pair of pointers in writable data.
+    static const qx_reason unexplained = {"node", "was refused"};
+    qx_reason reason = unexplained;
     call.reason = &reason;
     const qx_status status = prepare_call_as_step(order, &call);
     if (status == QX_OK) {
