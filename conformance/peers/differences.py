@@ -76,6 +76,10 @@ def expects_encoding_error(case: Vector) -> bool:
     return case.get("error") in ("scale", "zero_point")
 
 
+def is_hybrid_with_minus_128(case: Vector) -> bool:
+    return case["inputs"][0]["type"] == "f32" and -128 in case["inputs"][1]["data"]
+
+
 def f32(value: float) -> float:
     return float(struct.unpack("f", struct.pack("f", value))[0])
 
@@ -133,6 +137,13 @@ DIFFERENCES = [
         ("logistic", "tanh"),
         condition=has_result_beside_tie,
         by_one=True,
+    ),
+    Difference(
+        "hybrid-minus-128",
+        ("litert",),
+        TFLM,
+        ("fully_connected",),
+        condition=is_hybrid_with_minus_128,
     ),
     Difference("scalar-transpose", ("litert",), TFLM, ("transpose",), condition=has_scalar_input),
     Difference("unchecked-pool", ("litert",), TFLM, POOLS, condition=expects_encoding_error),
