@@ -84,6 +84,18 @@ def f32(value: float) -> float:
     return float(struct.unpack("f", struct.pack("f", value))[0])
 
 
+def is_hybrid_just_below_half(case: Vector) -> bool:
+    """Some input is 0.49999997 steps, which an f32 sum with 0.5 takes to 1."""
+    values, depth = case["inputs"][0], case["inputs"][1]["shape"][1]
+    if values["type"] != "f32" or depth == 0:
+        return False
+    magnitudes = [abs(f32(float(value))) for value in values["data"]]
+    rows = (magnitudes[at : at + depth] for at in range(0, len(magnitudes), depth))
+    return any(
+        f32(value * f32(127 / max(row))) == 0.5 - 2**-25 for row in rows for value in row if value
+    )
+
+
 def has_bound_on_f32_tie(case: Vector) -> bool:
     end = {"relu6": 6, "relu_n1_to_1": 1}.get(case.get("attrs", {}).get("activation"), 0)
     steps = end / f32(case["outputs"][0]["scale"][0])
@@ -120,7 +132,11 @@ DIFFERENCES = [
     Difference("no-channels", ("tflite-micro",), TFLM, ("conv2d",), "crash", has_no_input_channels),
     Difference("rank-8", ("tflite-micro",), TFLM, BINARY, condition=broadcasts_in_rank_8),
     Difference(
-        "no-depth", ("litert",), ("exact",), ("fully_connected",), condition=has_no_input_channels
+        "no-depth",
+        ("litert",),
+        ("exact", *TFLM),
+        ("fully_connected",),
+        condition=has_no_input_channels,
     ),
     Difference(
         "f32-bounds",
@@ -144,6 +160,13 @@ DIFFERENCES = [
         TFLM,
         ("fully_connected",),
         condition=is_hybrid_with_minus_128,
+    ),
+    Difference(
+        "hybrid-below-half",
+        ("litert",),
+        TFLM,
+        ("fully_connected",),
+        condition=is_hybrid_just_below_half,
     ),
     Difference("scalar-transpose", ("litert",), TFLM, ("transpose",), condition=has_scalar_input),
     Difference("unchecked-pool", ("litert",), TFLM, POOLS, condition=expects_encoding_error),
