@@ -3,39 +3,16 @@
 #include <stdlib.h>
 
 #include "buffers.h"
-#include "cases.h"
 #include "core/elements.h"
+#include "recipes.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-typedef enum flavour {
-    ORDINARY,
-    TIES,
-    NANS,
-    RARE_NANS
-} flavour;
-
-typedef struct conversion {
-    qx_op op;
-    qx_type from;
-    qx_type to;
-    qx_profile profile;
-    flavour data;
-    qx_shape shape;
-    bool per_channel;
-    int32_t axis;
-} conversion;
 
 typedef struct family {
     const char *name;
     const char *yardstick;
     conversion recipe;
 } family;
-
-// The fields that most rows leave at zero come after these.
-#define QUANTIZE(type) .op = QX_OP_QUANTIZE, .from = QX_F32, .to = (type)
-#define DEQUANTIZE(type) .op = QX_OP_DEQUANTIZE, .from = (type), .to = QX_F32
-#define SYMMETRIC .op = QX_OP_QUANTIZE_SYMMETRIC, .from = QX_F32, .to = QX_I8
 
 // In the first-level cache, in the outer ones, and in memory.
 static const size_t sizes[] = {4096, 262144, 33554432};
@@ -113,7 +90,7 @@ static qx_quantization quantization_of(const conversion *recipe, float factor, i
     return (qx_quantization){count, scales, zero_points, recipe->per_channel, recipe->axis};
 }
 
-static workload build(const void *opaque, arena *memory)
+workload build_conversion(const void *opaque, arena *memory)
 {
     const conversion *recipe = opaque;
     const bool chooses_scales = recipe->op == QX_OP_QUANTIZE_SYMMETRIC;
@@ -144,7 +121,7 @@ static workload build(const void *opaque, arena *memory)
         .output_count = chooses_scales ? 2 : 1,
         .outputs = arena_copy(memory, outputs, 2, sizeof outputs[0]),
     };
-    return (workload){call, (double)qx_elements_of(&input), "Gelem/s", NULL};
+    return (workload){.call = call, .work = (double)qx_elements_of(&input), .unit = "Gelem/s"};
 }
 
 static void add(case_list *list, const family *row, const char *variant, qx_shape shape)
@@ -152,7 +129,7 @@ static void add(case_list *list, const family *row, const char *variant, qx_shap
     conversion *recipe = arena_copy(&list->memory, &row->recipe, 1, sizeof *recipe);
     recipe->shape = shape;
     const char *name = arena_print(&list->memory, "%s/%s", row->name, variant);
-    case_list_add(list, (bench_case){name, row->yardstick, build, recipe});
+    case_list_add(list, (bench_case){name, row->yardstick, build_conversion, recipe});
 }
 
 static void add_flat(case_list *list, const family *row, size_t count)

@@ -3,19 +3,10 @@
 #include <stdlib.h>
 
 #include "buffers.h"
-#include "cases.h"
 #include "core/layers.h"
 #include "core/names.h"
+#include "recipes.h"
 #include "vectors/case.h"
-
-// A matrix product has `height` rows of `depth` values; an add has `height` elements.
-typedef struct layer {
-    qx_op op;
-    size_t height, width, depth; // of the input
-    size_t channels;             // of the output
-    size_t taps[2];
-    int32_t stride;
-} layer;
 
 #define GEMM(m, n, k) {"gemm/" #m "x" #n "x" #k, {QX_OP_FULLY_CONNECTED, m, 1, k, n, {1, 1}, 1}}
 #define CONV(name, h, w, c, kh, kw, stride, out)                                                   \
@@ -140,34 +131,93 @@ static double add_weighted_tensors(const layer *l, qx_tensor *tensors, unsigned 
     return (double)qx_elements_of(&tensors[3]) * (double)terms;
 }
 
-static workload build_layer(const void *recipe, arena *memory)
+// The last of the four tensors is the output.
+static qx_call layer_call(qx_op op, const qx_attrs *attrs, const qx_tensor *tensors,
+                          size_t input_count, arena *memory)
 {
-    const layer *l = recipe;
-    unsigned short state[3] = {1, 2, 3};
-    qx_attrs *attrs = arena_copy(memory, &(qx_attrs)QX_ATTRS_INIT, 1, sizeof *attrs);
-    qx_tensor *tensors = arena_take(memory, 4, sizeof *tensors);
-    workload load = {.work = (double)l->height, .unit = "Gelem/s"};
-    if (l->op == QX_OP_ADD) {
-        const qx_shape shape = {1, {l->height}};
-        tensors[0] = filled(described(QX_I8, shape, 0.0394F, -7, memory), -128, 127, state, memory);
-        tensors[1] = filled(described(QX_I8, shape, 0.1042F, 4, memory), -128, 127, state, memory);
-        tensors[3] = described(QX_I8, shape, 0.1309F, -2, memory);
-    } else {
-        attrs->stride[0] = attrs->stride[1] = l->stride;
-        load = (workload){.work = 2 * add_weighted_tensors(l, tensors, state, memory),
-                          .unit = "GOP/s"};
-    }
-    load.call = (qx_call){
+    qx_call call = {
         .size = sizeof(qx_call),
-        .op = l->op,
-        .attrs = attrs,
-        .input_count = l->op == QX_OP_ADD ? 2 : 3,
+        .op = op,
+        .attrs = arena_copy(memory, attrs, 1, sizeof *attrs),
+        .input_count = input_count,
         .inputs = tensors,
         .output_count = 1,
         .outputs = &tensors[3],
     };
-    attach_params(&load.call, memory);
-    return load;
+    attach_params(&call, memory);
+    return call;
+}
+
+workload build_layer(const void *recipe, arena *memory)
+{
+    const layer *l = recipe;
+    if (l->op == QX_OP_ADD) {
+        const qx_shape shape = {1, {l->height}};
+        return build_unweighted(&(unweighted){.op = l->op, .shapes = {shape, shape}}, memory);
+    }
+    unsigned short state[3] = {1, 2, 3};
+    qx_attrs attrs = QX_ATTRS_INIT;
+    attrs.stride[0] = attrs.stride[1] = l->stride;
+    qx_tensor *tensors = arena_take(memory, 4, sizeof *tensors);
+    const double work = 2 * add_weighted_tensors(l, tensors, state, memory);
+    return (workload){
+        .call = layer_call(l->op, &attrs, tensors, 3, memory), .work = work, .unit = "GOP/s"};
+}
+
+// Turns a copy of the input into the output of a layer that has one scale.
+static void describe_result(qx_op op, qx_attrs *attrs, qx_tensor *output, arena *memory)
+{
+    const size_t rank = output->shape.rank;
+    size_t *dims = output->shape.dims;
+    if (op == QX_OP_AVERAGE_POOL2D || op == QX_OP_MAX_POOL2D) {
+        for (size_t d = 0; d < 2; d++) {
+            attrs->window[d] = 3;
+            attrs->stride[d] = 2;
+            dims[d + 1] = (dims[d + 1] + 1) / 2;
+        }
+    } else if (op == QX_OP_MEAN) {
+        for (size_t d = 1; d == 1 || d + 1 < rank; d++) {
+            attrs->axes.values[attrs->axes.count++] = (int32_t)d;
+            dims[d] = 1;
+        }
+    } else if (op == QX_OP_PAD) {
+        attrs->paddings = (qx_list){4, {0, 0, 1, 1}};
+        dims[1] += 2;
+    } else if (op == QX_OP_TRANSPOSE) {
+        attrs->perm = (qx_list){2, {1, 0}};
+        output->shape = (qx_shape){2, {dims[1], dims[0]}};
+    } else if (op == QX_OP_CONCATENATION) {
+        attrs->has_axis = true;
+        attrs->axis = 1;
+        dims[1] *= 2;
+    } else {
+        *output = described(QX_I8, output->shape, 1.0F / 256, -128, memory);
+    }
+}
+
+workload build_unweighted(const void *recipe, arena *memory)
+{
+    const unweighted *l = recipe;
+    const float usual[] = {0.0394F, 0.1042F, 0.1309F};
+    const float *scales = l->scales[0] != 0 ? l->scales : usual;
+    const bool combines = l->shapes[1].rank != 0;
+    unsigned short state[3] = {1, 2, 3};
+    qx_attrs attrs = QX_ATTRS_INIT;
+    qx_tensor *tensors = arena_take(memory, 4, sizeof *tensors);
+    tensors[0] = tensors[1] =
+        filled(described(QX_I8, l->shapes[0], scales[0], -7, memory), -128, 127, state, memory);
+    if (combines) {
+        tensors[1] =
+            filled(described(QX_I8, l->shapes[1], scales[1], 4, memory), -128, 127, state, memory);
+        tensors[3] = described(QX_I8, l->shapes[0], scales[2], -2, memory);
+    } else {
+        tensors[3] = described(QX_I8, l->shapes[0], scales[0], -7, memory);
+        describe_result(l->op, &attrs, &tensors[3], memory);
+    }
+    const size_t inputs = combines || l->op == QX_OP_CONCATENATION ? 2 : 1;
+    return (workload){.call = layer_call(l->op, &attrs, tensors, inputs, memory),
+                      .work = (double)qx_elements_of(&tensors[0]),
+                      .unit = "Gelem/s"};
 }
 
 void add_layer_cases(case_list *list)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cases.h"
+#include "cliffs.h"
 #include "lineup.h"
 #include "model_cases.h"
 #include "report.h"
@@ -105,12 +106,44 @@ static bool open_run(bench_run *now, problem *trouble)
     return chosen->save == NULL || chosen->list || now->saving != NULL;
 }
 
+static int run_series(bench_run *now, problem *trouble)
+{
+    const options *chosen = now->chosen;
+    if (!open_run(now, trouble)) {
+        return EXIT_USAGE;
+    }
+    sweep_totals totals = {0};
+    for (size_t i = 0; i < series_count && !ferror(stdout); i++) {
+        if (strstr(all_series[i].name, chosen->filter) == NULL) {
+            continue;
+        }
+        totals.series++;
+        if (chosen->list) {
+            puts(all_series[i].name);
+        } else if (!sweep_series(&all_series[i], &now->ports, chosen, &totals, trouble)) {
+            return EXIT_MISMATCH;
+        }
+    }
+    if (totals.series == 0) {
+        problem_write(trouble, "--filter %s: no series has this in its name (see --cliffs --list)",
+                      chosen->filter);
+        return EXIT_USAGE;
+    }
+    if (!chosen->json && !chosen->list) {
+        printf("series: %zu, points: %zu, cliffs: %zu\n", totals.series, totals.points, totals.cliffs);
+    }
+    return EXIT_OK;
+}
+
 static int run(bench_run *now, case_list *list, problem *trouble)
 {
     const options *chosen = now->chosen;
     if (chosen->help) {
         fputs(usage, stdout);
         return EXIT_OK;
+    }
+    if (chosen->cliffs) {
+        return run_series(now, trouble);
     }
     if (!add_model_cases(list, chosen->models, trouble) ||
         !keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {

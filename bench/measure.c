@@ -46,7 +46,7 @@ static qx_status time_runs(lane *track, size_t runs)
     return status;
 }
 
-static const qx_tensor *fresh_outputs(const qx_call *call, arena *memory)
+static qx_tensor *fresh_outputs(const qx_call *call, arena *memory)
 {
     qx_tensor *outputs = arena_copy(memory, call->outputs, call->output_count, sizeof *outputs);
     for (size_t i = 0; i < call->output_count; i++) {
@@ -132,13 +132,13 @@ static qx_status sample(lane *track)
 }
 
 // A port sits out rounds while it is ahead of its budget, so a slow one's few samples are spread
-// over the same stretch of time as a fast one's many.
-static bool race(lane *lanes, size_t count, double budget_ns, problem *trouble)
+// over the same stretch of time as a fast one's many. From `longest_ns` a run isn't repeated.
+static bool race(lane *lanes, size_t count, double budget_ns, double longest_ns, problem *trouble)
 {
     for (size_t round = 1; round <= ROUNDS; round++) {
         for (size_t i = 0; i < count; i++) {
             lane *track = &lanes[i];
-            const bool affordable = track->best_ns < 2 * budget_ns;
+            const bool affordable = track->best_ns < longest_ns;
             const double allowed = fmax(budget_ns, FEWEST_SAMPLES * track->best_ns);
             if (!affordable || track->spent_ns > allowed * (double)round / ROUNDS) {
                 continue;
@@ -163,7 +163,7 @@ bool measure(const qx_call *call, const entrant *entrants, size_t count, double 
         lanes[i] = (lane){.who = &entrants[i], .call = *call, .best_ns = INFINITY};
         lanes[i].call.outputs = i == 0 ? wanted : shared;
     }
-    const bool ok = check(lanes, count, &memory, trouble) && race(lanes, count, budget_ns, trouble);
+    const bool ok = check(lanes, count, &memory, trouble) && race(lanes, count, budget_ns, 2 * budget_ns, trouble);
     results->count = 0;
     for (size_t i = 0; i < count; i++) {
         const lane *track = &lanes[i];
@@ -174,6 +174,43 @@ bool measure(const qx_call *call, const entrant *entrants, size_t count, double 
         if (track->prepared && track->who->release != NULL) {
             track->who->release(&track->call);
         }
+    }
+    arena_clear(&memory);
+    return ok;
+}
+
+static bool check_against(const workload *load, const entrant *judge, const entrant *who,
+                          lane *track, arena *memory, problem *trouble)
+{
+    lane pair[] = {{.who = judge, .call = load->call, .best_ns = INFINITY},
+                   {.who = who, .call = load->call, .best_ns = INFINITY}};
+    qx_tensor *outputs = fresh_outputs(&load->call, memory);
+    outputs[0].data = (char *)outputs[0].data + load->output_offset;
+    pair[0].call.outputs = fresh_outputs(&load->call, memory);
+    pair[1].call.outputs = outputs;
+    const bool ok = check(pair, 2, memory, trouble);
+    *track = pair[1];
+    track->spent_ns = 0;
+    return ok && (track->differing == 0 ||
+                  PROBLEM(trouble, "port %s differs from %s in %zu of its elements", who->port.name,
+                          judge->port.name, track->differing));
+}
+
+bool measure_in_turns(const workload *loads, size_t count, const entrant *judge, const entrant *who,
+                      double budget_ns, double *ns, size_t *failed, problem *trouble)
+{
+    arena memory = {0};
+    entrant counted = *who;
+    counted.outputs = MAY_DIFFER;
+    lane *lanes = arena_take(&memory, count, sizeof *lanes);
+    bool ok = true;
+    for (size_t i = 0; i < count && ok; i++) {
+        *failed = i;
+        ok = check_against(&loads[i], judge, &counted, &lanes[i], &memory, trouble);
+    }
+    ok = ok && race(lanes, count, budget_ns, INFINITY, trouble);
+    for (size_t i = 0; i < count; i++) {
+        ns[i] = lanes[i].best_ns;
     }
     arena_clear(&memory);
     return ok;

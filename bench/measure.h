@@ -2,6 +2,7 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
+#include "cases.h"
 #include "entrant.h"
 #include "vectors/problem.h"
 
@@ -22,5 +23,10 @@ double now_ns(void);
 // False if one refuses the call, or must match and doesn't.
 bool measure(const qx_call *call, const entrant *entrants, size_t count, double budget_ns,
              measurements *results, problem *trouble);
+
+// Times one port on several calls, which take turns. One that it doesn't support gets an infinite
+// time. False, with that call's index in `failed`, if it refuses one or differs from the judge.
+bool measure_in_turns(const workload *loads, size_t count, const entrant *judge, const entrant *who,
+                      double budget_ns, double *ns, size_t *failed, problem *trouble);
 
 #endif

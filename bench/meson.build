@@ -1,6 +1,7 @@
 bench_sources = files(
   'buffers.c',
   'cases.c',
+  'cliffs.c',
   'conversion_cases.c',
   'layer_cases.c',
   'lineup.c',
@@ -13,6 +14,7 @@ bench_sources = files(
   'peers/peak.c',
   'report.c',
   'saved_run.c',
+  'series.c',
 )
 bench_dependencies = [conformance_dep, jansson_dep]
 bench_args = ['-DSOURCE_DIR="@0@"'.format(meson.project_source_root())]

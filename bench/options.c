@@ -19,6 +19,7 @@ const char usage[] =
     "  --avx2          hold the library and the peers to AVX2\n"
     "  --models DIR    the folder of the published models\n"
     "  --layers        also time each layer within a model\n"
+    "  --cliffs        sweep series of shapes for neighbours that are twice as fast\n"
     "  --json          print one JSON line for each measurement instead of a table\n"
     "  --save FILE     also write those lines to FILE\n"
     "  --compare FILE  show each speed against that in a saved run\n"
@@ -36,7 +37,7 @@ typedef struct field {
 #define FIELD(name) {"--" #name, offsetof(options, name)}
 
 static const field flags[] = {FIELD(json),   FIELD(avx2), FIELD(list),
-                              FIELD(layers), FIELD(help), {"-h", offsetof(options, help)}};
+                              FIELD(layers), FIELD(cliffs), FIELD(help), {"-h", offsetof(options, help)}};
 static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare), FIELD(models)};
 
 static bool is_named(const char *word, const char *name)
@@ -98,5 +99,6 @@ bool parse_options(int argc, char **argv, options *chosen, problem *trouble)
             return false;
         }
     }
-    return true;
+    return !chosen->cliffs || (chosen->save == NULL && chosen->compare == NULL && chosen->models == NULL && !chosen->layers) ||
+           PROBLEM(trouble, "--cliffs can't go with --save, --compare, --models or --layers");
 }

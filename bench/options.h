@@ -11,6 +11,7 @@ typedef struct options {
     bool avx2;
     bool list;
     bool layers;
+    bool cliffs;
     bool help;
     const char *filter;
     const char *save;    // NULL, or a path

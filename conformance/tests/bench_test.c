@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cases.h"
+#include "cliffs.h"
 #include "command.h"
 #include "lineup.h"
 #include "measure.h"
@@ -161,4 +162,58 @@ Test(bench, a_given_folder_without_models_is_an_error)
 {
     cr_assert_not(add_model_cases(&list, SOURCE_DIR "/docs", &trouble));
     cr_expect_not_null(strstr(trouble.text, "has no kws_ref_model.tflite"));
+}
+
+Test(bench, a_cliff_is_twice_the_time_for_each_element_in_either_direction)
+{
+    cr_expect_eq(steepness((timed_point){8, 8, 80}, (timed_point){9, 9, 45}), 2);
+    cr_expect_eq(steepness((timed_point){9, 9, 180}, (timed_point){8, 8, 80}), 2);
+    cr_expect_eq(steepness((timed_point){8, 8, 40}, (timed_point){9, 9, 90}), 0.5);
+}
+
+Test(bench, sharing_a_fixed_cost_among_twice_the_work_is_no_cliff)
+{
+    cr_expect_eq(steepness((timed_point){1, 1, 50}, (timed_point){2, 2, 50}), 1);
+    cr_expect_eq(steepness((timed_point){2, 2, 100}, (timed_point){1, 1, 50}), 1);
+    cr_expect_eq(steepness((timed_point){1, 1, 100}, (timed_point){2, 2, 50}), 2);
+    cr_expect_eq(steepness((timed_point){1, 64, 100}, (timed_point){2, 64, 50}), 2);
+}
+
+Test(bench, only_adjacent_shapes_are_neighbours_but_any_two_offsets_are)
+{
+    const timed_point points[] = {{7, 1, 30},  {8, 1, 10},         {9, 1, 20},
+                                  {64, 1, 90}, {65, 1, INFINITY}, {66, 1, 9}};
+    point_pair pairs[6];
+    cr_assert_eq(find_suspects(points, 6, true, pairs), 2);
+    cr_expect_arr_eq(pairs, ((point_pair[]){{0, 1}, {2, 1}}), 2 * sizeof *pairs);
+    cr_assert_eq(find_suspects(points, 6, false, pairs), 3);
+    cr_expect_arr_eq(pairs, ((point_pair[]){{0, 5}, {2, 5}, {3, 5}}), 3 * sizeof *pairs);
+}
+
+Test(bench, every_series_starts_with_a_call_that_the_library_gets_right)
+{
+    lineup ports;
+    cr_assert(lineup_open(&ports, &(options){.threads = 1}, &trouble));
+    for (size_t i = 0; i < series_count; i++) {
+        size_t values[MAX_POINTS];
+        cr_assert_geq(series_values(&all_series[i], values), 3);
+        if (all_series[i].varies != STREAMED_SIZE) {
+            const qx_call call = series_point(&all_series[i], values[1], &memory).call;
+            cr_expect(measure(&call, ports.entrants, 3, 0, &results, &trouble), "%s: %s",
+                      all_series[i].name, trouble.text);
+        }
+    }
+}
+
+#define CLIFFS BUILD_DIR "/bench/qx-bench --cliffs "
+
+Test(bench, a_sweep_gives_every_point_and_stops_at_a_wrong_one, .init = enter_scratch,
+     .fini = leave_scratch)
+{
+    cr_expect_str_eq(expect_success(CLIFFS "--filter dequantize/output --json | grep -c work"), "16\n");
+    expect_contains(expect_success("MISTAKE=wraps " CLIFFS "--filter add/input --port " BUILD_DIR
+                                   "/conformance/tests/libmistaken-port.so 2>&1; echo status $?"),
+                    "of its elements\nstatus 1");
+    expect_refusal(CLIFFS "--filter nothing", "no series has this");
+    expect_refusal(CLIFFS "--save a.jsonl", "--cliffs can't go with");
 }
