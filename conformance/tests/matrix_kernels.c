@@ -258,6 +258,22 @@ Test(matrix, rows_match_the_reference_around_every_tile_size)
     }
 }
 
+// Depths are multiples of 4 around 32, and the last shapes have sums that wrap.
+Test(matrix, paired_products_match_the_reference_from_their_smallest_layer_on)
+{
+    for (size_t i = 0; i < 400; i++) {
+        const layer_shape shape = {.batch = draw_up_to(i % 10 == 0 ? 600 : 12),
+                                   .depth = 24 + 4 * draw_up_to(12),
+                                   .channels = 46 + draw_up_to(20)};
+        expect_as_the_reference(draw_types(), shape, draw_data_kind(), 1);
+    }
+    for (size_t t = 0; t < LENGTH(integer_types); t++) {
+        expect_as_the_reference(integer_types[t],
+                                (layer_shape){.batch = 5, .depth = 40000, .channels = 48},
+                                t % 2 == 0 ? DATA_ENDS : DATA_LOWEST, 1);
+    }
+}
+
 Test(matrix, convolutions_match_the_reference_for_any_stride_dilation_and_padding)
 {
     for (size_t i = 0; i < 1200; i++) {

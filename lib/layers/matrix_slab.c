@@ -3,7 +3,6 @@
 
 // Leaves room for a panel of weights in a first-level cache of 32 KiB.
 #define SLAB_TARGET_BYTES 16384
-#define MOST_BLOCK_PIXELS 768
 
 static size_t fewer_of(size_t a, size_t b)
 {
@@ -69,11 +68,12 @@ qx_slab_layout qx_lay_out_slab(const qx_matrix *matrix, const qx_matrix_tile *ti
     }
     layout.pixel_bytes = shape->input_channels * layout.code_bytes;
     fit_block(across, SLAB_TARGET_BYTES / layout.pixel_bytes / down->taps, tile->pixels,
-              MOST_BLOCK_PIXELS);
+              QX_MAX_BLOCK_PIXELS);
     layout.row_bytes = qx_multiply_sizes(slab_positions(across, across->block), layout.pixel_bytes);
     if (across->blocks == 1) {
         // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no size of the layer is 0
-        fit_block(down, SLAB_TARGET_BYTES / layout.row_bytes, 1, MOST_BLOCK_PIXELS / across->block);
+        fit_block(down, SLAB_TARGET_BYTES / layout.row_bytes, 1,
+                  QX_MAX_BLOCK_PIXELS / across->block);
     } else {
         set_block_size(down, 1);
     }

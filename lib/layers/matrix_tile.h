@@ -14,6 +14,7 @@
 #include "matrix.h"
 
 #define QX_MAX_TILE_CHANNELS 64
+#define QX_MAX_BLOCK_PIXELS 768 // a multiple of every tile's
 
 // What the slab holds for an input code x.
 typedef enum qx_slab_format {

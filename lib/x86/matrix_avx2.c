@@ -34,7 +34,8 @@ QX_SPECIALIZED void center_codes(qx_type type, int32_t offset, const char *codes
     qx_store_256(slab + last, widen_16_codes(type == QX_I8, codes + last, offsets), false);
 }
 
-static void fill_centered_slab(const qx_matrix *matrix, const void *input, size_t count, void *slab)
+void qx_avx2_fill_centered_slab(const qx_matrix *matrix, const void *input, size_t count,
+                                void *slab)
 {
     if (matrix->input_type == QX_I8) {
         center_codes(QX_I8, matrix->input_offset, input, count, slab);
@@ -212,9 +213,16 @@ static void multiply_by_16_channels(const qx_matrix_block *block)
         .head_bytes = (vectors) * sizeof(qx_avx2_channels),                                        \
         .format = QX_SLAB_CENTERED,                                                                \
         .pack_head = qx_avx2_pack_matrix_head,                                                     \
-        .fill = fill_centered_slab,                                                                \
+        .fill = qx_avx2_fill_centered_slab,                                                        \
         .multiply = (multiply_block),                                                              \
     }
+
+// With fewer channels or less depth, the pixels' terms cost more than the pairing saves.
+static bool suits_paired_tile(const qx_matrix *matrix)
+{
+    return qx_matrix_is_pointwise(matrix) && matrix->input_type != QX_I16 &&
+           matrix->depth % 4 == 0 && matrix->depth >= 32 && matrix->shape.channels >= 48;
+}
 
 const qx_matrix_tile *qx_avx2_choose_matrix_tile(const qx_matrix *matrix)
 {
@@ -223,6 +231,9 @@ const qx_matrix_tile *qx_avx2_choose_matrix_tile(const qx_matrix *matrix)
     if (matrix->input_type == QX_I8 && matrix->pixels <= QX_AVX2_MOST_ROW_PIXELS &&
         qx_matrix_is_pointwise(matrix)) {
         return &qx_avx2_row_tile;
+    }
+    if (suits_paired_tile(matrix)) {
+        return &qx_avx2_paired_tile;
     }
     return matrix->shape.channels <= 8 && !matrix->shape.wide ? &single_panel : &any_panels;
 }

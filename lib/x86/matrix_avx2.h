@@ -49,4 +49,9 @@ void qx_avx2_finish_wide_band(const qx_finisher *finisher, const qx_avx2_band *b
 #define QX_AVX2_MOST_ROW_PIXELS 3
 extern const qx_matrix_tile qx_avx2_row_tile;
 
+// For a pointwise layer of 8-bit codes whose depth is a multiple of 4.
+extern const qx_matrix_tile qx_avx2_paired_tile;
+
+qx_slab_filler qx_avx2_fill_centered_slab;
+
 #endif

@@ -13,6 +13,7 @@ backend_libraries += static_library(
     'hybrid_avx2.c',
     'matrix_avx2.c',
     'matrix_finish_avx2.c',
+    'matrix_paired_avx2.c',
     'matrix_row_avx2.c',
     'neighbours_avx2.c',
     'quantize_avx2.c',
