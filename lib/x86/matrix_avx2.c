@@ -53,6 +53,7 @@ typedef struct panel_steps {
     size_t count;
     const qx_avx2_channels *head;
     const char *weights;
+    size_t step_bytes; // of weights
 } panel_steps;
 
 // In assembly, because gcc would compute a step's products first and spill the sums for them.
@@ -97,7 +98,7 @@ QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *s
     do {
         const size_t offset = *offsets++;
         const __m256i pairs[] = {qx_load_256(weights), qx_load_256(weights + 32 * (vectors - 1))};
-        weights += 32 * vectors;
+        weights += vectors == 2 ? 64 : steps->step_bytes;
 #pragma GCC unroll 8
         for (size_t p = 0; p < MOST_TILE_PIXELS; p++) {
             if (p < pixels) {
@@ -124,6 +125,18 @@ static QX_NOINLINE void sum_band_of_8(const panel_steps *given, const uint32_t *
     for (size_t p = 0; p < pixels; p += 8) {
         sum_tile(8, 1, &steps, pixel_offsets + p, band + 8 * p);
     }
+}
+
+// For a last panel that fills only its first vector.
+static QX_NOINLINE void sum_half_band(const panel_steps *given, const uint32_t *pixel_offsets,
+                                      size_t pixels, int32_t *band)
+{
+    const panel_steps steps = *given;
+    size_t p = 0;
+    for (; p < pixels; p += 6) {
+        sum_tile(6, 1, &steps, pixel_offsets + p, band + 8 * p);
+    }
+    memset(band + 8 * p, 0, 16 * sizeof *band); // finishing reads four pixels at a time
 }
 
 static QX_NOINLINE void sum_band_of_16(const panel_steps *given, const uint32_t *pixel_offsets,
@@ -169,13 +182,15 @@ static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors,
 {
     const qx_matrix *matrix = block->matrix;
     const qx_avx2_channels *head = (const void *)panel;
-    const panel_steps steps = {block->slab, block->step_offsets, block->steps, head,
-                               (const char *)(head + vectors)};
+    const panel_steps steps = {
+        block->slab, block->step_offsets, block->steps, head, (const char *)(head + vectors),
+        32 * vectors};
     _Alignas(32) int32_t sums[BAND_PIXELS * 16];
     const size_t channels = block->channels - channel;
+    const bool half = vectors == 2 && channels <= 8 && matrix->rule != QX_FINISH_WIDE;
     qx_avx2_band band = {.sums = sums,
                          .head = head,
-                         .vectors = vectors,
+                         .vectors = half ? 1 : vectors,
                          .channels = channels < 8 * vectors ? channels : 8 * vectors,
                          .output_stride_bytes = block->output_stride_bytes};
     char *output = block->output + qx_bytes_of(matrix->output_type, channel);
@@ -186,8 +201,9 @@ static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors,
             multiply_wide_band(block, steps, p, &band);
             continue;
         }
-        (vectors == 1 ? sum_band_of_8 : sum_band_of_16)(&steps, block->pixel_offsets + p,
-                                                        band.pixels, sums);
+        (half           ? sum_half_band
+         : vectors == 1 ? sum_band_of_8
+                        : sum_band_of_16)(&steps, block->pixel_offsets + p, band.pixels, sums);
         qx_avx2_finish_band(&matrix->finisher, &band);
     }
 }

@@ -94,6 +94,12 @@ QX_SPECIALIZED void finish_band_to_bytes(qx_finish_form form, size_t vectors,
             finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks, first,
                                 first + (vectors == 2 ? stride : 16));
         }
+    } else if (vectors == 2 && band.channels == stride && stride >= 8) {
+        // What a store writes too much is overwritten by the next pixel's.
+        for (; p + 2 < band.pixels; p += 2) {
+            finish_four_vectors(form, &bounds, band.sums + p * 16, blocks, output + p * stride,
+                                output + (p + 1) * stride);
+        }
     }
     for (; p < band.pixels; p += group) {
         char codes[32];
