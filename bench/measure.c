@@ -6,11 +6,13 @@
 #include <time.h>
 
 #include "buffers.h"
+#include "conformance/thread_pool.h"
 #include "core/elements.h"
 
 enum {
     ROUNDS = 1000,
-    FEWEST_SAMPLES = 3
+    FEWEST_SAMPLES = 3,
+    SAMPLES_A_TURN_WITH_THREADS = 10
 };
 
 static const double sample_ns = 50e3; // a thousand times the cost of reading the clock
@@ -124,11 +126,17 @@ static bool check(lane *lanes, size_t count, arena *memory, problem *trouble)
     return true;
 }
 
-// The single run brings the data back into the cache after the other ports' turns.
+// The single run brings the data back into the cache after the other ports' turns. A pool's threads
+// have fallen asleep by then, and need a few runs to get back to speed.
 static qx_status sample(lane *track)
 {
-    const qx_status status = track->best_ns < cold_ns ? time_runs(track, 1) : QX_OK;
-    return status == QX_OK ? time_runs(track, (size_t)ceil(sample_ns / track->best_ns)) : status;
+    const bool cold = track->best_ns >= cold_ns;
+    qx_status status = cold ? QX_OK : time_runs(track, 1);
+    const size_t samples = !cold && thread_pool_size() > 1 ? SAMPLES_A_TURN_WITH_THREADS : 1;
+    for (size_t i = 0; i < samples && status == QX_OK; i++) {
+        status = time_runs(track, (size_t)ceil(sample_ns / track->best_ns));
+    }
+    return status;
 }
 
 // A port sits out rounds while it is ahead of its budget, so a slow one's few samples are spread
@@ -163,7 +171,8 @@ bool measure(const qx_call *call, const entrant *entrants, size_t count, double 
         lanes[i] = (lane){.who = &entrants[i], .call = *call, .best_ns = INFINITY};
         lanes[i].call.outputs = i == 0 ? wanted : shared;
     }
-    const bool ok = check(lanes, count, &memory, trouble) && race(lanes, count, budget_ns, 2 * budget_ns, trouble);
+    const bool ok = check(lanes, count, &memory, trouble) &&
+                    race(lanes, count, budget_ns, 2 * budget_ns, trouble);
     results->count = 0;
     for (size_t i = 0; i < count; i++) {
         const lane *track = &lanes[i];
