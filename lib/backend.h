@@ -30,8 +30,8 @@ typedef struct qx_backend {
     qx_depthwise_sizer *depthwise_sizes; // with the next
     qx_depthwise_preparer *depthwise_prepare;
     qx_matrix_tile_chooser *choose_matrix_tile;
-    qx_in_place_sizer *in_place_sizes; // with the next
-    qx_in_place_preparer *in_place_prepare;
+    qx_matrix_sizer *own_matrix_sizes; // with the next
+    qx_matrix_preparer *own_matrix_prepare;
     qx_hybrid_peak_kernel *hybrid_peak;
     qx_hybrid_finish_kernel *hybrid_finish;
 

@@ -283,6 +283,32 @@ Test(matrix, convolutions_match_the_reference_for_any_stride_dilation_and_paddin
     }
 }
 
+static layer_shape plain_3x3(size_t height, size_t width, size_t depth, size_t channels)
+{
+    return (layer_shape){draw_up_to(2), depth, channels, {height, width}, {3, 3}, {1, 1}, {1, 1}};
+}
+
+Test(matrix, plain_3x3_convolutions_match_the_reference_in_groups_blocks_and_threads)
+{
+    for (size_t i = 0; i < 400; i++) {
+        const size_t height = 2 + draw_up_to(i % 20 == 0 ? 40 : 5);
+        const size_t width = 2 + draw_up_to(i % 10 == 0 ? 120 : 12);
+        expect_as_the_reference(draw_types(),
+                                plain_3x3(height, width, 14 + draw_up_to(22), draw_up_to(35)),
+                                draw_data_kind(), 1 + i % 3);
+    }
+}
+
+// Those are the depths from which u8 and i8 sums may reach 2^28.
+Test(matrix, plain_3x3_convolutions_keep_their_largest_sums)
+{
+    static const size_t depths[] = {458, 459, 913, 914, 2000};
+    for (size_t i = 0; i < 12 * LENGTH(depths); i++) {
+        expect_as_the_reference(integer_types[i % 2 == 0 ? 2 : 4],
+                                plain_3x3(3, 6, depths[i / 12], 9), DATA_LOWEST, 1);
+    }
+}
+
 // A kernel that walked these taps would take hours.
 Test(matrix, a_filter_of_no_depth_gives_the_bias_however_many_taps_it_has)
 {

@@ -13,8 +13,8 @@ qx_dequantize_kernel qx_cortex_m_dequantize;
 qx_requantize_kernel qx_cortex_m_requantize;
 qx_look_up_kernel qx_cortex_m_look_up;
 qx_binary_kernel qx_cortex_m_binary;
-qx_in_place_sizer qx_cortex_m_matrix_sizes;
-qx_in_place_preparer qx_cortex_m_matrix_prepare;
+qx_matrix_sizer qx_cortex_m_matrix_sizes;
+qx_matrix_preparer qx_cortex_m_matrix_prepare;
 qx_depthwise_sizer qx_cortex_m_depthwise_sizes;
 qx_depthwise_preparer qx_cortex_m_depthwise_prepare;
 
@@ -40,8 +40,8 @@ qx_depthwise_preparer qx_cortex_m_depthwise_prepare;
         .requantize = qx_cortex_m_requantize,                                                      \
         .look_up = qx_cortex_m_look_up,                                                            \
         .binary = qx_cortex_m_binary,                                                              \
-        .in_place_sizes = qx_cortex_m_matrix_sizes,                                                \
-        .in_place_prepare = qx_cortex_m_matrix_prepare,                                            \
+        .own_matrix_sizes = qx_cortex_m_matrix_sizes,                                              \
+        .own_matrix_prepare = qx_cortex_m_matrix_prepare,                                          \
         .depthwise_sizes = qx_cortex_m_depthwise_sizes,                                            \
         .depthwise_prepare = qx_cortex_m_depthwise_prepare,                                        \
     }

@@ -70,8 +70,9 @@ static void run_m_matrix(const qx_layer_job *job)
     }
 }
 
-qx_layer_sizes qx_cortex_m_matrix_sizes(const qx_matrix *matrix)
+qx_layer_sizes qx_cortex_m_matrix_sizes(const qx_context *context, const qx_matrix *matrix)
 {
+    (void)context;
     if (!qx_m_takes(matrix, DOT_CHANNELS)) {
         return (qx_layer_sizes){0};
     }

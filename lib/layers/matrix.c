@@ -25,13 +25,14 @@ void qx_attach_matrix_data(const qx_call *call, qx_matrix *matrix)
     matrix->finisher = qx_finisher_of(call);
 }
 
-static inline qx_layer_sizes qx_scalar_in_place_sizes(const qx_matrix *matrix)
+static inline qx_layer_sizes qx_scalar_own_matrix_sizes(const qx_context *context,
+                                                        const qx_matrix *matrix)
 {
-    (void)matrix;
+    (void)context, (void)matrix;
     return (qx_layer_sizes){0};
 }
 
-static qx_layer_runner *qx_scalar_in_place_prepare(const qx_matrix *matrix, void *plan)
+static qx_layer_runner *qx_scalar_own_matrix_prepare(const qx_matrix *matrix, void *plan)
 {
     *(qx_matrix *)plan = *matrix;
     return qx_scalar_run_matrix;
@@ -55,7 +56,7 @@ static const qx_matrix_tile *tile_for(const qx_context *context, const qx_matrix
             return tile;
         }
     }
-    *sizes = QX_KERNEL(context, in_place_sizes)(matrix);
+    *sizes = QX_KERNEL(context, own_matrix_sizes)(context, matrix);
     return NULL;
 }
 
@@ -76,8 +77,8 @@ qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *cal
     if (tile != NULL) {
         return qx_prepare_packed_matrix(&matrix, tile, plan);
     }
-    return sizes.plan_bytes != 0 ? QX_KERNEL(context, in_place_prepare)(&matrix, plan)
-                                 : qx_scalar_in_place_prepare(&matrix, plan);
+    return sizes.plan_bytes != 0 ? QX_KERNEL(context, own_matrix_prepare)(&matrix, plan)
+                                 : qx_scalar_own_matrix_prepare(&matrix, plan);
 }
 
 const qx_layer_kind qx_conv2d_kind = {qx_check_weighted, qx_matrix_sizes, qx_prepare_matrix};

@@ -2,6 +2,7 @@
 #ifndef QX_LAYERS_MATRIX_H
 #define QX_LAYERS_MATRIX_H
 
+#include "../parallel.h"
 #include "layer.h"
 #include "requantize.h"
 
@@ -35,6 +36,12 @@ static inline size_t qx_count_products(const qx_matrix *matrix)
     return qx_multiply_sizes(matrix->pixels * matrix->shape.channels, matrix->depth);
 }
 
+// How many threads a vector back end gives the layer.
+static inline size_t qx_count_matrix_parts(const qx_context *context, const qx_matrix *matrix)
+{
+    return qx_count_parts(context, qx_count_products(matrix), (size_t)1 << 20);
+}
+
 static inline int32_t qx_weight_at(qx_type type, const void *filter, size_t index)
 {
     if (type == QX_I4) {
@@ -47,10 +54,11 @@ static inline int32_t qx_weight_at(qx_type type, const void *filter, size_t inde
 qx_matrix qx_outline_matrix(const qx_call *call);
 void qx_attach_matrix_data(const qx_call *call, qx_matrix *matrix);
 
-// A back end's path for weights that stay where they are. The sizer sees only the outline, and
-// gives a plan of 0 bytes for a layer that it leaves to the scalar kernel.
-typedef qx_layer_sizes qx_in_place_sizer(const qx_matrix *matrix);
-typedef qx_layer_runner *qx_in_place_preparer(const qx_matrix *matrix, void *plan);
+// A back end's own path for a layer that has no tile, as for weights that stay where they are. The
+// sizer sees only the outline, and gives a plan of 0 bytes for a layer that it leaves to the scalar
+// kernel.
+typedef qx_layer_sizes qx_matrix_sizer(const qx_context *context, const qx_matrix *matrix);
+typedef qx_layer_runner *qx_matrix_preparer(const qx_matrix *matrix, void *plan);
 
 // A kind's `sizes` and `prepare`, for any input but f32.
 qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call);

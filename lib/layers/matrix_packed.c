@@ -1,10 +1,8 @@
 // Packs a layer's weights for a back end's tile, and runs its blocks over the threads.
 #include "matrix_slab.h"
-#include "parallel.h"
 
 // Keeps offsets into a slab within 32 bits.
 #define MOST_SLAB_BYTES ((size_t)1 << 30)
-#define LEAST_PACKED_PRODUCTS_A_THREAD ((size_t)1 << 20)
 
 // The lists of offsets and the panels follow it.
 typedef struct packed_plan {
@@ -17,7 +15,6 @@ typedef struct packed_plan {
     size_t panels;
     size_t panel_bytes;
     size_t panels_offset;
-    size_t products;
 } packed_plan;
 
 static packed_plan outline_packed_plan(const qx_matrix *matrix, const qx_matrix_tile *tile)
@@ -33,13 +30,7 @@ static packed_plan outline_packed_plan(const qx_matrix *matrix, const qx_matrix_
         qx_multiply_sizes(plan.steps, tile->channels * tile->step_codes * tile->weight_bytes));
     const size_t lists = qx_multiply_sizes(plan.listed_pixels + plan.steps, sizeof(uint32_t));
     plan.panels_offset = qx_round_size_up(qx_add_sizes(sizeof plan, lists), QX_LAYER_ALIGNMENT);
-    plan.products = qx_count_products(matrix);
     return plan;
-}
-
-static size_t count_packed_parts(const qx_context *context, const packed_plan *plan)
-{
-    return qx_count_parts(context, plan->products, LEAST_PACKED_PRODUCTS_A_THREAD);
 }
 
 qx_layer_sizes qx_packed_matrix_sizes(const qx_context *context, const qx_matrix *matrix,
@@ -54,7 +45,7 @@ qx_layer_sizes qx_packed_matrix_sizes(const qx_context *context, const qx_matrix
     }
     return (qx_layer_sizes){
         qx_add_sizes(plan.panels_offset, qx_multiply_sizes(plan.panels, plan.panel_bytes)),
-        qx_multiply_sizes(count_packed_parts(context, &plan), plan.layout.bytes)};
+        qx_multiply_sizes(qx_count_matrix_parts(context, matrix), plan.layout.bytes)};
 }
 
 static void list_slab_offsets(const packed_plan *plan, uint32_t *offsets)
@@ -172,7 +163,7 @@ static void run_some_panels(const void *job, const qx_part *part)
 static void run_packed_matrix(const qx_layer_job *job)
 {
     const packed_plan *plan = job->plan;
-    const size_t parts = count_packed_parts(job->context, plan);
+    const size_t parts = qx_count_matrix_parts(job->context, &plan->matrix);
     const size_t blocks = qx_count_blocks(&plan->layout);
     if (blocks >= 4 * parts || blocks >= plan->panels) {
         qx_run_parts(job->context, parts, blocks, 1, run_some_blocks, job);

@@ -64,8 +64,8 @@ typedef struct qx_matrix_tile {
     void (*multiply)(const qx_matrix_block *block);
 } qx_matrix_tile;
 
-// The back end's tile for a layer, or NULL to leave it to the scalar kernel. It looks only at the
-// profile, types and sizes: data and params may not exist yet.
+// The back end's tile for a layer, or NULL to leave it to its own path or the scalar kernel. It
+// looks only at the profile, types and sizes: data and params may not exist yet.
 typedef const qx_matrix_tile *qx_matrix_tile_chooser(const qx_matrix *matrix);
 
 // The driver. qx_packed_matrix_sizes gives a plan of 0 bytes for a layer that it can't take.

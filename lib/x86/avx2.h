@@ -29,6 +29,8 @@ qx_fit_plane_kernel qx_x86_fit_plane;
 qx_depthwise_sizer qx_avx2_depthwise_sizes;
 qx_depthwise_preparer qx_avx2_depthwise_prepare;
 qx_matrix_tile_chooser qx_avx2_choose_matrix_tile;
+qx_matrix_sizer qx_avx2_conv3x3_sizes;
+qx_matrix_preparer qx_avx2_conv3x3_prepare;
 qx_hybrid_peak_kernel qx_avx2_hybrid_peak;
 qx_hybrid_finish_kernel qx_avx2_hybrid_finish;
 

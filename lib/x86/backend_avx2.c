@@ -26,6 +26,8 @@ const qx_backend qx_avx2_backend = {
     .depthwise_sizes = qx_avx2_depthwise_sizes,
     .depthwise_prepare = qx_avx2_depthwise_prepare,
     .choose_matrix_tile = qx_avx2_choose_matrix_tile,
+    .own_matrix_sizes = qx_avx2_conv3x3_sizes,
+    .own_matrix_prepare = qx_avx2_conv3x3_prepare,
     .hybrid_peak = qx_avx2_hybrid_peak,
     .hybrid_finish = qx_avx2_hybrid_finish,
 };

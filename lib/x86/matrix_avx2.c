@@ -2,19 +2,10 @@
 // +-255, or +-128 beside i16 codes, so vpmaddwd never overflows.
 #include "matrix_avx2.h"
 
-#include "vectors_avx2.h"
-
 #define MOST_TILE_PIXELS 8
 #define BAND_PIXELS 48 // a multiple of every tile's
 // A step adds at most 2^23, so this many fit 32 bits.
 #define STEPS_IN_32_BITS 255
-
-QX_SPECIALIZED __m256i widen_16_codes(bool is_signed, const char *codes, __m256i offset)
-{
-    const __m128i bytes = _mm_loadu_si128((const __m128i_u *)codes);
-    return _mm256_add_epi16(is_signed ? _mm256_cvtepi8_epi16(bytes) : _mm256_cvtepu8_epi16(bytes),
-                            offset);
-}
 
 QX_SPECIALIZED void center_codes(qx_type type, int32_t offset, const char *codes, size_t count,
                                  int16_t *slab)
@@ -29,9 +20,9 @@ QX_SPECIALIZED void center_codes(qx_type type, int32_t offset, const char *codes
     const size_t last = count - 16;
 #pragma GCC unroll 4
     for (size_t i = 0; i < last; i += 16) {
-        qx_store_256(slab + i, widen_16_codes(type == QX_I8, codes + i, offsets), false);
+        qx_store_256(slab + i, qx_avx2_widen_16_codes(type == QX_I8, codes + i, offsets), false);
     }
-    qx_store_256(slab + last, widen_16_codes(type == QX_I8, codes + last, offsets), false);
+    qx_store_256(slab + last, qx_avx2_widen_16_codes(type == QX_I8, codes + last, offsets), false);
 }
 
 void qx_avx2_fill_centered_slab(const qx_matrix *matrix, const void *input, size_t count,
@@ -45,16 +36,6 @@ void qx_avx2_fill_centered_slab(const qx_matrix *matrix, const void *input, size
         memcpy(slab, input, count * sizeof(int16_t));
     }
 }
-
-// The steps of one panel that a micro-kernel sums, and what it starts from.
-typedef struct panel_steps {
-    const char *slab;
-    const uint32_t *offsets;
-    size_t count;
-    const qx_avx2_channels *head;
-    const char *weights;
-    size_t step_bytes; // of weights
-} panel_steps;
 
 // In assembly, because gcc would compute a step's products first and spill the sums for them.
 QX_SPECIALIZED void add_pair_products(size_t vectors, __m256i codes, const __m256i weights[2],
@@ -80,7 +61,7 @@ QX_SPECIALIZED __m256i broadcast_code_pair(const char *codes)
 }
 
 // The loops count to a literal, or clang would keep the sums in memory.
-QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *steps,
+QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const qx_avx2_steps *steps,
                              const uint32_t *pixel_offsets, int32_t *band)
 {
     const char *windows[MOST_TILE_PIXELS];
@@ -118,20 +99,19 @@ QX_SPECIALIZED void sum_tile(size_t pixels, size_t vectors, const panel_steps *s
     }
 }
 
-static QX_NOINLINE void sum_band_of_8(const panel_steps *given, const uint32_t *pixel_offsets,
+static QX_NOINLINE void sum_band_of_8(const qx_avx2_steps *given, const uint32_t *pixel_offsets,
                                       size_t pixels, int32_t *band)
 {
-    const panel_steps steps = *given;
+    const qx_avx2_steps steps = *given;
     for (size_t p = 0; p < pixels; p += 8) {
         sum_tile(8, 1, &steps, pixel_offsets + p, band + 8 * p);
     }
 }
 
-// For a last panel that fills only its first vector.
-static QX_NOINLINE void sum_half_band(const panel_steps *given, const uint32_t *pixel_offsets,
-                                      size_t pixels, int32_t *band)
+QX_NOINLINE void qx_avx2_sum_half_band(const qx_avx2_steps *given, const uint32_t *pixel_offsets,
+                                       size_t pixels, int32_t *band)
 {
-    const panel_steps steps = *given;
+    const qx_avx2_steps steps = *given;
     size_t p = 0;
     for (; p < pixels; p += 6) {
         sum_tile(6, 1, &steps, pixel_offsets + p, band + 8 * p);
@@ -139,10 +119,10 @@ static QX_NOINLINE void sum_half_band(const panel_steps *given, const uint32_t *
     memset(band + 8 * p, 0, 16 * sizeof *band); // finishing reads four pixels at a time
 }
 
-static QX_NOINLINE void sum_band_of_16(const panel_steps *given, const uint32_t *pixel_offsets,
-                                       size_t pixels, int32_t *band)
+QX_NOINLINE void qx_avx2_sum_band_of_16(const qx_avx2_steps *given, const uint32_t *pixel_offsets,
+                                        size_t pixels, int32_t *band)
 {
-    const panel_steps steps = *given;
+    const qx_avx2_steps steps = *given;
     size_t p = 0;
     for (; p + 4 < pixels; p += 6) {
         sum_tile(6, 2, &steps, pixel_offsets + p, band + 16 * p);
@@ -158,15 +138,15 @@ static QX_NOINLINE void sum_band_of_16(const panel_steps *given, const uint32_t 
 }
 
 // Sums in 32 bits for as long as they hold, and adds those sums up in 64.
-static void multiply_wide_band(const qx_matrix_block *block, panel_steps steps, size_t first_pixel,
-                               const qx_avx2_band *band)
+static void multiply_wide_band(const qx_matrix_block *block, qx_avx2_steps steps,
+                               size_t first_pixel, const qx_avx2_band *band)
 {
     int64_t totals[BAND_PIXELS * 16];
     _Alignas(32) int32_t sums[BAND_PIXELS * 16];
     memset(totals, 0, band->pixels * 16 * sizeof *totals);
     for (size_t left = block->steps; left != 0; left -= steps.count) {
         steps.count = left < STEPS_IN_32_BITS ? left : STEPS_IN_32_BITS;
-        sum_band_of_16(&steps, block->pixel_offsets + first_pixel, band->pixels, sums);
+        qx_avx2_sum_band_of_16(&steps, block->pixel_offsets + first_pixel, band->pixels, sums);
         for (size_t i = 0; i < band->pixels * 16; i += 4) {
             const __m256i some = _mm256_cvtepi32_epi64(_mm_load_si128((const __m128i *)(sums + i)));
             qx_store_256(totals + i, _mm256_add_epi64(qx_load_256(totals + i), some), false);
@@ -182,7 +162,7 @@ static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors,
 {
     const qx_matrix *matrix = block->matrix;
     const qx_avx2_channels *head = (const void *)panel;
-    const panel_steps steps = {
+    const qx_avx2_steps steps = {
         block->slab, block->step_offsets, block->steps, head, (const char *)(head + vectors),
         32 * vectors};
     _Alignas(32) int32_t sums[BAND_PIXELS * 16];
@@ -201,9 +181,10 @@ static void multiply_widened_panel(const qx_matrix_block *block, size_t vectors,
             multiply_wide_band(block, steps, p, &band);
             continue;
         }
-        (half           ? sum_half_band
-         : vectors == 1 ? sum_band_of_8
-                        : sum_band_of_16)(&steps, block->pixel_offsets + p, band.pixels, sums);
+        (half ? qx_avx2_sum_half_band
+         : vectors == 1
+             ? sum_band_of_8
+             : qx_avx2_sum_band_of_16)(&steps, block->pixel_offsets + p, band.pixels, sums);
         qx_avx2_finish_band(&matrix->finisher, &band);
     }
 }
@@ -247,6 +228,9 @@ const qx_matrix_tile *qx_avx2_choose_matrix_tile(const qx_matrix *matrix)
     if (matrix->input_type == QX_I8 && matrix->pixels <= QX_AVX2_MOST_ROW_PIXELS &&
         qx_matrix_is_pointwise(matrix)) {
         return &qx_avx2_row_tile;
+    }
+    if (qx_avx2_suits_conv3x3(matrix)) {
+        return NULL;
     }
     if (suits_paired_tile(matrix)) {
         return &qx_avx2_paired_tile;

@@ -37,17 +37,27 @@ void qx_avx2_pack_matrix_head(const qx_matrix *matrix, size_t first, size_t coun
     }
 }
 
-// Copies 1..32 bytes in at most two overlapping moves, without a call.
-static inline void copy_few_bytes(char *to, const char *from, size_t bytes)
+// Copies rows of 1..32 bytes, each in at most two overlapping moves.
+static inline void copy_short_rows(char *to, size_t to_stride, const char *from, size_t from_stride,
+                                   size_t rows, size_t bytes)
 {
 #pragma GCC unroll 5
     for (size_t piece = 16; piece != 0; piece /= 2) {
         if (bytes >= piece) {
-            memcpy(to, from, piece);
-            memcpy(to + bytes - piece, from + bytes - piece, piece);
+            for (size_t row = 0; row < rows; row++, to += to_stride, from += from_stride) {
+                memcpy(to, from, piece);
+                if (piece > 1) {
+                    memcpy(to + bytes - piece, from + bytes - piece, piece);
+                }
+            }
             return;
         }
     }
+}
+
+static inline void copy_few_bytes(char *to, const char *from, size_t bytes)
+{
+    copy_short_rows(to, 0, from, 0, 1, bytes);
 }
 
 // Stores the codes of 4 / vectors pixels in two halves of 16 bytes.
@@ -101,12 +111,14 @@ QX_SPECIALIZED void finish_band_to_bytes(qx_finish_form form, size_t vectors,
                                 output + (p + 1) * stride);
         }
     }
-    for (; p < band.pixels; p += group) {
-        char codes[32];
-        finish_four_vectors(form, &bounds, band.sums + p * vectors * 8, blocks, codes, codes + 16);
-        for (size_t i = 0; i < group && p + i < band.pixels; i++) {
-            copy_few_bytes(output + (p + i) * stride, codes + i * vectors * 8, band.channels);
+    if (p < band.pixels) {
+        char codes[QX_AVX2_MOST_BAND_SUMS];
+        const size_t left = band.pixels - p;
+        for (size_t at = 0; at < left * vectors * 8; at += 32) {
+            finish_four_vectors(form, &bounds, band.sums + p * vectors * 8 + at, blocks, codes + at,
+                                codes + at + 16);
         }
+        copy_short_rows(output + p * stride, stride, codes, vectors * 8, left, band.channels);
     }
 }
 

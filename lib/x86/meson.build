@@ -7,6 +7,7 @@ backend_libraries += static_library(
   files(
     'backend_avx2.c',
     'channels_avx2.c',
+    'conv3x3_avx2.c',
     'depthwise_avx2.c',
     'depthwise_stage_avx2.c',
     'dequantize_avx2.c',
