@@ -18,8 +18,11 @@ typedef struct qx_backend {
 
     qx_quantize_kernel *quantize;
     qx_quantize_lanes_kernel *quantize_lanes;
+    qx_quantize_runs_kernel *quantize_runs; // runs and rows have no scalar kernels
+    qx_quantize_rows_kernel *quantize_rows;
     qx_dequantize_kernel *dequantize;
     qx_dequantize_lanes_kernel *dequantize_lanes;
+    qx_dequantize_runs_kernel *dequantize_runs;
     qx_dequantize_f64_kernel *dequantize_f64;
     qx_widen_kernel *widen_f16;
     qx_widen_kernel *widen_bf16;

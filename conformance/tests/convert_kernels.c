@@ -282,7 +282,7 @@ Test(kernels, a_nan_or_an_overflow_anywhere_in_a_long_run_is_noticed)
 {
     for (size_t i = 0; i < 200; i++) {
         const size_t count = 1024 * (1 + i % 6) + draw() % 130;
-        check_layout((qx_layout){1, 1, count}, i % 4 < 2 ? QX_I8 : QX_U8, profiles[i % 2]);
+        check_layout((qx_layout){1, 1, count}, i % 4 < 2 ? QX_I8 : QX_U8, profiles[i / 4 % 4]);
     }
 }
 

@@ -43,7 +43,7 @@ criterion_tests = {
   'bench': files('bench_test.c', 'command.c'),
   'cli': files('cli_convert.c', 'cli_gen.c', 'cli_usage.c', 'command.c'),
   'context': files('context.c'),
-  'convert_kernels': files('convert_kernels.c', 'fenced.c'),
+  'convert_kernels': files('convert_kernels.c', 'convert_shortcuts.c', 'fenced.c'),
   'depthwise_kernels': files('depthwise_kernels.c', 'depthwise_thresholds.c', 'fenced.c'),
   'explanations': files('command.c', 'explanations.c'),
   'export_folders': files('command.c', 'export_folders.c'),

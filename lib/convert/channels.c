@@ -6,10 +6,19 @@
 
 // From this length on, a call for each run costs less than a tile.
 #define LONG_RUN (QX_TILE_LANES / 4)
+// A tile that serves fewer rows than this hardly repays its filling, and shorter runs count as
+// long.
+#define FEW_ROWS 4
+#define LONG_RUN_IN_FEW_ROWS (LONG_RUN < 80 ? LONG_RUN : 80)
+// A kernel for many runs may leave so many for lack of room after them.
+#define SPARE_RUNS 1
 
 static void walk_runs(const qx_layout *layout, const qx_region *region, const qx_visitor *visitor,
                       const void *job)
 {
+    if (region->begin == region->end) {
+        return;
+    }
     const size_t run = region->begin / layout->inner;
     size_t channel = run % layout->channels;
     for (size_t start = run * layout->inner; start < region->end; start += layout->inner) {
@@ -35,10 +44,20 @@ static void walk_tile(const qx_tile *tile, size_t period, const qx_region *regio
         return;
     }
     visitor->open_tile(job, tile);
-    for (; start < region->end; start += period) {
-        const size_t lane = start < region->begin ? region->begin - start : 0;
-        visitor->lanes(job, start + lane, qx_smaller(width, region->end - start) - lane,
+    if (start < region->begin) {
+        const size_t lane = region->begin - start;
+        visitor->lanes(job, region->begin, qx_smaller(width, region->end - start) - lane,
                        tile->reals + lane, tile->zero_points + lane);
+        start += period;
+    }
+    if (visitor->rows != NULL && start + period + width <= region->end) {
+        const qx_rows rows = {(region->end - start - width) / period + 1, width, period,
+                              tile->reals, tile->zero_points};
+        start += visitor->rows(job, start, &rows) * period;
+    }
+    for (; start < region->end; start += period) {
+        visitor->lanes(job, start, qx_smaller(width, region->end - start), tile->reals,
+                       tile->zero_points);
     }
     if (visitor->close_tile != NULL) {
         visitor->close_tile(job, tile);
@@ -69,11 +88,49 @@ static QX_NOINLINE void walk_tiles(const qx_layout *layout, const qx_region *reg
         return;
     }
     const size_t step = fit_in_tile(layout->inner);
-    for (size_t channel = region->first_channel; channel < region->end_channel; channel += step) {
-        tile.first_channel = channel;
-        tile.channels = qx_smaller(step, region->end_channel - channel);
+    for (tile.first_channel = region->first_channel; tile.first_channel < region->end_channel;
+         tile.first_channel += tile.channels) {
+        // The last two tiles share what is left, so that neither is too narrow for vectors.
+        const size_t left = region->end_channel - tile.first_channel;
+        tile.channels = left <= step ? left : left < step + step / 2 ? step / 2 : step;
         walk_tile(&tile, row, region, visitor, job);
     }
+}
+
+// Whether a kernel for many runs beats both a tile and a call for each run.
+static bool suits_runs_kernel(const qx_layout *layout)
+{
+    return layout->inner >= (layout->outer < FEW_ROWS ? 13 : 64) && layout->channels >= 8;
+}
+
+// Offers the visitor each row's whole runs at once, until it declines. Returns where that was.
+static size_t walk_rows_of_runs(const qx_layout *layout, const qx_region *region,
+                                const qx_visitor *visitor, const void *job)
+{
+    const size_t inner = layout->inner;
+    const size_t row = layout->channels * inner;
+    for (size_t start = region->begin / row * row; start < region->end; start += row) {
+        qx_region part = *region;
+        part.begin = start > region->begin ? start : region->begin;
+        part.end = qx_smaller(start + row, region->end);
+        const size_t first_whole = (part.begin - start + inner - 1) / inner;
+        const size_t first =
+            first_whole > region->first_channel ? first_whole : region->first_channel;
+        const size_t end = qx_smaller((part.end - start) / inner, region->end_channel);
+        if (first < end) {
+            walk_runs(layout,
+                      &(qx_region){part.begin, start + first * inner, part.first_channel, first},
+                      visitor, job);
+            const size_t done =
+                first + visitor->runs(job, start + first * inner, first, end - first);
+            part.begin = start + done * inner;
+            if (end - done > SPARE_RUNS) {
+                return part.begin;
+            }
+        }
+        walk_runs(layout, &part, visitor, job);
+    }
+    return region->end;
 }
 
 void qx_walk_channels(const qx_layout *layout, const qx_region *region, const qx_visitor *visitor,
@@ -81,10 +138,16 @@ void qx_walk_channels(const qx_layout *layout, const qx_region *region, const qx
 {
     if (layout->channels == 1) {
         visitor->run(job, region->begin, region->end - region->begin, 0);
-    } else if (layout->inner >= LONG_RUN) {
-        walk_runs(layout, region, visitor, job);
-    } else {
-        walk_tiles(layout, region, visitor, job);
+        return;
+    }
+    qx_region rest = *region;
+    if (visitor->runs != NULL && suits_runs_kernel(layout)) {
+        rest.begin = walk_rows_of_runs(layout, region, visitor, job);
+    }
+    if (layout->inner >= (layout->outer < FEW_ROWS ? LONG_RUN_IN_FEW_ROWS : LONG_RUN)) {
+        walk_runs(layout, &rest, visitor, job);
+    } else if (rest.begin < rest.end) {
+        walk_tiles(layout, &rest, visitor, job);
     }
 }
 
@@ -127,28 +190,34 @@ qx_status qx_count_layout(const qx_layout *layout, size_t *count)
     return qx_element_count(&shape, count);
 }
 
-QX_SPECIALIZED uint32_t any_word_outside(const char *words, size_t count, uint32_t lowest,
-                                         uint32_t span)
+// Sets the top bit unless lowest <= word <= highest, for limits less than 2^31 apart.
+static inline uint32_t mark_word_outside(const char *words, size_t index, uint32_t lowest,
+                                         uint32_t highest)
 {
-    uint32_t outside = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t word = 0;
-        memcpy(&word, words + 4 * i, 4);
-        outside |= word - lowest > span ? UINT32_MAX : 0;
-    }
-    return outside;
+    uint32_t word = 0;
+    memcpy(&word, words + 4 * index, 4);
+    return (word - lowest) | (highest - word);
 }
 
 // There may be as many channels as elements, so this has to keep up with the kernels.
 static bool words_are_within(const void *words, size_t count, uint32_t lowest, uint32_t highest)
 {
-    const size_t block = 4 * QX_BLOCK;
-    const char *next = words;
-    uint32_t outside = 0;
-    for (; count >= block; count -= block, next += 4 * block) {
-        outside |= any_word_outside(next, block, lowest, highest - lowest);
+    uint32_t marks[QX_BLOCK] = {0};
+    size_t next = 0;
+    for (; next + QX_BLOCK <= count; next += QX_BLOCK) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < QX_BLOCK; i++) {
+            marks[i] |= mark_word_outside(words, next + i, lowest, highest);
+        }
     }
-    return (outside | any_word_outside(next, count, lowest, highest - lowest)) == 0;
+    uint32_t all = 0;
+    for (size_t i = 0; i < QX_BLOCK; i++) {
+        all |= marks[i];
+    }
+    for (; next < count; next++) {
+        all |= mark_word_outside(words, next, lowest, highest);
+    }
+    return all >> 31 == 0;
 }
 
 qx_status qx_check_channel_encoding(const qx_channel_encoding *encoding, size_t channels)

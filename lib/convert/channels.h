@@ -2,7 +2,8 @@
 //
 // Where `inner` is long, each run of one channel goes to a plain kernel. Where it is short, the
 // channels' parameters are spread into a tile with one lane an element, which then serves every
-// row, so that a lanes kernel sees long stretches whatever the axis.
+// row, so that a lanes kernel sees long stretches whatever the axis. A back end may also have
+// kernels that take many runs, or many rows of a tile, in one call.
 #ifndef QX_CONVERT_CHANNELS_H
 #define QX_CONVERT_CHANNELS_H
 
@@ -39,6 +40,10 @@ typedef struct qx_visitor {
                   const int32_t *zero_points);
     void (*open_tile)(const void *job, const qx_tile *tile);
     void (*close_tile)(const void *job, const qx_tile *tile); // may be NULL
+    // These may be NULL too. They start at element `first`, and return how many runs or rows they
+    // did.
+    size_t (*runs)(const void *job, size_t first, size_t channel, size_t count);
+    size_t (*rows)(const void *job, size_t first, const qx_rows *rows);
 } qx_visitor;
 
 // Those of the elements begin..end-1 that are in channels first_channel..end_channel-1.
@@ -57,6 +62,13 @@ static inline size_t qx_smaller(size_t a, size_t b)
 static inline qx_region qx_region_of_part(const qx_layout *layout, const qx_part *part)
 {
     return (qx_region){.begin = part->begin, .end = part->end, .end_channel = layout->channels};
+}
+
+static inline qx_runs qx_runs_of(const qx_channel_encoding *encoding, size_t channel, size_t count,
+                                 size_t length)
+{
+    return (qx_runs){count, length, encoding->scales + channel,
+                     encoding->zero_points != NULL ? encoding->zero_points + channel : NULL};
 }
 
 // Visits each element of a region that isn't empty once, in no particular order.

@@ -57,6 +57,19 @@ static void dequantize_in_lanes(const void *opaque, size_t first, size_t count, 
     }
 }
 
+static size_t dequantize_many_runs(const void *opaque, size_t first, size_t channel, size_t count)
+{
+    const dequantize_job *job = opaque;
+    const qx_type type = job->from.type;
+    qx_dequantize_runs_kernel *kernel = job->context->backend->dequantize_runs;
+    const qx_runs runs = qx_runs_of(&job->from, channel, count, job->layout->inner);
+    if (kernel == NULL || (type == QX_I4 && runs.length % 2 != 0)) {
+        return 0;
+    }
+    return kernel(type, (const char *)job->codes + qx_bytes_of(type, first), &runs,
+                  job->values + first);
+}
+
 static void open_dequantize_tile(const void *opaque, const qx_tile *tile)
 {
     const dequantize_job *job = opaque;
@@ -65,8 +78,10 @@ static void open_dequantize_tile(const void *opaque, const qx_tile *tile)
 
 static void dequantize_channels_part(const void *opaque, const qx_part *part)
 {
-    static const qx_visitor visitor = {
-        .run = dequantize_run, .lanes = dequantize_in_lanes, .open_tile = open_dequantize_tile};
+    static const qx_visitor visitor = {.run = dequantize_run,
+                                       .lanes = dequantize_in_lanes,
+                                       .open_tile = open_dequantize_tile,
+                                       .runs = dequantize_many_runs};
     const dequantize_job *job = opaque;
     const qx_region region = qx_region_of_part(job->layout, part);
     qx_walk_channels(job->layout, &region, &visitor, job);

@@ -38,6 +38,44 @@ typedef void qx_dequantize_lanes_kernel(qx_type type, const void *codes, size_t 
 typedef void qx_dequantize_f64_kernel(const int8_t *codes, size_t count, double scale,
                                       int32_t zero_point, float *values);
 
+// Adjacent runs of `length` elements, each with its own scale.
+typedef struct qx_runs {
+    size_t count;
+    size_t length;
+    const float *scales;
+    const int32_t *zero_points; // NULL stands for zeros
+} qx_runs;
+
+// Rows of `width` elements, `stride` apart, with the same factor and zero point down each lane.
+typedef struct qx_rows {
+    size_t count;
+    size_t width; // at most a tile's
+    size_t stride;
+    const float *factors;
+    const int32_t *zero_points;
+} qx_rows;
+
+// These three have no scalar form, and a back end may lack them. Each does as many runs or rows as
+// suit it, from the first on, and returns how many. It may leave anything in the others' outputs.
+// With i4 codes, the length, width and stride are even.
+typedef size_t qx_quantize_runs_kernel(const qx_quantizer *how, const float *values,
+                                       const qx_runs *runs, void *codes);
+typedef size_t qx_quantize_rows_kernel(const qx_quantizer *how, const float *values,
+                                       const qx_rows *rows, void *codes);
+typedef size_t qx_dequantize_runs_kernel(qx_type type, const void *codes, const qx_runs *runs,
+                                         float *values);
+
+// How many of the runs can go on to a multiple of `block` elements without passing the last's end.
+static inline size_t qx_runs_with_room(const qx_runs *runs, size_t block)
+{
+    const size_t spill = (block - runs->length % block) % block;
+    size_t count = runs->count;
+    for (size_t room = 0; room < spill && count != 0; room += runs->length) {
+        count--;
+    }
+    return count;
+}
+
 // f16 or bf16 to f32, in any floating-point mode.
 typedef void qx_widen_kernel(const uint16_t *halves, size_t count, float *values);
 

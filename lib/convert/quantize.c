@@ -83,6 +83,30 @@ static void quantize_in_lanes(const void *opaque, size_t first, size_t count, fl
     }
 }
 
+static size_t quantize_many_runs(const void *opaque, size_t first, size_t channel, size_t count)
+{
+    const qx_quantize_job *job = opaque;
+    qx_quantize_runs_kernel *kernel = job->context->backend->quantize_runs;
+    const qx_runs runs = qx_runs_of(&job->to, channel, count, job->layout->inner);
+    if (kernel == NULL || (job->how.type == QX_I4 && runs.length % 2 != 0)) {
+        return 0;
+    }
+    return kernel(&job->how, job->values + first, &runs,
+                  (char *)job->codes + qx_bytes_of(job->how.type, first));
+}
+
+static size_t quantize_many_rows(const void *opaque, size_t first, const qx_rows *rows)
+{
+    const qx_quantize_job *job = opaque;
+    qx_quantize_rows_kernel *kernel = job->context->backend->quantize_rows;
+    if (kernel == NULL ||
+        (job->how.type == QX_I4 && (first | rows->width | rows->stride) % 2 != 0)) {
+        return 0;
+    }
+    return kernel(&job->how, job->values + first, rows,
+                  (char *)job->codes + qx_bytes_of(job->how.type, first));
+}
+
 static inline void invert_scales(float *scales, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -107,8 +131,11 @@ static void open_quantize_tile(const void *opaque, const qx_tile *tile)
 
 void qx_quantize_region(const qx_quantize_job *job, const qx_region *region)
 {
-    static const qx_visitor visitor = {
-        .run = quantize_run, .lanes = quantize_in_lanes, .open_tile = open_quantize_tile};
+    static const qx_visitor visitor = {.run = quantize_run,
+                                       .lanes = quantize_in_lanes,
+                                       .open_tile = open_quantize_tile,
+                                       .runs = quantize_many_runs,
+                                       .rows = quantize_many_rows};
     qx_walk_channels(job->layout, region, &visitor, job);
 }
 
@@ -144,11 +171,19 @@ qx_status qx_quantize_value(qx_profile profile, float value, const qx_encoding *
 qx_status qx_quantize(const qx_context *context, qx_profile profile, const float *values,
                       size_t count, const qx_encoding *to, void *codes)
 {
-    qx_quantize_job job = {.context = context, .values = values, .codes = codes};
-    QX_TRY(quantizer_of_encoding(profile, to, &job.how));
+    qx_quantizer how;
+    QX_TRY(quantizer_of_encoding(profile, to, &how));
     QX_TRY(qx_check_buffers(context, count, QX_F32, values, to->type, codes));
-    job.to.scales = &to->scale;
-    job.to.zero_points = &to->zero_point;
+    if (qx_is_one_plain_call(to->type, count)) {
+        QX_KERNEL(context, quantize)(&how, values, count, factor_of_scale(&how, to->scale),
+                                     to->zero_point, codes);
+        return QX_OK;
+    }
+    const qx_quantize_job job = {.context = context,
+                                 .how = how,
+                                 .to = {.scales = &to->scale, .zero_points = &to->zero_point},
+                                 .values = values,
+                                 .codes = codes};
     qx_clear_spare_half(to->type, codes, count);
     qx_split_elements(context, count, quantize_tensor_part, &job);
     return QX_OK;

@@ -10,8 +10,11 @@
 
 qx_quantize_kernel qx_avx2_quantize;
 qx_quantize_lanes_kernel qx_avx2_quantize_lanes;
+qx_quantize_runs_kernel qx_avx2_quantize_runs;
+qx_quantize_rows_kernel qx_avx2_quantize_rows;
 qx_dequantize_kernel qx_avx2_dequantize;
 qx_dequantize_lanes_kernel qx_avx2_dequantize_lanes;
+qx_dequantize_runs_kernel qx_avx2_dequantize_runs;
 qx_dequantize_f64_kernel qx_avx2_dequantize_f64;
 qx_widen_kernel qx_avx2_widen_f16;
 qx_widen_kernel qx_avx2_widen_bf16;

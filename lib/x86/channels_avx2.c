@@ -130,18 +130,27 @@ void qx_avx2_max_abs_lanes(const float *values, size_t count, float *maxima)
     }
 }
 
-// Eight words fill `times` vectors; lane j of them holds word j / times. Returns the words done.
+// Eight words fill `times` vectors; lane j of them holds word j / times. A vector draws on at most
+// four adjacent words, so no shuffle has to cross its halves. Returns the words done.
 static size_t spread_by_permuting(const char *words, size_t count, size_t times, char *lanes)
 {
     // j * ceil(2^16 / times) >> 16 is j / times while j * times < 2^16.
-    const __m256i reciprocal = _mm256_set1_epi32((int32_t)(0xffffU / (uint32_t)times + 1));
+    const uint32_t reciprocal = 0xffffU / (uint32_t)times + 1;
     __m256i lane_numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     for (size_t vector = 0; vector < times; vector++) {
-        const __m256i sources = _mm256_mulhi_epu16(lane_numbers, reciprocal);
-        for (size_t word = 0; word + 8 <= count; word += 8) {
-            qx_store_256(lanes + 4 * (word * times + 8 * vector),
-                         _mm256_permutevar8x32_epi32(qx_load_256(words + 4 * word), sources),
-                         false);
+        const size_t lowest = 8 * vector * reciprocal >> 16;
+        const size_t first = lowest < 4 ? lowest : 4;
+        const __m256i sources = _mm256_sub_epi32(
+            _mm256_mulhi_epu16(lane_numbers, _mm256_set1_epi32((int32_t)reciprocal)),
+            _mm256_set1_epi32((int32_t)first));
+#pragma GCC unroll 4
+        for (size_t group = 0; group < count / 8; group++) {
+            const __m256i four = _mm256_broadcastsi128_si256(
+                _mm_loadu_si128((const __m128i_u *)(words + 4 * (8 * group + first))));
+            qx_store_256(
+                lanes + 32 * (group * times + vector),
+                _mm256_castps_si256(_mm256_permutevar_ps(_mm256_castsi256_ps(four), sources)),
+                false);
         }
         lane_numbers = _mm256_add_epi32(lane_numbers, _mm256_set1_epi32(8));
     }
@@ -151,7 +160,7 @@ static size_t spread_by_permuting(const char *words, size_t count, size_t times,
 void qx_avx2_spread(const void *words, size_t count, size_t times, void *lanes)
 {
     // Each word's last store spills into the next word's lanes, or into the slack.
-    for (size_t i = times < 12 ? spread_by_permuting(words, count, times, lanes) : 0; i < count;
+    for (size_t i = times < 16 ? spread_by_permuting(words, count, times, lanes) : 0; i < count;
          i++) {
         int32_t word = 0;
         memcpy(&word, (const char *)words + 4 * i, sizeof word);

@@ -56,11 +56,11 @@ QX_SPECIALIZED void widen_vectors(const widening_avx2 *job, size_t first, size_t
     }
 }
 
-// For at least 16 elements. Overlapping vectors at both ends keep the other stores aligned.
+// For at least 8 elements. Overlapping vectors at both ends keep the other stores aligned.
 QX_SPECIALIZED void widen_all_avx2(widening_avx2 job, size_t count, float *values)
 {
     const size_t to_line = qx_bytes_to_cache_line(values) / sizeof *values;
-    const bool aligns = job.type != QX_I4 || to_line % 2 == 0;
+    const bool aligns = count >= 64 && (job.type != QX_I4 || to_line % 2 == 0);
     size_t next = aligns ? to_line : 0;
     if (next != 0) {
         widen_vectors(&job, 0, 2, values, false);
@@ -89,7 +89,7 @@ QX_SPECIALIZED void widen_as_type(qx_type type, widening_avx2 job, size_t count,
 // False if the scalar kernel has to do it: AVX2 has no conversion from 64-bit integers.
 QX_SPECIALIZED bool dequantize_by_type_avx2(widening_avx2 job, size_t count, float *values)
 {
-    if (count < 16) {
+    if (count < 8) {
         return false;
     }
     switch (job.type) {
@@ -139,10 +139,56 @@ void qx_avx2_dequantize_lanes(qx_type type, const void *codes, size_t count, con
     }
 }
 
+// A run spills into those after it, which then overwrite that.
+QX_SPECIALIZED size_t widen_runs(qx_type type, const char *codes, qx_runs runs, float *values)
+{
+    const size_t count = qx_runs_with_room(&runs, 8);
+    for (size_t run = 0; run < count; run++) {
+        const widening_avx2 job = {
+            .type = type,
+            .scaling = SCALED_BY_ONE_F32,
+            .input = codes,
+            .scale = _mm256_set1_ps(runs.scales[run]),
+            .zero_point = _mm256_set1_epi32(runs.zero_points != NULL ? runs.zero_points[run] : 0)};
+        size_t next = 0;
+        for (; next + 8 < runs.length; next += 16) {
+            widen_vectors(&job, next, 2, values, false);
+        }
+        if (next < runs.length) {
+            widen_vectors(&job, next, 1, values, false);
+        }
+        codes += qx_bytes_of(type, runs.length);
+        values += runs.length;
+    }
+    return count;
+}
+
+size_t qx_avx2_dequantize_runs(qx_type type, const void *codes, const qx_runs *runs, float *values)
+{
+    // A long run gains more from the plain kernel's aligned stores than the call costs.
+    if (runs->length >= 256) {
+        return 0;
+    }
+    switch (type) {
+    case QX_I4:
+        return widen_runs(QX_I4, codes, *runs, values);
+    case QX_I8:
+        return widen_runs(QX_I8, codes, *runs, values);
+    case QX_U8:
+        return widen_runs(QX_U8, codes, *runs, values);
+    case QX_I16:
+        return widen_runs(QX_I16, codes, *runs, values);
+    case QX_I32:
+        return widen_runs(QX_I32, codes, *runs, values);
+    default:
+        return 0;
+    }
+}
+
 void qx_avx2_dequantize_f64(const int8_t *codes, size_t count, double scale, int32_t zero_point,
                             float *values)
 {
-    if (count < 16) {
+    if (count < 8) {
         qx_scalar_dequantize_f64(codes, count, scale, zero_point, values);
         return;
     }
@@ -156,7 +202,7 @@ void qx_avx2_dequantize_f64(const int8_t *codes, size_t count, double scale, int
 
 void qx_avx2_widen_f16(const uint16_t *halves, size_t count, float *values)
 {
-    if (count < 16) {
+    if (count < 8) {
         qx_scalar_widen_f16(halves, count, values);
         return;
     }
@@ -165,7 +211,7 @@ void qx_avx2_widen_f16(const uint16_t *halves, size_t count, float *values)
 
 void qx_avx2_widen_bf16(const uint16_t *halves, size_t count, float *values)
 {
-    if (count < 16) {
+    if (count < 8) {
         qx_scalar_widen_bf16(halves, count, values);
         return;
     }

@@ -19,6 +19,7 @@ backend_libraries += static_library(
     'neighbours_avx2.c',
     'quantize_avx2.c',
     'quantize_bytes_avx2.c',
+    'quantize_channels_avx2.c',
     'requantize_avx2.c',
     'shuffles_avx2.c',
     'sum_plane.c',

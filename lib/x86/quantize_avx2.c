@@ -139,9 +139,22 @@ QX_SPECIALIZED bool quantize_by_type_avx2(bool lanes, stepwise_avx2 job, size_t 
 void qx_avx2_quantize_stepwise(const qx_quantizer *how, const float *values, size_t count,
                                float factor, int32_t zero_point, void *codes)
 {
-    const stepwise_avx2 job = {*how, values, &factor, &zero_point};
-    if (!quantize_by_type_avx2(false, job, count, codes)) {
+    if (count < 12 || how->type == QX_I64) {
         qx_scalar_quantize(how, values, count, factor, zero_point, codes);
+        return;
+    }
+    // Less than a block is padded to one.
+    float padded_values[32];
+    int32_t padded_codes[32];
+    const bool pads = count < 32;
+    if (pads) {
+        memset(padded_values, 0, sizeof padded_values);
+        memcpy(padded_values, values, count * sizeof *values);
+    }
+    const stepwise_avx2 job = {*how, pads ? padded_values : values, &factor, &zero_point};
+    quantize_by_type_avx2(false, job, pads ? 32 : count, pads ? padded_codes : codes);
+    if (pads) {
+        memcpy(codes, padded_codes, qx_bytes_of(how->type, count));
     }
 }
 

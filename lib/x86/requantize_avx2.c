@@ -65,10 +65,16 @@ QX_SPECIALIZED void requantize_bytes_avx2(qx_type output_type, bool precise, boo
     size_t next = 0;
     if (count >= QX_STREAMING_BYTES / 2) {
         requantize_64_bytes(&with, input, output, false);
-        for (next = qx_bytes_to_cache_line(output); next + 64 <= count; next += 64) {
-            qx_prefetch_ahead(input + next);
-            requantize_64_bytes(&with, input + next, output + next, true);
+        // Several distant places in turn keep more requests to memory in flight than one does.
+        const size_t head = qx_bytes_to_cache_line(output);
+        const size_t length = (count - head) / QX_STREAMS / 64 * 64;
+        for (size_t first = head; first < head + length; first += 64) {
+            for (size_t at = first; at < first + QX_STREAMS * length; at += length) {
+                qx_prefetch_ahead(input + at);
+                requantize_64_bytes(&with, input + at, output + at, true);
+            }
         }
+        next = head + QX_STREAMS * length;
         _mm_sfence();
     }
     for (; next + 64 < count; next += 64) {

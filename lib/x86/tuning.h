@@ -16,9 +16,11 @@
 
 // Within these scales, no step of a division by two-term reciprocal underflows or overflows for a
 // value whose code depends on it.
+#define QX_RECIPROCAL_REACH 0x1p60F
+
 static inline bool qx_scale_suits_reciprocal(float scale)
 {
-    return scale >= 0x1p-60F && scale <= 0x1p60F;
+    return scale >= 1 / QX_RECIPROCAL_REACH && scale <= QX_RECIPROCAL_REACH;
 }
 
 #endif

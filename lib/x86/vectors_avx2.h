@@ -62,11 +62,15 @@ QX_SPECIALIZED __m256i qx_load_8_codes(qx_type type, const void *codes, size_t i
     }
 }
 
-// Two results of _mm256_packs_epi32 become 32 saturated bytes, in the order of their sources.
+// Two results of _mm256_packs_epi32 become 32 saturated bytes, interleaved by fours.
 QX_SPECIALIZED __m256i qx_pack_bytes(qx_type type, __m256i first, __m256i second)
 {
-    const __m256i bytes =
-        type == QX_U8 ? _mm256_packus_epi16(first, second) : _mm256_packs_epi16(first, second);
+    return type == QX_U8 ? _mm256_packus_epi16(first, second) : _mm256_packs_epi16(first, second);
+}
+
+// Puts those in the order of their sources.
+QX_SPECIALIZED __m256i qx_order_bytes(__m256i bytes)
+{
     return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
@@ -77,6 +81,31 @@ static inline __m256i qx_lowest_codes(qx_type type, bool narrow)
     return type == QX_I32   ? _mm256_set1_epi32(lowest)
            : type == QX_I16 ? _mm256_set1_epi16((int16_t)lowest)
                             : _mm256_set1_epi8((char)lowest);
+}
+
+QX_SPECIALIZED __m256i qx_raise_bytes(qx_type type, __m256i bytes, __m256i lowest)
+{
+    return type == QX_U8 ? _mm256_max_epu8(bytes, lowest) : _mm256_max_epi8(bytes, lowest);
+}
+
+// Clamps 32 bytes to at most 7, and packs them as i4 codes.
+QX_SPECIALIZED __m128i qx_pair_halves(__m256i bytes)
+{
+    const __m256i halves =
+        _mm256_and_si256(_mm256_min_epi8(bytes, _mm256_set1_epi8(7)), _mm256_set1_epi8(0xf));
+    const __m256i pairs = _mm256_maddubs_epi16(halves, _mm256_set1_epi16(0x1001));
+    return _mm_packus_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
+}
+
+// As codes index..index+31 of a type of at most 8 bits.
+QX_SPECIALIZED void qx_store_32_bytes(qx_type type, char *codes, size_t index, __m256i bytes,
+                                      bool streams)
+{
+    if (type == QX_I4) {
+        _mm_storeu_si128((__m128i_u *)(codes + index / 2), qx_pair_halves(bytes));
+    } else {
+        qx_store_256(codes + index, bytes, streams);
+    }
 }
 
 // Clamps four vectors to a type of at most 32 bits, and stores them as codes index..index+31.
@@ -100,19 +129,8 @@ QX_SPECIALIZED void qx_store_32_codes(qx_type type, void *codes, size_t index, c
                      _mm256_max_epi16(_mm256_permute4x64_epi64(second, 0xd8), lowest), false);
         return;
     }
-    const __m256i packed = qx_pack_bytes(type, first, second);
-    const __m256i raised =
-        type == QX_U8 ? _mm256_max_epu8(packed, lowest) : _mm256_max_epi8(packed, lowest);
-    if (type != QX_I4) {
-        qx_store_256(bytes + index, raised, false);
-        return;
-    }
-    const __m256i halves =
-        _mm256_and_si256(_mm256_min_epi8(raised, _mm256_set1_epi8(7)), _mm256_set1_epi8(0xf));
-    const __m256i pairs = _mm256_maddubs_epi16(halves, _mm256_set1_epi16(0x1001));
-    _mm_storeu_si128(
-        (__m128i_u *)(bytes + index / 2),
-        _mm_packus_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1)));
+    const __m256i ordered = qx_order_bytes(qx_pack_bytes(type, first, second));
+    qx_store_32_bytes(type, bytes, index, qx_raise_bytes(type, ordered, lowest), false);
 }
 
 #endif
