@@ -194,6 +194,28 @@ Test(depthwise, images_of_many_tiles_match_the_reference)
     check_geometry(image(7, 7, MAX_CHANNELS, 1), 1);
 }
 
+Test(depthwise, every_small_3x3_layer_matches_the_reference)
+{
+    for (size_t i = 0; i < 2000; i++) {
+        geometry g = image(1 + i % 14, 1 + i / 14 % 7, PICK(7, 8, 12, 13, 16, 23), 1 + (int32_t)(i / 98 % 2));
+        g.batch = PICK(1, 1, 2);
+        if (g.size[0] >= 3 && g.size[1] >= 3 && draw() % 2 == 0) {
+            g.attrs.padding = QX_PADDING_VALID;
+        }
+        check_geometry(g, 1);
+    }
+}
+
+Test(depthwise, pixels_of_few_channels_may_share_vectors)
+{
+    for (size_t i = 0; i < 1200; i++) {
+        geometry g = image(1 + draw() % 5, 1 + draw() % 70, PICK(1, 2, 3, 4, 1 + i % 16), 1);
+        g.multiplier = PICK(1, 1, 2, 3);
+        g.attrs.stride[1] = (int32_t)PICK(1, 2, 3, 1 + i % 17);
+        check_geometry(g, 1);
+    }
+}
+
 Test(depthwise, strides_and_dilations_may_dwarf_the_image)
 {
     for (size_t i = 0; i < 100; i++) {

@@ -1,16 +1,21 @@
 // Finishing on every back end, with params that no scales give, on both sides of the output's
 // steps.
 #include <criterion/criterion.h>
+#include <fenv.h>
 #include <math.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 #include <qexact/qexact.h>
 
 #include "core/elements.h"
 #include "fenced.h"
 
-// With one weight of 1, a channel's accumulators are the few around its bias.
+// With one weight of 1 amid a 3x3 filter, a channel's accumulators are the few around its bias.
 enum {
-    PIXELS = 8,
+    ROWS = 3,
+    PIXELS = 9,
     CHANNELS = 64,
     CODES = PIXELS * CHANNELS
 };
@@ -22,6 +27,7 @@ typedef struct trial {
     int32_t multiplier; // or the bits of an f32
     int32_t shift;
     qx_params params;
+    int64_t largest_bias;
 } trial;
 
 static bool scales_in_f32(const trial *t)
@@ -52,9 +58,8 @@ static int64_t expected_code(const trial *t, int64_t accumulator)
 // The least accumulator that gives `code` or more, or the largest that there is.
 static int64_t threshold_of(const trial *t, int64_t code)
 {
-    const int64_t margin = t->type == QX_I16 ? 32769 : 0; // keeps the vector kernels in use
-    int64_t low = INT32_MIN + margin;
-    for (int64_t high = INT32_MAX - margin; low < high;) {
+    int64_t low = -t->largest_bias;
+    for (int64_t high = t->largest_bias; low < high;) {
         const int64_t middle = (low + high) >> 1;
         if (expected_code(t, middle) < code) {
             low = middle + 1;
@@ -90,8 +95,8 @@ static void expect_from_params(const trial *t, const qx_tensor *tensors, const v
 
 static void check_trial(trial t)
 {
-    int16_t input[PIXELS];
-    int8_t weights[CHANNELS];
+    int16_t input[CODES];
+    int8_t weights[9][CHANNELS] = {0};
     int64_t biases[CHANNELS];
     int32_t lists[2][CHANNELS];
     const qx_type bias_type = t.type == QX_I16 ? QX_I64 : QX_I32;
@@ -104,24 +109,25 @@ static void check_trial(trial t)
         const int64_t bias =
             threshold_of(&t, c < LENGTH(ends) ? ends[c] : min + (int32_t)(draw() % codes));
         qx_store_element(bias_type, biases, c, bias);
-        weights[c] = 1;
+        weights[4][c] = 1;
         lists[0][c] = t.multiplier;
         lists[1][c] = t.shift;
         for (size_t p = 0; p < PIXELS; p++) {
             const int64_t code = (int64_t)p - PIXELS / 2;
-            qx_store_element(t.type, input, p, code);
+            qx_store_element(t.type, input, p * CHANNELS + c, code);
             qx_store_element(t.type, want.data, p * CHANNELS + c, expected_code(&t, bias + code));
         }
     }
+    t.params.padding_top = t.params.padding_left = 1;
     t.params.size = sizeof t.params;
     t.params.channels = CHANNELS;
     *(scales_in_f32(&t) ? &t.params.f32_multipliers : &t.params.multipliers) = lists[0];
     t.params.shifts = lists[1];
     const qx_tensor tensors[] = {
-        {.type = t.type, .shape = {4, {1, 1, PIXELS, 1}}},
-        {.type = QX_I8, .shape = {4, {1, 1, 1, CHANNELS}}, .data = weights},
+        {.type = t.type, .shape = {4, {1, ROWS, PIXELS / ROWS, CHANNELS}}},
+        {.type = QX_I8, .shape = {4, {1, 3, 3, CHANNELS}}, .data = weights},
         {.type = bias_type, .shape = {1, {CHANNELS}}, .data = biases},
-        {.type = t.type, .shape = {4, {1, 1, PIXELS, CHANNELS}}},
+        {.type = t.type, .shape = {4, {1, ROWS, PIXELS / ROWS, CHANNELS}}},
     };
     expect_from_params(&t, tensors, input, want);
     release(want);
@@ -136,6 +142,15 @@ static int32_t draw_multiplier(void)
     return (int32_t)choices[draw() % LENGTH(choices)];
 }
 
+// At and just past the limits of sums in f32, of sums in 32 bits, and of the 64-bit rule.
+static int64_t draw_largest_bias(qx_type type)
+{
+    const int64_t bytes[] = {(1 << 23) - 128, (1 << 23) - 128, (1 << 23) - 127, 1 << 30, INT32_MAX};
+    const int64_t far = INT64_C(1) << 47;
+    const int64_t words[] = {INT32_MAX - 32768, INT32_MAX, far - INT32_MAX - 1, far + 2, far >> 8};
+    return (type == QX_I16 ? words : bytes)[draw() % LENGTH(bytes)];
+}
+
 static trial draw_trial(qx_profile profile, qx_type type, int32_t multiplier, int32_t shift)
 {
     const int32_t max = (int32_t)qx_type_max(type);
@@ -148,12 +163,13 @@ static trial draw_trial(qx_profile profile, qx_type type, int32_t multiplier, in
                    shift,
                    {.output_offset = zero_point,
                     .activation_min = min,
-                    .activation_max = draw() % 2 == 0 ? max : (min + max) / 2}};
+                    .activation_max = draw() % 2 == 0 ? max : (min + max) / 2},
+                   draw_largest_bias(type)};
 }
 
 Test(finishing, two_roundings_step_at_the_right_accumulators)
 {
-    for (int32_t i = 0; i < 1500; i++) {
+    for (int32_t i = 0; i < 3000; i++) {
         const int32_t shift = i % 2 == 0 ? -(i / 2 % 12) : i / 2 % 66 - 31;
         check_trial(draw_trial(QX_PROFILE_TFLM, QX_I8, draw_multiplier(), shift));
     }
@@ -161,14 +177,28 @@ Test(finishing, two_roundings_step_at_the_right_accumulators)
 
 Test(finishing, one_rounding_steps_at_the_right_accumulators)
 {
-    for (int32_t i = 0; i < 500; i++) {
+    for (int32_t i = 0; i < 1000; i++) {
         check_trial(draw_trial(QX_PROFILE_TFLM_SINGLE, QX_I8, draw_multiplier(), i % 62 - 31));
     }
 }
 
+#ifdef __x86_64__
+// Expected codes come from integers alone here.
+Test(finishing, the_caller_s_rounding_mode_neither_matters_nor_changes)
+{
+    const int modes[] = {FE_UPWARD, FE_TOWARDZERO, FE_TONEAREST};
+    for (int32_t i = 0; i < 90; i++) {
+        cr_assert_eq(fesetround(modes[i % 3]), 0);
+        const unsigned mode = _MM_GET_ROUNDING_MODE();
+        check_trial(draw_trial(QX_PROFILE_TFLM, QX_I8, draw_multiplier(), -(i % 17)));
+        cr_assert_eq(_MM_GET_ROUNDING_MODE(), mode);
+    }
+}
+#endif
+
 Test(finishing, i16_outputs_step_at_the_right_accumulators)
 {
-    for (int32_t i = 0; i < 400; i++) {
+    for (int32_t i = 0; i < 1200; i++) {
         check_trial(draw_trial(QX_PROFILE_TFLM, QX_I16, draw_multiplier(), i % 39 - 31));
     }
 }

@@ -1,5 +1,6 @@
 // The vectors of the AVX2 depthwise convolution.
 #include "avx2.h"
+#include "depthwise_bands.h"
 #include "finish_avx2.h"
 
 #define DEPTHWISE_LANES 8
@@ -59,11 +60,14 @@ QX_SPECIALIZED void store_depthwise_groups(qx_finish_form form, size_t element_b
 
 qx_layer_sizes qx_avx2_depthwise_sizes(const qx_context *context, const qx_call *call)
 {
-    return qx_tiled_depthwise_sizes(&depthwise_kernels, context, call);
+    qx_layer_sizes sizes = qx_tiled_depthwise_sizes(&depthwise_kernels, context, call);
+    const size_t banded = qx_banded_depthwise_bytes(call);
+    sizes.plan_bytes = banded > sizes.plan_bytes ? banded : sizes.plan_bytes;
+    return sizes;
 }
 
 qx_layer_runner *qx_avx2_depthwise_prepare(const qx_context *context, const qx_call *call,
                                            void *plan)
 {
-    return qx_tiled_depthwise_prepare(&depthwise_kernels, context, call, plan);
+    return qx_plan_banded_depthwise(call, plan) ? qx_avx2_run_banded_depthwise : qx_tiled_depthwise_prepare(&depthwise_kernels, context, call, plan);
 }

@@ -96,12 +96,29 @@ static void choose_tile(qx_tiled_depthwise *plan, size_t least_tiles)
     }
 }
 
-static size_t choose_group_pixels(size_t channels, size_t lanes)
+// Few channels take the number of pixels that fills whole vectors, unless rows are too short.
+static size_t choose_group_pixels(size_t channels, size_t width, size_t lanes)
 {
-    if (channels % lanes != 0 && 2 * channels % lanes == 0) {
-        return 2;
+    size_t filling = 1;
+    while (filling * channels % lanes != 0) {
+        filling *= 2;
     }
-    return channels < lanes ? lanes / channels : 1;
+    const size_t fitting = channels < lanes ? lanes / channels : 1;
+    const size_t filled_vectors = count_pieces(width, filling) * filling * channels / lanes;
+    const size_t fitted_vectors = count_pieces(width, fitting) * count_pieces(channels, lanes);
+    return filling == 2 || (channels < 16 && filled_vectors < fitted_vectors) ? filling : fitting;
+}
+
+// As many as fit one vector, and the bytes that it picks from.
+static size_t choose_spread_pixels(const qx_tiled_depthwise *plan)
+{
+    const size_t step = (size_t)plan->shape.window.along[1].stride * plan->pixel_bytes;
+    size_t pixels = 1;
+    while ((pixels + 1) * plan->shape.channels <= QX_STAGED_AT_ONCE &&
+           pixels * step + plan->pixel_bytes <= QX_STAGED_SLACK_BYTES) {
+        pixels++;
+    }
+    return pixels;
 }
 
 static void lay_out_scratch(qx_tiled_depthwise *plan)
@@ -112,7 +129,7 @@ static void lay_out_scratch(qx_tiled_depthwise *plan)
     plan->spare_pitch_bytes =
         straight ? 0 : (plan->axes[1].tile * plan->shape.channels + lanes) * plan->element_bytes;
     plan->spare_pixels_at = staged_words(plan) * sizeof(int32_t);
-    plan->spare_rows_at = plan->spare_pixels_at + 2 * (plan->pixel_bytes + QX_STAGED_SLACK_BYTES);
+    plan->spare_rows_at = plan->spare_pixels_at + 2 * QX_SPARE_PIXELS_BYTES(plan->pixel_bytes);
     plan->part_bytes = qx_round_size_up(
         plan->spare_rows_at + plan->axes[0].tile * plan->spare_pitch_bytes, QX_LAYER_ALIGNMENT);
 }
@@ -129,9 +146,10 @@ static qx_tiled_depthwise outline_tiles(const qx_depthwise_kernels *kernels,
     plan.stage.code_bytes = qx_bytes_of(call->inputs[0].type, 1);
     plan.pixel_bytes = plan.shape.input_channels * plan.stage.code_bytes;
     plan.element_bytes = qx_bytes_of(call->outputs[0].type, 1);
-    plan.group_pixels = choose_group_pixels(plan.shape.channels, kernels->lanes);
+    plan.group_pixels = choose_group_pixels(plan.shape.channels, (size_t)along[1].output, kernels->lanes);
     choose_tile(&plan, plan.parts);
     plan.stage.channels = plan.shape.channels;
+    plan.stage.spread_pixels = choose_spread_pixels(&plan);
     plan.stage.pitch = staged_pitch(&plan);
     plan.sum.pairs = (size_t)along[0].taps * pairs_across(&along[1]);
     plan.sum.group = plan.group_pixels * plan.shape.channels;
@@ -152,7 +170,7 @@ typedef struct tiled_tables {
 
 static size_t spread_steps(const qx_weighted_shape *shape)
 {
-    return shape->channels == shape->input_channels
+    return shape->channels == shape->input_channels && 2 * shape->channels > QX_STAGED_AT_ONCE
                ? 0
                : count_pieces(shape->channels, QX_STAGED_AT_ONCE);
 }
@@ -186,19 +204,22 @@ static void list_pair_offsets(const qx_tiled_depthwise *plan, size_t *offsets)
     }
 }
 
-// A shuffle of bytes has eight of the first half, then eight of the second. One of i16 codes is
-// applied to each half in turn.
-static void list_spread_steps(const qx_weighted_shape *shape, size_t code_bytes,
-                              qx_spread_step *steps)
+// A shuffle is applied to each half in turn.
+static void list_spread_steps(const qx_tiled_depthwise *plan, qx_spread_step *steps)
 {
+    const qx_weighted_shape *shape = &plan->shape;
+    const size_t code_bytes = plan->stage.code_bytes;
     const size_t multiplier = shape->channels / shape->input_channels;
+    const size_t pixel_step = (size_t)shape->window.along[1].stride * shape->input_channels;
     for (size_t v = 0; v < spread_steps(shape); v++) {
         const size_t first = v * QX_STAGED_AT_ONCE / multiplier;
         steps[v].first_byte = first * code_bytes;
         for (size_t lane = 0; lane < QX_STAGED_AT_ONCE; lane++) {
-            const uint32_t code = (uint32_t)((v * QX_STAGED_AT_ONCE + lane) / multiplier - first);
+            const size_t element = v * QX_STAGED_AT_ONCE + lane;
+            const size_t pixel = element / shape->channels;
+            const uint32_t code = (uint32_t)(pixel * pixel_step + element % shape->channels / multiplier - first);
             const uint32_t word =
-                code_bytes == 1 ? 0x80088000 + code * 0x00010001 : 0x01000100 + code * 0x02020202;
+                code_bytes == 1 ? 0x80008000 + code * 0x00010001 : 0x01000100 + code * 0x02020202;
             memcpy(steps[v].shuffle + sizeof word * lane, &word, sizeof word);
         }
     }
@@ -241,8 +262,12 @@ static void pack_depthwise_blocks(const qx_tiled_depthwise *plan, const qx_call 
     for (size_t v = 0; v < plan->sum.vectors; v++, block += block_words(plan)) {
         qx_pack_finish_block(&plan->sum.finisher, v * lanes, channels, block, lanes);
         for (size_t lane = 0; lane < lanes; lane++) {
-            pack_depthwise_lane(plan, call, (v * lanes + lane) % channels,
-                                block + QX_FINISH_WORDS(lanes) + lane);
+            const size_t channel = (v * lanes + lane) % channels;
+            int32_t *bias = block + QX_FINISH_WORDS(lanes) + lane;
+            pack_depthwise_lane(plan, call, channel, bias);
+            if (plan->sum.finisher.rule == QX_FINISH_WIDE) {
+                *bias = qx_place_wide_depthwise_bias(call, channel, block, lanes, lane);
+            }
         }
     }
 }
@@ -250,26 +275,6 @@ static void pack_depthwise_blocks(const qx_tiled_depthwise *plan, const qx_call 
 static bool can_be_tiled(const qx_call *call)
 {
     return qx_elements_of(&call->inputs[1]) <= MAX_TILED_WEIGHTS;
-}
-
-// Whether no i16 input can take an accumulator beyond 32 bits.
-static bool wide_sums_fit(const qx_call *call)
-{
-    const size_t channels = qx_weighted_shape_of(call).channels;
-    const size_t count = qx_elements_of(&call->inputs[1]);
-    const int8_t *weights = call->inputs[1].data;
-    const qx_tensor *bias = qx_bias_of(call);
-    for (size_t c = 0; c < channels; c++) {
-        int64_t room = INT32_MAX;
-        for (size_t i = c; i < count; i += channels) {
-            room -= INT64_C(32768) * (weights[i] < 0 ? -weights[i] : weights[i]);
-        }
-        const int64_t given = bias != NULL ? qx_load_element(QX_I64, bias->data, c) : 0;
-        if (given > room || given < -room) {
-            return false;
-        }
-    }
-    return true;
 }
 
 qx_layer_sizes qx_tiled_depthwise_sizes(const qx_depthwise_kernels *kernels,
@@ -289,7 +294,7 @@ qx_layer_runner *qx_tiled_depthwise_prepare(const qx_depthwise_kernels *kernels,
                                             const qx_context *context, const qx_call *call,
                                             void *memory)
 {
-    if (!can_be_tiled(call) || (call->inputs[0].type == QX_I16 && !wide_sums_fit(call))) {
+    if (!can_be_tiled(call) || (call->inputs[0].type == QX_I16 && !qx_wide_depthwise_fits(call))) {
         return qx_scalar_depthwise_prepare(context, call, memory);
     }
     qx_tiled_depthwise *plan = memory;
@@ -309,7 +314,7 @@ qx_layer_runner *qx_tiled_depthwise_prepare(const qx_depthwise_kernels *kernels,
     plan->sum.offsets = offsets;
     plan->sum.blocks = blocks;
     list_pair_offsets(plan, offsets);
-    list_spread_steps(&plan->shape, plan->stage.code_bytes, spread);
+    list_spread_steps(plan, spread);
     pack_depthwise_blocks(plan, call, blocks);
     return qx_run_tiled_depthwise;
 }

@@ -6,6 +6,7 @@ typedef struct stage_constants {
     __m256i flip;
     __m256i shuffle;
     size_t code_bytes;
+    bool spreads;
 } stage_constants;
 
 // A broadcast from memory takes no vector unit.
@@ -16,20 +17,19 @@ QX_SPECIALIZED __m256i broadcast_8_codes(const uint8_t *codes)
     return _mm256_set1_epi64x(eight);
 }
 
-QX_SPECIALIZED __m256i spread_i16_codes(const uint8_t *codes, __m256i shuffle)
+QX_SPECIALIZED __m256i pick_from_16_bytes(const uint8_t *codes, __m256i shuffle)
 {
-    const __m128i eight = _mm_loadu_si128((const __m128i_u *)codes);
-    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(eight), shuffle);
+    const __m128i bytes = _mm_loadu_si128((const __m128i_u *)codes);
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(bytes), shuffle);
 }
 
 QX_SPECIALIZED void stage_vector(const stage_constants *constants, const uint8_t *first,
                                  const uint8_t *second, int32_t *to)
 {
-    if (constants->code_bytes == 2) {
-        qx_store_256(to,
-                     _mm256_blend_epi16(spread_i16_codes(first, constants->shuffle),
-                                        spread_i16_codes(second, constants->shuffle), 0xaa),
-                     false);
+    if (constants->code_bytes == 2 || constants->spreads) {
+        const __m256i words = _mm256_blend_epi16(pick_from_16_bytes(first, constants->shuffle),
+                                        pick_from_16_bytes(second, constants->shuffle), 0xaa);
+        qx_store_256(to, constants->code_bytes == 2 ? words : _mm256_xor_si256(words, constants->flip), false);
         return;
     }
     const __m256i both =
@@ -67,13 +67,21 @@ QX_SPECIALIZED void stage_by_pixels(size_t vectors, const stage_constants *const
 QX_SPECIALIZED void stage_spread(stage_constants constants, const qx_stage_format *format,
                                  const qx_stage_area *area)
 {
+    // Pixels that share a vector are one larger pixel.
+    const size_t shared = format->spread_pixels;
+    const qx_stage_format joined = {.channels = shared * format->channels, .pitch = format->pitch};
+    constants.spreads = true;
+    constants.flip = _mm256_set1_epi16(format->flip);
     for (size_t v = (format->channels - 1) / QX_STAGED_AT_ONCE + 1; v-- != 0;) {
         constants.shuffle = qx_load_256(format->spread[v].shuffle);
         qx_stage_area slice = *area;
-        slice.halves[0].codes += format->spread[v].first_byte;
-        slice.halves[1].codes += format->spread[v].first_byte;
+        for (size_t h = 0; h < 2; h++) {
+            slice.halves[h].codes += format->spread[v].first_byte;
+            slice.halves[h].pixel_step *= shared;
+        }
         slice.to += v * QX_STAGED_AT_ONCE;
-        stage_by_pixels(1, &constants, *format, slice);
+        slice.pixels = (area->pixels + shared - 1) / shared;
+        stage_by_pixels(1, &constants, joined, slice);
     }
 }
 
@@ -121,7 +129,7 @@ void qx_avx2_stage_depthwise(const qx_stage_format *format, const qx_stage_area 
         const __m256i shuffle =
             _mm256_setr_epi8(0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11, -1, 4, -1, 12,
                              -1, 5, -1, 13, -1, 6, -1, 14, -1, 7, -1, 15, -1);
-        stage_codes((stage_constants){_mm256_set1_epi8((char)format->flip), shuffle, 1}, format,
+        stage_codes((stage_constants){_mm256_set1_epi8((char)format->flip), shuffle, 1, false}, format,
                     area);
     } else {
         const __m256i shuffle =

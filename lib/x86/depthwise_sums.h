@@ -66,6 +66,8 @@ static void sum_depthwise_tile(const qx_sum_format *format, const qx_sum_area *a
 {
     if (format->form == QX_FORM_RAW) {
         sum_depthwise_groups(QX_FORM_RAW, sizeof(int32_t), format->pairs, format, area);
+    } else if (format->finisher.type == QX_I16 && format->form == QX_FORM_FLOOR) {
+        sum_depthwise_groups(QX_FORM_FLOOR, sizeof(int16_t), format->pairs, format, area);
     } else if (format->finisher.type == QX_I16) {
         sum_depthwise_groups(QX_FORM_GENERAL, sizeof(int16_t), format->pairs, format, area);
     } else if (format->form == QX_FORM_FLOOR) {

@@ -69,17 +69,16 @@ static void stage_last_row(const tile_job *job, qx_stage_area row)
     if (row.pixels != 0) {
         qx_avx2_stage_depthwise(&plan->stage, &row);
     }
-    const size_t bytes = plan->pixel_bytes;
-    for (size_t pixel = row.pixels; pixel < pixels; pixel++) {
-        qx_stage_area copy = area_from(job, row, 0, pixel);
-        copy.pixels = 1;
-        for (size_t h = 0; h < 2; h++) {
-            uint8_t *spare =
-                job->scratch + plan->spare_pixels_at + h * (bytes + QX_STAGED_SLACK_BYTES);
-            copy.halves[h].codes = memcpy(spare, copy.halves[h].codes, bytes);
+    qx_stage_area rest = area_from(job, row, 0, row.pixels);
+    rest.pixels = pixels - row.pixels;
+    for (size_t h = 0; h < 2; h++) {
+        qx_stage_source *half = &rest.halves[h];
+        if (half->pixel_step != 0) {
+            half->codes = memcpy(job->scratch + plan->spare_pixels_at + h * QX_SPARE_PIXELS_BYTES(plan->pixel_bytes),
+                half->codes, (rest.pixels - 1) * half->pixel_step + plan->pixel_bytes);
         }
-        qx_avx2_stage_depthwise(&plan->stage, &copy);
     }
+    qx_avx2_stage_depthwise(&plan->stage, &rest);
 }
 
 static void stage_within_input(const tile_job *job, qx_stage_area *area)

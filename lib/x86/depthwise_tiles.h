@@ -5,7 +5,7 @@
 // of the output is then a flat sum of such words times pairs of weights, whatever the stride,
 // dilation and multiplier, so a vector may as well hold several pixels. Bytes are staged as
 // unsigned and their zero point goes into the bias, which is exact because accumulators wrap. An
-// i16 layer comes here only if its 64-bit accumulators are sure to fit 32 bits.
+// i16 layer comes here only if its sums of products are sure to fit 32 bits.
 #ifndef QX_X86_DEPTHWISE_TILES_H
 #define QX_X86_DEPTHWISE_TILES_H
 
@@ -15,8 +15,10 @@
 // Staging reads and writes this many channels at once, also past a pixel's last.
 #define QX_STAGED_AT_ONCE 8
 #define QX_STAGED_SLACK_BYTES (QX_STAGED_AT_ONCE * sizeof(int16_t))
+// Room for a copy of the pixels that end within that slack of the input's end.
+#define QX_SPARE_PIXELS_BYTES(pixel_bytes) ((pixel_bytes) + 2 * QX_STAGED_SLACK_BYTES)
 
-// How one of those vectors picks its codes, where the multiplier isn't 1.
+// How one of those vectors picks its codes, where they aren't one pixel's in order.
 typedef struct qx_spread_step {
     uint8_t shuffle[32];
     size_t first_byte; // in the input's pixel
@@ -26,7 +28,8 @@ typedef struct qx_spread_step {
 typedef struct qx_stage_format {
     size_t channels;
     size_t pitch;                 // words from one staged row to the next
-    const qx_spread_step *spread; // NULL if the multiplier is 1
+    const qx_spread_step *spread; // NULL for more than 4 channels with a multiplier of 1
+    size_t spread_pixels; // that share a vector
     uint8_t flip;                 // makes a byte unsigned
     size_t code_bytes;
 } qx_stage_format;
@@ -108,6 +111,13 @@ typedef struct qx_tiled_depthwise {
     size_t spare_pitch_bytes; // 0 if vectors fit the output's rows, and go straight there
     size_t part_bytes;
 } qx_tiled_depthwise;
+
+// Whether the sums and the biases of an i16 layer are within what the vectors finish exactly.
+bool qx_wide_depthwise_fits(const qx_call *call);
+
+// Returns the bias that an i16 channel's sums start from. One that would take them beyond 32 bits
+// goes into the lane's finishing constants instead.
+int32_t qx_place_wide_depthwise_bias(const qx_call *call, size_t channel, int32_t *block, size_t lanes, size_t lane);
 
 qx_layer_sizes qx_tiled_depthwise_sizes(const qx_depthwise_kernels *kernels,
                                         const qx_context *context, const qx_call *call);

@@ -1,4 +1,4 @@
-library_sources += files('cpu.c', 'depthwise_plan.c', 'depthwise_tiles.c', 'finish_lanes.c')
+library_sources += files('cpu.c', 'depthwise_plan.c', 'depthwise_tiles.c', 'depthwise_wide.c', 'finish_lanes.c')
 
 backend_names += 'avx2'
 backend_args += '-DQX_HAVE_AVX2'
@@ -9,6 +9,8 @@ backend_libraries += static_library(
     'channels_avx2.c',
     'conv3x3_avx2.c',
     'depthwise_avx2.c',
+    'depthwise_bands.c',
+    'depthwise_bands_avx2.c',
     'depthwise_stage_avx2.c',
     'dequantize_avx2.c',
     'hybrid_avx2.c',
