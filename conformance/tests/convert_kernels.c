@@ -313,15 +313,17 @@ Test(kernels, every_pair_of_types_requantizes_the_same_at_any_ratio)
 
 Test(kernels, buffers_that_bypass_the_cache_give_the_same_bits)
 {
-    const size_t count = (5 << 20) + 77;
+    const size_t count = (3 << 20) + 77;
     check_layout((qx_layout){1, 1, count}, QX_I8, QX_PROFILE_TFLM);
     check_layout((qx_layout){1, 1, count}, QX_U8, QX_PROFILE_XNNPACK);
+    check_layout((qx_layout){1, 1, (14 << 20) / 5}, QX_I8, QX_PROFILE_ONNX);
     check_layout((qx_layout){1, 1, count}, QX_I16, QX_PROFILE_TFLM);
     // Half bytes reach the threshold later.
-    check_layout((qx_layout){1, 1, (6 << 20) + 77}, QX_I4, QX_PROFILE_TFLM);
-    check_layout((qx_layout){1, 1, (6 << 20) + 78}, QX_I4, QX_PROFILE_TFLM);
+    check_layout((qx_layout){1, 1, (4 << 20) + 77}, QX_I4, QX_PROFILE_TFLM);
+    check_layout((qx_layout){1, 1, (4 << 20) + 78}, QX_I4, QX_PROFILE_TFLM);
     check_widening(QX_F16, count);
-    check_requantize(QX_PROFILE_XNNPACK, QX_I8, QX_I8, (12 << 20) + 77);
+    check_requantize(QX_PROFILE_XNNPACK, QX_I8, QX_I8, (7 << 20) + 333);
+    check_requantize(QX_PROFILE_XNNPACK, QX_U8, QX_U8, 7 << 20);
 }
 
 Test(kernels, threads_give_the_same_bits)

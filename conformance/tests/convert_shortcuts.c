@@ -113,7 +113,7 @@ static void check_every_kind(qx_layout layout)
 
 Test(shortcuts, one_scale_is_exact_around_each_block_and_look)
 {
-    static const size_t counts[] = {11,  12,  31,   32,   33,   127,  128, 129,
+    static const size_t counts[] = {7,   8,   31,   32,   33,   127,  128, 129,
                                     159, 160, 1151, 1152, 1184, 2210, 5400};
     for (size_t i = 0; i < LENGTH(counts); i++) {
         check_every_kind((qx_layout){1, 1, counts[i]});

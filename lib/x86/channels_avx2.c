@@ -46,11 +46,21 @@ QX_SPECIALIZED __m256i rank_long_run(const float *values, size_t length)
     return _mm256_max_epi32(even, odd);
 }
 
-// A short run reads 8 values. The others' ranks become 0, so its highest is not negative either.
-QX_SPECIALIZED __m256i rank_run(bool is_short, const float *values, size_t length)
+// Runs of up to 16 values need no loop, which is most of their cost.
+typedef enum run_size {
+    UNDER_8_VALUES,
+    UP_TO_16_VALUES,
+    MANY_VALUES
+} run_size;
+
+// The shortest runs read 8 values. The others' ranks become 0, so no highest rank is negative.
+QX_SPECIALIZED __m256i rank_run(run_size size, const float *values, size_t length)
 {
-    if (is_short) {
+    if (size == UNDER_8_VALUES) {
         return _mm256_and_si256(rank_magnitudes(qx_load_256(values)), first_lanes(length));
+    }
+    if (size == UP_TO_16_VALUES) {
+        return raise_ranks(raise_ranks(_mm256_setzero_si256(), values), values + length - 8);
     }
     return rank_long_run(values, length);
 }
@@ -65,13 +75,13 @@ QX_SPECIALIZED __m256i larger_of_pairs(__m256i a, __m256i b)
 }
 
 // Lane r is the highest rank of run r.
-QX_SPECIALIZED __m256i rank_8_runs(bool is_short, const float *values, size_t length)
+QX_SPECIALIZED __m256i rank_8_runs(run_size size, const float *values, size_t length)
 {
     __m256i pairs[4];
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        pairs[i] = larger_of_pairs(rank_run(is_short, values + 2 * i * length, length),
-                                   rank_run(is_short, values + (2 * i + 1) * length, length));
+        pairs[i] = larger_of_pairs(rank_run(size, values + 2 * i * length, length),
+                                   rank_run(size, values + (2 * i + 1) * length, length));
     }
     const __m256i first = larger_of_pairs(pairs[0], pairs[1]);
     const __m256i second = larger_of_pairs(pairs[2], pairs[3]);
@@ -84,14 +94,16 @@ void qx_avx2_max_abs(const float *values, size_t runs, size_t length, float *max
     size_t run = 0;
     if (length < 8) {
         for (; (run + 7) * length + 8 <= runs * length; run += 8) {
-            const __m256i ranks = rank_8_runs(true, values + run * length, length);
+            const __m256i ranks = rank_8_runs(UNDER_8_VALUES, values + run * length, length);
             qx_store_256(maxima + run, raise_maxima(qx_load_256(maxima + run), ranks), false);
         }
         qx_scalar_max_abs(values + run * length, runs - run, length, maxima + run);
         return;
     }
     for (; run + 8 <= runs; run += 8) {
-        const __m256i ranks = rank_8_runs(false, values + run * length, length);
+        const __m256i ranks = length <= 16
+                                  ? rank_8_runs(UP_TO_16_VALUES, values + run * length, length)
+                                  : rank_8_runs(MANY_VALUES, values + run * length, length);
         qx_store_256(maxima + run, raise_maxima(qx_load_256(maxima + run), ranks), false);
     }
     for (; run < runs; run++) {

@@ -136,25 +136,44 @@ QX_SPECIALIZED bool quantize_by_type_avx2(bool lanes, stepwise_avx2 job, size_t 
     }
 }
 
+// With a constant type, each copy is one move.
+QX_SPECIALIZED void scatter_eights(qx_type type, const char *block, size_t count, char *codes)
+{
+    for (size_t i = 0; i < 32; i += 8) {
+        memcpy(codes + qx_bytes_of(type, i < count - 8 ? i : count - 8),
+               block + qx_bytes_of(type, i), qx_bytes_of(type, 8));
+    }
+}
+
+// For 8 to 31 values: four vectors of them, which overlap, make one block.
+static void quantize_few_avx2(stepwise_avx2 job, size_t count, char *codes)
+{
+    float values[32];
+    for (size_t i = 0; i < 32; i += 8) {
+        _mm256_storeu_ps(values + i, _mm256_loadu_ps(job.values + (i < count - 8 ? i : count - 8)));
+    }
+    job.values = values;
+    char block[32 * sizeof(int32_t)];
+    quantize_by_type_avx2(false, job, 32, block);
+    if (job.how.type == QX_I4) {
+        scatter_eights(QX_I4, block, count, codes);
+    } else if (job.how.type == QX_I16) {
+        scatter_eights(QX_I16, block, count, codes);
+    } else if (job.how.type == QX_I32) {
+        scatter_eights(QX_I32, block, count, codes);
+    } else {
+        scatter_eights(QX_I8, block, count, codes);
+    }
+}
+
 void qx_avx2_quantize_stepwise(const qx_quantizer *how, const float *values, size_t count,
                                float factor, int32_t zero_point, void *codes)
 {
-    if (count < 12 || how->type == QX_I64) {
+    const stepwise_avx2 job = {*how, values, &factor, &zero_point};
+    if (count >= 8 && count < 32 && how->type != QX_I64) {
+        quantize_few_avx2(job, count, codes);
+    } else if (!quantize_by_type_avx2(false, job, count, codes)) {
         qx_scalar_quantize(how, values, count, factor, zero_point, codes);
-        return;
-    }
-    // Less than a block is padded to one.
-    float padded_values[32];
-    int32_t padded_codes[32];
-    const bool pads = count < 32;
-    if (pads) {
-        memset(padded_values, 0, sizeof padded_values);
-        memcpy(padded_values, values, count * sizeof *values);
-    }
-    const stepwise_avx2 job = {*how, pads ? padded_values : values, &factor, &zero_point};
-    quantize_by_type_avx2(false, job, pads ? 32 : count, pads ? padded_codes : codes);
-    if (pads) {
-        memcpy(codes, padded_codes, qx_bytes_of(how->type, count));
     }
 }
 

@@ -1,6 +1,7 @@
 // AVX-512 kernels from f32 to codes: a quick way for the common cases, and a general one.
 //
 // A conversion to i32 gives INT32_MIN for NaN and for whatever is out of range, at either end.
+#include "avx2.h"
 #include "avx512.h"
 #include "core/elements.h"
 #include "sweep_avx512.h"
@@ -212,6 +213,10 @@ void qx_avx512_quantize(const qx_quantizer *how, const float *values, size_t cou
         quantize_quickly(how, true, values, count, factor, zero_point, codes);
     } else if (small && !how->divides && how->rounding == QX_ROUND_EVEN) {
         quantize_quickly(how, false, values, count, factor, zero_point, codes);
+    } else if (small && how->divides && how->rounding == QX_ROUND_EVEN &&
+               qx_scale_suits_reciprocal(factor)) {
+        // The divider is no wider than in AVX2, whose kernel does without it.
+        qx_avx2_quantize(how, values, count, factor, zero_point, codes);
     } else if (how->type == QX_I64) {
         qx_scalar_quantize(how, values, count, factor, zero_point, codes);
     } else {

@@ -29,23 +29,24 @@ QX_SPECIALIZED __m256i rescale_16_bytes(const byte_rescale_avx2 *with, __m256i c
                              with->output_zero_point);
 }
 
+QX_SPECIALIZED void requantize_32_bytes(const byte_rescale_avx2 *with, const char *input,
+                                        char *output, bool streams)
+{
+    const __m256i zero = _mm256_setzero_si256();
+    const __m256i codes = _mm256_xor_si256(qx_load_256(input), with->flip);
+    const __m256i first = rescale_16_bytes(with, _mm256_unpacklo_epi8(codes, zero));
+    const __m256i second = rescale_16_bytes(with, _mm256_unpackhi_epi8(codes, zero));
+    qx_store_256(output, qx_pack_bytes(with->output_type, first, second), streams);
+}
+
 QX_SPECIALIZED void requantize_64_bytes(const byte_rescale_avx2 *with, const char *input,
                                         char *output, bool streams)
 {
-#pragma GCC unroll 2
-    for (size_t i = 0; i < 64; i += 32) {
-        const __m256i zero = _mm256_setzero_si256();
-        const __m256i codes = _mm256_xor_si256(qx_load_256(input + i), with->flip);
-        const __m256i first = rescale_16_bytes(with, _mm256_unpacklo_epi8(codes, zero));
-        const __m256i second = rescale_16_bytes(with, _mm256_unpackhi_epi8(codes, zero));
-        qx_store_256(output + i,
-                     with->output_type == QX_U8 ? _mm256_packus_epi16(first, second)
-                                                : _mm256_packs_epi16(first, second),
-                     streams);
-    }
+    requantize_32_bytes(with, input, output, streams);
+    requantize_32_bytes(with, input + 32, output + 32, streams);
 }
 
-// For at least 64 codes.
+// For at least 32 codes.
 QX_SPECIALIZED void requantize_bytes_avx2(qx_type output_type, bool precise, bool twice,
                                           const qx_requantize_plan *plan, const char *input,
                                           size_t count, char *output)
@@ -80,7 +81,10 @@ QX_SPECIALIZED void requantize_bytes_avx2(qx_type output_type, bool precise, boo
     for (; next + 64 < count; next += 64) {
         requantize_64_bytes(&with, input + next, output + next, false);
     }
-    requantize_64_bytes(&with, input + count - 64, output + count - 64, false);
+    if (next + 32 < count) {
+        requantize_32_bytes(&with, input + next, output + next, false);
+    }
+    requantize_32_bytes(&with, input + count - 32, output + count - 32, false);
 }
 
 QX_SPECIALIZED void requantize_bytes_to(qx_type output_type, const qx_requantize_plan *plan,
@@ -179,9 +183,9 @@ void qx_avx2_requantize(const qx_requantizer *requantizer, const void *input, si
                         void *output)
 {
     const qx_requantize_plan plan = qx_plan_of(requantizer);
-    if (count >= 64 && plan.lanes.usable && plan.output_type == QX_U8) {
+    if (count >= 32 && plan.lanes.usable && plan.output_type == QX_U8) {
         requantize_bytes_to(QX_U8, &plan, input, count, output);
-    } else if (count >= 64 && plan.lanes.usable) {
+    } else if (count >= 32 && plan.lanes.usable) {
         requantize_bytes_to(QX_I8, &plan, input, count, output);
     } else if (count >= 32 && suits_word_rescale(&plan)) {
         requantize_words_avx2(plan, input, count, output);

@@ -6,8 +6,9 @@
 #include <stddef.h>
 
 // When a kernel reads and writes this much, its output won't stay in the cache, and non-temporal
-// stores save reading it first. In the cache they are several times slower.
-#define QX_STREAMING_BYTES ((size_t)24 << 20)
+// stores save reading it first. In the cache they are several times slower. A Zen 3 with 32 MiB of
+// shared cache broke even at about this size.
+#define QX_STREAMING_BYTES ((size_t)14 << 20)
 
 #define QX_PREFETCH_BYTES 2048
 
