@@ -84,13 +84,13 @@ static void expect_on_every_back_end(qx_call call, size_t threads)
 }
 
 // Mostly multipliers that spread the results over the type; now and then powers of two, which meet
-// ties, and ones that need a left shift or lose everything.
+// ties, ones that leave only a few codes, and ones that need a left shift or lose everything.
 static void draw_filter_scales(float *scales, size_t count, int usual_exponent)
 {
     const uint32_t style = draw() % 8;
+    const int least = style == 2 ? -20 : usual_exponent;
     for (size_t c = 0; c < count; c++) {
-        const int exponent =
-            style == 0 ? (int)(draw() % 42) - 36 : usual_exponent + (int)(draw() % 4);
+        const int exponent = style == 0 ? (int)(draw() % 42) - 36 : least + (int)(draw() % 4);
         scales[c] = ldexpf(style == 1 ? 1 : 1 + (float)draw() * 0x1p-33F, exponent);
     }
 }
@@ -197,7 +197,8 @@ Test(depthwise, images_of_many_tiles_match_the_reference)
 Test(depthwise, every_small_3x3_layer_matches_the_reference)
 {
     for (size_t i = 0; i < 2000; i++) {
-        geometry g = image(1 + i % 14, 1 + i / 14 % 7, PICK(7, 8, 12, 13, 16, 23), 1 + (int32_t)(i / 98 % 2));
+        geometry g = image(1 + i % 14, 1 + i / 14 % 7, PICK(4, 5, 7, 8, 9, 16, 23),
+                           1 + (int32_t)(i / 98 % 2));
         g.batch = PICK(1, 1, 2);
         if (g.size[0] >= 3 && g.size[1] >= 3 && draw() % 2 == 0) {
             g.attrs.padding = QX_PADDING_VALID;

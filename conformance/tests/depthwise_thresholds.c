@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 #include <fenv.h>
 #include <math.h>
+#include <string.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
@@ -93,12 +94,33 @@ static void expect_from_params(const trial *t, const qx_tensor *tensors, const v
     }
 }
 
+static void expect_of_3x3(trial t, const void *input, void *weights, void *biases, fenced want)
+{
+    int32_t lists[2][CHANNELS];
+    for (size_t c = 0; c < CHANNELS; c++) {
+        lists[0][c] = t.multiplier;
+        lists[1][c] = t.shift;
+    }
+    t.params.padding_top = t.params.padding_left = 1;
+    t.params.size = sizeof t.params;
+    t.params.channels = CHANNELS;
+    *(scales_in_f32(&t) ? &t.params.f32_multipliers : &t.params.multipliers) = lists[0];
+    t.params.shifts = lists[1];
+    const qx_tensor tensors[] = {
+        {.type = t.type, .shape = {4, {1, ROWS, PIXELS / ROWS, CHANNELS}}},
+        {.type = QX_I8, .shape = {4, {1, 3, 3, CHANNELS}}, .data = weights},
+        {.type = t.type == QX_I16 ? QX_I64 : QX_I32, .shape = {1, {CHANNELS}}, .data = biases},
+        {.type = t.type, .shape = {4, {1, ROWS, PIXELS / ROWS, CHANNELS}}},
+    };
+    expect_from_params(&t, tensors, input, want);
+    release(want);
+}
+
 static void check_trial(trial t)
 {
     int16_t input[CODES];
     int8_t weights[9][CHANNELS] = {0};
     int64_t biases[CHANNELS];
-    int32_t lists[2][CHANNELS];
     const qx_type bias_type = t.type == QX_I16 ? QX_I64 : QX_I32;
     const int32_t min = t.params.activation_min;
     const uint32_t codes = (uint32_t)(t.params.activation_max - min + 1);
@@ -110,27 +132,13 @@ static void check_trial(trial t)
             threshold_of(&t, c < LENGTH(ends) ? ends[c] : min + (int32_t)(draw() % codes));
         qx_store_element(bias_type, biases, c, bias);
         weights[4][c] = 1;
-        lists[0][c] = t.multiplier;
-        lists[1][c] = t.shift;
         for (size_t p = 0; p < PIXELS; p++) {
             const int64_t code = (int64_t)p - PIXELS / 2;
             qx_store_element(t.type, input, p * CHANNELS + c, code);
             qx_store_element(t.type, want.data, p * CHANNELS + c, expected_code(&t, bias + code));
         }
     }
-    t.params.padding_top = t.params.padding_left = 1;
-    t.params.size = sizeof t.params;
-    t.params.channels = CHANNELS;
-    *(scales_in_f32(&t) ? &t.params.f32_multipliers : &t.params.multipliers) = lists[0];
-    t.params.shifts = lists[1];
-    const qx_tensor tensors[] = {
-        {.type = t.type, .shape = {4, {1, ROWS, PIXELS / ROWS, CHANNELS}}},
-        {.type = QX_I8, .shape = {4, {1, 3, 3, CHANNELS}}, .data = weights},
-        {.type = bias_type, .shape = {1, {CHANNELS}}, .data = biases},
-        {.type = t.type, .shape = {4, {1, ROWS, PIXELS / ROWS, CHANNELS}}},
-    };
-    expect_from_params(&t, tensors, input, want);
-    release(want);
+    expect_of_3x3(t, input, weights, biases, want);
 }
 
 // Few significant bits make ties.
@@ -179,6 +187,30 @@ Test(finishing, one_rounding_steps_at_the_right_accumulators)
 {
     for (int32_t i = 0; i < 1000; i++) {
         check_trial(draw_trial(QX_PROFILE_TFLM_SINGLE, QX_I8, draw_multiplier(), i % 62 - 31));
+    }
+}
+
+// The largest sums of nine taps span from a few codes down to less than one.
+Test(finishing, tiny_multipliers_keep_each_of_their_few_steps)
+{
+    int8_t weights[9 * CHANNELS];
+    memset(weights, INT8_MAX, sizeof weights);
+    for (int32_t i = 0; i < 300; i++) {
+        const trial t = draw_trial(QX_PROFILE_TFLM, QX_I8, draw_multiplier(), -15 - i % 5);
+        const fenced want = fence(QX_I8, CODES);
+        int8_t input[CODES];
+        int32_t biases[CHANNELS];
+        for (size_t c = 0; c < CHANNELS; c++) {
+            const int8_t code = c % 2 == 0 ? INT8_MIN : INT8_MAX;
+            biases[c] = (int32_t)draw() >> 11;
+            for (size_t p = 0; p < PIXELS; p++) {
+                const int64_t taps = (p / 3 == 1 ? INT64_C(3) : 2) * (p % 3 == 1 ? 3 : 2);
+                input[p * CHANNELS + c] = code;
+                qx_store_element(QX_I8, want.data, p * CHANNELS + c,
+                                 expected_code(&t, biases[c] + taps * INT8_MAX * code));
+            }
+        }
+        expect_of_3x3(t, input, weights, biases, want);
     }
 }
 

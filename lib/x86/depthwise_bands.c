@@ -12,11 +12,11 @@ static size_t band_blocks_bytes(size_t channels)
     return qx_multiply_sizes((channels + QX_BAND_LANES - 1) / QX_BAND_LANES, sizeof(qx_band_block));
 }
 
-// Tiles win where a quarter of a band's rows or lanes would be idle, and where the pixels are so
-// far apart that a walk along them stays in four sets of the cache.
+// Tiles win where a quarter of a band's rows or half of its lanes would be idle, and where the
+// pixels are so far apart that a walk along them stays in four sets of the cache.
 static bool bands_are_faster(size_t rows, size_t channels)
 {
-    return (rows == 3 || rows > 4) && (channels == 8 || channels > 12) && channels % 1024 != 0;
+    return (rows == 3 || rows > 4) && channels > QX_BAND_LANES / 2 && channels % 1024 != 0;
 }
 
 size_t qx_banded_depthwise_bytes(const qx_call *call)
@@ -24,7 +24,10 @@ size_t qx_banded_depthwise_bytes(const qx_call *call)
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
     const qx_slide *along = shape.window.along;
     bool suits = call->inputs[0].type == QX_I8 && call->outputs[0].type == QX_I8 &&
-                 shape.channels == shape.input_channels && bands_are_faster((size_t)along[0].output, shape.channels) && along[0].stride == along[1].stride && along[0].stride <= 2;
+                 shape.channels == shape.input_channels &&
+                 bands_are_faster((size_t)along[0].output, shape.channels) &&
+                 along[0].stride == along[1].stride && along[0].stride <= 2 &&
+                 (size_t)along[1].output * shape.channels >= QX_BAND_LANES;
     for (size_t side = 0; side < 2; side++) {
         suits = suits && along[side].taps == 3 && along[side].dilation == 1;
     }
@@ -59,6 +62,28 @@ static bool pack_band_scaling(const qx_finisher *finisher, size_t channel, qx_ba
     return true;
 }
 
+// Trained models have dying channels, with a huge bias and a tiny multiplier. If such a channel
+// steps only once, its sum counts from that step, and is scaled to less than one code.
+static bool pack_band_step(const qx_finisher *finisher, size_t channel, int64_t bias, int64_t reach,
+                           qx_band_block *block, size_t lane)
+{
+    const int32_t top = qx_finish(finisher, channel, (int32_t)(bias + reach));
+    const int32_t steps = top - qx_finish(finisher, channel, (int32_t)(bias - reach));
+    int64_t step = bias - reach;
+    for (int64_t high = bias + reach; step < high;) {
+        const int64_t middle = step + (high - step) / 2;
+        if (qx_finish(finisher, channel, (int32_t)middle) < top) {
+            step = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    block->bias[lane] = (float)(bias - step);
+    block->high[lane] = band_fraction(1, BAND_HIGH_BITS);
+    block->rounding[0][lane] = block->rounding[1][lane] = (float)(top - finisher->zero_point);
+    return steps <= 1;
+}
+
 // Into a zeroed block.
 static bool pack_band_lane(const qx_call *call, const qx_banded_depthwise *plan, size_t channel,
                            qx_band_block *block, size_t lane)
@@ -85,7 +110,10 @@ static bool pack_band_lane(const qx_call *call, const qx_banded_depthwise *plan,
         block->bias[lane] = (float)bias;
         return true;
     }
-    // Trained models have dead channels, with a huge bias and a tiny multiplier but only one code.
+    if (finisher->rule != QX_FINISH_F32) {
+        return pack_band_step(finisher, channel, bias, reach, block, lane);
+    }
+    // Scaling in f32 adds nothing, so there such a channel must keep to one code.
     const int32_t code = qx_finish(finisher, channel, (int32_t)(bias - reach));
     for (size_t tap = 0; tap < 9; tap++) {
         block->weights[tap / 3][tap % 3][lane] = 0;
@@ -116,7 +144,7 @@ bool qx_plan_banded_depthwise(const qx_call *call, qx_banded_depthwise *plan)
     qx_band_block *block = plan->blocks;
     for (size_t c = 0; c < channels; c += QX_BAND_LANES, block++) {
         memset(block, 0, sizeof *block);
-        for (size_t lane = 0; lane < QX_BAND_LANES; lane++) {
+        for (size_t lane = 0; lane < QX_BAND_LANES && lane < channels; lane++) {
             if (!pack_band_lane(call, plan, qx_band_block_start(c, channels) + lane, block, lane)) {
                 return false;
             }

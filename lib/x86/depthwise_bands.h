@@ -31,10 +31,10 @@ typedef struct qx_banded_depthwise {
     _Alignas(QX_LAYER_ALIGNMENT) qx_band_block blocks[];
 } qx_banded_depthwise;
 
-// The last block steps back to end at the last channel.
+// The last block steps back to end at the last channel, unless it is the only one.
 static inline size_t qx_band_block_start(size_t channel, size_t channels)
 {
-    return channel + QX_BAND_LANES <= channels ? channel : channels - QX_BAND_LANES;
+    return channel == 0 || channel + QX_BAND_LANES <= channels ? channel : channels - QX_BAND_LANES;
 }
 
 // 0 if the layer's shape or types don't suit.

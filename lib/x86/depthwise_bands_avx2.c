@@ -10,7 +10,7 @@
 typedef struct band_rows {
     const int8_t *from[BAND_INPUT_ROWS(2)];
     int8_t *to[QX_BAND_ROWS];
-    size_t input_bytes; // of a row
+    size_t last_vector; // where an input row's last eight bytes begin
     const float *padding;
 } band_rows;
 
@@ -22,21 +22,36 @@ typedef struct band_column {
     __m256 rows[BAND_INPUT_ROWS(2)];
 } band_column;
 
-// A column left of the input has wrapped around, so one comparison finds both sides' padding.
-QX_SPECIALIZED band_column load_band_column(size_t stride, const band_rows *band, size_t byte)
+QX_SPECIALIZED band_column widen_band_column(size_t stride, const band_rows *band, size_t byte,
+                                             size_t skipped)
 {
     band_column column;
-    if (__builtin_expect(byte < band->input_bytes, 1)) {
 #pragma GCC unroll 7
-        for (size_t r = 0; r < BAND_INPUT_ROWS(stride); r++) {
-            const __m128i codes = _mm_loadl_epi64((const __m128i_u *)(band->from[r] + byte));
-            column.rows[r] = _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(codes));
+    for (size_t r = 0; r < BAND_INPUT_ROWS(stride); r++) {
+        __m128i codes = _mm_loadl_epi64((const __m128i_u *)(band->from[r] + byte - skipped));
+        if (skipped != 0) {
+            codes = _mm_srl_epi64(codes, _mm_cvtsi32_si128(8 * (int)skipped));
         }
-    } else {
+        column.rows[r] = _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(codes));
+    }
+    return column;
+}
+
+// A column left of the input has wrapped around, so the same comparisons find both sides' padding.
+// With fewer channels than lanes, a row's last pixel is read from the row's last eight bytes.
+QX_SPECIALIZED band_column load_band_column(size_t stride, const band_rows *band, size_t byte)
+{
+    const size_t last_vector = band->last_vector;
+    if (__builtin_expect(byte <= last_vector, 1)) {
+        return widen_band_column(stride, band, byte, 0);
+    }
+    if (byte - last_vector < QX_BAND_LANES) {
+        return widen_band_column(stride, band, byte, byte - last_vector);
+    }
+    band_column column;
 #pragma GCC unroll 7
-        for (size_t r = 0; r < BAND_INPUT_ROWS(stride); r++) {
-            column.rows[r] = _mm256_broadcast_ss(band->padding);
-        }
+    for (size_t r = 0; r < BAND_INPUT_ROWS(stride); r++) {
+        column.rows[r] = _mm256_broadcast_ss(band->padding);
     }
     return column;
 }
@@ -85,7 +100,7 @@ typedef struct band_results {
 
 // From the last row up, so that a real row overwrites those that stand in for missing ones.
 QX_SPECIALIZED void store_band_results(const qx_avx2_bounds *bounds, const band_results *results,
-                                       const band_rows *band)
+                                       int8_t *const *to)
 {
     const __m256i *rows = results->rows;
     const __m256i codes = qx_avx2_narrow_unordered(bounds, rows[0], rows[1], rows[2], rows[2]);
@@ -93,9 +108,25 @@ QX_SPECIALIZED void store_band_results(const qx_avx2_bounds *bounds, const band_
     const __m128i high = _mm256_extracti128_si256(codes, 1);
     const __m128i first_two = _mm_unpacklo_epi32(low, high);
     const double second = _mm_castsi128_pd(first_two)[1];
-    _mm_storel_epi64((__m128i_u *)(band->to[2] + results->byte), _mm_unpackhi_epi32(low, high));
-    QX_COPY_FIXED(band->to[1] + results->byte, &second, sizeof second);
-    _mm_storel_epi64((__m128i_u *)(band->to[0] + results->byte), first_two);
+    _mm_storel_epi64((__m128i_u *)(to[2] + results->byte), _mm_unpackhi_epi32(low, high));
+    QX_COPY_FIXED(to[1] + results->byte, &second, sizeof second);
+    _mm_storel_epi64((__m128i_u *)(to[0] + results->byte), first_two);
+}
+
+// With fewer channels than lanes, a store runs into the next pixel, which the last doesn't have.
+QX_SPECIALIZED void store_last_band_results(const qx_avx2_bounds *bounds, band_results results,
+                                            int8_t *const *to, size_t channels)
+{
+    int8_t spare[QX_BAND_ROWS][QX_BAND_LANES];
+    const size_t byte = results.byte;
+    results.byte = 0;
+    store_band_results(bounds, &results, (int8_t *const[]){spare[0], spare[1], spare[2]});
+    const size_t second_half = (channels < QX_BAND_LANES ? channels : QX_BAND_LANES) - 4;
+#pragma GCC unroll 3
+    for (size_t r = QX_BAND_ROWS; r-- != 0;) {
+        QX_COPY_FIXED(to[r] + byte, spare[r], 4);
+        QX_COPY_FIXED(to[r] + byte + second_half, spare[r] + second_half, 4);
+    }
 }
 
 // Results are stored a column late, or their long chains would fill the processor's scheduler. The
@@ -127,7 +158,7 @@ QX_SPECIALIZED void sum_depthwise_band(qx_finish_form form, size_t stride,
                 one_tap = start_band_sums(stride, block, &column);
             }
             column = load_band_column(stride, &band, from += channels);
-            store_band_results(&bounds, &results, &band);
+            store_band_results(&bounds, &results, band.to);
             sums = add_band_column(stride, block, 2, &column, sums);
 #pragma GCC unroll 3
             for (size_t r = 0; r < QX_BAND_ROWS; r++) {
@@ -142,7 +173,7 @@ QX_SPECIALIZED void sum_depthwise_band(qx_finish_form form, size_t stride,
             }
         }
     }
-    store_band_results(&bounds, &results, &band);
+    store_last_band_results(&bounds, results, band.to, channels);
 }
 
 QX_SPECIALIZED void sum_band_in_form(size_t stride, const qx_banded_depthwise *plan,
@@ -172,13 +203,14 @@ QX_NOINLINE static void run_depthwise_band(const qx_layer_job *job, size_t image
     const size_t output_bytes = (size_t)along[1].output * plan->shape.channels;
     const float padding = plan->padding[0];
     band_rows band;
-    band.input_bytes = (size_t)along[1].input * plan->shape.channels;
+    const size_t input_bytes = (size_t)along[1].input * plan->shape.channels;
+    band.last_vector = input_bytes - QX_BAND_LANES;
     band.padding = &padding;
-    const int8_t *input = (const int8_t *)job->inputs[0] + image * heights[0] * band.input_bytes;
+    const int8_t *input = (const int8_t *)job->inputs[0] + image * heights[0] * input_bytes;
 #pragma GCC unroll 7
     for (size_t r = 0; r < BAND_INPUT_ROWS(2); r++) {
         const size_t row = first_row * stride + r - (size_t)(along[0].padding / 2);
-        band.from[r] = row < heights[0] ? input + row * band.input_bytes : plan->padding;
+        band.from[r] = row < heights[0] ? input + row * input_bytes : plan->padding;
     }
 #pragma GCC unroll 3
     for (size_t r = 0; r < QX_BAND_ROWS; r++) {
