@@ -261,6 +261,45 @@ Test(neighbours, add_sub_and_mul_are_exact_on_all_pairs_of_i8_codes)
     }
 }
 
+// Many of these have no plane. They reach past 32 times between any two scales, and mul's shift 15.
+Test(neighbours, ties_of_round_decimal_scales_are_exact_at_any_length)
+{
+    static const float scales[] = {0.01F, 0.02F, 0.05F, 0.13F, 0.3F, 0.32F, 0.6F};
+    for (size_t i = 0; i < 343; i++) {
+        const qx_shape shape = {1, {i % 2 == 0 ? 65536 : 1 + i}};
+        trial t = binary_trial(binary_ops[draw() % 2], QX_I8, shape, shape);
+        t.scales[0] = scales[i % 7];
+        t.scales[1] = scales[i / 7 % 7];
+        t.scales[2] = scales[i / 49];
+        t.codes = i % 2 == 0 ? ALL_PAIRS : ANY_CODES;
+        expect_reference(&t);
+    }
+    for (int shift = 0; shift < 18; shift++) {
+        trial t = binary_trial(QX_OP_MUL, QX_I8, (qx_shape){1, {65536}}, (qx_shape){1, {65536}});
+        t.scales[2] = t.scales[0] * t.scales[1] / ldexpf(0.7F, shift);
+        t.zero_points[0] = t.zero_points[1] = -128;
+        t.codes = ALL_PAIRS;
+        expect_reference(&t);
+    }
+}
+
+Test(neighbours, short_rows_are_transposed_and_averaged_within_their_buffers)
+{
+    static const size_t lengths[] = {15, 16, 31, 32, 33, 48, 100};
+    for (size_t i = 0; i < LENGTH(lengths) * 2 * 17; i++) {
+        qx_shape shape = {2, {0}};
+        shape.dims[i % 2] = 1 + i / 2 % 17;
+        shape.dims[1 - i % 2] = lengths[i / 34];
+        trial t = trial_of(QX_OP_TRANSPOSE, draw_type(), 1);
+        t.attrs.perm = (qx_list){2, {1, 0}};
+        t.shapes[0] = shape;
+        t.shapes[1] = (qx_shape){2, {shape.dims[1], shape.dims[0]}};
+        t.codes = ANY_CODES;
+        expect_reference(&t);
+        expect_trial(mean_trial(t.type, shape, 2));
+    }
+}
+
 Test(neighbours, every_broadcast_pattern_is_exact)
 {
     for (size_t i = 0; i < (size_t)81 * 12; i++) {

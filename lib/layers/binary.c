@@ -171,8 +171,8 @@ static qx_layer_runner *prepare_binary(const qx_context *context, const qx_call 
     };
     walk_operands(call, width, &plan->rows);
     plan->row = qx_walk_take(&plan->rows, 0);
-    if (context->backend->fit_plane != NULL && call->op != QX_OP_MUL && width == 1 &&
-        plan->bytes >= PLANE_LEAST_CODES) {
+    if (context->backend->fit_plane != NULL && call->op != QX_OP_MUL && width == 1) {
+        plan->how.brief = plan->bytes < PLANE_LEAST_CODES;
         context->backend->fit_plane(&plan->how);
     }
     return run_binary_layer;

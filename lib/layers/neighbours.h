@@ -62,13 +62,39 @@ typedef struct qx_sum_plane {
     int16_t offset;
 } qx_sum_plane;
 
+// A rough height that is fewer cells than this above a code's start may belong to the code below.
+#define QX_TIE_CELLS 3
+
+// An i8 add or sub as a rough plane in two digits, and the low 16 bits of the gentler operand's
+// term and of the least sum that gives each code.
+typedef struct qx_sum_ties {
+    bool usable;
+    bool swapped;      // the gentler operand is the first
+    int16_t slopes[2]; // the steeper operand's digit in the low byte
+    int16_t bits;      // a code has 2^bits cells
+    int16_t bias;
+    int16_t top; // the last cell of the largest code
+    int16_t offset;
+    int16_t term_offset;
+    int16_t term_whole;
+    int16_t term_fraction;
+    int16_t term_factor; // 2^(15 + shift)
+    int16_t threshold_whole;
+    int16_t threshold_fraction;
+    int16_t threshold_base;
+    int8_t threshold_jump;         // for codes above the zero point
+    uint8_t threshold_bits[2][16]; // by bit 7, bits 0..3, then bits 4..6 of the code
+} qx_sum_ties;
+
 typedef struct qx_binary {
     qx_op op;
     size_t width;
     int32_t offsets[2];
     qx_pair pairs[2]; // of add and sub
     qx_code_rule rule;
+    bool brief; // too few codes to win back the proof of a plane
     qx_sum_plane plane;
+    qx_sum_ties ties;
 } qx_binary;
 
 // What one operand's code brings to an add or sub.
@@ -86,7 +112,7 @@ static inline int32_t qx_binary_term(const qx_binary *how, size_t operand, int32
 typedef void qx_binary_kernel(const qx_binary *how, const void *first, const void *second,
                               size_t count, void *output);
 
-// Sets how->plane, if a plane gives this i8 add or sub.
+// Sets how->plane, if a plane gives this i8 add or sub, or else how->ties if that can.
 typedef void qx_fit_plane_kernel(qx_binary *how);
 
 // `count` windows of rows * columns taps, each tap being `channels` codes side by side.

@@ -29,6 +29,10 @@ qx_max_patches_kernel qx_avx2_max_patches;
 qx_look_up_kernel qx_avx2_look_up;
 qx_flip_kernel qx_avx2_flip;
 qx_fit_plane_kernel qx_x86_fit_plane;
+qx_fit_plane_kernel qx_x86_fit_ties;
+
+// What a step of an i8 add's operand adds to the output, in units of 2^-bits of a code.
+int64_t qx_x86_sum_slope(const qx_binary *how, size_t operand, int32_t bits);
 qx_depthwise_sizer qx_avx2_depthwise_sizes;
 qx_depthwise_preparer qx_avx2_depthwise_prepare;
 qx_matrix_tile_chooser qx_avx2_choose_matrix_tile;

@@ -3,12 +3,18 @@
 #define QX_X86_BINARY_LANES_H
 
 #include "lanes.h"
+#include "sum_ties_lanes.h"
+
+#define MOST_RAISED_BITS 15 // 255 * 255 * 2^15 fits i32
 
 typedef enum binary_form {
     PLANE_ADD,
     PLANE_SUB,
+    TIES_ROUNDED_TWICE,
+    TIES_ROUNDED_ONCE,
     STEPWISE_SUM,
-    STEPWISE_PRODUCT
+    STEPWISE_PRODUCT,
+    RAISED_PRODUCT // of i8 codes, whose shift is in 1..MOST_RAISED_BITS
 } binary_form;
 
 typedef struct operand_lanes {
@@ -26,6 +32,8 @@ typedef struct binary_lanes {
     qx_lanes slopes[QX_PLANE_DIGITS];
     qx_lanes biases[QX_PLANE_DIGITS];
     qx_lanes plane_factor;
+    qx_lanes raise;
+    tie_lanes ties;
 } binary_lanes;
 
 QX_SPECIALIZED operand_lanes operand_lanes_of(const qx_binary *how, size_t operand)
@@ -85,9 +93,12 @@ QX_SPECIALIZED qx_lanes combine_stepwise(binary_form form, size_t width, const b
     qx_lanes sums[2];
 #pragma GCC unroll 2
     for (size_t half = 0; half < 2; half++) {
-        if (form == STEPWISE_PRODUCT) {
+        if (form == STEPWISE_PRODUCT || form == RAISED_PRODUCT) {
             sums[half] = qx_lanes_pair_i16(QX_V(mullo_epi16)(d[0], d[1]),
                                            QX_V(mulhi_epi16)(d[0], d[1]), half);
+            if (form == RAISED_PRODUCT) {
+                sums[half] = QX_V(mullo_epi32)(sums[half], lanes->raise);
+            }
             continue;
         }
         const operand_lanes *operands = lanes->operands;
@@ -108,6 +119,9 @@ QX_SPECIALIZED qx_lanes combine_lanes(binary_form form, size_t width, const bina
         return qx_lanes_finish_i8(&lanes->rule, plane_at(lanes, QX_V(unpacklo_epi8)(x, other)),
                                   plane_at(lanes, QX_V(unpackhi_epi8)(x, other)));
     }
+    if (form == TIES_ROUNDED_TWICE || form == TIES_ROUNDED_ONCE) {
+        return sum_with_ties(form == TIES_ROUNDED_TWICE, &lanes->ties, x, y);
+    }
     if (width == 2) {
         return qx_lanes_clamp(2, &lanes->rule,
                               combine_stepwise(form, 2, lanes, (qx_lanes[]){x, y}));
@@ -123,47 +137,72 @@ QX_SPECIALIZED qx_lanes combine_lanes(binary_form form, size_t width, const bina
     return qx_lanes_finish_i8(&lanes->rule, halves[0], halves[1]);
 }
 
+QX_SPECIALIZED void set_binary_lanes(binary_form form, size_t width, const qx_binary *how,
+                                     binary_lanes *lanes)
+{
+    qx_code_rule rule = how->rule;
+    if (form == RAISED_PRODUCT) {
+        lanes->raise = QX_V(set1_epi32)(1 << rule.pair.shift);
+        rule.pair.shift = 0;
+    }
+    lanes->rule = qx_lanes_rule_of(width, &rule);
+    if (form == PLANE_ADD || form == PLANE_SUB) {
+#pragma GCC unroll 4
+        for (size_t d = 0; d < QX_PLANE_DIGITS; d++) {
+            lanes->slopes[d] = qx_lanes_of_code(2, how->plane.slopes[d]);
+            lanes->biases[d] = qx_lanes_of_code(2, how->plane.biases[d]);
+        }
+        lanes->plane_factor = qx_lanes_of_code(2, 0x10000 >> how->plane.shift);
+        lanes->rule.offset = qx_lanes_of_code(2, how->plane.offset);
+    } else if (form == TIES_ROUNDED_TWICE || form == TIES_ROUNDED_ONCE) {
+        lanes->ties = tie_lanes_of(how);
+    } else {
+        lanes->operands[0] = operand_lanes_of(how, 0);
+        lanes->operands[1] = operand_lanes_of(how, 1);
+        lanes->subtracts = how->op == QX_OP_SUB;
+    }
+}
+
+// The last vector overlaps the one before, which is safe as no input overlaps the output.
 QX_SPECIALIZED void combine_buffers(binary_form form, size_t width, const qx_binary *how,
                                     const char *first, const char *second, size_t count,
                                     char *output)
 {
     binary_lanes lanes;
-    lanes.rule = qx_lanes_rule_of(width, &how->rule);
-    if (form == PLANE_ADD || form == PLANE_SUB) {
-#pragma GCC unroll 4
-        for (size_t d = 0; d < QX_PLANE_DIGITS; d++) {
-            lanes.slopes[d] = qx_lanes_of_code(2, how->plane.slopes[d]);
-            lanes.biases[d] = qx_lanes_of_code(2, how->plane.biases[d]);
-        }
-        lanes.plane_factor = qx_lanes_of_code(2, 0x10000 >> how->plane.shift);
-        lanes.rule.offset = qx_lanes_of_code(2, how->plane.offset);
-    } else {
-        lanes.operands[0] = operand_lanes_of(how, 0);
-        lanes.operands[1] = operand_lanes_of(how, 1);
-        lanes.subtracts = how->op == QX_OP_SUB;
-    }
+    set_binary_lanes(form, width, how, &lanes);
     const size_t bytes = count * width;
-    size_t at = 0;
-    for (; at + QX_LANE_BYTES <= bytes; at += QX_LANE_BYTES) {
+    if (bytes < QX_LANE_BYTES) {
+        qx_lanes_store_ends(output, bytes,
+                            combine_lanes(form, width, &lanes, qx_lanes_load_ends(first, bytes),
+                                          qx_lanes_load_ends(second, bytes)));
+        return;
+    }
+    for (size_t next = 0; next < bytes; next += QX_LANE_BYTES) {
+        const size_t at = qx_fewer(next, bytes - QX_LANE_BYTES);
         qx_lanes_store(output + at, combine_lanes(form, width, &lanes, qx_lanes_load(first + at),
                                                   qx_lanes_load(second + at)));
-    }
-    if (at < bytes) {
-        qx_lanes_store_some(output + at, bytes - at,
-                            combine_lanes(form, width, &lanes,
-                                          qx_lanes_load_some(first + at, bytes - at),
-                                          qx_lanes_load_some(second + at, bytes - at)));
     }
 }
 
 QX_SPECIALIZED void qx_lanes_binary(const qx_binary *how, const void *first, const void *second,
                                     size_t count, void *output)
 {
+    const int32_t shift = how->rule.pair.shift;
     if (how->plane.usable && how->op == QX_OP_ADD) {
         combine_buffers(PLANE_ADD, 1, how, first, second, count, output);
     } else if (how->plane.usable) {
         combine_buffers(PLANE_SUB, 1, how, first, second, count, output);
-    } else if (how->rule.pair.shift > 0) {
+    } else if (how->ties.usable) {
+        const void *steep = how->ties.swapped ? second : first;
+        const void *gentle = how->ties.swapped ? first : second;
+        if (how->rule.profile == QX_PROFILE_TFLM) {
+            combine_buffers(TIES_ROUNDED_TWICE, 1, how, steep, gentle, count, output);
+        } else {
+            combine_buffers(TIES_ROUNDED_ONCE, 1, how, steep, gentle, count, output);
+        }
+    } else if (shift > 0 && shift <= MOST_RAISED_BITS && how->op == QX_OP_MUL && how->width == 1) {
+        combine_buffers(RAISED_PRODUCT, 1, how, first, second, count, output);
+    } else if (shift > 0) {
         qx_scalar_binary(how, first, second, count, output);
     } else if (how->op == QX_OP_MUL && how->width == 1) {
         combine_buffers(STEPWISE_PRODUCT, 1, how, first, second, count, output);

@@ -75,6 +75,44 @@ QX_SPECIALIZED void qx_lanes_store_some(char *to, size_t bytes, qx_lanes lanes)
 }
 #endif
 
+// The same, for work on each code alone: the store puts every lane where the load found it. AVX2
+// takes the first bytes and the last, which may overlap, and so waits for no copy in memory.
+#if QX_LANE_BITS == 512
+#define qx_lanes_load_ends qx_lanes_load_some
+#define qx_lanes_store_ends qx_lanes_store_some
+#else
+QX_SPECIALIZED qx_lanes qx_lanes_load_ends(const char *from, size_t bytes)
+{
+    __m128i ends[2] = {_mm_setzero_si128(), _mm_setzero_si128()};
+#pragma GCC unroll 5
+    for (size_t piece = 16; piece != 0; piece /= 2) {
+        if (bytes >= piece) {
+            uint64_t words[2][2] = {{0}};
+            QX_COPY_FIXED(words[0], from, piece);
+            QX_COPY_FIXED(words[1], from + bytes - piece, piece);
+            ends[0] = _mm_set_epi64x((int64_t)words[0][1], (int64_t)words[0][0]);
+            ends[1] = _mm_set_epi64x((int64_t)words[1][1], (int64_t)words[1][0]);
+            break;
+        }
+    }
+    return _mm256_set_m128i(ends[1], ends[0]);
+}
+
+QX_SPECIALIZED void qx_lanes_store_ends(char *to, size_t bytes, qx_lanes lanes)
+{
+    char all[QX_LANE_BYTES];
+    qx_lanes_store(all, lanes);
+#pragma GCC unroll 5
+    for (size_t piece = 16; piece != 0; piece /= 2) {
+        if (bytes >= piece) {
+            QX_COPY_FIXED(to, all, piece);
+            QX_COPY_FIXED(to + bytes - piece, all + 16, piece);
+            break;
+        }
+    }
+}
+#endif
+
 // One half of the i8 lanes as i16, and one half of the i16 lanes as i32.
 QX_SPECIALIZED qx_lanes qx_lanes_widen_i8(qx_lanes codes, size_t half)
 {

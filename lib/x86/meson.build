@@ -25,6 +25,7 @@ backend_libraries += static_library(
     'requantize_avx2.c',
     'shuffles_avx2.c',
     'sum_plane.c',
+    'sum_ties.c',
   ),
   include_directories: core_includes,
   c_args: [

@@ -107,13 +107,16 @@ QX_SPECIALIZED void fold_patches(size_t width, bool sums, qx_patches patches, ui
 QX_SPECIALIZED uint32_t sum_of_runs(const qx_patches *patches, const char *corner)
 {
     const size_t bytes = patches->columns * patches->width;
+    static const int64_t ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    const qx_lanes last = qx_lanes_load((const char *)ones_then_zeros + 64 - bytes % QX_LANE_BYTES);
     qx_lanes sums = QX_V_WHOLE(setzero)();
     for (size_t row = 0; row < patches->rows; row++) {
         for (size_t at = 0; at < bytes; at += QX_LANE_BYTES) {
             const char *from = corner + row * patches->row_bytes + at;
-            const qx_lanes codes = bytes - at >= QX_LANE_BYTES
-                                       ? qx_lanes_load(from)
-                                       : qx_lanes_load_some(from, bytes - at);
+            qx_lanes codes = load_tap(true, patches, from);
+            if (bytes - at < QX_LANE_BYTES) {
+                codes &= last;
+            }
             const qx_lanes shorts =
                 patches->width == 1 ? QX_V(maddubs_epi16)(qx_lanes_of_code(1, 1), codes) : codes;
             sums = QX_V(add_epi32)(sums, QX_V(madd_epi16)(shorts, qx_lanes_of_code(2, 1)));
@@ -130,7 +133,7 @@ QX_SPECIALIZED void qx_lanes_sum_patches(const qx_patches *patches, uint32_t bia
                                          const qx_code_rule *rule, void *output)
 {
     const size_t width = patches->width;
-    if (patches->channels == 1 && patches->column_bytes == width && patches->columns >= 16) {
+    if (patches->channels == 1 && patches->column_bytes == width) {
         for (size_t p = 0; p < patches->count; p++) {
             const uint32_t sum =
                 bias + sum_of_runs(patches, patches->first + p * patches->patch_bytes);

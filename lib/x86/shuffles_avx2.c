@@ -22,14 +22,17 @@ void qx_avx2_look_up(const uint8_t table[256], const void *input, size_t count, 
 }
 
 // A square of 16 bytes a side. Interleaving the upper rows with the lower ones rotates the bits of
-// every element's index by one, and half a turn swaps row and column.
-QX_SPECIALIZED void flip_square(size_t width, const qx_flip *flip, const char *input, char *output)
+// every element's index by one, and half a turn swaps row and column. Only the first
+// `height` rows are read, and the first `breadth` columns written, but each as 16 bytes.
+QX_SPECIALIZED void flip_square(size_t width, size_t height, size_t breadth, const qx_flip *flip,
+                                const char *input, char *output)
 {
     const size_t side = 16 / width;
     __m128i rows[5][16];
 #pragma GCC unroll 16
     for (size_t i = 0; i < side; i++) {
-        rows[0][i] = _mm_loadu_si128((const __m128i_u *)(input + i * flip->input_row_bytes));
+        rows[0][i] = _mm_loadu_si128(
+            (const __m128i_u *)(input + (i < height ? i : 0) * flip->input_row_bytes));
     }
     const size_t rounds = width == 1 ? 4 : 3;
 #pragma GCC unroll 4
@@ -46,7 +49,9 @@ QX_SPECIALIZED void flip_square(size_t width, const qx_flip *flip, const char *i
     }
 #pragma GCC unroll 16
     for (size_t i = 0; i < side; i++) {
-        _mm_storeu_si128((__m128i_u *)(output + i * flip->output_row_bytes), rows[rounds][i]);
+        if (i < breadth) {
+            _mm_storeu_si128((__m128i_u *)(output + i * flip->output_row_bytes), rows[rounds][i]);
+        }
     }
 }
 
@@ -59,17 +64,44 @@ QX_SPECIALIZED void flip_squares(size_t width, qx_flip flip, const char *input, 
             const size_t column = qx_fewer(left, flip.columns - side);
             for (size_t top = band; top < qx_fewer(band + 4 * side, flip.rows); top += side) {
                 const size_t row = qx_fewer(top, flip.rows - side);
-                flip_square(width, &flip, input + row * flip.input_row_bytes + column * width,
+                flip_square(width, side, side, &flip,
+                            input + row * flip.input_row_bytes + column * width,
                             output + column * flip.output_row_bytes + row * width);
             }
         }
     }
 }
 
+// With one side under 16 bytes, loads run into the input's next rows, or stores into the output's,
+// which must be adjacent and are written later. The last `side` stay out of the squares, so that
+// nothing runs past the matrix.
+QX_SPECIALIZED void flip_strip(size_t width, qx_flip flip, const char *input, char *output)
+{
+    const size_t side = 16 / width;
+    for (; flip.columns < side && flip.rows >= 2 * side; flip.rows -= side) {
+        flip_square(width, side, flip.columns, &flip, input, output);
+        input += side * flip.input_row_bytes;
+        output += 16;
+    }
+    const bool adjacent = flip.output_row_bytes == flip.rows * width;
+    for (; adjacent && flip.rows < side && flip.columns >= 2 * side; flip.columns -= side) {
+        flip_square(width, flip.rows, side, &flip, input, output);
+        input += 16;
+        output += side * flip.output_row_bytes;
+    }
+    const qx_flip rest = flip;
+    qx_scalar_flip(&rest, input, output);
+}
+
 void qx_avx2_flip(const qx_flip *flip, const char *input, char *output)
 {
-    if (flip->element_bytes > 2 || qx_fewer(flip->rows, flip->columns) * flip->element_bytes < 16) {
+    const bool narrow = qx_fewer(flip->rows, flip->columns) * flip->element_bytes < 16;
+    if (flip->element_bytes > 2) {
         qx_scalar_flip(flip, input, output);
+    } else if (narrow && flip->element_bytes == 1) {
+        flip_strip(1, *flip, input, output);
+    } else if (narrow) {
+        flip_strip(2, *flip, input, output);
     } else if (flip->element_bytes == 1) {
         flip_squares(1, *flip, input, output);
     } else {

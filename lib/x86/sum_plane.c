@@ -23,7 +23,7 @@ typedef struct plane_trial {
     int64_t most_bias;
 } plane_trial;
 
-static int64_t true_slope(const qx_binary *how, size_t operand, int32_t bits)
+int64_t qx_x86_sum_slope(const qx_binary *how, size_t operand, int32_t bits)
 {
     const qx_pair pair = how->pairs[operand];
     const int32_t dropped = 62 - 20 - bits - pair.shift - how->rule.pair.shift;
@@ -110,7 +110,7 @@ static qx_sum_plane plane_in_digits(const plane_trial *trial, int32_t output_off
     return plane;
 }
 
-void qx_x86_fit_plane(qx_binary *how)
+static void fit_exact_plane(qx_binary *how)
 {
     // A slightly steeper plane sends ties away from zero.
     static const int8_t stretches[] = {0, 2, 1, 4, -1};
@@ -120,7 +120,7 @@ void qx_x86_fit_plane(qx_binary *how)
         if (bits + how->rule.pair.shift > PLANE_STEP_BITS) {
             continue;
         }
-        const int64_t slopes[] = {true_slope(how, 0, bits), true_slope(how, 1, bits)};
+        const int64_t slopes[] = {qx_x86_sum_slope(how, 0, bits), qx_x86_sum_slope(how, 1, bits)};
         const size_t steep = slopes[1] > slopes[0];
         if (slopes[steep] == 0 || slopes[steep] + 8 >= PLANE_SLOPE_LIMIT) {
             continue;
@@ -137,5 +137,15 @@ void qx_x86_fit_plane(qx_binary *how)
             }
         }
         return;
+    }
+}
+
+void qx_x86_fit_plane(qx_binary *how)
+{
+    if (!how->brief) {
+        fit_exact_plane(how);
+    }
+    if (!how->plane.usable) {
+        qx_x86_fit_ties(how);
     }
 }
