@@ -55,10 +55,21 @@ QX_SPECIALIZED void flip_square(size_t width, size_t height, size_t breadth, con
     }
 }
 
-// The last square of a row or column overlaps the one before. A band fills whole cache lines.
+// The last square of a row or column overlaps the one before, unless it would add only one. A band
+// fills whole cache lines.
 QX_SPECIALIZED void flip_squares(size_t width, qx_flip flip, const char *input, char *output)
 {
     const size_t side = 16 / width;
+    if (flip.columns % side == 1) {
+        flip.columns--;
+        qx_scalar_flip(&(qx_flip){width, flip.rows, 1, flip.input_row_bytes, 0},
+                       input + flip.columns * width, output + flip.columns * flip.output_row_bytes);
+    }
+    if (flip.rows % side == 1) {
+        flip.rows--;
+        qx_scalar_flip(&(qx_flip){width, 1, flip.columns, 0, flip.output_row_bytes},
+                       input + flip.rows * flip.input_row_bytes, output + flip.rows * width);
+    }
     for (size_t band = 0; band < flip.rows; band += 4 * side) {
         for (size_t left = 0; left < flip.columns; left += side) {
             const size_t column = qx_fewer(left, flip.columns - side);
