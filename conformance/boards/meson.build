@@ -43,20 +43,26 @@ endforeach
 
 # Whole models on each back end, where there is the memory.
 model_memory = meson.get_external_property('model_memory', 2 * 1024 * 1024)
+model_dumps = {}
 foreach backend : model_memory != 0 ? backend_names : []
-  model_dump = executable(
-    'model-dump-' + backend, 'model_dump.c',
-    c_args: ['-DMODEL_BACKEND="@0@"'.format(backend), '-DMODEL_MEMORY=@0@'.format(model_memory)],
-    dependencies: qexact_dep,
-  )
-  foreach name, folder : {'sample': 'conformance/models', 'published': '../shared/models'}
-    test(
-      '@0@-models-@1@'.format(name, backend), python,
-      args: [
-        files('../cross/check_models.py'), meson.project_source_root() / folder,
-        '--', meson.get_external_property('emulator', []), model_dump,
-      ],
-      timeout: 600,
-    )
+  model_dumps += {
+    backend: executable(
+      'model-dump-' + backend, 'model_dump.c',
+      c_args: ['-DMODEL_BACKEND="@0@"'.format(backend), '-DMODEL_MEMORY=@0@'.format(model_memory)],
+      dependencies: qexact_dep,
+    ),
+  }
+endforeach
+check_models = files('../cross/check_models.py')
+model_folders = {
+  'sample': meson.project_source_root() / 'conformance/models',
+  'published': meson.project_source_root() / '../shared/models',
+}
+
+# A cross build runs them on each of its processors, in ../cross.
+foreach backend, model_dump : meson.is_cross_build() ? {} : model_dumps
+  foreach name, folder : model_folders
+    test('@0@-models-@1@'.format(name, backend), python,
+         args: [check_models, folder, '--', model_dump], timeout: 600)
   endforeach
 endforeach

@@ -61,6 +61,17 @@ foreach run : runs
       timeout: 1800,
     )
   endforeach
+  foreach name, folder : run[1] in model_dumps ? model_folders : {}
+    test(
+      '@0@-@1@-models'.format(run[0], name), python,
+      args: [
+        check_models, folder,
+        '--', meson.get_external_property('emulator', []), run[2], model_dumps[run[1]],
+      ],
+      suite: name == 'published' ? 'slow' : 'target',
+      timeout: 1800,
+    )
+  endforeach
 endforeach
 
 # This core has no floating-point unit, so any use of floats would link a routine of the compiler's.

@@ -154,8 +154,8 @@ int main(void)
                                tensor(QX_I8, (qx_shape){4, {19, 3, 3, 17}}, 0.001F),
                                tensor(QX_I8, (qx_shape){4, {1, 31, 29, 19}}, 0.3F)};
     expect_same_bits(QX_OP_CONV2D, 2, small, 1, &small[2]);
-    const qx_tensor matrices[] = {tensor(QX_I8, (qx_shape){2, {131, 130}}, 0.2F),
-                                  tensor(QX_I8, (qx_shape){2, {133, 130}}, 0.001F),
+    const qx_tensor matrices[] = {tensor(QX_I8, (qx_shape){2, {131, 132}}, 0.2F),
+                                  tensor(QX_I8, (qx_shape){2, {133, 132}}, 0.001F),
                                   tensor(QX_I8, (qx_shape){2, {131, 133}}, 0.3F)};
     expect_same_bits(QX_OP_FULLY_CONNECTED, 2, matrices, 1, &matrices[2]);
 
