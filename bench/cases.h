@@ -11,7 +11,7 @@ typedef struct workload {
     double work;      // what one run does, in the unit below
     const char *unit; // of 10^9 of those a second, such as "Gelem/s"
     const qx_graph *model; // NULL, or what the call stands for
-    size_t output_offset; // in bytes past a cache line, and under 64
+    size_t output_offset;  // in bytes past a cache line, and under 64
 } workload;
 
 typedef struct bench_case {

@@ -19,8 +19,8 @@ typedef struct point_pair {
 // is at most how many times longer the whole call takes.
 double steepness(timed_point slow, timed_point fast);
 
-// The pairs to time again, at most `count`. If `ordered`, points whose n differ by 1 are neighbours;
-// otherwise each is compared with the fastest.
+// The pairs to time again, at most `count`. If `ordered`, points whose n differ by 1 are
+// neighbours; otherwise each is compared with the fastest.
 size_t find_suspects(const timed_point *points, size_t count, bool ordered, point_pair *pairs);
 
 typedef struct sweep_totals {

@@ -130,7 +130,8 @@ static int run_series(bench_run *now, problem *trouble)
         return EXIT_USAGE;
     }
     if (!chosen->json && !chosen->list) {
-        printf("series: %zu, points: %zu, cliffs: %zu\n", totals.series, totals.points, totals.cliffs);
+        printf("series: %zu, points: %zu, cliffs: %zu\n", totals.series, totals.points,
+               totals.cliffs);
     }
     return EXIT_OK;
 }

@@ -36,8 +36,13 @@ typedef struct field {
 
 #define FIELD(name) {"--" #name, offsetof(options, name)}
 
-static const field flags[] = {FIELD(json),   FIELD(avx2), FIELD(list),
-                              FIELD(layers), FIELD(cliffs), FIELD(help), {"-h", offsetof(options, help)}};
+static const field flags[] = {FIELD(json),
+                              FIELD(avx2),
+                              FIELD(list),
+                              FIELD(layers),
+                              FIELD(cliffs),
+                              FIELD(help),
+                              {"-h", offsetof(options, help)}};
 static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare), FIELD(models)};
 
 static bool is_named(const char *word, const char *name)
@@ -99,6 +104,8 @@ bool parse_options(int argc, char **argv, options *chosen, problem *trouble)
             return false;
         }
     }
-    return !chosen->cliffs || (chosen->save == NULL && chosen->compare == NULL && chosen->models == NULL && !chosen->layers) ||
+    return !chosen->cliffs ||
+           (chosen->save == NULL && chosen->compare == NULL && chosen->models == NULL &&
+            !chosen->layers) ||
            PROBLEM(trouble, "--cliffs can't go with --save, --compare, --models or --layers");
 }

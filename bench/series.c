@@ -13,7 +13,7 @@ enum {
     TIMES_8 = -3, // 8 * n
     TOTAL = 16384,
     LAST_DENSE = 72,
-    STREAMING_BYTES = 24 << 20
+    STREAMING_BYTES = 14 << 20 // as in lib/x86/tuning.h
 };
 
 // clang-format off

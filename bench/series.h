@@ -18,7 +18,7 @@ typedef struct series {
     const char *name;
     qx_op op;
     variable varies;
-    size_t limit;      // about the largest n; for an offset, the step
+    size_t limit;       // about the largest n; for an offset, the step
     int32_t dims[2][5]; // as series.c says for each family
 } series;
 

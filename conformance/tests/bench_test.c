@@ -181,7 +181,7 @@ Test(bench, sharing_a_fixed_cost_among_twice_the_work_is_no_cliff)
 
 Test(bench, only_adjacent_shapes_are_neighbours_but_any_two_offsets_are)
 {
-    const timed_point points[] = {{7, 1, 30},  {8, 1, 10},         {9, 1, 20},
+    const timed_point points[] = {{7, 1, 30},  {8, 1, 10},        {9, 1, 20},
                                   {64, 1, 90}, {65, 1, INFINITY}, {66, 1, 9}};
     point_pair pairs[6];
     cr_assert_eq(find_suspects(points, 6, true, pairs), 2);
@@ -210,7 +210,8 @@ Test(bench, every_series_starts_with_a_call_that_the_library_gets_right)
 Test(bench, a_sweep_gives_every_point_and_stops_at_a_wrong_one, .init = enter_scratch,
      .fini = leave_scratch)
 {
-    cr_expect_str_eq(expect_success(CLIFFS "--filter dequantize/output --json | grep -c work"), "16\n");
+    cr_expect_str_eq(expect_success(CLIFFS "--filter dequantize/output --json | grep -c work"),
+                     "16\n");
     expect_contains(expect_success("MISTAKE=wraps " CLIFFS "--filter add/input --port " BUILD_DIR
                                    "/conformance/tests/libmistaken-port.so 2>&1; echo status $?"),
                     "of its elements\nstatus 1");

@@ -69,5 +69,7 @@ qx_layer_sizes qx_avx2_depthwise_sizes(const qx_context *context, const qx_call 
 qx_layer_runner *qx_avx2_depthwise_prepare(const qx_context *context, const qx_call *call,
                                            void *plan)
 {
-    return qx_plan_banded_depthwise(call, plan) ? qx_avx2_run_banded_depthwise : qx_tiled_depthwise_prepare(&depthwise_kernels, context, call, plan);
+    return qx_plan_banded_depthwise(call, plan)
+               ? qx_avx2_run_banded_depthwise
+               : qx_tiled_depthwise_prepare(&depthwise_kernels, context, call, plan);
 }

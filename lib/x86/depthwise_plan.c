@@ -146,7 +146,8 @@ static qx_tiled_depthwise outline_tiles(const qx_depthwise_kernels *kernels,
     plan.stage.code_bytes = qx_bytes_of(call->inputs[0].type, 1);
     plan.pixel_bytes = plan.shape.input_channels * plan.stage.code_bytes;
     plan.element_bytes = qx_bytes_of(call->outputs[0].type, 1);
-    plan.group_pixels = choose_group_pixels(plan.shape.channels, (size_t)along[1].output, kernels->lanes);
+    plan.group_pixels =
+        choose_group_pixels(plan.shape.channels, (size_t)along[1].output, kernels->lanes);
     choose_tile(&plan, plan.parts);
     plan.stage.channels = plan.shape.channels;
     plan.stage.spread_pixels = choose_spread_pixels(&plan);
@@ -217,7 +218,8 @@ static void list_spread_steps(const qx_tiled_depthwise *plan, qx_spread_step *st
         for (size_t lane = 0; lane < QX_STAGED_AT_ONCE; lane++) {
             const size_t element = v * QX_STAGED_AT_ONCE + lane;
             const size_t pixel = element / shape->channels;
-            const uint32_t code = (uint32_t)(pixel * pixel_step + element % shape->channels / multiplier - first);
+            const uint32_t code =
+                (uint32_t)(pixel * pixel_step + element % shape->channels / multiplier - first);
             const uint32_t word =
                 code_bytes == 1 ? 0x80008000 + code * 0x00010001 : 0x01000100 + code * 0x02020202;
             memcpy(steps[v].shuffle + sizeof word * lane, &word, sizeof word);

@@ -27,9 +27,12 @@ QX_SPECIALIZED void stage_vector(const stage_constants *constants, const uint8_t
                                  const uint8_t *second, int32_t *to)
 {
     if (constants->code_bytes == 2 || constants->spreads) {
-        const __m256i words = _mm256_blend_epi16(pick_from_16_bytes(first, constants->shuffle),
-                                        pick_from_16_bytes(second, constants->shuffle), 0xaa);
-        qx_store_256(to, constants->code_bytes == 2 ? words : _mm256_xor_si256(words, constants->flip), false);
+        const __m256i words =
+            _mm256_blend_epi16(pick_from_16_bytes(first, constants->shuffle),
+                               pick_from_16_bytes(second, constants->shuffle), 0xaa);
+        qx_store_256(to,
+                     constants->code_bytes == 2 ? words : _mm256_xor_si256(words, constants->flip),
+                     false);
         return;
     }
     const __m256i both =
@@ -129,8 +132,8 @@ void qx_avx2_stage_depthwise(const qx_stage_format *format, const qx_stage_area 
         const __m256i shuffle =
             _mm256_setr_epi8(0, -1, 8, -1, 1, -1, 9, -1, 2, -1, 10, -1, 3, -1, 11, -1, 4, -1, 12,
                              -1, 5, -1, 13, -1, 6, -1, 14, -1, 7, -1, 15, -1);
-        stage_codes((stage_constants){_mm256_set1_epi8((char)format->flip), shuffle, 1, false}, format,
-                    area);
+        stage_codes((stage_constants){_mm256_set1_epi8((char)format->flip), shuffle, 1, false},
+                    format, area);
     } else {
         const __m256i shuffle =
             _mm256_setr_epi8(0, 1, 0, 1, 2, 3, 2, 3, 4, 5, 4, 5, 6, 7, 6, 7, 8, 9, 8, 9, 10, 11, 10,

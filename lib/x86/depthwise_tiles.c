@@ -74,7 +74,8 @@ static void stage_last_row(const tile_job *job, qx_stage_area row)
     for (size_t h = 0; h < 2; h++) {
         qx_stage_source *half = &rest.halves[h];
         if (half->pixel_step != 0) {
-            half->codes = memcpy(job->scratch + plan->spare_pixels_at + h * QX_SPARE_PIXELS_BYTES(plan->pixel_bytes),
+            half->codes = memcpy(
+                job->scratch + plan->spare_pixels_at + h * QX_SPARE_PIXELS_BYTES(plan->pixel_bytes),
                 half->codes, (rest.pixels - 1) * half->pixel_step + plan->pixel_bytes);
         }
     }

@@ -29,7 +29,7 @@ typedef struct qx_stage_format {
     size_t channels;
     size_t pitch;                 // words from one staged row to the next
     const qx_spread_step *spread; // NULL for more than 4 channels with a multiplier of 1
-    size_t spread_pixels; // that share a vector
+    size_t spread_pixels;         // that share a vector
     uint8_t flip;                 // makes a byte unsigned
     size_t code_bytes;
 } qx_stage_format;
@@ -117,7 +117,8 @@ bool qx_wide_depthwise_fits(const qx_call *call);
 
 // Returns the bias that an i16 channel's sums start from. One that would take them beyond 32 bits
 // goes into the lane's finishing constants instead.
-int32_t qx_place_wide_depthwise_bias(const qx_call *call, size_t channel, int32_t *block, size_t lanes, size_t lane);
+int32_t qx_place_wide_depthwise_bias(const qx_call *call, size_t channel, int32_t *block,
+                                     size_t lanes, size_t lane);
 
 qx_layer_sizes qx_tiled_depthwise_sizes(const qx_depthwise_kernels *kernels,
                                         const qx_context *context, const qx_call *call);

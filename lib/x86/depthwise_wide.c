@@ -20,7 +20,8 @@ static wide_channel wide_channel_of(const qx_call *call, size_t channel)
     const qx_tensor *bias = qx_bias_of(call);
     const int8_t *weights = call->inputs[1].data;
     const size_t count = qx_elements_of(&call->inputs[1]);
-    wide_channel wide = {bias != NULL ? qx_load_element(QX_I64, bias->data, channel) : 0, INT32_MAX};
+    wide_channel wide = {bias != NULL ? qx_load_element(QX_I64, bias->data, channel) : 0,
+                         INT32_MAX};
     for (size_t i = channel; i < count; i += call->params->channels) {
         wide.room -= INT64_C(32768) * (weights[i] < 0 ? -weights[i] : weights[i]);
     }
@@ -53,7 +54,8 @@ int32_t qx_place_wide_depthwise_bias(const qx_call *call, size_t channel, int32_
     }
     const int32_t right = -call->params->shifts[channel] - 1;
     const int32_t dropped = right < 16 ? right : 16;
-    const int32_t multiplier = qx_reduce_multiplier(call->params->multipliers[channel]) << (16 - dropped);
+    const int32_t multiplier = qx_reduce_multiplier(call->params->multipliers[channel])
+                               << (16 - dropped);
     const int32_t shift = dropped - right - 1;
     const qx_finisher once = {.rule = QX_FINISH_ONCE, .multipliers = &multiplier, .shifts = &shift};
     qx_pack_finish_lane(&once, 0, block, lanes, lane);

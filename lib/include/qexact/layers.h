@@ -3,8 +3,8 @@
 //
 // A layer takes integers (qx_params), not scales, so its tensors need no quantization, and in the
 // tflm profiles it needs no floating point. (The x86 back ends use some: results are the
-// same in any rounding mode, but avx512 may raise the inexact flag.) The hybrid fully connected layer
-// is the exception: it reads its weights' scales and takes no params.
+// same in any rounding mode, but avx512 may raise the inexact flag.) The hybrid fully connected
+// layer is the exception: it reads its weights' scales and takes no params.
 #ifndef QEXACT_LAYERS_H
 #define QEXACT_LAYERS_H
 
