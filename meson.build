@@ -40,5 +40,7 @@ if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
     subdir('conformance/peers')
     subdir('bench')
     subdir('conformance/tests')
+    subdir('packaging')
+    subdir('python')
   endif
 endif

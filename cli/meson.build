@@ -1,3 +1,4 @@
+subdir('checkpoint')
 subdir('port_template')
 
 qx = executable(
@@ -39,10 +40,12 @@ qx = executable(
     'values.c',
     'verify.c',
   ),
+  checkpoint_sources,
   port_template_table,
   agent_kit_table,
   c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [conformance_dep, jansson_dep],
+  install: true,
 )
 
 # For tests: its avx512 back end runs wherever AVX2 does.

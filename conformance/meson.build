@@ -90,13 +90,14 @@ runner_sources = files(
 )
 
 subdir('export')
+subdir('html')
 
 pthreadpool_dep = cc.find_library(
   'pthreadpool', has_headers: 'pthreadpool.h', required: get_option('threads'),
 )
 
 conformance_library = static_library(
-  'qexact-conformance', target_sources, runner_sources, export_sources,
+  'qexact-conformance', target_sources, runner_sources, export_sources, html_sources,
   include_directories: [conformance_includes, line_reader_includes],
   c_args: pthreadpool_dep.found() ? ['-DHAVE_PTHREADPOOL'] : [],
   dependencies: [vectors_dep, jansson_dep, pthreadpool_dep],

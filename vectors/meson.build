@@ -60,11 +60,14 @@ vectors_sources = files(
   'whole_file.c',
 )
 
+subdir('archives')
+subdir('text')
+
 vectors_library = static_library(
-  'qexact-vectors', vectors_sources,
+  'qexact-vectors', vectors_sources, archive_sources, text_sources,
   include_directories: vectors_includes,
   c_args: host_args,
-  dependencies: [ref_dep, jansson_dep],
+  dependencies: [ref_dep, jansson_dep, archive_deps],
 )
 
 vectors_dep = declare_dependency(

@@ -73,6 +73,11 @@ criterion_tests = {
 # What a topic links in place of conformance_dep.
 topic_deps = {'bench': bench_dep}
 
+subdir('checkpoints')
+subdir('pages')
+subdir('tensors')
+subdir('text')
+
 foreach topic : ['convert_kernels', 'depthwise_kernels', 'matrix_kernels', 'neighbour_kernels']
   criterion_tests += {topic + '-simde': criterion_tests[topic] + files('simde.c')}
   topic_deps += {topic + '-simde': simde_conformance_dep}
@@ -105,7 +110,7 @@ test(
   executable(
     'without-kernels', 'without_kernels.c',
     link_whole: [ref_library, vectors_library],
-    dependencies: [vectors_dep, jansson_dep],
+    dependencies: [vectors_dep, jansson_dep, archive_deps],
   ),
   env: test_environment,
 )

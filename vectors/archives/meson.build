@@ -1,0 +1,2 @@
+archive_sources = []
+archive_deps = []
