@@ -1,0 +1,49 @@
+// Files that hold many tensors by name: .safetensors and NumPy's .npz.
+//
+// Only the list of tensors is kept in memory, and a tensor is read when it is asked for. Messages
+// name the tensor and the cause; the caller puts the file's name in front.
+#ifndef VECTORS_ARCHIVE_H
+#define VECTORS_ARCHIVE_H
+
+#include <qexact/shape.h>
+
+#include "arena.h"
+#include "problem.h"
+
+#define ARCHIVE_MAX_TENSORS 100000
+#define ARCHIVE_MAX_HEADER_MIB 16 // of a .safetensors file
+#define ARCHIVE_MAX_PIPED_GIB 16
+
+typedef enum archive_format {
+    ARCHIVE_SAFETENSORS,
+    ARCHIVE_NPZ,
+} archive_format;
+
+typedef struct archive archive;
+
+// Reads and checks the list of tensors; NULL on bad input. Nothing may have been taken from
+// `stream`, which stays the caller's and must outlive the archive. What is not a regular file is
+// copied to a temporary one.
+archive *archive_open(FILE *stream, archive_format format, problem *trouble);
+
+// Takes NULL too.
+void archive_close(archive *opened);
+
+// The tensors are numbered in the order of their data.
+size_t archive_count(const archive *opened);
+const char *archive_name(const archive *opened, size_t index);
+
+// The number of the tensor with this name; for NULL, of the only one. Otherwise false, and the
+// message gives the nearest name and some of the others.
+bool archive_find(const archive *opened, const char *name, size_t *index, problem *trouble);
+
+// Reads a tensor into row-major data in the processor's byte order. False on bad input, or data
+// above `max_bytes`.
+bool archive_read(archive *opened, size_t index, size_t max_bytes, arena *memory, qx_tensor *tensor,
+                  problem *trouble);
+
+// Opens, finds, reads and closes.
+bool archive_read_named(FILE *stream, archive_format format, const char *name, size_t max_bytes,
+                        arena *memory, qx_tensor *tensor, problem *trouble);
+
+#endif
