@@ -2,12 +2,16 @@
 
     run_page.py PAGE QX
 
-Each `$ ` line of a ```console block runs in a shell, with QX on the PATH, in a folder that starts
-empty; `cd` lasts. It must exit with 0. If the page shows output under it, that must be what it
-prints, where `...` stands for anything. Comments just before a block change this:
+Each `$ ` line of a ```console block, and each ```sh block as a whole, runs in a shell with QX on
+the PATH, and must exit with 0; `cd` lasts. If the page shows output under a line, that must be what
+it prints, where `...` stands for anything. The first folder has only links: `build` and
+`conformance` as in the checkout, and `qexact` to the checkout. $SOURCE and $BUILD name those two.
+Comments just before a block change this:
 
     <!-- needs: PROGRAM... -->   skip the block unless these are installed
     <!-- exit: N -->             its last command exits with N
+    <!-- file: NAME -->          save the block, of any language, as this file
+    <!-- untested: REASON -->    leave the block out
 """
 
 import os
@@ -20,7 +24,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-BLOCK = re.compile(r"((?:<!--[^\n]*-->\n+)*)```console\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r"((?:<!--[^\n]*-->\n+)*)^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -33,9 +37,16 @@ class Step:
 
 
 def steps_of(page: str) -> Iterator[Step]:
-    for comments, block in BLOCK.findall(page):
+    for comments, language, block in BLOCK.findall(page):
         settings = dict(re.findall(r"<!-- (\w+): (.*?) -->", comments))
-        commands = COMMAND.findall(block)
+        if "untested" in settings:
+            continue
+        if "file" in settings:
+            commands = [(f"cat >{settings['file']} <<'END_OF_FILE'\n{block}END_OF_FILE", "")]
+        elif language == "sh":
+            commands = [("set -e; " + block, "")]
+        else:
+            commands = COMMAND.findall(block) if language == "console" else []
         for number, (command, shown) in enumerate(commands, 1):
             status = int(settings.get("exit", 0)) if number == len(commands) else 0
             yield Step(command, shown, status, settings.get("needs", "").split())
@@ -68,6 +79,9 @@ def perform(step: Step, place: Path) -> str:
 def main() -> int:
     page, qx = map(Path, sys.argv[1:])
     os.environ["PATH"] = f"{qx.absolute().parent}{os.pathsep}{os.environ['PATH']}"
+    links = {"build": qx.absolute().parents[1], "qexact": Path(__file__).resolve().parents[2]}
+    links["conformance"] = links["qexact"] / "conformance"
+    os.environ.update(SOURCE=str(links["qexact"]), BUILD=str(links["build"]))
     steps = list(steps_of(page.read_text()))
     if not steps:
         sys.exit(f"{page} has no commands")
@@ -75,6 +89,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         place, folder = Path(scratch, "place"), Path(scratch, "files")
         folder.mkdir()
+        for name, target in links.items():
+            (folder / name).symlink_to(target)
         place.write_text(str(folder))
         for number, step in enumerate(steps, 1):
             title = f"{number} - {step.command.splitlines()[0].replace('#', '')}"
