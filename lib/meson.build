@@ -88,13 +88,38 @@ if get_option('only_backend') not in ['none', 'scalar']
   backend_args += '-DQX_ONE_BACKEND'
 endif
 
+# A subproject follows default_library. The project itself always has the archive, which qx links.
+has_shared_library = (
+  get_option('default_library') != 'static'
+  and get_option('b_staticpic')
+  and host_machine.system() not in ['none', 'windows']
+)
+
 libqexact = static_library(
   'qexact', library_sources,
   include_directories: core_includes,
   link_whole: [core_library, backend_libraries],
   c_args: [freestanding_args, backend_args],
   gnu_symbol_visibility: 'hidden',
+  install: not meson.is_subproject(),
+  install_tag: 'devel',
 )
-
 qexact_dep = declare_dependency(include_directories: public_includes, link_with: libqexact)
-meson.override_dependency('qexact', qexact_dep)
+
+# Raised with every break of packaging/abi/libqexact.abi.
+soversion = 0
+
+if has_shared_library
+  libqexact_shared = shared_library(
+    'qexact',
+    link_whole: libqexact,
+    soversion: soversion,
+    install: true,
+    install_tag: 'runtime',
+  )
+  meson.override_dependency(
+    'qexact', declare_dependency(include_directories: public_includes, link_with: libqexact_shared),
+  )
+else
+  meson.override_dependency('qexact', qexact_dep)
+endif
