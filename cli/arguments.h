@@ -10,6 +10,7 @@
 #include "core/names.h"
 #include "vectors/arena.h"
 #include "vectors/generate.h"
+#include "vectors/suggestion.h"
 
 typedef struct arguments {
     arena *memory; // lasts until the program ends
@@ -24,9 +25,6 @@ typedef struct arguments {
 
 // Prints "qx: " and the message, with control characters escaped, and exits with status 2.
 __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
-
-// The name that `text` is most likely a slip for, or NULL.
-const char *nearest_name(const char *text, const qx_names *names);
 
 // Fails with "unknown WHAT 'TEXT'", the nearest of `names` if one is near, and the list of them.
 _Noreturn void fail_unknown(const char *what, const char *text, const qx_names *names);
@@ -57,6 +55,9 @@ int32_t argument_choice(const arguments *given, const char *name, const qx_names
 
 // A scale: read as a double and rounded to f32, where it must be finite and above zero.
 float parse_scale(const char *name, const char *text);
+
+// A shape such as 2,3 or 2x3 or [2, 3]; NULL if the option wasn't given.
+const qx_shape *argument_shape(const arguments *given, const char *name);
 
 // --profile (tflm if absent), --activation (none) and --type (one of `allowed`).
 qx_profile argument_profile(const arguments *given);

@@ -3,20 +3,35 @@
 #include <unistd.h>
 
 #include "arguments.h"
+#include "vectors/tensor_file.h"
 
 static bool is_same_file(const char *input, const char *output)
 {
     struct stat read;
     struct stat written;
-    return input != NULL && strcmp(output, "-") != 0 &&
+    return strcmp(output, "-") != 0 &&
            (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
            S_ISREG(read.st_mode) && stat(output, &written) == 0 && read.st_dev == written.st_dev &&
            read.st_ino == written.st_ino;
 }
 
+// Without the format in front and the tensor behind, which a tensor file's name may have.
+static const char *path_of(const char *spelled, arena *memory)
+{
+    tensor_name name;
+    problem trouble;
+    return tensor_name_parse(spelled, memory, &name, &trouble) ? name.path : spelled;
+}
+
 void protect_input(const char *input, const char *output)
 {
-    if (output != NULL && is_same_file(input, output)) {
+    if (input == NULL || output == NULL) {
+        return;
+    }
+    arena memory = {0};
+    const bool same = is_same_file(path_of(input, &memory), path_of(output, &memory));
+    arena_clear(&memory);
+    if (same) {
         fail("%s: is an input, and would be overwritten (give the output another name)", output);
     }
 }

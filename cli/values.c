@@ -1,4 +1,5 @@
 // The values of options: numbers and names.
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -54,6 +55,31 @@ float parse_scale(const char *name, const char *text)
         fail("%s must be finite and above zero as an f32, not '%.200s'", name, text);
     }
     return scale;
+}
+
+const qx_shape *argument_shape(const arguments *given, const char *name)
+{
+    const char *text = argument_text(given, name);
+    if (text == NULL) {
+        return NULL;
+    }
+    qx_shape *shape = arena_take(given->memory, 1, sizeof *shape);
+    const char *at = text + strspn(text, "[( ");
+    while (isdigit((unsigned char)*at) && shape->rank < QX_MAX_RANK) {
+        char *end = NULL;
+        const unsigned long long size = strtoull(at, &end, 10);
+        shape->dims[shape->rank++] = size < SIZE_MAX ? (size_t)size : SIZE_MAX;
+        at = end + (*end == ',' || *end == 'x');
+        at += strspn(at, " ");
+    }
+    if (at[strspn(at, "]) ")] != '\0') {
+        fail("%s must be up to %d sizes such as 2,3,4, not '%.200s'", name, QX_MAX_RANK, text);
+    }
+    size_t bytes = 0;
+    if (qx_byte_count(QX_I64, shape, &bytes) != QX_OK) {
+        fail("%s: the size of '%.200s' overflows", name, text);
+    }
+    return shape;
 }
 
 static int32_t parse_choice(const char *name, const char *text, const qx_names *names)

@@ -8,6 +8,7 @@ host_args = ['-D_DEFAULT_SOURCE']
 vectors_sources = files(
   'arena.c',
   'case.c',
+  'content.c',
   'ending.c',
   'floats.c',
   'generate/activations.c',
@@ -56,7 +57,11 @@ vectors_sources = files(
   'output_file.c',
   'problem.c',
   'reply.c',
+  'suggestion.c',
   'tensor_file.c',
+  'tensor_name.c',
+  'tensor_output.c',
+  'tensor_source.c',
   'whole_file.c',
 )
 

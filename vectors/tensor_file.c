@@ -1,4 +1,4 @@
-// Tensor files, whatever their format.
+// How tensor files store types, shapes and bytes.
 #include "vectors/tensor_file.h"
 
 #include <errno.h>
@@ -68,6 +68,45 @@ bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem
     tensor->type = QX_I4;
     tensor->data = packed;
     return true;
+}
+
+void swap_if_big_endian(const qx_tensor *tensor)
+{
+    const uint16_t probe = 1;
+    if (*(const uint8_t *)&probe == 0 && tensor->type != QX_I4) {
+        npy_swap_bytes(tensor);
+    }
+}
+
+void write_little_endian(FILE *stream, const qx_tensor *tensor)
+{
+    arena memory = {0};
+    const size_t bytes = qx_bytes_of(tensor->type, qx_elements_of(tensor));
+    qx_tensor copy = *tensor;
+    copy.data = arena_copy(&memory, tensor->data, bytes, 1);
+    swap_if_big_endian(&copy);
+    fwrite(copy.data, 1, bytes, stream);
+    arena_clear(&memory);
+}
+
+qx_shape shape_squeezed(const qx_shape *shape)
+{
+    qx_shape kept = {0};
+    for (size_t i = 0; i < shape->rank; i++) {
+        if (shape->dims[i] != 1) {
+            kept.dims[kept.rank++] = shape->dims[i];
+        }
+    }
+    return kept;
+}
+
+bool shape_stands_for(const qx_shape *stored, const qx_shape *wanted)
+{
+    const qx_shape a = shape_squeezed(stored);
+    const qx_shape b = shape_squeezed(wanted);
+    size_t count = 0;
+    return qx_same_shape(&a, &b) ||
+           (a.rank == 1 && qx_element_count(wanted, &count) == QX_OK && a.dims[0] == count);
 }
 
 shape_text spell_shape(const qx_shape *shape)

@@ -16,44 +16,6 @@
 #define NPY_MAGIC "\x93NUMPY"
 #define WORDS_TO_JUDGE_BY 4096
 
-void swap_if_big_endian(const qx_tensor *tensor)
-{
-    const uint16_t probe = 1;
-    if (*(const uint8_t *)&probe == 0) {
-        npy_swap_bytes(tensor);
-    }
-}
-
-void write_little_endian(FILE *stream, const qx_tensor *tensor)
-{
-    arena memory = {0};
-    qx_tensor copy = *tensor;
-    copy.data = arena_copy(&memory, tensor->data, qx_tensor_bytes(tensor), 1);
-    swap_if_big_endian(&copy);
-    fwrite(copy.data, 1, qx_tensor_bytes(tensor), stream);
-    arena_clear(&memory);
-}
-
-static qx_shape squeezed(const qx_shape *shape)
-{
-    qx_shape kept = {0};
-    for (size_t i = 0; i < shape->rank; i++) {
-        if (shape->dims[i] != 1) {
-            kept.dims[kept.rank++] = shape->dims[i];
-        }
-    }
-    return kept;
-}
-
-bool shape_stands_for(const qx_shape *stored, const qx_shape *wanted)
-{
-    const qx_shape a = squeezed(stored);
-    const qx_shape b = squeezed(wanted);
-    size_t count = 0;
-    return qx_same_shape(&a, &b) ||
-           (a.rank == 1 && qx_element_count(wanted, &count) == QX_OK && a.dims[0] == count);
-}
-
 static bool ends_with(const char *path, const char *ending)
 {
     const char *dot = strrchr(path, '.');

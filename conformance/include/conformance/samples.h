@@ -4,8 +4,7 @@
 
 #include <qexact/types.h>
 
-#include "vectors/arena.h"
-#include "vectors/problem.h"
+#include "vectors/tensor_file.h"
 
 typedef struct sample_request {
     const char *path;   // "-" is standard input
@@ -32,14 +31,5 @@ bool samples_open(sample_file *file, const sample_request *asked, arena *memory,
 bool samples_next(sample_file *file, void *data, problem *trouble);
 
 void samples_close(sample_file *file);
-
-// Turns little-endian elements into the processor's, or back.
-void swap_if_big_endian(const qx_tensor *tensor);
-
-// The caller checks the stream for errors.
-void write_little_endian(FILE *stream, const qx_tensor *tensor);
-
-// Whether the shapes differ only in dimensions of size 1, or `stored` is `wanted` laid out flat.
-bool shape_stands_for(const qx_shape *stored, const qx_shape *wanted);
 
 #endif

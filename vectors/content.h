@@ -1,0 +1,18 @@
+// What the first bytes of a tensor file say of its format.
+#ifndef VECTORS_CONTENT_H
+#define VECTORS_CONTENT_H
+
+#include "vectors/tensor_file.h"
+#include "vectors/tensor_text.h"
+
+#define CONTENT_BYTES 8192 // enough to judge by
+
+// The format that announces itself at `start`, or TENSOR_FORMAT_UNKNOWN.
+tensor_format format_by_magic(const unsigned char *start, size_t size);
+
+// Settles name->format by the file's first `size` bytes. False if name and content disagree.
+bool settle_format(tensor_name *name, const unsigned char *start, size_t size, problem *trouble);
+
+text_style text_style_of(tensor_format format);
+
+#endif

@@ -1,0 +1,14 @@
+// Suggesting what a mistyped name meant.
+#ifndef VECTORS_SUGGESTION_H
+#define VECTORS_SUGGESTION_H
+
+#include "core/names.h"
+#include "problem.h"
+
+// The name that `text` is most likely a slip for, or NULL.
+const char *nearest_name(const char *text, const qx_names *names);
+
+// "unknown WHAT 'TEXT'", the nearest of `names` if one is near, and the list of them.
+void problem_unknown(problem *trouble, const char *what, const char *text, const qx_names *names);
+
+#endif
