@@ -1,2 +1,8 @@
-archive_sources = []
-archive_deps = []
+archive_sources = files(
+  'archive.c',
+  'nearest_name.c',
+  'npz.c',
+  'safetensors_data.c',
+  'safetensors_header.c',
+)
+archive_deps = [dependency('libzip')]

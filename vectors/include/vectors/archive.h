@@ -33,12 +33,15 @@ void archive_close(archive *opened);
 size_t archive_count(const archive *opened);
 const char *archive_name(const archive *opened, size_t index);
 
-// The number of the tensor with this name; for NULL, of the only one. Otherwise false, and the
-// message gives the nearest name and some of the others.
+// Whether a tensor has this name, and if so its number.
+bool archive_has(const archive *opened, const char *name, size_t *index);
+
+// The same, where NULL stands for the only tensor. The message gives the nearest name and some of
+// the others.
 bool archive_find(const archive *opened, const char *name, size_t *index, problem *trouble);
 
 // Reads a tensor into row-major data in the processor's byte order. False on bad input, or data
-// above `max_bytes`.
+// above `max_bytes`. Of .safetensors, BOOL is read as u8, U16 as i32, and U32 and U64 as i64.
 bool archive_read(archive *opened, size_t index, size_t max_bytes, arena *memory, qx_tensor *tensor,
                   problem *trouble);
 
