@@ -3,7 +3,9 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'warning_level=3', 'optimization=2', 'debug=false'],
+  default_options: [
+    'c_std=c11', 'warning_level=3', 'optimization=2', 'debug=false', 'pkgconfig.relocatable=true',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -20,10 +22,15 @@ add_project_arguments(
 
 # Each room's dependency object brings the headers of the rooms that it may use, and no others.
 subdir('lib')
+subdir('conformance/target')
+
+if not meson.is_subproject()
+  subdir('packaging/library')
+endif
 
 if get_option('tools').disable_auto_if(meson.is_subproject()).allowed()
   python = find_program('python3', native: true)
-  add_test_setup('quick', exclude_suites: 'slow', is_default: true)
+  add_test_setup('quick', exclude_suites: ['packaging', 'slow'], is_default: true)
   add_test_setup('all')
 
   if meson.is_cross_build()

@@ -1,15 +1,4 @@
-conformance_includes = include_directories('include')
 embed_files = find_program('../scripts/embed_files.py')
-
-# Freestanding: these also run on targets.
-target_sources = files(
-  'target/agent.c',
-  'target/frame.c',
-  'target/library_port.c',
-  'target/request.c',
-  'target/trial.c',
-  'target/wire.c',
-)
 
 # What puts a case to a port on a target: qx carries these, for exported programs and new ports.
 trial_files = core_sources + core_headers + files(

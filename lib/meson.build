@@ -106,7 +106,7 @@ libqexact = static_library(
 )
 qexact_dep = declare_dependency(include_directories: public_includes, link_with: libqexact)
 
-# Raised with every break of packaging/abi/libqexact.abi.
+# Raised by a release that breaks packaging/abi/libqexact.txt.
 soversion = 0
 
 if has_shared_library

@@ -11,12 +11,6 @@ other_ports = {
   'template': files('../../cli/port_template/port.c'),
 }
 
-agent_library = static_library(
-  'qexact-agent', target_sources,
-  include_directories: [conformance_includes, core_includes],
-  c_args: freestanding_args,
-)
-
 agents = {}
 foreach backend : meson.is_cross_build() ? backend_names : ['scalar']
   agents += {
