@@ -46,27 +46,41 @@ typedef struct qx_backend {
     qx_flip_kernel *flip;
 } qx_backend;
 
-// With QX_ONE_BACKEND the compiler reads the table, and the program has none that points to a
-// kernel.
-#if defined(QX_ONE_BACKEND) && (defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE))
-static const qx_backend qx_bound_backend = QX_CORTEX_M_BACKEND;
-#define QX_KERNEL(context, entry)                                                                  \
-    ((void)(context), qx_bound_backend.entry != NULL ? qx_bound_backend.entry : qx_scalar_##entry)
-// The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.
-#elif defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE) || defined(QX_HAVE_AVX2) ||                     \
-    defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON) || defined(QX_HAVE_RVV)
-#define QX_KERNEL(context, entry)                                                                  \
-    ((context)->backend->entry != NULL ? (context)->backend->entry : qx_scalar_##entry)
-#else
-// No table points to a kernel, so the linker keeps only those that the program can reach.
-#define QX_KERNEL(context, entry) ((void)(context), qx_scalar_##entry)
-#endif
-
 extern const qx_backend qx_avx2_backend;
 extern const qx_backend qx_avx512_backend;
 extern const qx_backend qx_cortex_m_backend;
 extern const qx_backend qx_neon_backend;
 extern const qx_backend qx_rvv_backend;
+
+// With QX_ONE_BACKEND the compiler reads the table, and a context holds only the name, so the
+// program has nothing that points to a kernel. Only the single file binds the last three: there
+// the compiler sees their tables.
+#ifndef QX_ONE_BACKEND
+#define QX_TABLE(context) ((context)->backend)
+#elif defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE)
+static const qx_backend qx_bound_backend = QX_CORTEX_M_BACKEND;
+#define QX_TABLE(context) ((void)(context), &qx_bound_backend)
+#define QX_BOUND_NAME QX_CORTEX_M_NAME
+#elif defined(QX_HAVE_AVX2)
+#define QX_TABLE(context) ((void)(context), &qx_avx2_backend)
+#define QX_BOUND_NAME "avx2"
+#elif defined(QX_HAVE_NEON)
+#define QX_TABLE(context) ((void)(context), &qx_neon_backend)
+#define QX_BOUND_NAME "neon"
+#elif defined(QX_HAVE_RVV)
+#define QX_TABLE(context) ((void)(context), &qx_rvv_backend)
+#define QX_BOUND_NAME "rvv"
+#endif
+
+// The build defines QX_HAVE_<BACK END> for each one that it compiles beside the scalar one.
+#if defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE) || defined(QX_HAVE_AVX2) ||                       \
+    defined(QX_HAVE_AVX512) || defined(QX_HAVE_NEON) || defined(QX_HAVE_RVV)
+#define QX_KERNEL(context, entry)                                                                  \
+    (QX_TABLE(context)->entry != NULL ? QX_TABLE(context)->entry : qx_scalar_##entry)
+#else
+// No table points to a kernel, so the linker keeps only those that the program can reach.
+#define QX_KERNEL(context, entry) ((void)(context), qx_scalar_##entry)
+#endif
 
 static inline bool qx_context_is_set_up(const qx_context *context)
 {

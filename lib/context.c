@@ -3,15 +3,15 @@
 
 #include "backend.h"
 
-#ifndef QX_ONE_BACKEND
+#ifdef QX_ONE_BACKEND
+static const qx_backend named_backend = {.name = QX_BOUND_NAME};
+static const qx_backend *const built_backends[] = {&named_backend};
+#else
 static const qx_backend scalar_backend = {.name = "scalar"};
-#endif
 
 // Slowest first.
 static const qx_backend *const built_backends[] = {
-#ifndef QX_ONE_BACKEND
     &scalar_backend,
-#endif
 #if defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE)
     &qx_cortex_m_backend,
 #endif
@@ -28,6 +28,7 @@ static const qx_backend *const built_backends[] = {
     &qx_rvv_backend,
 #endif
 };
+#endif
 
 #define BACKEND_COUNT (sizeof built_backends / sizeof built_backends[0])
 

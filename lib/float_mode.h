@@ -6,9 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "qexact needs IEEE arithmetic: build it without -ffast-math"
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||           \
+    defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "qexact needs IEEE arithmetic: build it without -ffast-math, its parts, or -Ofast"
 #endif
+_Static_assert(DBL_MANT_DIG == 53 && sizeof 1.0 == sizeof(double),
+               "qexact needs 64-bit doubles: build it without -fsingle-precision-constant");
 // 16 and 32 concern only the types that are narrower than float.
 #if FLT_EVAL_METHOD != 0 && FLT_EVAL_METHOD != 16 && FLT_EVAL_METHOD != 32
 #error "qexact needs floats evaluated as floats: use SSE2 on x86, -fexcess-precision=fast on s390x"

@@ -8,7 +8,7 @@ typedef struct pool_work {
     size_t part_length;
 } pool_work;
 
-static void run_pool_part(void *opaque, size_t index)
+static void run_part_on_pool(void *opaque, size_t index)
 {
     const pool_work *work = opaque;
     const size_t begin = index * work->part_length;
@@ -22,5 +22,5 @@ void qx_run_parts_on_pool(const qx_context *context, size_t parts, size_t count,
 {
     const size_t part_length = ((count - 1) / granule / parts + 1) * granule;
     pool_work work = {.task = task, .job = job, .count = count, .part_length = part_length};
-    context->parallel_for(context->pool, run_pool_part, &work, (count - 1) / part_length + 1);
+    context->parallel_for(context->pool, run_part_on_pool, &work, (count - 1) / part_length + 1);
 }

@@ -7,11 +7,12 @@ typedef struct arm_extensions {
 } arm_extensions;
 
 // Linux, from 4.11 on, answers a program's reads of the ID registers with what all cores have.
-// Other systems would fault, so they get what the compiler's flags promise.
+// Other systems would fault, so they get what the compiler's flags promise, as the single file
+// does.
 static arm_extensions find_arm_extensions(void)
 {
     arm_extensions found = {false, false};
-#ifdef __linux__
+#if defined(__linux__) && !defined(QX_ONE_BACKEND)
     uint64_t isar0 = 0;
     uint64_t isar1 = 0;
     __asm__("mrs %0, ID_AA64ISAR0_EL1\n\tmrs %1, ID_AA64ISAR1_EL1" : "=r"(isar0), "=r"(isar1));
@@ -35,10 +36,18 @@ static const qx_matrix_tile *choose_neon_tile(const qx_matrix *matrix)
         return &qx_neon_tile;
     }
     const arm_extensions has = find_arm_extensions();
+    (void)has; // the single file has no tile that its flags don't allow
+#if !defined(QX_ONE_BACKEND) || defined(__ARM_FEATURE_MATMUL_INT8)
     if (has.i8mm && matrix->pixels > 1) { // it multiplies two pixels at once
         return &qx_neon_i8mm_tile;
     }
-    return has.dotprod ? &qx_neon_dotprod_tile : &qx_neon_tile;
+#endif
+#if !defined(QX_ONE_BACKEND) || defined(__ARM_FEATURE_DOTPROD)
+    if (has.dotprod) {
+        return &qx_neon_dotprod_tile;
+    }
+#endif
+    return &qx_neon_tile;
 }
 
 const qx_backend qx_neon_backend = {

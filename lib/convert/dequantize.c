@@ -61,7 +61,7 @@ static size_t dequantize_many_runs(const void *opaque, size_t first, size_t chan
 {
     const dequantize_job *job = opaque;
     const qx_type type = job->from.type;
-    qx_dequantize_runs_kernel *kernel = job->context->backend->dequantize_runs;
+    qx_dequantize_runs_kernel *kernel = QX_TABLE(job->context)->dequantize_runs;
     const qx_runs runs = qx_runs_of(&job->from, channel, count, job->layout->inner);
     if (kernel == NULL || (type == QX_I4 && runs.length % 2 != 0)) {
         return 0;

@@ -86,7 +86,7 @@ static void quantize_in_lanes(const void *opaque, size_t first, size_t count, fl
 static size_t quantize_many_runs(const void *opaque, size_t first, size_t channel, size_t count)
 {
     const qx_quantize_job *job = opaque;
-    qx_quantize_runs_kernel *kernel = job->context->backend->quantize_runs;
+    qx_quantize_runs_kernel *kernel = QX_TABLE(job->context)->quantize_runs;
     const qx_runs runs = qx_runs_of(&job->to, channel, count, job->layout->inner);
     if (kernel == NULL || (job->how.type == QX_I4 && runs.length % 2 != 0)) {
         return 0;
@@ -98,7 +98,7 @@ static size_t quantize_many_runs(const void *opaque, size_t first, size_t channe
 static size_t quantize_many_rows(const void *opaque, size_t first, const qx_rows *rows)
 {
     const qx_quantize_job *job = opaque;
-    qx_quantize_rows_kernel *kernel = job->context->backend->quantize_rows;
+    qx_quantize_rows_kernel *kernel = QX_TABLE(job->context)->quantize_rows;
     if (kernel == NULL ||
         (job->how.type == QX_I4 && (first | rows->width | rows->stride) % 2 != 0)) {
         return 0;

@@ -3,8 +3,4 @@
 
 #include "kernels.h"
 
-#ifdef QX_ONE_BACKEND
-const qx_backend qx_cortex_m_backend = {.name = QX_CORTEX_M_NAME};
-#else
 const qx_backend qx_cortex_m_backend = QX_CORTEX_M_BACKEND;
-#endif

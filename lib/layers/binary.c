@@ -31,7 +31,7 @@ static size_t binary_tile_bytes(const qx_context *context, const qx_call *call)
     if (qx_elements_of(&call->inputs[0]) == count && qx_elements_of(&call->inputs[1]) == count) {
         return 0;
     }
-    return (context->backend->binary != NULL ? 2048 : 64) + TILE_SLACK_BYTES;
+    return (QX_TABLE(context)->binary != NULL ? 2048 : 64) + TILE_SLACK_BYTES;
 }
 
 // Fills each row with one code. Short rows are written in words, which may run into the next row or
@@ -171,9 +171,9 @@ static qx_layer_runner *prepare_binary(const qx_context *context, const qx_call 
     };
     walk_operands(call, width, &plan->rows);
     plan->row = qx_walk_take(&plan->rows, 0);
-    if (context->backend->fit_plane != NULL && call->op != QX_OP_MUL && width == 1) {
+    if (QX_TABLE(context)->fit_plane != NULL && call->op != QX_OP_MUL && width == 1) {
         plan->how.brief = plan->bytes < PLANE_LEAST_CODES;
-        context->backend->fit_plane(&plan->how);
+        QX_TABLE(context)->fit_plane(&plan->how);
     }
     return run_binary_layer;
 }

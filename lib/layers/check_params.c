@@ -106,7 +106,8 @@ static bool multipliers_fit(const qx_call *call, const qx_params *params)
 qx_status qx_check_params(const qx_call *call)
 {
     qx_reason *reason = call->reason;
-    if (call->inputs[0].type == QX_F32) {
+    QX_TRY(qx_check_layer_is_built(call));
+    if (QX_FLOAT_LAYERS && call->inputs[0].type == QX_F32) {
         QX_TRY(qx_check_filter_scales(call));
         return qx_check_filter_encodings(call);
     }

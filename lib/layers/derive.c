@@ -257,6 +257,7 @@ static qx_status derive_concatenation(const qx_call *call, qx_params *params)
 
 qx_status qx_derive_checked_params(const qx_call *call, qx_params *params, int32_t *lists)
 {
+    QX_TRY(qx_check_layer_is_built(call));
     static qx_status (*const derive_rest[QX_OP_COUNT])(const qx_call *, qx_params *) = {
         [QX_OP_ADD] = derive_binary,      [QX_OP_SUB] = derive_binary,
         [QX_OP_MUL] = derive_binary,      [QX_OP_AVERAGE_POOL2D] = derive_pool,

@@ -72,7 +72,7 @@ void qx_frame_prepare(const qx_layer_kind *kind, const qx_context *context, cons
         .plan = plan,
         .scratch = scratch != NULL ? aligned(scratch) : NULL,
         .filled_inputs = filled_inputs_of(call),
-        .uses_floats = call->inputs[0].type == QX_F32 || qx_profile_scales_in_f32(call->profile),
+        .uses_floats = qx_layer_uses_floats(call),
     };
 }
 
@@ -95,7 +95,7 @@ qx_status qx_frame_run(const qx_context *context, const void *frame, const void 
             return QX_ERROR_ARGUMENT;
         }
     }
-    if (prepared->uses_floats && !qx_float_mode_is_standard()) {
+    if (QX_FLOAT_LAYERS && prepared->uses_floats && !qx_float_mode_is_standard()) {
         return QX_ERROR_FLOAT_MODE;
     }
     prepared->run(&(qx_layer_job){context, prepared->plan, prepared->scratch, inputs, output});

@@ -4,6 +4,7 @@
 
 #include <qexact/layers.h>
 
+#include "core/checks.h"
 #include "core/layers.h"
 
 // One run of a prepared layer.
@@ -18,6 +19,28 @@ typedef struct qx_layer_job {
 static inline size_t qx_running_inputs(const qx_call *call)
 {
     return qx_op_is_weighted(call->op) ? 1 : call->input_count;
+}
+
+// A build with QX_INTEGER_LAYERS refuses the layers that compute in floating point, and the others
+// then link none of it.
+#ifdef QX_INTEGER_LAYERS
+#define QX_FLOAT_LAYERS false
+#else
+#define QX_FLOAT_LAYERS true
+#endif
+
+static inline bool qx_layer_uses_floats(const qx_call *call)
+{
+    return call->inputs[0].type == QX_F32 || qx_profile_scales_in_f32(call->profile);
+}
+
+static inline qx_status qx_check_layer_is_built(const qx_call *call)
+{
+    if (!QX_FLOAT_LAYERS && qx_layer_uses_floats(call)) {
+        return qx_refuse(call->reason, QX_UNSUPPORTED, "floating point",
+                         "is left out of this build's layers by QX_INTEGER_LAYERS");
+    }
+    return QX_OK;
 }
 
 typedef void qx_layer_runner(const qx_layer_job *job);

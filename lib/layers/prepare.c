@@ -15,9 +15,9 @@ static qx_status check_constants(const qx_call *call)
     return QX_OK;
 }
 
-static qx_status prepare(const qx_context *context, qx_layer *layer, qx_op op,
-                         const qx_layer_kind *kind, const qx_tensor *inputs, size_t input_count,
-                         const qx_tensor *output)
+static qx_status prepare_layer(const qx_context *context, qx_layer *layer, qx_op op,
+                               const qx_layer_kind *kind, const qx_tensor *inputs,
+                               size_t input_count, const qx_tensor *output)
 {
     static const qx_attrs defaults = QX_ATTRS_INIT;
     if (layer == NULL || layer->size < sizeof *layer) {
@@ -70,15 +70,15 @@ qx_status qx_fully_connected_prepare(const qx_context *context, qx_layer *layer,
                                      const qx_tensor *bias, const qx_tensor *output)
 {
     const qx_tensor inputs[] = {or_absent(input), or_absent(filter), or_absent(bias)};
-    return prepare(context, layer, QX_OP_FULLY_CONNECTED, &qx_fully_connected_kind, inputs, 3,
-                   output);
+    return prepare_layer(context, layer, QX_OP_FULLY_CONNECTED, &qx_fully_connected_kind, inputs, 3,
+                         output);
 }
 
 qx_status qx_conv2d_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                             const qx_tensor *filter, const qx_tensor *bias, const qx_tensor *output)
 {
     const qx_tensor inputs[] = {or_absent(input), or_absent(filter), or_absent(bias)};
-    return prepare(context, layer, QX_OP_CONV2D, &qx_conv2d_kind, inputs, 3, output);
+    return prepare_layer(context, layer, QX_OP_CONV2D, &qx_conv2d_kind, inputs, 3, output);
 }
 
 qx_status qx_depthwise_conv2d_prepare(const qx_context *context, qx_layer *layer,
@@ -86,89 +86,89 @@ qx_status qx_depthwise_conv2d_prepare(const qx_context *context, qx_layer *layer
                                       const qx_tensor *bias, const qx_tensor *output)
 {
     const qx_tensor inputs[] = {or_absent(input), or_absent(filter), or_absent(bias)};
-    return prepare(context, layer, QX_OP_DEPTHWISE_CONV2D, &qx_depthwise_conv2d_kind, inputs, 3,
-                   output);
+    return prepare_layer(context, layer, QX_OP_DEPTHWISE_CONV2D, &qx_depthwise_conv2d_kind, inputs,
+                         3, output);
 }
 
 qx_status qx_add_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                          const qx_tensor *second, const qx_tensor *output)
 {
     const qx_tensor inputs[] = {or_absent(first), or_absent(second)};
-    return prepare(context, layer, QX_OP_ADD, &qx_binary_kind, inputs, 2, output);
+    return prepare_layer(context, layer, QX_OP_ADD, &qx_binary_kind, inputs, 2, output);
 }
 
 qx_status qx_sub_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                          const qx_tensor *second, const qx_tensor *output)
 {
     const qx_tensor inputs[] = {or_absent(first), or_absent(second)};
-    return prepare(context, layer, QX_OP_SUB, &qx_binary_kind, inputs, 2, output);
+    return prepare_layer(context, layer, QX_OP_SUB, &qx_binary_kind, inputs, 2, output);
 }
 
 qx_status qx_mul_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                          const qx_tensor *second, const qx_tensor *output)
 {
     const qx_tensor inputs[] = {or_absent(first), or_absent(second)};
-    return prepare(context, layer, QX_OP_MUL, &qx_binary_kind, inputs, 2, output);
+    return prepare_layer(context, layer, QX_OP_MUL, &qx_binary_kind, inputs, 2, output);
 }
 
 qx_status qx_average_pool2d_prepare(const qx_context *context, qx_layer *layer,
                                     const qx_tensor *input, const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_AVERAGE_POOL2D, &qx_pool_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_AVERAGE_POOL2D, &qx_pool_kind, input, 1, output);
 }
 
 qx_status qx_max_pool2d_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                 const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_MAX_POOL2D, &qx_pool_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_MAX_POOL2D, &qx_pool_kind, input, 1, output);
 }
 
 qx_status qx_mean_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                           const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_MEAN, &qx_mean_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_MEAN, &qx_mean_kind, input, 1, output);
 }
 
 qx_status qx_softmax_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                              const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_SOFTMAX, &qx_softmax_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_SOFTMAX, &qx_softmax_kind, input, 1, output);
 }
 
 qx_status qx_logistic_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                               const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_LOGISTIC, &qx_curve_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_LOGISTIC, &qx_curve_kind, input, 1, output);
 }
 
 qx_status qx_tanh_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                           const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_TANH, &qx_curve_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_TANH, &qx_curve_kind, input, 1, output);
 }
 
 qx_status qx_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                          const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_PAD, &qx_pad_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_PAD, &qx_pad_kind, input, 1, output);
 }
 
 qx_status qx_transpose_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_TRANSPOSE, &qx_transpose_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_TRANSPOSE, &qx_transpose_kind, input, 1, output);
 }
 
 qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                              const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_RESHAPE, &qx_reshape_kind, input, 1, output);
+    return prepare_layer(context, layer, QX_OP_RESHAPE, &qx_reshape_kind, input, 1, output);
 }
 
 qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,
                                    const qx_tensor *inputs, size_t input_count,
                                    const qx_tensor *output)
 {
-    return prepare(context, layer, QX_OP_CONCATENATION, &qx_concatenation_kind, inputs, input_count,
-                   output);
+    return prepare_layer(context, layer, QX_OP_CONCATENATION, &qx_concatenation_kind, inputs,
+                         input_count, output);
 }

@@ -177,7 +177,7 @@ static void stage_plane_down(const tile_job *job, size_t plane)
     }
 }
 
-static void sum_tile(const tile_job *job, uint8_t *output_image)
+static void sum_staged_tile(const tile_job *job, uint8_t *output_image)
 {
     const qx_tiled_depthwise *plan = job->plan;
     const size_t pixel_bytes = plan->shape.channels * plan->element_bytes;
@@ -221,7 +221,7 @@ static void run_depthwise_tiles(const void *layer_job, const qx_part *part)
         for (size_t plane = 0; plane < plan->axes[0].planes; plane++) {
             stage_plane_down(&job, plane);
         }
-        sum_tile(&job, (uint8_t *)layer->output + image * output_bytes);
+        sum_staged_tile(&job, (uint8_t *)layer->output + image * output_bytes);
     }
 }
 

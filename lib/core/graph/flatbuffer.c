@@ -131,7 +131,7 @@ void *qx_flat_take(qx_flat *flat, size_t count, size_t width, size_t alignment)
     return flat->memory != NULL ? flat->memory + at : NULL;
 }
 
-static bool is_little_endian(void)
+static bool reads_little_endian(void)
 {
     const uint16_t one = 1;
     return *(const uint8_t *)&one == 1;
@@ -143,12 +143,12 @@ const void *qx_flat_native(qx_flat *flat, qx_flat_vector vector, size_t width)
         return NULL;
     }
     const uint8_t *stored = flat->bytes + vector.at;
-    if (width == 1 || (is_little_endian() && (uintptr_t)stored % width == 0)) {
+    if (width == 1 || (reads_little_endian() && (uintptr_t)stored % width == 0)) {
         return stored;
     }
     uint8_t *copy =
         qx_flat_spend(flat, vector, width) ? qx_flat_take(flat, vector.count, width, width) : NULL;
-    const size_t flip = is_little_endian() ? 0 : width - 1;
+    const size_t flip = reads_little_endian() ? 0 : width - 1;
     for (size_t i = 0; copy != NULL && i < vector.count * width; i++) {
         copy[i] = stored[i ^ flip];
     }

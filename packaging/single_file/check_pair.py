@@ -1,0 +1,128 @@
+"""Tests of what the pair defines, refuses and leaves to the linker. Runs the one that is named."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from builds import ARM_GCC, CORTEX_M4, WARNINGS, Project, project_for
+from flash_sizes import LEVELS, QUANTIZES, RUNS_ONE_LAYER, link, sizes_of
+from generate import ROOT
+
+KERNEL = re.compile(r"qx_(scalar|cortex_m)_\w+|qx_\w+_kind")
+READER_OR_AGENT = re.compile(r"tflite|qx_flat|qx_model|qx_agent|qx_wire|qx_trial")
+SOFT_FLOAT = re.compile(r"__aeabi_(c?[fd]|\w*2[fd])")
+
+CALLER_IN_CPP = """\
+#include "qexact.h"
+int main()
+{
+    const qx_encoding to = {QX_I8, 0.5F, 1, false};
+    int64_t code = 0;
+    void (*volatile serve)(const qx_port *, const qx_agent_link *, void *, size_t) = qx_agent_serve;
+    return !serve || qx_quantize_value(QX_PROFILE_TFLM, 1.25F, &to, &code) != QX_OK || code != 4;
+}
+"""
+
+
+def macros_after(project: Project, file: str) -> set[str]:
+    return set(re.findall(r"^#define (\w+)", project.cc("-E", "-dM", file), re.MULTILINE))
+
+
+def defines_the_librarys_symbols_for_c_and_cpp(library: Path) -> None:
+    with project_for("gcc") as project:
+        project.compile("-fvisibility=hidden")
+        public = project.symbols("qexact.o", "GLOBAL DEFAULT")
+        wanted = project.symbols(library, "GLOBAL DEFAULT") | {"qx_agent_serve"}
+        assert public == wanted, public ^ wanted
+        strays = {name for name in project.symbols("qexact.o", "GLOBAL") if name[:3] != "qx_"}
+        assert not strays, strays
+        (project.folder / "caller.cc").write_text(CALLER_IN_CPP)
+        project.run("g++", "-std=c++11", *WARNINGS, "caller.cc", "qexact.o", "-o", "caller")
+        project.run(project.folder / "caller")
+
+
+def has_its_notice_and_keeps_macros_apart(_: Path) -> None:
+    with project_for("gcc") as project:
+        for name in ["qexact.c", "qexact.h"]:
+            opening = (project.folder / name).read_text(encoding="utf-8")[:400]
+            assert re.search(r"of qexact \d+\.\d+\.\d+.*Apache-2\.0", opening, re.DOTALL), opening
+        sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("lib/**/*.c"))
+        own = set(re.findall(r"^#define (\w+)", sources, re.MULTILINE))
+        left = macros_after(project, "qexact.c")
+        assert own and "QX_TRY" in left and not own & left, own & left
+
+
+def refuses_flags_that_change_results(_: Path) -> None:
+    flags = ["-ffast-math", "-Ofast", "-ffinite-math-only", "-funsafe-math-optimizations"]
+    with project_for("gcc") as project:
+        for flag in [*flags, "-freciprocal-math", "-fsingle-precision-constant"]:
+            done = project.attempt("gcc", flag, "-fsyntax-only", "qexact.c")
+            assert done.returncode != 0 and "qexact needs" in done.stderr, flag
+
+
+def linked(project: Project, functions: list[str], kernels: str) -> set[str]:
+    """A program's symbols. It has some of the kernels that match, and no others."""
+    symbols = project.symbols(link(project, functions))
+    found = set(filter(KERNEL.fullmatch, symbols))
+    assert found and all(re.search(kernels, name) for name in found), found
+    assert not any(map(READER_OR_AGENT.search, symbols)), symbols
+    assert b"STABLEHLO" not in (project.folder / "program").read_bytes(), "operators' names"
+    return symbols
+
+
+def check_flash(level: str) -> None:
+    page = (ROOT / "docs/single-file.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (.+?) \| ([\d.]+) \| ([\d.]+) \|$", page, re.MULTILINE)
+    stated = {name: float(cells[LEVELS.index(level)]) * 1024 for name, *cells in rows}
+    with project_for(f"{CORTEX_M4} {level}") as project:
+        project.compile()
+        fused = re.findall(
+            r"\bvfn?m[as]\w*", project.run("arm-none-eabi-objdump", "-d", "qexact.o")
+        )
+        assert not fused, fused
+        linked(project, QUANTIZES, "_quantize$")
+        linked(project, RUNS_ONE_LAYER, "matrix|fully_connected|hybrid|_quantize$")
+        sizes = sizes_of(project)
+    assert sizes.keys() == stated.keys(), sizes.keys() ^ stated.keys()
+    over = {name: size for name, size in sizes.items() if size > stated[name]}
+    assert not over, f"more bytes than docs/single-file.md states: {over}"
+
+
+def links_only_what_is_called_at_os(_: Path) -> None:
+    check_flash("-Os")
+
+
+def links_only_what_is_called_at_o2(_: Path) -> None:
+    check_flash("-O2")
+
+
+def integer_layers_link_no_soft_float(_: Path) -> None:
+    with project_for(f"{ARM_GCC} -mcpu=cortex-m4 -mfloat-abi=soft -Os") as project:
+        project.compile("-DQX_INTEGER_LAYERS")
+        symbols = linked(project, RUNS_ONE_LAYER, "matrix|fully_connected")
+        assert not any(map(SOFT_FLOAT.match, symbols)), sorted(filter(SOFT_FLOAT.match, symbols))
+        assert any(map(SOFT_FLOAT.match, linked(project, QUANTIZES, "_quantize$")))
+
+
+TESTS: list[Callable[[Path], None]] = [
+    defines_the_librarys_symbols_for_c_and_cpp,
+    has_its_notice_and_keeps_macros_apart,
+    refuses_flags_that_change_results,
+    links_only_what_is_called_at_os,
+    links_only_what_is_called_at_o2,
+    integer_layers_link_no_soft_float,
+]
+
+
+def main() -> None:
+    tests = {test.__name__: test for test in TESTS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("test", choices=tests)
+    parser.add_argument("library", type=Path, help="libqexact, as Meson builds it")
+    options = parser.parse_args()
+    tests[options.test](options.library.absolute())
+
+
+if __name__ == "__main__":
+    main()
