@@ -113,14 +113,6 @@ QX_SPECIALIZED __m256i qx_avx2_narrow_to_fours(qx_finish_form form, const qx_avx
     return codes;
 }
 
-// Four scaled vectors as 32 i8 or u8 codes in order: a's eight, then b's, c's and d's.
-QX_SPECIALIZED __m256i qx_avx2_narrow_to_bytes(qx_finish_form form, const qx_avx2_bounds *bounds,
-                                               __m256i a, __m256i b, __m256i c, __m256i d)
-{
-    const __m256i codes = qx_avx2_narrow_to_fours(form, bounds, a, b, c, d);
-    return _mm256_permutevar8x32_epi32(codes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-}
-
 // Two scaled vectors as 16 i16 codes in order. Only the fixed-point forms have such an output.
 QX_SPECIALIZED __m256i qx_avx2_narrow_to_i16(const qx_avx2_bounds *bounds, __m256i a, __m256i b)
 {

@@ -9,6 +9,11 @@
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+// The headers' inline functions are in the main file here, where Clang wants each one called.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunused-function"
+#endif
+
 #if !defined(QX_SCALAR_ONLY) && defined(__GNUC__) && defined(__BYTE_ORDER__) &&                    \
     __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 // Clang can't give the Cortex-M loops as many registers as they take.
