@@ -267,6 +267,20 @@ Test(reader, a_batch_of_minus_one_is_one)
     cr_expect(qx_same_shape(&call_of(PAD)->inputs[0].shape, &(qx_shape){4, {1, 16, 16, 3}}));
 }
 
+static const char *name_of_builtin(int32_t code)
+{
+    return qx_node_name(&(qx_node){.op = QX_OP_RESERVED, .builtin_code = code});
+}
+
+Test(reader, a_builtin_code_outside_the_list_is_unknown)
+{
+    cr_expect_str_eq(name_of_builtin(-1), "unknown");
+    cr_expect_str_eq(name_of_builtin(0), "ADD");
+    cr_expect_str_eq(name_of_builtin(209), "STABLEHLO_CASE");
+    cr_expect_str_eq(name_of_builtin(210), "unknown");
+    cr_expect_str_eq(name_of_builtin(INT32_MAX), "unknown");
+}
+
 Test(reader, what_qexact_lacks_is_named_and_the_rest_still_makes_calls)
 {
     const char *const lacking[LAYERS] = {[5] = "L2_POOL_2D", [10] = "HARD_SWISH", "ChannelGate"};
