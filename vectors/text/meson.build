@@ -1,1 +1,13 @@
-text_sources = []
+text_sources = files(
+  'arrays.c',
+  'cleaning.c',
+  'declaration.c',
+  'decoding.c',
+  'log_prefix.c',
+  'number.c',
+  'read.c',
+  'rows.c',
+  'values.c',
+  'words.c',
+  'write.c',
+)

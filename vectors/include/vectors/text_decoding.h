@@ -1,0 +1,11 @@
+// A text file's bytes, however it was saved, as UTF-8 with lines that end in \n.
+#ifndef VECTORS_TEXT_DECODING_H
+#define VECTORS_TEXT_DECODING_H
+
+#include "whole_file.h"
+
+// Makes a copy without byte order marks and a terminal's colour codes. UTF-16 and UTF-32 are known
+// by their mark, and false if they are broken. Other bytes stay as they are, zeros too.
+bool text_decode(const char *bytes, size_t size, arena *memory, file_bytes *text, problem *trouble);
+
+#endif

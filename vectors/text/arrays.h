@@ -1,0 +1,44 @@
+// Finding the values in a cleaned text, and what the text says of them.
+#ifndef TEXT_ARRAYS_H
+#define TEXT_ARRAYS_H
+
+#include "words.h"
+
+// What a declaration, a dtype or the comment of qx's own files says.
+typedef struct description {
+    qx_type type; // QX_ABSENT if it names none of ours
+    bool has_shape;
+    qx_shape shape;
+    bool is_c;
+    bool bare_hex;
+} description;
+
+typedef struct text_array {
+    span name; // or label; empty if it has none
+    span values;
+    description stated;
+    bool has_header;
+    doubt unsure;
+} text_array;
+
+// Finds the array called `name`, or the only one if that is NULL. `values.start` is NULL if there
+// is no array at all; `several` tells whether there are others. Blanks out labels between its rows.
+bool find_array(char *text, const char *name, bool bare_hex, text_array *array, bool *several,
+                fault *found);
+
+// Whether values start at `at`, in brackets or not.
+bool starts_values(const char *at, bool bare_hex);
+
+// What follows a cast such as "(int8_t)", or the "np.int8" of "np.int8(3)"; else `at`.
+const char *after_cast(const char *at, qx_type *type);
+
+// Reads the C declaration before an initializer, and gives its name.
+span read_declaration(span text, description *stated);
+
+// Reads "dtype=" and "shape=" among the last arguments of NumPy's array() and its like.
+bool read_arguments(span text, description *stated, fault *found);
+
+// Reads a first line such as "# tensor: i8 [2, 3]". False if there is none.
+bool read_type_comment(const char *text, description *stated);
+
+#endif

@@ -1,0 +1,44 @@
+// One word as a number, and that number as an element of a type.
+#ifndef TEXT_NUMBER_H
+#define TEXT_NUMBER_H
+
+#include "words.h"
+
+typedef enum number_form {
+    NUMBER_INTEGER,
+    NUMBER_BITS,      // an integer in hex
+    NUMBER_DECIMAL,   // with a point or an exponent
+    NUMBER_HEX_FLOAT, // these two have no `digits`
+    NUMBER_NAMED,     // nan or inf
+} number_form;
+
+// digits * 10^exponent
+typedef struct number {
+    span word;
+    number_form form;
+    bool negative;
+    bool single;   // has C's suffix f
+    bool too_long; // for `digits`
+    uint64_t digits;
+    int exponent;
+    size_t whole_length; // the digits before any point
+    size_t fraction_length;
+} number;
+
+// False if the word is no number.
+bool number_parse(span word, bool bare_hex, number *parsed);
+
+// Says why a word is no number, and is false.
+bool number_refuse(span word, bool bare_hex, fault *found);
+
+typedef struct number_rules {
+    qx_type type;
+    bool hex_is_value;   // as in an array of C's floats; otherwise it is an element's bits
+    bool unsigned_bytes; // 128..255 stand for an i8's -128..-1
+} number_rules;
+
+// The element as qx_load_element gives it. A float is rounded once.
+bool number_to_element(const number *parsed, const number_rules *rules, int64_t *element,
+                       fault *found);
+
+#endif

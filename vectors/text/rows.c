@@ -1,0 +1,138 @@
+// Signs of decimal commas, thousands separators, index columns and lost cells.
+#include "rows.h"
+
+#define ONLY(gap) ((uint32_t)1 << (gap))
+#define DECIMAL_COMMA "a comma may be a decimal comma or a thousands separator (write 1234.5)"
+
+static bool is_decimal(const number *value)
+{
+    return value->form == NUMBER_INTEGER || value->form == NUMBER_DECIMAL;
+}
+
+// As the 234 of "1,234" and "1 234.5".
+static bool may_be_group(const number *before, const number *value)
+{
+    return before->form == NUMBER_INTEGER && before->whole_length <= 3 && is_decimal(value) &&
+           value->whole_length == 3 && is_digit(*value->word.start) &&
+           value->word.start == before->word.end + 1;
+}
+
+// As the 5 of "1,5", "1.234,5" and "1,5e3".
+static bool may_be_fraction(const number *before, const number *value)
+{
+    return (before->form == NUMBER_INTEGER ||
+            (before->form == NUMBER_DECIMAL && before->fraction_length == 3)) &&
+           is_decimal(value) && is_digit(*value->word.start) &&
+           value->word.start[value->whole_length] != '.';
+}
+
+static bool is_count(const number *value, uint64_t count)
+{
+    uint64_t size = value->digits;
+    for (int i = 0; i < value->exponent && i < 19; i++) {
+        size *= 10;
+    }
+    return value->form == NUMBER_INTEGER && !value->negative && size == count;
+}
+
+static void watch_gap(row_watch *watch, const number *value, unsigned gap)
+{
+    const bool group = may_be_group(&watch->last, value);
+    const bool split = gap == GAP_COMMA && (group || may_be_fraction(&watch->last, value));
+    watch->gaps++;
+    watch->group_gaps += group && (gap == GAP_COMMA || gap == GAP_SPACE);
+    watch->split_gaps += split;
+    watch->row_gaps |= ONLY(gap);
+    watch->row_has_split |= split;
+    watch->row_has_group |= group && gap == GAP_SPACE;
+    if (group && gap == GAP_NO_BREAK) {
+        raise_doubt(&watch->unsure, value->word.start,
+                    "a no-break space may be a thousands separator (write 1234)");
+    }
+    if (split && watch->last.negative && watch->last.digits == 0) {
+        raise_doubt(&watch->unsure, value->word.start, DECIMAL_COMMA);
+    }
+}
+
+void watch_value(row_watch *watch, const number *value, unsigned gap)
+{
+    if (watch->in_row != 0) {
+        watch_gap(watch, value, gap);
+    } else {
+        watch->row_start = value->word.start;
+        if (watch->rows == 0) {
+            watch->first = value->word.start;
+            watch->first_index = is_count(value, 1);
+        }
+        watch->breaks_index |= !is_count(value, watch->first_index + watch->rows);
+        // A second row that counts on is more of the same, and no header's.
+        watch->breaks_header |= watch->rows == 1 && is_count(value, watch->columns);
+    }
+    watch->breaks_header |= watch->rows == 0 && !is_count(value, watch->in_row);
+    watch->in_row++;
+    watch->last = *value;
+}
+
+void watch_line_end(row_watch *watch, unsigned gap)
+{
+    if (watch->in_row == 0) {
+        return;
+    }
+    const uint32_t spaces = ONLY(GAP_SPACE) | ONLY(GAP_NO_BREAK) | ONLY(GAP_SPACE | GAP_NO_BREAK);
+    if (watch->row_has_split && watch->row_gaps != ONLY(GAP_COMMA)) {
+        raise_doubt(&watch->unsure, watch->row_start, DECIMAL_COMMA);
+    }
+    if (watch->row_has_group && (watch->row_gaps & ~spaces) != 0) {
+        raise_doubt(&watch->unsure, watch->row_start,
+                    "a space may be a thousands separator (write 1234)");
+    }
+    if (watch->rows++ == 0) {
+        watch->columns = watch->in_row;
+    }
+    watch->ragged |= watch->in_row != watch->columns;
+    watch->short_rows += watch->ragged;
+    watch->short_row = watch->short_rows == 1 ? watch->row_start : watch->short_row;
+    watch->widest = watch->in_row > watch->widest ? watch->in_row : watch->widest;
+    watch->row_lacks_comma |= (gap & GAP_COMMA) == 0 && watch->rows == 1;
+    watch->all_gaps |= watch->row_gaps;
+    watch->in_row = 0;
+    watch->row_gaps = 0;
+    watch->row_has_split = watch->row_has_group = false;
+}
+
+// Lines that merely wrap: all but the last are full, or they end in commas as in source code.
+static bool only_wraps(const row_watch *watch)
+{
+    const uint32_t cells = ONLY(GAP_COMMA) | ONLY(GAP_SEMICOLON) | ONLY(GAP_TAB);
+    if (!watch->row_lacks_comma && (watch->all_gaps & cells) == 0) {
+        return true;
+    }
+    return watch->short_rows == 1 && watch->widest == watch->columns &&
+           ((watch->all_gaps & cells) == 0 || !watch->row_lacks_comma);
+}
+
+void watch_table(row_watch *watch, qx_type type, bool has_header)
+{
+    if (watch->widest == 2 && watch->split_gaps == watch->gaps &&
+        qx_type_in(type, QX_FLOAT_TYPES)) {
+        raise_doubt(&watch->unsure, watch->first, DECIMAL_COMMA);
+    }
+    if (watch->rows > 1 && watch->gaps != 0 && watch->group_gaps == watch->gaps &&
+        watch->widest <= 3 && qx_type_bits(type) > 8) {
+        raise_doubt(&watch->unsure, watch->first,
+                    "the separators may be thousands separators (write 1234)");
+    }
+    if (watch->ragged && !only_wraps(watch)) {
+        raise_doubt(
+            &watch->unsure, watch->short_row,
+            "this row's length differs from the first's, so a cell may be missing or split");
+    }
+    if (watch->columns > 1 && watch->rows > 2U - has_header && !watch->breaks_index) {
+        raise_doubt(&watch->unsure, watch->first,
+                    "the first column counts up, so it may be an index (remove it)");
+    }
+    if (watch->columns > 1 && watch->rows > 1 && !watch->breaks_header && !has_header) {
+        raise_doubt(&watch->unsure, watch->first,
+                    "the first row counts up from 0, so it may be a header (remove it)");
+    }
+}
