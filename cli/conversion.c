@@ -4,70 +4,126 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include <unistd.h>
-
-#include "conformance/ports.h"
 #include "vectors/floats.h"
 #include "vectors/output_file.h"
-#include "vectors/tensor_file.h"
 
-// A conversion holds its input and its output, so one tensor may take a quarter of the memory.
-static size_t max_tensor_bytes(void)
+void start_conversion(conversion *work, const arguments *given)
 {
-    const uint64_t quarter =
-        (uint64_t)sysconf(_SC_PHYS_PAGES) / 4 * (uint64_t)sysconf(_SC_PAGESIZE);
-    return quarter < PTRDIFF_MAX ? (size_t)quarter : PTRDIFF_MAX;
+    const char *port_name = argument_text(given, "--port");
+    *work = (conversion){
+        .given = given, .port_name = port_name != NULL ? port_name : "lib", .memory = given->memory};
+    start_threads(given);
+    problem trouble;
+    if (!builtin_port_open(&work->port, work->port_name, &trouble)) {
+        fail("--port: %s", trouble.text);
+    }
+    if (!tensor_source_open(&work->input, given->operands[0], tensor_max_bytes(), given->memory,
+                            &trouble)) {
+        fail("%s", trouble.text);
+    }
+    work->place = work->input.name.member != NULL ? given->operands[0] : work->input.name.path;
 }
 
-qx_tensor load_tensor(const arguments *given, const char *path)
+static qx_tensor read_and_close(tensor_source *source, const tensor_request *request, arena *memory)
 {
     qx_tensor tensor;
     problem trouble;
-    if (!tensor_file_read(path, max_tensor_bytes(), given->memory, &tensor, &trouble)) {
+    if (!tensor_source_read(source, request, memory, &tensor, &trouble)) {
         fail("%s", trouble.text);
+    }
+    tensor_source_close(source);
+    return tensor;
+}
+
+qx_tensor read_input(conversion *work, qx_type type, qx_type text_type)
+{
+    const tensor_request request = {
+        .type = type, .shape = argument_shape(work->given, "--shape"), .text_type = text_type};
+    const qx_tensor tensor = read_and_close(&work->input, &request, work->memory);
+    // Lines of text may only be wrapped, and the codes would then get other channels' scales.
+    const bool has_rows = work->input.name.format == TENSOR_CSV && tensor.shape.rank == 2;
+    if (work->input.shape_is_guess && !has_rows && argument_given(work->given, "--axis")) {
+        fail("%s: states no shape, which --axis needs (give it with --shape; as laid out, it is %s)",
+             work->place, spell_shape(&tensor.shape).text);
     }
     return tensor;
 }
 
-qx_tensor new_tensor(const arguments *given, qx_type type, const qx_shape *shape)
+// Scales or zero points, which are of type `usual` where the file states none.
+static qx_tensor read_list(const conversion *work, const char *path, qx_type usual)
+{
+    tensor_source source;
+    problem trouble;
+    if (!tensor_source_open(&source, path, tensor_max_bytes(), work->memory, &trouble)) {
+        fail("%s", trouble.text);
+    }
+    const bool untyped = source.name.format == TENSOR_RAW && source.name.type == QX_ABSENT;
+    const tensor_request request = {.type = untyped ? usual : QX_ABSENT, .text_type = usual};
+    qx_tensor list = read_and_close(&source, &request, work->memory);
+    if (source.shape_is_guess) {
+        list.shape = (qx_shape){1, {qx_elements_of(&list)}};
+    }
+    return list;
+}
+
+qx_tensor new_tensor(const conversion *work, qx_type type, const qx_shape *shape)
 {
     size_t bytes = 0;
-    if (qx_byte_count(type, shape, &bytes) != QX_OK || bytes > max_tensor_bytes()) {
-        fail("%s: shape %s of %s would take more than the limit of %zu MiB a tensor",
-             given->operands[0], spell_shape(shape).text, qx_type_name(type),
-             max_tensor_bytes() >> 20);
+    if (qx_byte_count(type, shape, &bytes) != QX_OK || bytes > tensor_max_bytes()) {
+        fail("%s: shape %s of %s would take more than the limit of %zu MiB a tensor", work->place,
+             spell_shape(shape).text, qx_type_name(type), tensor_max_bytes() >> 20);
     }
-    return (qx_tensor){.type = type, .shape = *shape, .data = arena_take(given->memory, bytes, 1)};
+    return (qx_tensor){.type = type, .shape = *shape, .data = arena_take(work->memory, bytes, 1)};
 }
 
-qx_tensor load_f32(const arguments *given, const char *path)
+qx_tensor dequantized(const conversion *work, const qx_tensor *codes)
 {
-    const qx_tensor stored = load_tensor(given, path);
-    if (stored.type == QX_F32) {
-        return stored;
+    const qx_tensor values = new_tensor(work, QX_F32, &codes->shape);
+    const qx_attrs attrs = QX_ATTRS_INIT;
+    compute(work, (qx_call){.op = QX_OP_DEQUANTIZE,
+                            .attrs = &attrs,
+                            .input_count = 1,
+                            .inputs = codes,
+                            .output_count = 1,
+                            .outputs = &values});
+    return values;
+}
+
+qx_tensor as_f32(const conversion *work, const qx_tensor *floats)
+{
+    if (floats->type != QX_F64) {
+        return floats->type == QX_F32 ? *floats : dequantized(work, floats);
     }
-    if (!qx_type_in(stored.type, QX_FLOAT_TYPES)) {
-        fail("%s: holds %s, where f32, f16 or f64 is needed", path, qx_type_name(stored.type));
-    }
-    const qx_tensor converted = new_tensor(given, QX_F32, &stored.shape);
-    const size_t count = qx_elements_of(&stored);
+    const qx_tensor rounded = new_tensor(work, QX_F32, &floats->shape);
+    const size_t count = qx_elements_of(floats);
     for (size_t i = 0; i < count; i++) {
-        ((float *)converted.data)[i] =
-            (float)float_value(stored.type, qx_load_element(stored.type, stored.data, i));
+        ((float *)rounded.data)[i] = (float)((const double *)floats->data)[i];
     }
-    print_as_text(stderr, arena_print(given->memory,
-                                      "qx: note: %s holds %s, which is converted to f32 first",
-                                      path, qx_type_name(stored.type)));
-    fputc('\n', stderr);
-    return converted;
+    return rounded;
 }
 
-qx_quantization argument_channels(const arguments *given, const qx_shape *shape)
+qx_tensor file_as_f32(const conversion *work, const char *path, const qx_tensor *stored)
 {
+    if (!qx_type_in(stored->type, QX_FLOAT_TYPES)) {
+        fail("%s: holds %s, where f32, f16, bf16 or f64 is needed", path,
+             qx_type_name(stored->type));
+    }
+    if (stored->type != QX_F32) {
+        print_as_text(stderr, arena_print(work->memory,
+                                          "qx: note: %s holds %s, which is converted to f32 first",
+                                          path, qx_type_name(stored->type)));
+        fputc('\n', stderr);
+    }
+    return as_f32(work, stored);
+}
+
+qx_quantization argument_channels(const conversion *work, const qx_shape *shape)
+{
+    const arguments *given = work->given;
     if (!argument_given(given, "--axis")) {
         return (qx_quantization){.count = 1};
     }
-    const char *path = given->operands[0];
+    const char *path = work->place;
     const int64_t axis = argument_integer(given, "--axis", INT32_MIN, INT32_MAX, 0);
     const int64_t rank = (int64_t)shape->rank;
     if (rank == 0) {
@@ -106,29 +162,35 @@ static void check_list(const char *path, const qx_tensor *list, const qx_tensor 
     }
 }
 
-static const float *read_scales(const arguments *given, const qx_tensor *codes,
-                                const qx_quantization *channels)
+void check_scales(const char *place, const float *scales, size_t count)
 {
-    const char *path = argument_text(given, "--scales");
-    if (path == NULL) {
-        const float scale = parse_scale("--scale", argument_text(given, "--scale"));
-        return arena_copy(given->memory, &scale, 1, sizeof scale);
-    }
-    const qx_tensor list = load_f32(given, path);
-    check_list(path, &list, codes, channels);
-    const float *scales = list.data;
-    for (size_t i = 0; i < channels->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (!isfinite(scales[i]) || scales[i] <= 0) {
-            fail("%s: scale %zu is %s; it must be finite and above zero", path, i,
+            fail("%s: scale %zu is %s; it must be finite and above zero", place, i,
                  spell_f32(scales[i]).text);
         }
     }
-    return scales;
 }
 
-static const int32_t *read_zero_points(const arguments *given, const qx_tensor *codes,
+static const float *read_scales(const conversion *work, const qx_tensor *codes,
+                                const qx_quantization *channels)
+{
+    const char *path = argument_text(work->given, "--scales");
+    if (path == NULL) {
+        const float scale = parse_scale("--scale", argument_text(work->given, "--scale"));
+        return arena_copy(work->memory, &scale, 1, sizeof scale);
+    }
+    const qx_tensor stored = read_list(work, path, QX_F32);
+    const qx_tensor list = file_as_f32(work, path, &stored);
+    check_list(path, &list, codes, channels);
+    check_scales(path, list.data, channels->count);
+    return list.data;
+}
+
+static const int32_t *read_zero_points(const conversion *work, const qx_tensor *codes,
                                        const qx_quantization *channels)
 {
+    const arguments *given = work->given;
     const bool wide = qx_type_in(codes->type, QX_WIDE_TYPES);
     const int64_t min = wide ? 0 : qx_type_min(codes->type);
     const int64_t max = wide ? 0 : qx_type_max(codes->type);
@@ -136,7 +198,7 @@ static const int32_t *read_zero_points(const arguments *given, const qx_tensor *
     const char *path = argument_text(given, "--zero-points");
     qx_tensor list = {0};
     if (path != NULL) {
-        list = load_tensor(given, path);
+        list = read_list(work, path, QX_I32);
         if (!qx_type_in(list.type, QX_INTEGER_TYPES)) {
             fail("%s: holds %s, but zero points are integers", path, qx_type_name(list.type));
         }
@@ -154,43 +216,54 @@ static const int32_t *read_zero_points(const arguments *given, const qx_tensor *
     return zero_points;
 }
 
-qx_quantization argument_encoding(const arguments *given, const qx_tensor *codes)
+qx_quantization argument_encoding(const conversion *work, const qx_tensor *codes)
 {
+    const arguments *given = work->given;
     forbid_together(given, "--scale", "--scales");
     forbid_together(given, "--scale", "--axis");
     forbid_together(given, "--zero-point", "--zero-points");
     if (!argument_given(given, "--scale") && !argument_given(given, "--scales")) {
-        fail("%s: give its scale with --scale S, or with --scales FILE", given->operands[0]);
+        fail("%s: give its scale with --scale S, or with --scales FILE", work->place);
     }
-    qx_quantization encoding = argument_channels(given, &codes->shape);
-    encoding.scales = read_scales(given, codes, &encoding);
-    encoding.zero_points = read_zero_points(given, codes, &encoding);
+    qx_quantization encoding = argument_channels(work, &codes->shape);
+    encoding.scales = read_scales(work, codes, &encoding);
+    encoding.zero_points = read_zero_points(work, codes, &encoding);
     return encoding;
 }
 
-void compute(const arguments *given, qx_call call)
+void compute(const conversion *work, qx_call call)
 {
-    const char *name = argument_given(given, "--port") ? argument_text(given, "--port") : "lib";
-    start_threads(given);
-    builtin_port opened;
-    problem trouble;
-    if (!builtin_port_open(&opened, name, &trouble)) {
-        fail("--port: %s", trouble.text);
-    }
     qx_reason reason = {.subject = "the call", .cause = "was refused"};
     call.size = sizeof call;
     call.reason = &reason;
-    const qx_status status = port_compute(&opened.port, &call);
+    const qx_status status = port_compute(&work->port.port, &call);
     if (status == QX_UNSUPPORTED) {
-        fail("port %s has no %s in profile %s%s", name, qx_op_name(call.op),
+        fail("port %s has no %s in profile %s%s", work->port_name, qx_op_name(call.op),
              qx_profile_name(call.profile),
              qx_op_has_profile(call.op, call.profile) ? " (use --port ref)"
                                                       : " (use --profile tflm)");
     }
     if (status != QX_OK) {
-        fail("%s: %s: %s %s (error %s)", given->operands[0], qx_op_name(call.op), reason.subject,
+        fail("%s: %s: %s %s (error %s)", work->place, qx_op_name(call.op), reason.subject,
              reason.cause, qx_status_name(status));
     }
+}
+
+const char *option_outside(const arguments *given, const char *const *allowed)
+{
+    static const char *const always[] = {"--output", "--port", "--threads"};
+    qx_names names = {allowed, 0};
+    while (allowed[names.count] != NULL) {
+        names.count++;
+    }
+    for (size_t i = 0; i < given->setting_count; i++) {
+        const char *name = given->settings[i].option->name;
+        if (qx_value_named(&names, name) < 0 &&
+            qx_value_named(&(qx_names){always, QX_COUNT_OF(always)}, name) < 0) {
+            return name;
+        }
+    }
+    return NULL;
 }
 
 void protect_inputs(const arguments *given, bool reads_scales, const char *output)
@@ -202,24 +275,34 @@ void protect_inputs(const arguments *given, bool reads_scales, const char *outpu
     }
 }
 
-void save_tensors(size_t count, const char *const *paths, const qx_tensor *tensors)
+FILE *report_stream(const arguments *given, size_t count, const char *const *paths)
 {
-    // All are opened first, so that a bad path sends nothing down another output's pipe.
-    arena memory = {0};
-    FILE **streams = arena_take(&memory, count, sizeof(FILE *));
-    problem trouble;
-    bool opened = true;
-    for (size_t i = 0; i < count && opened; i++) {
-        streams[i] = paths[i] != NULL ? output_open(paths[i], &trouble) : NULL;
-        opened = paths[i] == NULL || streams[i] != NULL;
-    }
-    for (size_t i = 0; i < count && opened; i++) {
-        if (streams[i] != NULL) {
-            tensor_file_write(streams[i], &tensors[i]);
+    for (size_t i = 0; i < count; i++) {
+        tensor_name name;
+        problem trouble;
+        if (paths[i] != NULL && tensor_name_parse(paths[i], given->memory, &name, &trouble) &&
+            output_is_stdout(name.path)) {
+            return stderr;
         }
     }
-    arena_clear(&memory);
-    if (!opened || !output_commit(&trouble)) {
+    return stdout;
+}
+
+void save_tensors(const arguments *given, size_t count, const char *const *paths,
+                  const qx_tensor *tensors)
+{
+    // All are opened first, so that a bad path sends nothing down another output's pipe.
+    tensor_output *outputs = arena_take(given->memory, count, sizeof *outputs);
+    problem trouble;
+    bool good = true;
+    for (size_t i = 0; i < count && good; i++) {
+        good = paths[i] == NULL ||
+               tensor_output_open(&outputs[i], paths[i], TENSOR_NPY, given->memory, &trouble);
+    }
+    for (size_t i = 0; i < count && good; i++) {
+        good = paths[i] == NULL || tensor_output_write(&outputs[i], &tensors[i], &trouble);
+    }
+    if (!good || !output_commit(&trouble)) {
         fail("%s", trouble.text);
     }
 }

@@ -4,33 +4,68 @@
 #define CLI_CONVERSION_H
 
 #include "arguments.h"
+#include "conformance/ports.h"
+#include "vectors/tensor_file.h"
 
 #define PORT_OPTION                                                                                \
     THREADS_OPTION, {.name = "--port",                                                             \
                      .value = "NAME",                                                              \
                      .help = "lib (default), ref, or a back end such as scalar or avx2"}
 
-qx_tensor load_tensor(const arguments *given, const char *path);
+#define SHAPE_OPTION                                                                               \
+    {.name = "--shape", .value = "DIMS", .help = "such as 2,3, for an input that states none"}
 
-// The same for floats, as f32; another width is converted, with a notice.
-qx_tensor load_f32(const arguments *given, const char *path);
+// One run of either command. It must stay where it was started.
+typedef struct conversion {
+    const arguments *given;
+    tensor_source input;
+    const char *port_name;
+    builtin_port port;
+    const char *place; // what messages name: the input, or one tensor of it
+    arena *memory;     // for tensors
+} conversion;
+
+// Opens the port that --port names, and the operand.
+void start_conversion(conversion *work, const arguments *given);
+
+// The operand's tensor, by --shape and the request's types. Closes the operand.
+qx_tensor read_input(conversion *work, qx_type type, qx_type text_type);
 
 // A tensor with zeroed data.
-qx_tensor new_tensor(const arguments *given, qx_type type, const qx_shape *shape);
+qx_tensor new_tensor(const conversion *work, qx_type type, const qx_shape *shape);
+
+// Floats of any width as f32.
+qx_tensor as_f32(const conversion *work, const qx_tensor *floats);
+
+// The same for what `path` held, which may be no floats; a change of width gives a notice.
+qx_tensor file_as_f32(const conversion *work, const char *path, const qx_tensor *stored);
+
+// Codes with their encoding, or f16 or bf16, as f32.
+qx_tensor dequantized(const conversion *work, const qx_tensor *codes);
 
 // The channels that --axis makes of the input's shape, with no scales yet.
-qx_quantization argument_channels(const arguments *given, const qx_shape *shape);
+qx_quantization argument_channels(const conversion *work, const qx_shape *shape);
+
+// Fails unless each is finite and above zero.
+void check_scales(const char *place, const float *scales, size_t count);
 
 // The encoding of `codes` from --axis, --scale or --scales, and --zero-point or --zero-points.
-qx_quantization argument_encoding(const arguments *given, const qx_tensor *codes);
+qx_quantization argument_encoding(const conversion *work, const qx_tensor *codes);
 
-// Computes a call on the port that --port names.
-void compute(const arguments *given, qx_call call);
+void compute(const conversion *work, qx_call call);
+
+// The first option given that is not in `allowed`, which ends with NULL; NULL if there is none.
+// --output, --port and --threads are always allowed.
+const char *option_outside(const arguments *given, const char *const *allowed);
 
 // Fails if `output`, which may be NULL, names a file that the command reads.
 void protect_inputs(const arguments *given, bool reads_scales, const char *output);
 
-// Writes each tensor whose path isn't NULL: all of them, or none.
-void save_tensors(size_t count, const char *const *paths, const qx_tensor *tensors);
+// Where to print a report: standard error if one of these outputs takes standard output.
+FILE *report_stream(const arguments *given, size_t count, const char *const *paths);
+
+// Writes each tensor whose path isn't NULL, as .npy unless it names a format: all of them, or none.
+void save_tensors(const arguments *given, size_t count, const char *const *paths,
+                  const qx_tensor *tensors);
 
 #endif

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
+#include "checkpoint/commands.h"
 #include "conversion.h"
 #include "core/checks.h"
 #include "loss.h"
-#include "vectors/output_file.h"
 
 // The outputs, in the order of quantize_symmetric's.
 enum {
@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct job {
-    const arguments *given;
+    const conversion *setting;
     bool symmetric;
     bool chooses;
     qx_profile profile;
@@ -27,15 +27,15 @@ typedef struct job {
     const char *paths[OUTPUT_COUNT];
 } job;
 
-static job plan(const arguments *given)
+static job plan(const conversion *setting)
 {
-    job work = {.given = given, .attrs = QX_ATTRS_INIT, .profile = argument_profile(given)};
+    const arguments *given = setting->given;
+    job work = {.setting = setting, .attrs = QX_ATTRS_INIT, .profile = argument_profile(given)};
     work.symmetric = argument_given(given, "--symmetric");
     work.chooses =
         work.symmetric || !(argument_given(given, "--scale") || argument_given(given, "--scales"));
     work.attrs.narrow = work.symmetric || argument_given(given, "--narrow");
 
-    require_argument(given, "--output");
     if (work.symmetric && argument_given(given, "--scale")) {
         fail("--symmetric chooses the scale; with --scale, use --narrow to stay within ±max");
     }
@@ -69,7 +69,7 @@ static job plan(const arguments *given)
 static float *find_ranges(const job *work, const qx_quantization *channels)
 {
     const qx_layout layout = qx_layout_of(&work->values, channels->per_channel, channels->axis);
-    float *ranges = new_tensor(work->given, QX_F32, &(qx_shape){2, {channels->count, 2}}).data;
+    float *ranges = new_tensor(work->setting, QX_F32, &(qx_shape){2, {channels->count, 2}}).data;
     const float *values = work->values.data;
     const size_t count = qx_elements_of(&work->values);
     for (size_t i = 0; i < count; i++) {
@@ -93,7 +93,7 @@ static void choose_from_ranges(const job *work, float *scales, int32_t *zero_poi
             QX_OK) {
             fail("%s: channel %zu spans only %g..%g, so its scale underflows (give scales, or use "
                  "--symmetric)",
-                 work->given->operands[0], channel, range[0], range[1]);
+                 work->setting->place, channel, range[0], range[1]);
         }
         scales[channel] = chosen.scale;
         zero_points[channel] = chosen.zero_point;
@@ -104,14 +104,14 @@ static void choose_from_ranges(const job *work, float *scales, int32_t *zero_poi
 // later.
 static void settle_encoding(job *work)
 {
-    const arguments *given = work->given;
+    const conversion *setting = work->setting;
     const bool chooses = work->chooses;
     qx_quantization *encoding = &work->outputs[CODES].quantization;
-    *encoding = chooses ? argument_channels(given, &work->values.shape)
-                        : argument_encoding(given, &work->outputs[CODES]);
+    *encoding = chooses ? argument_channels(setting, &work->values.shape)
+                        : argument_encoding(setting, &work->outputs[CODES]);
     const qx_shape list = {1, {encoding->count}};
-    const qx_tensor scale_list = new_tensor(given, QX_F32, &list);
-    const qx_tensor zero_point_list = new_tensor(given, QX_I32, &list);
+    const qx_tensor scale_list = new_tensor(setting, QX_F32, &list);
+    const qx_tensor zero_point_list = new_tensor(setting, QX_I32, &list);
     work->outputs[SCALES] = scale_list;
     work->outputs[ZERO_POINTS] = zero_point_list;
     float *scales = scale_list.data;
@@ -131,18 +131,21 @@ static void settle_encoding(job *work)
     work->attrs.axis = encoding->axis;
 }
 
-static int run(const arguments *given)
+static void quantize_tensor(conversion *setting)
 {
-    job work = plan(given);
+    const arguments *given = setting->given;
+    job work = plan(setting);
     const qx_type type = argument_type(given, "--type", QX_INTEGER_TYPES, QX_I8);
     if (work.chooses && !qx_type_in(type, QX_SMALL_TYPES)) {
         fail("--type %s needs --scale or --scales: scales are chosen only for i4, i8, u8 and i16",
              qx_type_name(type));
     }
-    work.values = load_f32(given, given->operands[0]);
-    work.outputs[CODES] = new_tensor(given, type, &work.values.shape);
+    const qx_tensor stored =
+        read_input(setting, argument_type(given, "--input-type", QX_FLOAT_TYPES, QX_ABSENT), QX_F32);
+    work.values = file_as_f32(setting, setting->place, &stored);
+    work.outputs[CODES] = new_tensor(setting, type, &work.values.shape);
     settle_encoding(&work);
-    compute(given, (qx_call){
+    compute(setting, (qx_call){
                        .op = work.symmetric ? QX_OP_QUANTIZE_SYMMETRIC : QX_OP_QUANTIZE,
                        .profile = work.profile,
                        .attrs = &work.attrs,
@@ -152,23 +155,32 @@ static int run(const arguments *given)
                        .outputs = work.outputs,
                    });
 
-    FILE *report = stdout;
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-        report = work.paths[i] != NULL && output_is_stdout(work.paths[i]) ? stderr : report;
-    }
-    save_tensors(OUTPUT_COUNT, work.paths, work.outputs);
+    FILE *report = report_stream(given, OUTPUT_COUNT, work.paths);
+    save_tensors(given, OUTPUT_COUNT, work.paths, work.outputs);
     if (work.symmetric && type == QX_U8) {
         fputs("each u8 holds an i8 code's byte: go back with qx dequantize --symmetric\n", report);
         work.outputs[CODES].type = QX_I8;
     }
     print_loss(report, &work.values, &work.outputs[CODES], work.profile, work.attrs.narrow);
+}
+
+static int run(const arguments *given)
+{
+    require_argument(given, "--output");
+    conversion setting;
+    start_conversion(&setting, given);
+    if (is_for_checkpoint(&setting)) {
+        quantize_checkpoint(&setting);
+    } else {
+        quantize_tensor(&setting);
+    }
     return 0;
 }
 
 static const option options[] = {
     {.name = "--output",
      .value = "FILE",
-     .help = "the .npy of codes to write; - is standard output",
+     .help = "the codes to write; - is standard output",
      .letter = 'o'},
     {.name = "--type", .value = "TYPE", .help = "i4, i8 (default), u8, i16, i32 or i64"},
     {.name = "--symmetric", .help = "choose scales from the largest magnitude; zero point 0"},
@@ -176,19 +188,23 @@ static const option options[] = {
     {.name = "--scale", .value = "S", .help = "one given scale (default: chosen from min and max)"},
     {.name = "--zero-point", .value = "Z", .help = "one given zero point (default 0)"},
     {.name = "--scales", .value = "FILE", .help = "WRITTEN with --symmetric; otherwise read"},
-    {.name = "--zero-points", .value = "FILE", .help = "a .npy of given zero points"},
+    {.name = "--zero-points", .value = "FILE", .help = "given zero points"},
     {.name = "--save-scales", .value = "FILE", .help = "write the scales that were used"},
     {.name = "--save-zero-points", .value = "FILE", .help = "write the zero points that were used"},
     {.name = "--narrow", .help = "never give the type's lowest code"},
     {.name = "--profile", .value = "P", .help = "whose rounding to follow (default tflm)"},
+    {.name = "--input-type", .value = "TYPE", .help = "f32, f16, bf16 or f64, if the input states none"},
+    SHAPE_OPTION,
+    KEEP_OPTION,
+    {.name = "--json", .value = "FILE", .help = "write a checkpoint's errors as JSON"},
     PORT_OPTION,
     {0},
 };
 
 const command quantize_command = {
     .name = "quantize",
-    .summary = "Quantize a .npy of floats, and report the error made",
-    .usage = "IN.npy -o OUT.npy [options]",
+    .summary = "Quantize a tensor or a .safetensors checkpoint, and report the error made",
+    .usage = "IN -o OUT [options]",
     .example = "qx quantize w.npy -o w.i8.npy --type i8 --symmetric --axis 0 --scales scales.npy",
     .options = options,
     .min_operands = 1,

@@ -1,1 +1,1 @@
-checkpoint_sources = []
+checkpoint_sources = files('dequantize.c', 'quantize.c', 'report.c', 'rewriting.c')

@@ -1,9 +1,6 @@
 // Archives of tensors, whatever their format: opening one, and finding a name in it.
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "formats.h"
 #include "vectors/nearest_name.h"
@@ -20,75 +17,22 @@ static const struct {
     [ARCHIVE_NPZ] = {npz_check_start, npz_list, npz_read},
 };
 
-// A file without a name. tmpfile would ignore TMPDIR, and a checkpoint may not fit in /tmp.
-static FILE *open_temporary(const char *folder, arena *memory)
+static bool check_start(archive *opened, problem *trouble)
 {
-    char *path = arena_print(memory, "%s/qx-XXXXXX", folder);
-    const int descriptor = mkstemp(path);
-    if (descriptor < 0) {
-        return NULL;
-    }
-    unlink(path);
-    FILE *file = fdopen(descriptor, "w+b");
-    if (file == NULL) {
-        close(descriptor);
-    }
-    return file;
-}
-
-// Copies the `got` bytes of `start`, and then the rest of the stream.
-static bool copy_to_temporary(archive *opened, const unsigned char *start, size_t got,
-                              problem *trouble)
-{
-    const char *folder = getenv("TMPDIR");
-    folder = folder != NULL && folder[0] != '\0' ? folder : P_tmpdir;
-    opened->copy = open_temporary(folder, &opened->memory);
-    unsigned char piece[1 << 16];
-    memcpy(piece, start, got);
-    while (opened->copy != NULL && got != 0 && fwrite(piece, 1, got, opened->copy) == got) {
-        opened->file_bytes += got;
-        if (opened->file_bytes > (uint64_t)ARCHIVE_MAX_PIPED_GIB << 30) {
-            return PROBLEM(trouble, "is longer than the limit of %d GiB for a pipe (name a file)",
-                           ARCHIVE_MAX_PIPED_GIB);
-        }
-        got = feof(opened->stream) ? 0 : fread(piece, 1, sizeof piece, opened->stream);
-        if (ferror(opened->stream)) {
-            return PROBLEM(trouble, "can't read: %s", strerror(errno));
-        }
-    }
-    if (opened->copy == NULL || got != 0 || fflush(opened->copy) != 0) {
-        return PROBLEM(trouble, "can't keep a copy in %.200s: %s (name a file, or set TMPDIR)",
-                       folder, strerror(errno));
-    }
-    opened->stream = opened->copy;
-    return true;
-}
-
-// Refuses a file of another kind from its first bytes, before a pipe is copied.
-static bool take_stream(archive *opened, problem *trouble)
-{
-    struct stat status;
-    const bool regular = fstat(fileno(opened->stream), &status) == 0 && S_ISREG(status.st_mode) &&
-                         ftello(opened->stream) == 0;
+    const off_t size = fseeko(opened->stream, 0, SEEK_END) == 0 ? ftello(opened->stream) : -1;
     unsigned char start[ARCHIVE_START_BYTES] = {0};
-    const size_t got = fread(start, 1, sizeof start, opened->stream);
-    if (ferror(opened->stream)) {
+    if (size < 0 || fseeko(opened->stream, 0, SEEK_SET) != 0 ||
+        (fread(start, 1, sizeof start, opened->stream) < sizeof start && ferror(opened->stream))) {
         return PROBLEM(trouble, "can't read: %s", strerror(errno));
     }
-    if (got == 0) {
+    opened->file_bytes = (uint64_t)size;
+    if (size == 0) {
         return PROBLEM(trouble, "is empty");
     }
     if (memcmp(start, "version https://", sizeof start) == 0) {
         return PROBLEM(trouble, "is a Git LFS pointer (fetch the file itself with git lfs pull)");
     }
-    if (!formats[opened->format].check_start(start, trouble)) {
-        return false;
-    }
-    if (!regular) {
-        return copy_to_temporary(opened, start, got, trouble);
-    }
-    opened->file_bytes = (uint64_t)status.st_size;
-    return true;
+    return formats[opened->format].check_start(start, trouble);
 }
 
 static bool number_names(archive *opened, problem *trouble)
@@ -111,7 +55,7 @@ archive *archive_open(FILE *stream, archive_format format, problem *trouble)
     arena memory = {0};
     archive *opened = arena_take(&memory, 1, sizeof *opened);
     *opened = (archive){.format = format, .memory = memory, .stream = stream};
-    if (!take_stream(opened, trouble) || !formats[format].list(opened, trouble) ||
+    if (!check_start(opened, trouble) || !formats[format].list(opened, trouble) ||
         !number_names(opened, trouble)) {
         archive_close(opened);
         return NULL;
@@ -126,9 +70,6 @@ void archive_close(archive *opened)
     }
     if (opened->zip != NULL) {
         zip_discard(opened->zip);
-    }
-    if (opened->copy != NULL) {
-        fclose(opened->copy);
     }
     json_decref(opened->header);
     json_decref(opened->numbers);

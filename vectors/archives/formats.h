@@ -18,8 +18,7 @@ typedef struct placed_entry {
 struct archive {
     archive_format format;
     arena memory;
-    FILE *stream; // a regular file
-    FILE *copy;   // the same, if it is a temporary one
+    FILE *stream;
     uint64_t file_bytes;
     size_t count;
     const char **names;

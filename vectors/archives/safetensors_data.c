@@ -2,12 +2,10 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "../npy.h"
 #include "core/elements.h"
 #include "core/names.h"
 #include "formats.h"
-
-#define BIG_ENDIAN_HOST (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+#include "vectors/tensor_file.h"
 
 static const safetensors_dtype dtypes[] = {
     {"F64", 64, QX_F64, QX_F64, false},
@@ -92,21 +90,8 @@ bool safetensors_read(archive *opened, size_t index, size_t max_bytes, arena *me
     if (!read_piece(opened, index, 0, tensor->data, (size_t)entry->bytes, trouble)) {
         return false;
     }
-    if (BIG_ENDIAN_HOST) {
-        npy_swap_bytes(tensor);
-    }
+    swap_if_big_endian(tensor);
     return !dtype->is_unsigned_twin || widen_unsigned(tensor, dtype, trouble);
-}
-
-void safetensors_write_data(FILE *stream, const qx_tensor *tensor)
-{
-    if (BIG_ENDIAN_HOST) {
-        npy_swap_bytes(tensor);
-    }
-    fwrite(tensor->data, 1, qx_bytes_of(tensor->type, qx_elements_of(tensor)), stream);
-    if (BIG_ENDIAN_HOST) {
-        npy_swap_bytes(tensor);
-    }
 }
 
 bool safetensors_copy_data(FILE *stream, archive *opened, size_t index, problem *trouble)

@@ -12,7 +12,6 @@
 
 #define ARCHIVE_MAX_TENSORS 100000
 #define ARCHIVE_MAX_HEADER_MIB 16 // of a .safetensors file
-#define ARCHIVE_MAX_PIPED_GIB 16
 
 typedef enum archive_format {
     ARCHIVE_SAFETENSORS,
@@ -21,9 +20,8 @@ typedef enum archive_format {
 
 typedef struct archive archive;
 
-// Reads and checks the list of tensors; NULL on bad input. Nothing may have been taken from
-// `stream`, which stays the caller's and must outlive the archive. What is not a regular file is
-// copied to a temporary one.
+// Reads and checks the list of tensors; NULL on bad input. `stream` is a regular file, such as a
+// tensor_source's. It stays the caller's, and must outlive the archive.
 archive *archive_open(FILE *stream, archive_format format, problem *trouble);
 
 // Takes NULL too.

@@ -24,8 +24,6 @@ safetensors_entry safetensors_entry_for(const char *name, qx_type type, const qx
 bool safetensors_write_header(FILE *stream, const archive *opened, const safetensors_entry *entries,
                               size_t count, problem *trouble);
 
-void safetensors_write_data(FILE *stream, const qx_tensor *tensor);
-
 // Copies a tensor's bytes, whatever its type, a piece at a time.
 bool safetensors_copy_data(FILE *stream, archive *opened, size_t index, problem *trouble);
 

@@ -1,0 +1,140 @@
+// A checkpoint's matrices to per-channel symmetric int8, each beside its scales.
+#include <inttypes.h>
+
+#include "report.h"
+#include "rewriting.h"
+
+// The parts, in the order of quantize_symmetric's outputs.
+enum {
+    CODES,
+    SCALES
+};
+
+// Why a tensor is copied as it is; NULL if it is to be quantized.
+static const char *reason_to_keep(const rewriting *job, size_t index)
+{
+    const safetensors_entry *stored = safetensors_entry_at(job->input, index);
+    if (job->kept[index]) {
+        return "by --keep";
+    }
+    if (!qx_type_in(stored->type, QX_FLOAT_TYPES)) {
+        return "its type";
+    }
+    if (stored->bytes == 0) {
+        return "empty";
+    }
+    return stored->shape.rank < 2 ? "rank below 2" : NULL;
+}
+
+// The scales of what is quantized already stay too, so a second run changes nothing.
+static void settle_fates(const rewriting *job, fate *fates)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        fates[i] = (fate){.stored = safetensors_entry_at(job->input, i), .kept = reason_to_keep(job, i)};
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        size_t scales = 0;
+        if (!qx_type_in(fates[i].stored->type, QX_FLOAT_TYPES) &&
+            find_companion(job, i, SCALE_SUFFIX, &scales)) {
+            fates[scales].kept = "another's scales";
+        }
+    }
+}
+
+// As by NumPy's keepdims, so that codes * scales broadcasts and the shape tells the axis.
+static qx_shape shape_of_scales(const qx_shape *shape, int32_t axis)
+{
+    qx_shape scales = *shape;
+    for (size_t i = 0; i < shape->rank; i++) {
+        scales.dims[i] = i == (size_t)axis ? shape->dims[i] : 1;
+    }
+    return scales;
+}
+
+static void plan_quantized(rewriting *job, size_t index, int32_t axis)
+{
+    const safetensors_entry *stored = safetensors_entry_at(job->input, index);
+    if ((size_t)axis >= stored->shape.rank) {
+        fail("%s: axis %" PRId32 " is outside its shape %s (use another --axis, or --keep it)",
+             place_of(job, index), axis, spell_shape(&stored->shape).text);
+    }
+    size_t other = 0;
+    if (find_companion(job, index, SCALE_SUFFIX, &other) ||
+        find_companion(job, index, ZERO_POINT_SUFFIX, &other)) {
+        fail("%s: the file has a '%.200s' already, which would be taken for its encoding (copy it "
+             "with --keep)",
+             place_of(job, index), archive_name(job->input, other));
+    }
+    const qx_shape list = shape_of_scales(&stored->shape, axis);
+    const char *list_name = arena_print(job->work->memory, "%s" SCALE_SUFFIX, stored->name);
+    plan_part(job, index, CODES, safetensors_entry_for(stored->name, QX_I8, &stored->shape));
+    plan_part(job, index, SCALES, safetensors_entry_for(list_name, QX_F32, &list));
+}
+
+static void quantize_one(const rewriting *job, size_t index, qx_tensor parts[MAX_PARTS], void *own)
+{
+    const checkpoint_report *report = own;
+    const conversion *work = job->work;
+    const qx_tensor stored = read_tensor(job, index);
+    const qx_tensor values = as_f32(work, &stored);
+    const size_t channels = values.shape.dims[report->axis];
+    parts[SCALES] = new_tensor(work, QX_F32, &(qx_shape){1, {channels}});
+    parts[CODES] = new_tensor(work, QX_I8, &values.shape);
+    parts[CODES].quantization = (qx_quantization){
+        .count = channels, .scales = parts[SCALES].data, .per_channel = true, .axis = report->axis};
+    qx_attrs attrs = QX_ATTRS_INIT;
+    attrs.has_axis = true;
+    attrs.axis = report->axis;
+    compute(work, (qx_call){.op = QX_OP_QUANTIZE_SYMMETRIC,
+                            .attrs = &attrs,
+                            .input_count = 1,
+                            .inputs = &values,
+                            .output_count = 2,
+                            .outputs = parts});
+
+    // An attention mask's -inf would come back as a small number, and the model would still load.
+    const loss lost = measure_loss(&values, &parts[CODES]);
+    if (lost.finite != qx_elements_of(&values)) {
+        fail("%s: as f32 it has %zu NaN and %zu infinite values, which int8 can't hold (copy it "
+             "with --keep)",
+             work->place, lost.nans, qx_elements_of(&values) - lost.finite - lost.nans);
+    }
+    report->fates[index].lost = lost;
+}
+
+void quantize_checkpoint(conversion *work)
+{
+    const arguments *given = work->given;
+    rewriting job = start_rewriting(
+        work, (const char *[]){"--axis", "--keep", "--json", "--symmetric", "--type", NULL});
+    if (argument_type(given, "--type", QX_INTEGER_TYPES, QX_I8) != QX_I8) {
+        fail("%s: a whole checkpoint is quantized only to i8 (name one tensor as FILE:TENSOR)",
+             work->place);
+    }
+    checkpoint_report report = {
+        .axis = (int32_t)argument_integer(given, "--axis", 0, QX_MAX_RANK - 1, 0),
+        .count = job.count,
+        .fates = arena_take(given->memory, job.count, sizeof *report.fates),
+    };
+    settle_fates(&job, report.fates);
+    for (size_t i = 0; i < job.count; i++) {
+        if (report.fates[i].kept != NULL) {
+            plan_copy(&job, i);
+        } else {
+            plan_quantized(&job, i, report.axis);
+        }
+    }
+    for (size_t i = 0; i < job.piece_count; i++) {
+        report.output_bytes += job.pieces[i].entry.bytes;
+    }
+
+    const char *json_path = argument_text(given, "--json");
+    FILE *table = report_stream(given, 2, (const char *[]){argument_text(given, "--output"), json_path});
+    FILE *json = json_path != NULL ? open_output(given, json_path) : NULL;
+    if (write_pieces(&job, quantize_one, &report) && json != NULL) {
+        write_checkpoint_json(json, &report);
+    }
+    commit_outputs();
+    print_checkpoint_table(table, &report);
+    end_rewriting(&job);
+}
