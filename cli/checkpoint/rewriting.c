@@ -184,7 +184,8 @@ bool write_pieces(rewriting *job, part_maker *make, void *own)
             work->place = place_of(job, held);
             make(job, held, parts, own);
         }
-        write_little_endian(stream, &parts[next->part]);
+        swap_if_big_endian(&parts[next->part]); // in place, as each part is written once
+        fwrite(parts[next->part].data, 1, (size_t)next->entry.bytes, stream);
     }
     arena_clear(&passing);
     work->memory = work->given->memory;

@@ -81,6 +81,51 @@ Test(convert, f64_is_converted_with_a_notice)
     expect_file("q", I8(1));
 }
 
+Test(convert, every_format_carries_values_codes_scales_and_zero_points)
+{
+    save("x", &(qx_tensor){.type = QX_F32, .shape = {2, {2, 2}}, .data = (float[]){255, 1, -127.5F, -1}});
+    static const char *const endings[] = {"npy", "raw", "csv", "txt", "h", "hex"};
+    for (size_t i = 0; i < QX_COUNT_OF(endings); i++) {
+        const outcome result =
+            shell("set -e; e=%s; common='--axis 0 --shape 2,2'\n"
+                  "qx quantize x -o q.$e $common --save-scales s.$e --save-zero-points z.$e\n"
+                  "common=\"$common --scales s.$e --zero-points z.$e\"\n"
+                  "qx dequantize q.$e -o y.$e $common --input-type i8\n"
+                  "qx quantize y.$e -o again $common --input-type f32\n"
+                  "qx dequantize again -o back $common; cmp back x",
+                  endings[i]);
+        cr_expect_eq(result.status, 0, "%s: %s%s", endings[i], result.out, result.err);
+    }
+}
+
+Test(convert, raw_bf16_is_quantized_or_widened)
+{
+    write_file("x.raw", "\x80\x3f\x40\xc0", 4);
+    expect_success("qx quantize x.raw -o q --input-type bf16 --scale 0.5");
+    expect_file("q", I8(2, -6));
+    expect_success("qx dequantize x.raw -o y --input-type bf16");
+    expect_file("y", F32(1, -3));
+}
+
+Test(convert, text_is_not_given_a_type_or_channels_by_guessing)
+{
+    write_text("t.txt", "200 1\n2 3\n");
+    expect_refusal("qx dequantize t.txt -o y --scale 1", "t.txt: states no type");
+    expect_success("qx dequantize t.txt -o y --scale 1 --input-type i8 --shape 4");
+    expect_file("y", F32(-56, 1, 2, 3));
+    expect_refusal("qx quantize t.txt -o q --symmetric --axis 0 --scales s",
+                   "t.txt: states no shape, which --axis needs");
+    write_text("t.csv", "254,1\n2,127\n");
+    expect_success("qx quantize t.csv -o q --symmetric --axis 0 --scales s");
+    expect_file("s", F32(2, 1));
+}
+
+Test(convert, a_report_stays_out_of_a_piped_format)
+{
+    save("x", F32(1, -2));
+    cr_expect_str_eq(expect_success("qx quantize x -o raw:- --scale 1"), "\x01\xfe");
+}
+
 Test(convert, bad_input_is_named_and_writes_nothing)
 {
     save("x", F32(1, 0));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats.h"
-#include "vectors/nearest_name.h"
+#include "vectors/suggestion.h"
 
 #define LISTED_NAMES 5
 

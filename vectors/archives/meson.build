@@ -1,6 +1,5 @@
 archive_sources = files(
   'archive.c',
-  'nearest_name.c',
   'npz.c',
   'safetensors_data.c',
   'safetensors_header.c',

@@ -1,1 +1,4 @@
-criterion_tests += {}
+criterion_tests += {
+  'checkpoints': files('../command.c', 'commands.c', 'made_files.c', 'npz.c', 'safetensors.c'),
+}
+topic_deps += {'checkpoints': [conformance_dep, archive_deps]}
