@@ -74,6 +74,7 @@ static float *find_ranges(const job *work, const qx_quantization *channels)
     const size_t count = qx_elements_of(&work->values);
     for (size_t i = 0; i < count; i++) {
         float *range = ranges + i / layout.inner % layout.channels * 2;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): file_as_f32 always gives data
         if (isfinite(values[i])) {
             range[0] = fminf(range[0], values[i]);
             range[1] = fmaxf(range[1], values[i]);

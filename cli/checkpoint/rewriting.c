@@ -103,7 +103,8 @@ qx_tensor read_tensor(const rewriting *job, size_t index)
 {
     qx_tensor tensor;
     problem trouble;
-    if (!archive_read(job->input, index, tensor_max_bytes(), job->work->memory, &tensor, &trouble)) {
+    if (!archive_read(job->input, index, tensor_max_bytes(), job->work->memory, &tensor,
+                      &trouble)) {
         fail("%s: %s", job->work->input.name.path, trouble.text);
     }
     return tensor;
@@ -168,7 +169,7 @@ bool write_pieces(rewriting *job, part_maker *make, void *own)
     static arena passing;
     work->memory = &passing;
     qx_tensor parts[MAX_PARTS] = {0};
-    size_t held = SIZE_MAX;
+    size_t held = 0;
     for (size_t i = 0; i < job->piece_count && !ferror(stream); i++) {
         const piece *next = &job->pieces[i];
         if (next->part == COPIED) {
@@ -178,7 +179,7 @@ bool write_pieces(rewriting *job, part_maker *make, void *own)
             }
             continue;
         }
-        if (next->source != held) {
+        if (parts[next->part].data == NULL || next->source != held) {
             arena_clear(&passing);
             held = next->source;
             work->place = place_of(job, held);

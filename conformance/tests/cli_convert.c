@@ -115,7 +115,7 @@ Test(convert, text_is_not_given_a_type_or_channels_by_guessing)
     expect_file("y", F32(-56, 1, 2, 3));
     expect_refusal("qx quantize t.txt -o q --symmetric --axis 0 --scales s",
                    "t.txt: states no shape, which --axis needs");
-    write_text("t.csv", "254,1\n2,127\n");
+    write_text("t.csv", "254.0,1.0\n2.0,127.0\n");
     expect_success("qx quantize t.csv -o q --symmetric --axis 0 --scales s");
     expect_file("s", F32(2, 1));
 }

@@ -1,5 +1,6 @@
-// The header of a .safetensors file: a little-endian 64-bit length, then that much JSON, which gives
-// each tensor's dtype, shape and data_offsets. The tensors fill the rest of the file, with no gaps.
+// The header of a .safetensors file: a little-endian 64-bit length, then that much JSON, which
+// gives each tensor's dtype, shape and data_offsets. The tensors fill the rest of the file, with no
+// gaps.
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -44,7 +45,8 @@ static bool check_value_count(const char *text, size_t length, problem *trouble)
         i += quoted && text[i] == '\\';
     }
     return values <= MAX_JSON_VALUES ||
-           PROBLEM(trouble, "the header has more JSON values than the limit of %d", MAX_JSON_VALUES);
+           PROBLEM(trouble, "the header has more JSON values than the limit of %d",
+                   MAX_JSON_VALUES);
 }
 
 static bool parse_header(archive *opened, arena *scratch, problem *trouble)
@@ -76,7 +78,8 @@ static bool check_metadata(json_t *metadata, problem *trouble)
     bool good = metadata == NULL || json_is_null(metadata) || json_is_object(metadata);
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(metadata, key, value) {
+    json_object_foreach(metadata, key, value)
+    {
         good = good && json_is_string(value);
     }
     return good || PROBLEM(trouble, "the header's " METADATA " must map names to strings");
@@ -154,7 +157,8 @@ static bool take_entries(archive *opened, problem *trouble)
     opened->entries = arena_take(&opened->memory, count, sizeof *opened->entries);
     const char *name = NULL;
     json_t *fields = NULL;
-    json_object_foreach(opened->header, name, fields) {
+    json_object_foreach(opened->header, name, fields)
+    {
         if (strcmp(name, METADATA) == 0) {
             continue;
         }
@@ -227,17 +231,17 @@ static char *spell_header(json_t *metadata, const safetensors_entry *entries, si
 {
     json_t *header = json_pack("{s:O*}", METADATA, metadata);
     bool failed = false;
-    uint64_t offset = 0;
+    json_int_t offset = 0;
     for (const safetensors_entry *entry = entries; entry < entries + count; entry++) {
         json_t *dims = json_array();
         for (size_t i = 0; i < entry->shape.rank; i++) {
-            failed |= json_array_append_new(dims, json_integer((json_int_t)entry->shape.dims[i])) != 0;
+            failed |=
+                json_array_append_new(dims, json_integer((json_int_t)entry->shape.dims[i])) != 0;
         }
-        json_t *fields =
-            json_pack("{s:s, s:o, s:[I, I]}", "dtype", entry->dtype, "shape", dims, "data_offsets",
-                      (json_int_t)offset, (json_int_t)(offset + entry->bytes));
+        json_t *fields = json_pack("{s:s, s:o, s:[I, I]}", "dtype", entry->dtype, "shape", dims,
+                                   "data_offsets", offset, offset + (json_int_t)entry->bytes);
         failed |= json_object_set_new(header, entry->name, fields) != 0;
-        offset += entry->bytes;
+        offset += (json_int_t)entry->bytes;
     }
     char *text = failed ? NULL : json_dumps(header, JSON_COMPACT);
     json_decref(header);
@@ -248,7 +252,8 @@ bool safetensors_write_header(FILE *stream, const archive *opened, const safeten
                               size_t count, problem *trouble)
 {
     if (count > ARCHIVE_MAX_TENSORS) {
-        return PROBLEM(trouble, "would have more tensors than the limit of %d", ARCHIVE_MAX_TENSORS);
+        return PROBLEM(trouble, "would have more tensors than the limit of %d",
+                       ARCHIVE_MAX_TENSORS);
     }
     char *text = spell_header(json_object_get(opened->header, METADATA), entries, count);
     if (text == NULL) {

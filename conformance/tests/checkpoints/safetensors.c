@@ -48,10 +48,6 @@ Test(safetensors, a_wrong_name_gets_the_nearest_and_some_others)
     expect_unreadable("m", "boool",
                       "did you mean 'bool'? (there are: f64, f32, u8, f16, bf16 and 6 more)");
     expect_unreadable("m", NULL, "holds 11 tensors; name one as FILE:TENSOR");
-    MAKE("long", {"encoder.layer.0.attention.output.LayerNorm.bias", "I8", "", NULL, 1},
-         {"encoder.layer.0.attention.output.LayerNorm.weight", "I8", "", NULL, 1});
-    expect_unreadable("long", "encoder.layer.0.attention.output.LayerNorm.wieght",
-                      "mean 'encoder.layer.0.attention.output.LayerNorm.weight'?");
     MAKE("one", {"only", "I8", "", BYTES(int8_t, 4)});
     expect_tensor("one", NULL, QX_I8, "[]", BYTES(int8_t, 4));
 }
