@@ -77,12 +77,12 @@ static const char *advice_for(const char *text, const json_error_t *error)
         return " (write the strings \"nan\", \"inf\" and \"-inf\")";
     }
     if (json_error_code(error) == json_error_premature_end_of_input) {
-        return " (is the file cut short? A case must be on one line)";
+        return " (is the file cut short?)";
     }
     return "";
 }
 
-json_t *json_parse_line(const char *text, size_t length, problem *trouble)
+json_t *json_parse_lines(const char *text, size_t length, size_t *line, problem *trouble)
 {
     size_t size = 0;
     if (!respell(text, NULL, &size, trouble)) {
@@ -100,12 +100,22 @@ json_t *json_parse_line(const char *text, size_t length, problem *trouble)
     if (value == NULL) {
         problem_write(trouble, "bad JSON near column %d: %s%s", error.column, error.text,
                       advice_for(text, &error));
+        if (error.line > 1) {
+            problem_locate(trouble, "in the object from line %zu", *line);
+            *line += (size_t)error.line - 1;
+        }
     } else if (!json_is_object(value)) {
-        problem_write(trouble, "the line must be one JSON object, {...}");
+        problem_write(trouble, "want one JSON object, {...}");
         json_decref(value);
         value = NULL;
     }
     return value;
+}
+
+json_t *json_parse_line(const char *text, size_t length, problem *trouble)
+{
+    size_t line = 1;
+    return json_parse_lines(text, length, &line, trouble);
 }
 
 // Counts the bytes of the text with its bare words respelled, and writes them unless `out` is NULL.

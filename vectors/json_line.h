@@ -13,6 +13,10 @@
 // -0 and integers beyond 64 bits become reals, so that they keep their value as floats.
 json_t *json_parse_line(const char *text, size_t length, problem *trouble);
 
+// The same for text that may have several lines. On bad syntax, moves `*line` from the number of
+// the first to that of the one at fault.
+json_t *json_parse_lines(const char *text, size_t length, size_t *line, problem *trouble);
+
 // The same, but it also takes the bare NaN, Infinity and -Infinity that Python's json writes.
 json_t *json_parse_lenient_line(const char *text, problem *trouble);
 

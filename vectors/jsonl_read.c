@@ -3,23 +3,23 @@
 
 #include "json_case.h"
 #include "json_line.h"
-#include "lines.h"
+#include "text/json_objects.h"
 #include "vectors/jsonl.h"
 
-static bool read_cases(line_reader *lines, const char *folder, data_demand demand, case_sink sink,
-                       void *user, problem *trouble)
+static bool read_cases(object_reader *objects, const char *folder, data_demand demand,
+                       case_sink sink, void *user, problem *trouble)
 {
     for (bool wanted = true; wanted;) {
-        if (!line_next(lines, trouble)) {
+        if (!object_next(objects, trouble)) {
             return false;
         }
-        if (lines->text == NULL) {
+        if (objects->text == NULL) {
             break;
         }
         arena memory = {0};
         vector_case vector;
         const case_reading reading = {&vector, folder, &memory, trouble, demand};
-        json_t *object = json_parse_line(lines->text, lines->length, trouble);
+        json_t *object = json_parse_lines(objects->text, objects->length, &objects->line, trouble);
         const bool good = object != NULL && json_to_case(object, &reading);
         wanted = good && sink(user, &vector);
         json_decref(object);
@@ -43,12 +43,12 @@ static bool read_path(const char *path, data_demand demand, case_sink sink, void
     const char *slash = strrchr(path, '/');
     const char *folder =
         arena_print(&memory, "%.*s", slash != NULL ? (int)(slash + 1 - path) : 0, path);
-    line_reader lines = {.stream = stream};
-    const bool good = read_cases(&lines, folder, demand, sink, user, trouble);
+    object_reader objects = {.lines.stream = stream};
+    const bool good = read_cases(&objects, folder, demand, sink, user, trouble);
     if (!good) {
-        problem_locate(trouble, "%s:%zu", piped ? "standard input" : path, lines.number);
+        problem_locate(trouble, "%s:%zu", piped ? "standard input" : path, objects.line);
     }
-    line_reader_free(&lines);
+    object_reader_free(&objects);
     arena_clear(&memory);
     if (!piped) {
         fclose(stream);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "vectors/text_decoding.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool grow(line_reader *reader, problem *trouble)
@@ -25,21 +27,41 @@ static bool grow(line_reader *reader, problem *trouble)
     return true;
 }
 
+static FILE *source_of(const line_reader *reader)
+{
+    return reader->decoded != NULL ? reader->decoded : reader->stream;
+}
+
+// UTF-8 never has the bytes of UTF-16's mark.
+static bool decode_if_wide(line_reader *reader, problem *trouble)
+{
+    const int first = getc_unlocked(reader->stream);
+    if (first == EOF || ungetc(first, reader->stream) < 0xfe) {
+        return true;
+    }
+    reader->decoded = text_decode_stream(reader->stream, &reader->memory, trouble);
+    return reader->decoded != NULL;
+}
+
 static bool read_line(line_reader *reader, problem *trouble)
 {
-    reader->number++;
+    if (reader->number++ == 0 && !decode_if_wide(reader, trouble)) {
+        return false;
+    }
+    FILE *stream = source_of(reader);
     size_t length = 0;
-    for (int byte; (byte = getc_unlocked(reader->stream)) != EOF && byte != '\n';) {
+    for (int byte; (byte = getc_unlocked(stream)) != EOF && byte != '\n';) {
         if (byte == '\0') {
-            return PROBLEM(trouble,
-                           "there is a zero byte: this is binary or UTF-16, not UTF-8 text");
+            return PROBLEM(
+                trouble,
+                "there is a zero byte: this is binary, or UTF-16 without a byte order mark");
         }
         if (length == reader->capacity && !grow(reader, trouble)) {
             return false;
         }
         reader->buffer[length++] = (char)byte;
     }
-    if (ferror(reader->stream)) {
+    if (ferror(stream)) {
         return PROBLEM(trouble, "can't read: %s", strerror(errno));
     }
     reader->text = "";
@@ -57,7 +79,7 @@ static bool read_line(line_reader *reader, problem *trouble)
 
 bool line_next(line_reader *reader, problem *trouble)
 {
-    while (!feof(reader->stream)) {
+    while (!feof(source_of(reader))) {
         if (!read_line(reader, trouble)) {
             return false;
         }
@@ -71,6 +93,10 @@ bool line_next(line_reader *reader, problem *trouble)
 
 void line_reader_free(line_reader *reader)
 {
+    if (reader->decoded != NULL) {
+        fclose(reader->decoded);
+    }
+    arena_clear(&reader->memory);
     free(reader->buffer);
     *reader = (line_reader){0};
 }

@@ -2,6 +2,7 @@
 #ifndef VECTORS_LINES_H
 #define VECTORS_LINES_H
 
+#include "vectors/arena.h"
 #include "vectors/problem.h"
 
 #define LINE_MAX_BYTES ((size_t)64 << 20)
@@ -14,6 +15,8 @@ typedef struct line_reader {
     size_t length;
     char *buffer;
     size_t capacity;
+    FILE *decoded; // read in place of a stream of UTF-16, which is held whole in `memory`
+    arena memory;
 } line_reader;
 
 // Moves to the next line that isn't blank, and reads nothing beyond it. False on bad input.

@@ -1,5 +1,5 @@
 # ./run links these with libFuzzer. Any other build only puts them under the project's warnings.
-foreach name : ['jsonl', 'npy', 'request', 'tflite']
+foreach name : ['jsonl', 'npy', 'request', 'text', 'tflite']
   build_target(
     'fuzz-' + name, name + '.c', 'input_file.c',
     target_type: get_option('fuzz') ? 'executable' : 'static_library',

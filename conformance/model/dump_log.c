@@ -9,7 +9,7 @@
 #include "conformance/device_dump.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
-#include "vectors/whole_file.h"
+#include "vectors/text_decoding.h"
 
 #define MAX_LOG_BYTES ((size_t)256 << 20)
 #define TAG "tensor-"
@@ -42,27 +42,15 @@ typedef struct log_reader {
     block now;
 } log_reader;
 
-// Drops colour codes, zero bytes (a board's reset sends some, and UTF-16 has them) and byte order
-// marks, and makes every line end in \n.
-static void make_plain(file_bytes *file)
+// Drops what a board's reset sends: zero bytes, and noise at the start of a line.
+static void drop_noise(file_bytes *file)
 {
     char *out = file->data;
     for (size_t i = 0; i < file->size; i++) {
-        *out = file->data[i];
-        out += *out != '\0';
-    }
-    *out = '\0';
-    out = file->data;
-    for (const char *at = file->data; *at != '\0'; at++) {
+        const unsigned char byte = (unsigned char)file->data[i];
         const bool starts_line = out == file->data || out[-1] == '\n';
-        if (at[0] == '\033' && at[1] == '[') {
-            at += 1 + strspn(at + 2, DIGITS ";?");
-            at += isalpha((unsigned char)at[1]) != 0;
-        } else if (*at == '\r') {
-            *out = '\n';
-            out += at[1] != '\n' && at[1] != '\r';
-        } else if (!starts_line || (unsigned char)*at < 0x80) {
-            *out++ = *at;
+        if (byte != 0 && (!starts_line || byte < 0x80)) {
+            *out++ = (char)byte;
         }
     }
     *out = '\0';
@@ -318,7 +306,11 @@ bool device_log_read(const char *path, device_dump *dump, arena *memory, problem
     if (!whole_file_read(path, MAX_LOG_BYTES, memory, &file, trouble)) {
         return false;
     }
-    make_plain(&file);
+    if (!text_decode(file.data, file.size, memory, &file, trouble)) {
+        problem_locate(trouble, "%s", path);
+        return false;
+    }
+    drop_noise(&file);
     log_reader reader = {.dump = dump, .memory = memory, .trouble = trouble};
     bool good = true;
     for (char *line = file.data, *end = NULL; good && line != NULL; line = end) {

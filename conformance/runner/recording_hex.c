@@ -5,6 +5,7 @@
 
 #include "core/elements.h"
 #include "recording.h"
+#include "vectors/text_decoding.h"
 
 #define MAX_WORD 40
 
@@ -29,7 +30,7 @@ static bool skip_comment(scanner *in)
         return PROBLEM(in->trouble, "a '/' starts no comment");
     }
     for (int before = 0, byte; (byte = next(in)) != EOF; before = byte) {
-        if (kind == '/' ? byte == '\n' || byte == '\r' : before == '*' && byte == '/') {
+        if (kind == '/' ? byte == '\n' : before == '*' && byte == '/') {
             return true;
         }
     }
@@ -141,8 +142,14 @@ bool read_hex_memory(FILE *stream, const qx_tensor *tensor, void *data, size_t *
 {
     const size_t count = qx_elements_of(tensor);
     bool *given = arena_take(memory, count, sizeof *given);
-    scanner in = {stream, 1, trouble};
-    if (!read_words(&in, tensor->type, data, given, count)) {
+    scanner in = {text_decode_stream(stream, memory, trouble), 1, trouble};
+    if (in.stream == NULL) {
+        *line = 0;
+        return false;
+    }
+    const bool good = read_words(&in, tensor->type, data, given, count);
+    fclose(in.stream);
+    if (!good) {
         *line = in.line;
         return false;
     }

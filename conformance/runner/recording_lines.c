@@ -4,8 +4,8 @@
 #include "conformance/case_folder.h"
 #include "json_data.h"
 #include "json_line.h"
-#include "lines.h"
 #include "recording.h"
+#include "text/json_objects.h"
 #include "vectors/reply.h"
 
 #define RECORD_FORMAT 1
@@ -31,7 +31,7 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
     return true;
 }
 
-static bool keep_reply(recording *into, const json_t *object, const line_reader *lines,
+static bool keep_reply(recording *into, const json_t *object, const object_reader *objects,
                        problem *trouble)
 {
     const json_t *id = json_field(object, "id");
@@ -49,8 +49,8 @@ static bool keep_reply(recording *into, const json_t *object, const line_reader 
     }
     record kept = {
         .id = id_as_word(json_string_value(id), &into->memory),
-        .place = arena_print(&into->memory, "%s:%zu", into->base.value, lines->number),
-        .line = arena_copy(&into->memory, lines->text, lines->length + 1, 1),
+        .place = arena_print(&into->memory, "%s:%zu", into->base.value, objects->line),
+        .line = arena_copy(&into->memory, objects->text, objects->length + 1, 1),
     };
     const json_t *hash = json_field(object, "hash");
     if (hash != NULL && !parse_hash(json_string_value(hash), &kept, trouble)) {
@@ -60,20 +60,17 @@ static bool keep_reply(recording *into, const json_t *object, const line_reader 
     return true;
 }
 
-static bool keep_replies(recording *into, line_reader *lines, problem *trouble)
+static bool keep_replies(recording *into, object_reader *objects, problem *trouble)
 {
-    while (line_next(lines, trouble)) {
-        if (lines->text == NULL) {
+    while (object_next_in_log(objects, trouble)) {
+        if (objects->text == NULL) {
             return true;
         }
-        if (lines->text[strspn(lines->text, " \t\r")] != '{') {
-            continue;
-        }
         // A reply that is cut short must not pass for log, which would only skip its case.
-        json_t *object = json_parse_lenient_line(lines->text, trouble);
-        const bool good = object != NULL ? keep_reply(into, object, lines, trouble)
-                                         : strstr(lines->text, "\"id\"") == NULL &&
-                                               strstr(lines->text, "\"outputs\"") == NULL;
+        json_t *object = json_parse_lenient_line(objects->text, trouble);
+        const bool good = object != NULL ? keep_reply(into, object, objects, trouble)
+                                         : strstr(objects->text, "\"id\"") == NULL &&
+                                               strstr(objects->text, "\"outputs\"") == NULL;
         json_decref(object);
         if (!good) {
             return false;
@@ -85,14 +82,14 @@ static bool keep_replies(recording *into, line_reader *lines, problem *trouble)
 bool load_recorded_lines(recording *into, const char *path, problem *trouble)
 {
     into->read = read_answer;
-    line_reader lines = {.stream = fopen(path, "rb")};
-    if (lines.stream == NULL) {
+    object_reader objects = {.lines.stream = fopen(path, "rb")};
+    if (objects.lines.stream == NULL) {
         return PROBLEM(trouble, "%s: can't open: %s", path, strerror(errno));
     }
     const bool good =
-        keep_replies(into, &lines, trouble) || PROBLEM_AT(trouble, "%s:%zu", path, lines.number);
-    fclose(lines.stream);
-    line_reader_free(&lines);
+        keep_replies(into, &objects, trouble) || PROBLEM_AT(trouble, "%s:%zu", path, objects.line);
+    fclose(objects.lines.stream);
+    object_reader_free(&objects);
     return good &&
            (into->count != 0 ||
             PROBLEM(trouble, "%s: has no reply: a line that is one JSON object with an \"id\"",

@@ -17,6 +17,7 @@ typedef struct finder {
     bool bare_hex;
     fault *found;
     const char *prose;  // where the words since the last values or statement start, or NULL
+    const char *header; // their last line
     doubt prose_doubt;  // about those words
     text_array now;     // the array that may still get rows
     bool bracketed;     // that array
@@ -57,7 +58,7 @@ bool starts_values(const char *at, bool bare_hex)
 static bool is_row(const char *at, bool bare_hex)
 {
     at = after(at, BLANKS ",;\"");
-    if (starts_values(at, bare_hex)) {
+    if (*at == '\n' || *at == '\0' || starts_values(at, bare_hex)) {
         return true;
     }
     const span word = word_at(at);
@@ -175,7 +176,8 @@ static void add_values(finder *in, span label, span values, const description *s
         in->now.values.end = values.end;
     } else {
         close_array(in);
-        in->now = (text_array){.name = label, .values = values, .has_header = in->prose != NULL};
+        in->now =
+            (text_array){.name = label, .values = values, .header = labelled ? NULL : in->header};
         in->now.stated = stated != NULL ? *stated : in->now.stated;
         in->bracketed = bracketed;
         in->labelled_rows = same_line;
@@ -190,13 +192,14 @@ static void add_values(finder *in, span label, span values, const description *s
         }
     }
     in->next_index = index + 1;
-    in->prose = NULL;
+    in->prose = in->header = NULL;
     in->prose_doubt = (doubt){0};
 }
 
 static void add_prose(finder *in, span line)
 {
-    const char *const cause = "this line is no row of numbers, but may be meant as one";
+    const char *const cause = "this line is no row of numbers, but may be meant as one (remove it, "
+                              "or end a label with a colon)";
     const bool resembles = resembles_values(line, in->bare_hex);
     if (resembles) {
         raise_doubt(&in->prose_doubt, line.start, cause);
@@ -207,6 +210,7 @@ static void add_prose(finder *in, span line)
         raise_doubt(&in->now.unsure, line.start, cause);
     }
     in->prose = in->prose != NULL ? in->prose : line.start;
+    in->header = line.start;
 }
 
 // What follows the bracket that closes the one at `open`; NULL if none does.
@@ -282,6 +286,7 @@ static const char *take_brackets(finder *in, const char *head, const char *start
         values.start = after(call + 1, SPACES);
         values.end = is_among(*values.start, "[{(") ? after_brackets(values.start)
                                                     : word_at(values.start).end;
+        stated.has_shape = !is_among(*values.start, "[{("); // a scalar
         if (!read_arguments((span){values.end, end}, &stated, in->found)) {
             return NULL;
         }
@@ -335,7 +340,7 @@ static const char *take_statement(finder *in, span line)
     }
     const span label = trimmed((span){line.start, start});
     const span first = word_at(start);
-    if (!bare && *first.end == ';' && is_among(*after(first.end + 1, BLANKS), "\n") &&
+    if (!bare && *first.end == ';' && strcspn(after(first.end + 1, BLANKS), "\n") == 0 &&
         *after(label.end, BLANKS) == '=' && memchr(label.start, '[', span_length(label)) == NULL) {
         take_scalar(in, label, first);
         return first.end;
@@ -381,7 +386,7 @@ bool find_array(char *text, const char *name, bool bare_hex, text_array *array, 
         }
     }
     close_array(&in);
-    *array = in.chosen;
+    *array = in.arrays != 0 ? in.chosen : (text_array){.unsure = in.prose_doubt};
     *several = in.arrays > 1;
     return choose(&in);
 }

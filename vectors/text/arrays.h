@@ -17,7 +17,7 @@ typedef struct text_array {
     span name; // or label; empty if it has none
     span values;
     description stated;
-    bool has_header;
+    const char *header; // the line of words above unlabelled values, or NULL
     doubt unsure;
 } text_array;
 

@@ -2,9 +2,12 @@
 #include "vectors/text_decoding.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <iconv.h>
-#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "vectors/tensor_text.h"
 
 static const char *wide_encoding(const char *bytes, size_t size)
 {
@@ -78,4 +81,33 @@ bool text_decode(const char *bytes, size_t size, arena *memory, file_bytes *text
     }
     make_plain(text);
     return true;
+}
+
+static bool copy_stream(FILE *from, FILE *to, problem *trouble)
+{
+    char piece[1 << 14];
+    for (size_t total = 0; !feof(from);) {
+        const size_t size = fread(piece, 1, sizeof piece, from);
+        if (ferror(from) || fwrite(piece, 1, size, to) != size) {
+            return PROBLEM(trouble, "can't read: %s", strerror(errno));
+        }
+        total += size;
+        if (total > TEXT_MAX_BYTES) {
+            return PROBLEM(trouble, "is larger than the limit of %zu MiB", TEXT_MAX_BYTES >> 20);
+        }
+    }
+    return true;
+}
+
+FILE *text_decode_stream(FILE *stream, arena *memory, problem *trouble)
+{
+    file_bytes saved = {0};
+    file_bytes text = {0};
+    FILE *copy = open_memstream(&saved.data, &saved.size);
+    problem_write(trouble, "there is no memory to read it");
+    bool good = copy != NULL && copy_stream(stream, copy, trouble);
+    good = copy != NULL && fclose(copy) == 0 && good &&
+           text_decode(saved.data, saved.size, memory, &text, trouble);
+    free(saved.data);
+    return good ? fmemopen(text.data, text.size, "r") : NULL;
 }

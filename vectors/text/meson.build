@@ -3,6 +3,7 @@ text_sources = files(
   'cleaning.c',
   'declaration.c',
   'decoding.c',
+  'json_objects.c',
   'log_prefix.c',
   'number.c',
   'read.c',

@@ -73,8 +73,8 @@ static bool settle_shape(const text_array *array, array_values *read, const text
     }
     result->shape_is_guess = !read->bracketed;
     if (read->unsure.cause != NULL) {
-        return FAULT(found, read->unsure.at, "%s; if all is as it should be, give the shape",
-                     read->unsure.cause);
+        return FAULT(found, read->unsure.at, "%s%s", read->unsure.cause,
+                     read->count != 0 ? "; if all is as it should be, give the shape" : "");
     }
     return read->count != 0 || read->bracketed || FAULT(found, NULL, "has no numbers");
 }

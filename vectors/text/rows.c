@@ -111,7 +111,13 @@ static bool only_wraps(const row_watch *watch)
            ((watch->all_gaps & cells) == 0 || !watch->row_lacks_comma);
 }
 
-void watch_table(row_watch *watch, qx_type type, bool has_header)
+static bool names_index(const char *header)
+{
+    return span_among(name_at(after(header, BLANKS "\"")),
+                      "i id idx index row step t time time_ms time_s time_us timestamp ms millis");
+}
+
+void watch_table(row_watch *watch, qx_type type, const char *header)
 {
     if (watch->widest == 2 && watch->split_gaps == watch->gaps &&
         qx_type_in(type, QX_FLOAT_TYPES)) {
@@ -122,17 +128,33 @@ void watch_table(row_watch *watch, qx_type type, bool has_header)
         raise_doubt(&watch->unsure, watch->first,
                     "the separators may be thousands separators (write 1234)");
     }
+    if (watch->columns > 1 && header != NULL && names_index(header)) {
+        raise_doubt(&watch->unsure, header,
+                    "the first column may be an index or a time (remove it)");
+    }
     if (watch->ragged && !only_wraps(watch)) {
         raise_doubt(
             &watch->unsure, watch->short_row,
             "this row's length differs from the first's, so a cell may be missing or split");
     }
-    if (watch->columns > 1 && watch->rows > 2U - has_header && !watch->breaks_index) {
+    if (watch->columns > 1 && watch->rows > (header != NULL ? 1 : 2) && !watch->breaks_index) {
         raise_doubt(&watch->unsure, watch->first,
                     "the first column counts up, so it may be an index (remove it)");
     }
-    if (watch->columns > 1 && watch->rows > 1 && !watch->breaks_header && !has_header) {
+    if (watch->columns > 1 && watch->rows > 1 && !watch->breaks_header) {
         raise_doubt(&watch->unsure, watch->first,
                     "the first row counts up from 0, so it may be a header (remove it)");
+    }
+}
+
+void watch_hex_table(row_watch *watch)
+{
+    if (watch->rows < 2) {
+        return;
+    }
+    const size_t width = span_length(word_at(watch->first));
+    if (strcspn(watch->first, DIGITS) >= strcspn(watch->first, "\n") &&
+        width != span_length(watch->last.word)) {
+        raise_doubt(&watch->unsure, watch->first, "this line may be a header, and not hex");
     }
 }

@@ -48,6 +48,9 @@ void watch_value(row_watch *watch, const number *value, unsigned gap);
 void watch_line_end(row_watch *watch, unsigned gap);
 
 // The doubts about values without brackets, once all their lines have ended.
-void watch_table(row_watch *watch, qx_type type, bool has_header);
+void watch_table(row_watch *watch, qx_type type, const char *header);
+
+// The same for bare hex.
+void watch_hex_table(row_watch *watch);
 
 #endif

@@ -147,6 +147,9 @@ static bool take_number(walk *in, span word, qx_type cast)
     if (!number_parse(word, bare_hex, &value)) {
         return number_refuse(word, bare_hex, in->found);
     }
+    if (in->array->stated.is_c && in->after_item) { // C would subtract, or not compile
+        return FAULT(in->found, word.start, "a comma is missing before '%.*s'", SHOWN(word));
+    }
     if (in->integers_only && value.form >= NUMBER_DECIMAL) {
         in->read->met_fraction = true;
         return false;
@@ -278,8 +281,10 @@ static bool finish(walk *in)
         const bool table = !lines->ragged && lines->rows > 1 && lines->columns > 1;
         read->shape =
             table ? (qx_shape){2, {lines->rows, lines->columns}} : (qx_shape){1, {read->count}};
-        if (!in->array->stated.bare_hex) {
-            watch_table(&in->watch, in->rules->type, in->array->has_header);
+        if (in->array->stated.bare_hex) {
+            watch_hex_table(&in->watch);
+        } else {
+            watch_table(&in->watch, in->rules->type, in->array->header);
         }
     }
     if (in->watch.unsure.cause != NULL) {

@@ -1,1 +1,3 @@
-criterion_tests += {}
+criterion_tests += {
+  'text': files('../command.c', 'pasted.c', 'reading.c', 'round_trips.c', 'saved_files.c'),
+}
