@@ -62,12 +62,13 @@ static bool opens_values(const char *text, const char *brace)
 bool clean_text(char *text, fault *found)
 {
     respell_unicode(text);
-    blank_out(text, text + log_prefix_length(text));
+    const bool timed = has_uptimes(text);
+    blank_out(text, text + log_prefix_length(text, timed));
     size_t open_braces = 0;
     for (char *at = text; *(at += strcspn(at, "\n#/{}")) != '\0'; at++) {
         const char *end = at;
         if (*at == '\n') {
-            end = at + 1 + log_prefix_length(at + 1);
+            end = at + 1 + log_prefix_length(at + 1, timed);
         } else if (*at == '#') {
             end = after_hash(text, at, open_braces);
             open_braces += end != at && is_among(*end, BLANKS) && open_braces == 0;

@@ -50,8 +50,9 @@ static const char *after_moment(const char *at)
     return time != NULL ? time : date;
 }
 
-// "[  1.234]" is a time only before something else: alone, or before more of a list, it is data.
-static const char *after_uptime(const char *inside)
+// "[  1.234]" is a time before something else. Alone it is data, unless other lines have such
+// times.
+static const char *after_uptime(const char *inside, bool timed)
 {
     const char *whole = match(after(inside, " "), "#");
     const char *end = whole != NULL ? match(optional(whole, ".#"), "]") : NULL;
@@ -60,7 +61,8 @@ static const char *after_uptime(const char *inside)
     }
     const char next = *after(end, BLANKS);
     const bool precise = match(whole, ".999") != NULL;
-    return next == '\0' || is_among(next, "\n,;])}=#/") || (next == '[' && !precise) ? NULL : end;
+    const bool alone = next == '\0' || is_among(next, "\n#/}") || (next == '[' && !precise);
+    return is_among(next, ",;])=") || (alone && !timed) ? NULL : end;
 }
 
 static const char *after_level(const char *at)
@@ -73,12 +75,12 @@ static const char *after_level(const char *at)
     return NULL;
 }
 
-static const char *after_stamp(const char *at, bool first)
+static const char *after_stamp(const char *at, bool first, bool timed)
 {
     const char *end = NULL;
     if (*at == '[') {
         end = after_moment(at + 1);
-        end = end != NULL ? match(end, "]") : first ? after_uptime(at + 1) : NULL;
+        end = end != NULL ? match(end, "]") : first ? after_uptime(at + 1, timed) : NULL;
     } else if (is_among(*at, "EWIDV") && at[1] == ' ' && at[2] == '(') { // ESP-IDF
         end = after_time(at + 3);
         end = end != NULL ? match(end, ")") : match(at + 3, "#)");
@@ -99,10 +101,21 @@ static const char *after_arrow(const char *at)
     return at + is_among(*at, ">:|,;");
 }
 
-size_t log_prefix_length(const char *line)
+bool has_uptimes(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '[')) != NULL; at++) {
+        if ((at == text || at[-1] == '\n') && after_uptime(at + 1, false) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t log_prefix_length(const char *line, bool timed)
 {
     const char *end = line;
-    for (const char *stamp; (stamp = after_stamp(after(end, BLANKS), end == line)) != NULL;) {
+    for (const char *stamp;
+         (stamp = after_stamp(after(end, BLANKS), end == line, timed && *line == '[')) != NULL;) {
         end = after_arrow(stamp);
     }
     return (size_t)(end - line);

@@ -102,8 +102,11 @@ qx_type type_named(span name);
 // Overwrites all but the ends of lines with spaces.
 void blank_out(char *start, const char *end);
 
-// Of the timestamps and log levels that start a line.
-size_t log_prefix_length(const char *line);
+// Whether a line starts with a time such as "[  1.234]".
+bool has_uptimes(const char *text);
+
+// Of the timestamps and log levels that start a line. `timed` is has_uptimes of its text.
+size_t log_prefix_length(const char *line, bool timed);
 
 // Blanks out comments and log prefixes, and respells Unicode's minus signs, spaces and quotes.
 // Every line keeps its number.

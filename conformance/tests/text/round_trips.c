@@ -87,10 +87,11 @@ static const char *decorated(char *text, arena *memory)
                                   "[  12.345678] "};
     const char *const notes[] = {"", "", " // 1, 2", " /* 3 */", "\t", " # 4"};
     const char *const ends[] = {"\n", "\r\n", "\r", "\n\n", "\r\r\n"};
-    const char *const titles[] = {"", "Results of run 7 today\n", "left,right\n", "/* 1\n2 */\n"};
+    const char *const titles[] = {"start\n", "Results of run 7 today\n", "left,right\n",
+                                  "start /* 1\n2 */\n"};
     const char *start = ANY(starts);
     const char *end = ANY(ends);
-    const char *result = ANY(titles);
+    const char *result = arena_print(memory, "%s%s", start, ANY(titles));
     for (char *line = strtok(text, "\n"); line != NULL; line = strtok(NULL, "\n")) {
         result = arena_print(memory, "%s%s%s%s%s", result, start, line, ANY(notes), end);
     }
