@@ -1,0 +1,218 @@
+// A prepared model in a capsule. Its caller lets one thread run it at a time.
+#include "native.h"
+
+#define CAPSULE_NAME "qexact.model"
+#define MAX_ARENA_BYTES ((size_t)1 << 31)
+
+typedef struct loaded_model {
+    PyObject *file; // bytes, which the graph points into
+    void *graph_memory;
+    qx_graph graph;
+    qx_context context;
+    qx_model model;
+} loaded_model;
+
+static void unload(PyObject *capsule)
+{
+    loaded_model *self = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
+    Py_XDECREF(self->file);
+    free(self->graph_memory);
+    free(self->model.memory);
+    free(self);
+}
+
+static bool succeeded(qx_status status, const qx_graph *graph, const qx_fault *fault)
+{
+    if (status == QX_OK) {
+        return true;
+    }
+    char place[200] = "";
+    if (fault->node >= 0 && (size_t)fault->node < graph->node_count) {
+        snprintf(place, sizeof place, "layer %d (%.100s): ", fault->node,
+                 qx_node_name(&graph->nodes[fault->node]));
+    } else if (fault->tensor >= 0) {
+        snprintf(place, sizeof place, "tensor %d: ", fault->tensor);
+    }
+    refuse(status, place, fault->reason);
+    return false;
+}
+
+static bool read_graph(loaded_model *self)
+{
+    const char *bytes = PyBytes_AsString(self->file);
+    const size_t size = (size_t)PyBytes_Size(self->file);
+    size_t needed = 0;
+    qx_fault fault = {0};
+    if (!succeeded(qx_tflite_memory_needed(bytes, size, &needed, &fault), &self->graph, &fault)) {
+        return false;
+    }
+    self->graph.size = sizeof self->graph;
+    self->graph_memory = allocate(needed);
+    return self->graph_memory != NULL &&
+           succeeded(qx_tflite_read(&self->graph, bytes, size, self->graph_memory, needed, &fault),
+                     &(qx_graph){0}, &fault);
+}
+
+static bool set_profiles(const qx_graph *graph, PyObject *profile_of)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        qx_node *node = &graph->nodes[i];
+        if (node->op == QX_OP_RESERVED) {
+            continue;
+        }
+        PyObject *answer = PyObject_CallFunction(profile_of, "s", qx_op_name(node->op));
+        const char *name = answer != NULL ? PyUnicode_AsUTF8AndSize(answer, NULL) : NULL;
+        const int32_t profile = name != NULL ? value_named("profile", &qx_profile_names, name) : -1;
+        Py_XDECREF(answer);
+        if (profile < 0) {
+            return false;
+        }
+        node->profile = (qx_profile)profile;
+    }
+    return true;
+}
+
+static bool prepare(loaded_model *self)
+{
+    qx_model *model = &self->model;
+    *model = (qx_model){.size = sizeof *model, .graph = &self->graph};
+    (void)qx_context_init(&self->context, NULL); // there is always a back end
+    qx_status status = qx_model_prepare(&self->context, model);
+    if (status == QX_ERROR_MEMORY) {
+        if (model->memory_needed > MAX_ARENA_BYTES) {
+            refuse(QX_ERROR_OVERFLOW, "", (qx_reason){"the model", "needs more than 2 GiB to run"});
+            return false;
+        }
+        model->memory_size = model->memory_needed;
+        model->memory = allocate(model->memory_size);
+        if (model->memory == NULL) {
+            return false;
+        }
+        status = qx_model_prepare(&self->context, model);
+    }
+    return succeeded(status, &self->graph, &model->fault);
+}
+
+static PyObject *describe_model(PyObject *capsule, const qx_graph *graph)
+{
+    PyObject *layers = PyList_New(0);
+    for (size_t i = 0; layers != NULL && i < graph->node_count; i++) {
+        if (!append(layers, describe_layer(graph, i))) {
+            Py_CLEAR(layers);
+        }
+    }
+    return Py_BuildValue("(ONNN)", capsule, layers,
+                         describe_indices(graph->inputs.values, graph->inputs.count),
+                         describe_indices(graph->outputs.values, graph->outputs.count));
+}
+
+PyObject *native_load(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *file = NULL;
+    PyObject *profile_of = NULL;
+    loaded_model *self =
+        PyArg_ParseTuple(args, "SO", &file, &profile_of) ? allocate(sizeof *self) : NULL;
+    PyObject *capsule = self != NULL ? PyCapsule_New(self, CAPSULE_NAME, unload) : NULL;
+    if (capsule == NULL) {
+        free(self);
+        return NULL;
+    }
+    self->file = Py_NewRef(file);
+    PyObject *result = read_graph(self) && set_profiles(&self->graph, profile_of) && prepare(self)
+                           ? describe_model(capsule, &self->graph)
+                           : NULL;
+    Py_DECREF(capsule);
+    return result;
+}
+
+PyObject *native_tensor(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *capsule = NULL;
+    int32_t index = 0;
+    const loaded_model *self = PyArg_ParseTuple(args, "Oi", &capsule, &index)
+                                   ? PyCapsule_GetPointer(capsule, CAPSULE_NAME)
+                                   : NULL;
+    if (self == NULL) {
+        return NULL;
+    }
+    const qx_graph_tensor *found = qx_graph_tensor_at(&self->graph, (qx_indices){1, &index}, 0);
+    return found != NULL ? describe_tensor(found)
+                         : refuse(QX_ERROR_ARGUMENT, "", (qx_reason){"a tensor", "is missing"});
+}
+
+static bool feed(const qx_graph *graph, PyObject *inputs)
+{
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        const qx_graph_tensor *input = qx_graph_tensor_at(graph, graph->inputs, i);
+        if (input == NULL || input->storage != QX_STORAGE_ARENA) {
+            refuse(QX_ERROR_ARGUMENT, "", (qx_reason){"an input", "is missing or constant"});
+            return false;
+        }
+        PyObject *data = PyList_GetItem(inputs, (Py_ssize_t)i);
+        Py_buffer view;
+        if (data == NULL || !view_of(data, python_bytes_of(&input->tensor), false, &view)) {
+            return false;
+        }
+        copy_from_python(&input->tensor, view.buf);
+        PyBuffer_Release(&view);
+    }
+    return true;
+}
+
+// The graph's output at this position, or that of the layer there.
+static const qx_tensor *result_at(const qx_graph *graph, bool of_layers, size_t i)
+{
+    const int32_t index = of_layers ? graph->nodes[i].outputs.values[0] : graph->outputs.values[i];
+    return &graph->tensors[index].tensor;
+}
+
+static void keep_layer(void *views, const qx_graph *graph, size_t node)
+{
+    copy_to_python(result_at(graph, true, node), ((Py_buffer *)views)[node].buf);
+}
+
+static bool invoke(loaded_model *self, bool of_layers, Py_buffer *views)
+{
+    const qx_graph *graph = &self->graph;
+    self->model.observer = of_layers ? keep_layer : NULL;
+    self->model.user = views;
+    PyThreadState *thread = PyEval_SaveThread();
+    const qx_status status = qx_model_invoke(&self->context, &self->model);
+    for (size_t i = 0; status == QX_OK && !of_layers && i < graph->outputs.count; i++) {
+        copy_to_python(result_at(graph, false, i), views[i].buf);
+    }
+    PyEval_RestoreThread(thread);
+    return succeeded(status, graph, &self->model.fault);
+}
+
+PyObject *native_run(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *capsule = NULL;
+    PyObject *inputs = NULL;
+    PyObject *results = NULL;
+    int of_layers = 0;
+    loaded_model *self = PyArg_ParseTuple(args, "OOOp", &capsule, &inputs, &results, &of_layers)
+                             ? PyCapsule_GetPointer(capsule, CAPSULE_NAME)
+                             : NULL;
+    if (self == NULL) {
+        return NULL;
+    }
+    const qx_graph *graph = &self->graph;
+    const size_t count = of_layers ? graph->node_count : graph->outputs.count;
+    Py_buffer *views = allocate(count * sizeof *views);
+    bool good = views != NULL;
+    for (size_t i = 0; good && i < count; i++) {
+        PyObject *result = PyList_GetItem(results, (Py_ssize_t)i);
+        good = result != NULL &&
+               view_of(result, python_bytes_of(result_at(graph, of_layers, i)), true, &views[i]);
+    }
+    good = good && feed(graph, inputs) && invoke(self, of_layers, views);
+    for (size_t i = 0; views != NULL && i < count; i++) {
+        PyBuffer_Release(&views[i]);
+    }
+    free(views);
+    return good ? Py_NewRef(Py_None) : NULL;
+}

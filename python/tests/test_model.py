@@ -1,0 +1,177 @@
+"""Model: its bits, its layers, batches, and its life."""
+
+import gc
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import qexact
+
+
+@pytest.fixture
+def sample(models):
+    return qexact.Model(models / "sample.tflite")
+
+
+@pytest.fixture
+def image(models):
+    return np.fromfile(models / "sample.input.bin", np.int8).reshape(1, 16, 16, 3)
+
+
+@pytest.fixture
+def images():
+    return np.random.default_rng(1).integers(-128, 128, (5, 16, 16, 3), np.int8)
+
+
+def sums_of(layers):
+    outputs = (layer.outputs[0] for layer in layers)
+    return {f"tensor-{y.index}.bin": hashlib.sha256(y.data).hexdigest() for y in outputs}
+
+
+def sums_in(path):
+    return {name: digest for digest, name in map(str.split, path.read_text().splitlines())}
+
+
+@pytest.mark.parametrize(
+    "name", ["sample", "trailing-buffers", "free-batch", "hostile-names", "i4-weights"]
+)
+def test_every_layer_has_the_bits_of_tflite_micro(models, image, name):
+    model = qexact.Model(models / f"{name}.tflite")
+    layers = model.trace(image)
+    sums = "i4-weights" if name == "i4-weights" else "sample"
+    assert sums_of(layers) == sums_in(models / f"{sums}.sha256")
+    assert np.array_equal(model.run(image), layers[-1].outputs[0].data)
+
+
+def test_the_layers_are_those_that_qx_inspects(qx, models, sample):
+    listed = json.loads(qx("inspect", "--json", models / "sample.tflite"))["layers"]
+    for layer, want in zip(sample.layers, listed, strict=True):
+        assert (layer.op, layer.profile) == (want["op"], want["profile"])
+        assert {k: np.array(v).tolist() for k, v in layer.params.items()} == want["params"]
+        assert {k: np.array(layer.attrs[k]).tolist() for k in want["attrs"]} == want["attrs"]
+        tensors = zip(layer.inputs + layer.outputs, want["inputs"] + want["outputs"], strict=True)
+        for got, its in tensors:
+            assert (got.name, got.type, list(got.shape)) == (its["name"], its["type"], its["shape"])
+            assert np.array_equal(got.scale, np.float32(its["scale"]))
+            assert (got.zero_point.tolist(), got.axis) == (its["zero_point"], its.get("axis"))
+            assert (got.data is not None) == its["constant"]
+
+
+@pytest.mark.parametrize("name", ["sample", "i4-weights"])
+def test_a_traced_layer_is_the_call_that_a_port_gets(qx, models, image, name):
+    path = models / f"{name}.tflite"
+    traced = {f"{layer.id}/real": layer for layer in qexact.Model(path).trace(image)}
+
+    def replay(call):
+        layer = traced[call.id]
+        assert call.attrs == layer.attrs and call.params.keys() == layer.params.keys()
+        for got, want in zip(call.inputs, layer.inputs, strict=True):
+            assert got.data.dtype == want.data.dtype and np.array_equal(got.data, want.data)
+        return layer.outputs[0].data
+
+    qx("gen", "--model", path, "--input", models / "sample.input.bin", "-o", "layers.jsonl")
+    assert qexact.verify(replay, vectors="layers.jsonl", id="*/real").passed == 15
+
+
+@pytest.mark.parametrize("profiles", [{}, {"conv2d": "xnnpack", "softmax": "tflm"}])
+@pytest.mark.parametrize("floats", [False, True])
+def test_a_batch_equals_the_reference_of_qx(qx, models, images, profiles, floats):
+    batch = np.random.default_rng(2).normal(size=images.shape) if floats else images
+    np.save("in.npy", batch[:, None])
+    options = [word for op, name in profiles.items() for word in ("--profile", f"{op}={name}")]
+    options += ["--profile", "tflm-single", "--port", "ref"]
+    qx("run", models / "sample.tflite", "--input", "in.npy", "-o", "out.npy", *options)
+    model = qexact.Model(models / "sample.tflite", profile="tflm-single", op_profiles=profiles)
+    assert model.layers[1].profile == profiles.get("conv2d", "tflm-single")
+    assert np.array_equal(model.run(batch), np.load("out.npy").reshape(5, 10))
+
+
+def test_the_output_has_the_batch_axes_of_the_input(sample, images):
+    assert sample.run(images[:, None]).shape == (5, 1, 10)
+    assert sample.run(images[:0]).shape == (0, 10)
+    want = sample.run(images)[3:4]
+    for one in images[3], images[3:4], np.asfortranarray(images[3]), images[3].tolist():
+        assert np.array_equal(sample.run(one), want)
+
+
+def test_several_inputs_are_arguments_and_several_outputs_a_tuple(models):
+    model = qexact.Model(models / "two-inputs.tflite")
+    first, second = np.full(model.inputs[0].shape, 3.0), np.full(model.inputs[1].shape, 1.0)
+    for codes, y, want in zip(model.run(first, second), model.outputs, (4, 2), strict=True):
+        assert np.all(qexact.dequantize(codes, y.scale, y.zero_point) == want)
+    with pytest.raises(qexact.Refused, match="different numbers of samples"):
+        model.run(first, np.stack([second] * 2))
+
+
+def test_a_hybrid_layer_takes_and_gives_floats(qx, models):
+    values = np.array([[1, -2, 0.5, 3]], np.float32)
+    np.save("in.npy", values)
+    qx("run", models / "hybrid.tflite", "--input", "in.npy", "-o", "out.npy", "--port", "ref")
+    assert np.array_equal(qexact.Model(models / "hybrid.tflite").run(values), np.load("out.npy"))
+
+
+def test_wrong_inputs_are_refused(sample, image, images):
+    with pytest.raises(TypeError, match="codes of int8 or floats, not uint8"):
+        sample.run(np.zeros(image.shape, np.uint8))
+    with pytest.raises(qexact.Refused, match=r"shape \(1, 3, 16, 16\): give \(1, 16, 16, 3\)"):
+        sample.run(image.transpose(0, 3, 1, 2))
+    with pytest.raises(TypeError, match="takes 1 inputs, not 2"):
+        sample.run(image, image)
+    with pytest.raises(qexact.Refused, match="one sample, not 5"):
+        sample.trace(images)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "error", "words"),
+    [
+        ("missing.tflite", {}, FileNotFoundError, "missing.tflite"),
+        ("README.md", {}, qexact.Refused, "README.md: .*tflite"),
+        ("unknown-operators.tflite", {}, qexact.Unsupported, r"layer 5 \(L2_POOL_2D\)"),
+        ("float.tflite", {}, qexact.Refused, r"layer 0 \(fully_connected\)"),
+        ("sample.tflite", {"profile": "onnx"}, qexact.Unsupported, "onnx doesn't define pad"),
+        ("sample.tflite", {"op_profiles": {"conv": "tflm"}}, ValueError, "unknown operation"),
+    ],
+)
+def test_a_model_that_cannot_run_is_refused_with_the_cause(models, name, options, error, words):
+    with pytest.raises(error, match=words):
+        qexact.Model(models / name, **options)
+
+
+def test_a_damaged_model_runs_or_is_refused(models, tmp_path):
+    whole = np.fromfile(models / "sample.tflite", np.uint8)
+    random, refused = np.random.default_rng(3), 0
+    for _ in range(200):
+        damaged = whole.copy()
+        damaged[random.integers(0, whole.size, 2)] = random.integers(0, 256, 2)
+        damaged.tofile(tmp_path / "damaged.tflite")
+        try:
+            model = qexact.Model(tmp_path / "damaged.tflite")
+            inputs = [np.zeros(x.shape, np.float32) for x in model.inputs]
+            model.trace(*inputs)
+            model.run(*inputs)
+        except (qexact.Refused, qexact.Unsupported):
+            refused += 1
+    assert 0 < refused < 200
+
+
+def test_threads_share_a_model(sample, images):
+    want = sample.run(images)
+    with ThreadPoolExecutor(4) as pool:
+        got = pool.map(lambda i: sample.run(images[i % 5])[0], range(1000))
+        assert np.array_equal(list(got), np.tile(want, (200, 1)))
+
+
+def test_arrays_outlive_later_runs_and_the_model(models, image):
+    model = qexact.Model(models / "sample.tflite")
+    layers = model.trace(image)
+    weights = layers[1].inputs[1].data
+    before = weights.copy()
+    model.trace(np.zeros_like(image))
+    del model
+    gc.collect()
+    qexact.Model(models / "i4-weights.tflite").run(image)
+    assert sums_of(layers) == sums_in(models / "sample.sha256")
+    assert np.array_equal(weights, before) and not weights.flags.writeable

@@ -1,0 +1,181 @@
+"""verify: a Python function as a port."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata, resources
+
+import numpy as np
+import pytest
+
+import qexact
+
+RESHAPES = {"op": "reshape", "suite": "smoke"}
+
+
+def reshape(call):
+    if call.op == "reshape":
+        return call.inputs[0].data
+
+
+def has_children():
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def test_a_closure_passes_and_what_it_declines_is_skipped(capsys):
+    seen = []
+    report = qexact.verify(lambda call: seen.append(call.op) or reshape(call), suite="smoke")
+    assert report and report.failed == 0 and report.passed > 0
+    assert report.skipped >= len(seen) - seen.count("reshape") > 0
+    assert capsys.readouterr().out == f"{report}\n" and "Port function:" in report.text
+
+
+def test_a_mistake_is_named_and_its_replay_fails_alone(capsys):
+    def to_even(call):
+        x, y = call.inputs[0], call.outputs[0]
+        options = {"type": y.type, "axis": y.axis, "narrow": call.attrs["narrow"]}
+        return qexact.quantize(x.data, y.scale, y.zero_point, **options, profile="onnx")
+
+    report = qexact.verify(to_even, op="quantize", profile="tflm", type="i8", seed=7, quiet=True)
+    assert not report and report.failed == len(report.failures) > 0
+    assert "ties-to-even" in report.mistakes and "onnx" in report.profiles
+    assert capsys.readouterr().out == "" and "QEXACT_RELAY" not in report.text
+    replay = report.text.split("Replay: ")[1].splitlines()[0]
+    again = eval(replay, {"qexact": qexact, "to_even": to_even})
+    assert (again.passed, again.failed) == (0, 1) and again.failures[0] in report.failures
+
+
+def test_filters_take_one_name_or_several():
+    def types_of(call):
+        return call.inputs[0].type, call.outputs[0].type
+
+    seen = set()
+    qexact.verify(
+        lambda call: seen.add((call.op, call.profile, "i16" in types_of(call))),
+        op=["add", "mul"],
+        profile="tflm",
+        type="i16",
+    )
+    assert seen == {("add", "tflm", True), ("mul", "tflm", True)}
+
+
+def test_a_port_needs_only_the_params_and_the_attributes_have_defaults(models):
+    def dense(call):
+        x, weights, bias = (tensor.data.astype(np.int32) for tensor in call.inputs)
+        params = call.params
+        assert call.attrs == {"activation": "none", "accumulator": "i64"}
+        sums = (x + params["input_offset"]) @ weights.T + bias
+        scaled = qexact.rescale(sums, params["multipliers"], params["shifts"])
+        ends = params["activation_min"], params["activation_max"]
+        return np.clip(scaled + params["output_offset"], *ends)
+
+    assert qexact.verify(dense, model=models / "sample.tflite", op="fully_connected", require=True)
+
+
+def test_floats_keep_their_bits_both_ways():
+    def widen(call):
+        return (call.inputs[0].data.astype(np.uint32) << 16).view(np.float32).astype(">f4")
+
+    assert qexact.verify(widen, op="dequantize", type="bf16", strict=True, require=True)
+
+
+def test_a_run_that_compares_nothing_fails():
+    def decline(call):
+        raise qexact.Unsupported("not \udc80 today\0")
+
+    report = qexact.verify(decline, **RESHAPES)
+    assert not report and report.passed == report.failed == 0 and report.skipped > 0
+
+
+def test_only_strict_asks_for_the_right_refusal():
+    def refusing_with(status):
+        def port(call):
+            if not np.isfinite(call.inputs[0].data).all():
+                raise qexact.Refused(status)
+            return qexact.quantize_multiplier(call.inputs[0].data, profile=call.profile)
+
+        return port
+
+    assert qexact.verify(refusing_with("scale"), op="quantize_multiplier", strict=True)
+    assert qexact.verify(refusing_with("axis"), op="quantize_multiplier")
+    report = qexact.verify(refusing_with("axis"), op="quantize_multiplier", strict=True)
+    assert not report and "want error scale, got error axis" in report.text
+
+
+def test_an_exception_is_shown_with_its_case_and_traceback():
+    def broken(call):
+        return call.attrs["no such"]
+
+    report = qexact.verify(broken, **RESHAPES)
+    assert not report and report.text.startswith(f"Exception in case {report.failures[0]}")
+    assert 'return call.attrs["no such"]' in report.text and "KeyError: 'no such'" in report.text
+    assert "_pipe.py" not in report.text
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda x: x.astype(np.int64) + 2**16, "must be an integer in"),
+        (lambda x: x + 0.5, "must be an integer in"),
+        (lambda x: x * np.nan, "must be an integer in"),
+        (lambda x: x.astype(object) + 2**70, "must be an integer in"),
+        (lambda x: x + 0j, "real numbers, not complex"),
+        (lambda x: x == 0, "real numbers, not bool"),
+        (lambda x: np.zeros(10**6), "has 1000000 elements"),
+    ],
+)
+def test_an_output_is_never_cast_into_shape(spoil, words):
+    report = qexact.verify(lambda call: spoil(reshape(call)), **RESHAPES, type="i8")
+    assert not report and words in report.text
+
+
+def test_a_wrong_option_is_an_exception():
+    with pytest.raises(ValueError, match="quantize"):
+        qexact.verify(reshape, op="quantise")
+    with pytest.raises(ValueError, match="op is empty"):
+        qexact.verify(reshape, op=[])
+
+
+def test_ctrl_c_ends_the_run_and_leaves_nothing_behind():
+    def interrupted(call):
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(60)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    open_files = len(os.listdir("/dev/fd"))
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            qexact.verify(interrupted)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert not has_children() and len(os.listdir("/dev/fd")) == open_files
+
+
+def test_it_works_on_several_threads_at_once():
+    with ThreadPoolExecutor(3) as pool:
+        assert all(pool.map(lambda _: qexact.verify(reshape, **RESHAPES), range(3)))
+
+
+def test_it_finds_its_qx_in_an_environment_that_is_not_activated(tmp_path):
+    folder = tmp_path / "it's $odd"
+    folder.mkdir()
+    code = f"import qexact; assert qexact.verify(lambda c: c.inputs[0].data, **{RESHAPES})"
+    environment = os.environ | {"PATH": os.defpath, "TMPDIR": str(folder)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert not list(folder.iterdir())
+
+
+def test_the_package_is_typed_and_installs_nothing_else(qx):
+    assert (resources.files("qexact") / "py.typed").is_file()
+    assert qexact.__version__ == metadata.version("qexact") and qexact.__version__ in qx(
+        "--version"
+    )
+    files = metadata.files("qexact")
+    assert [file.name for file in files if not file.parts[0].startswith("qexact")] == ["qx"]
