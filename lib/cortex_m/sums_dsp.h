@@ -1,5 +1,5 @@
 // sums.h's loops with the DSP extension. sxtb16 widens bytes 0 and 2 of a word, or, rotated, 1 and
-// 3. No statement takes more than 13 registers, which leaves one for a frame pointer.
+// 3.
 #ifndef QX_CORTEX_M_SUMS_DSP_H
 #define QX_CORTEX_M_SUMS_DSP_H
 
@@ -12,6 +12,18 @@ static inline uint32_t qx_m_in_both_halves(int32_t value)
 {
     return (uint16_t)value * UINT32_C(0x10001);
 }
+
+// GCC finds 13 registers at -O2 and -Os, but may not at other levels or beside a frame pointer. In
+// the single file, whose flags may be any, one more load a step frees the offsets' register.
+#ifdef QX_UNKNOWN_FLAGS
+#define QX_M_OFFSETS_PLACE "m"
+#define QX_M_FETCH_OFFSETS "ldr %[w], %[offsets]\n"
+#define QX_M_OFFSETS "%[w]"
+#else
+#define QX_M_OFFSETS_PLACE "r"
+#define QX_M_FETCH_OFFSETS ""
+#define QX_M_OFFSETS "%[offsets]"
+#endif
 
 #define QX_M_DOT_WORD(sum, address)                                                                \
     "ldr %[w], " address "\n"                                                                      \
@@ -28,16 +40,20 @@ static inline void qx_m_dot_four(const int8_t *codes, const int8_t *weights, siz
     uint32_t c = (uint32_t)biases[2];
     uint32_t d = (uint32_t)biases[3];
     const int8_t *fourth = weights + 3 * depth;
+    size_t left = depth;
+#ifdef __OPTIMIZE__ // otherwise even 12 registers are too many
     if (depth >= 4) {
         const int8_t *const end = codes + depth / 4 * 4;
+        const uint32_t offsets = qx_m_in_both_halves(offset);
         uint32_t even;
         uint32_t odd;
         uint32_t w;
         uint32_t t;
         // clang-format off
         __asm__("1: ldr %[odd], [%[codes]], #4\n"
-                "sxtab16 %[even], %[offsets], %[odd]\n"
-                "sxtab16 %[odd], %[offsets], %[odd], ror #8\n"
+                QX_M_FETCH_OFFSETS
+                "sxtab16 %[even], " QX_M_OFFSETS ", %[odd]\n"
+                "sxtab16 %[odd], " QX_M_OFFSETS ", %[odd], ror #8\n"
                 QX_M_DOT_WORD("d", "[%[fourth]], #4")
                 QX_M_DOT_WORD("c", "[%[weights], %[depth], lsl #1]")
                 QX_M_DOT_WORD("b", "[%[weights], %[depth]]")
@@ -48,11 +64,13 @@ static inline void qx_m_dot_four(const int8_t *codes, const int8_t *weights, siz
                 : [a] "+&r"(a), [b] "+&r"(b), [c] "+&r"(c), [d] "+&r"(d), [codes] "+&r"(codes),
                   [weights] "+&r"(weights), [fourth] "+&r"(fourth), [even] "=&r"(even),
                   [odd] "=&r"(odd), [w] "=&r"(w), [t] "=&r"(t)
-                : [depth] "r"(depth), [offsets] "r"(qx_m_in_both_halves(offset)), [end] "m"(end)
+                : [depth] "r"(depth), [offsets] QX_M_OFFSETS_PLACE(offsets), [end] "m"(end)
                 : "cc", "memory");
         // clang-format on
     }
-    for (size_t left = depth % 4; left != 0; left--, weights++) {
+    left %= 4;
+#endif
+    for (; left != 0; left--, weights++) {
         const int32_t code = *codes++ + offset;
         a += (uint32_t)(code * weights[0]);
         b += (uint32_t)(code * weights[depth]);

@@ -61,6 +61,22 @@ def refuses_flags_that_change_results(_: Path) -> None:
             assert done.returncode != 0 and "qexact needs" in done.stderr, flag
 
 
+def fused_instructions(project: Project, opening: str) -> list[str]:
+    """Those of a product and a sum that follow `opening` in one file."""
+    probe = "float probe(float a, float b, float c) { return a * b + c; }"
+    (project.folder / "probe.c").write_text(f"{opening}\n{probe}\n")
+    return re.findall(r"\bvfn?m[as]", project.cc("-S", "probe.c", "-o", "-"))
+
+
+def turns_off_contraction(_: Path) -> None:
+    for compiler in [f"{CORTEX_M4} -std=gnu11", "clang-19 --target=x86_64-linux-gnu -mfma"]:
+        with project_for(f"{compiler} -O2") as project:
+            source = (project.folder / "qexact.c").read_text(encoding="utf-8")
+            prologue = source[: source.index("// ---- lib/call/")]
+            assert fused_instructions(project, ""), compiler
+            assert not fused_instructions(project, prologue), compiler
+
+
 def linked(project: Project, functions: list[str], kernels: str) -> set[str]:
     """A program's symbols. It has some of the kernels that match, and no others."""
     symbols = project.symbols(link(project, functions))
@@ -77,10 +93,6 @@ def check_flash(level: str) -> None:
     stated = {name: float(cells[LEVELS.index(level)]) * 1024 for name, *cells in rows}
     with project_for(f"{CORTEX_M4} {level}") as project:
         project.compile()
-        fused = re.findall(
-            r"\bvfn?m[as]\w*", project.run("arm-none-eabi-objdump", "-d", "qexact.o")
-        )
-        assert not fused, fused
         linked(project, QUANTIZES, "_quantize$")
         linked(project, RUNS_ONE_LAYER, "matrix|fully_connected|hybrid|_quantize$")
         sizes = sizes_of(project)
@@ -109,6 +121,7 @@ TESTS: list[Callable[[Path], None]] = [
     defines_the_librarys_symbols_for_c_and_cpp,
     has_its_notice_and_keeps_macros_apart,
     refuses_flags_that_change_results,
+    turns_off_contraction,
     links_only_what_is_called_at_os,
     links_only_what_is_called_at_o2,
     integer_layers_link_no_soft_float,

@@ -20,6 +20,7 @@ foreach name : [
   'links_only_what_is_called_at_o2',
   'links_only_what_is_called_at_os',
   'refuses_flags_that_change_results',
+  'turns_off_contraction',
 ]
   test('single-file-' + name.replace('_', '-'), python,
        args: [files('check_pair.py'), name, libqexact], suite: 'packaging', timeout: 600)
@@ -44,6 +45,7 @@ single_file_builds = {
   'packaging': {
     'gcc-without-flags': ['scalar', 'gcc'],
     'clang-avx2-O0': ['avx2', 'clang-19' + avx2_flags],
+    'm4-O0': ['dsp', m4_gcc + '-O0', on_m4],
     'm4-Os': ['dsp', m4_gcc + '-std=gnu11 -Os', on_m4],
     'm55-O2': ['mve', m55_gcc + '-std=gnu11 -O2', on_m55],
   },
@@ -56,7 +58,8 @@ single_file_builds = {
     'clang-fma-O3': ['scalar', 'clang-19 -std=c11 -O3 -mfma'],
     'clang-avx2-O2': ['avx2', 'clang-19 -std=gnu11 -O2' + avx2_flags],
     'm0-Os': ['scalar', arm_gcc + '-mcpu=cortex-m0 -Os', on_m4],
-    'm4-O0': ['dsp', m4_gcc + '-O0', on_m4],
+    'm4-O1': ['dsp', m4_gcc + '-O1', on_m4],
+    'm4-O2-frame-pointer': ['dsp', m4_gcc + '-O2 -fno-omit-frame-pointer', on_m4],
     'm4-O2-lto': ['dsp', m4_gcc + '-O2 -flto=auto', on_m4],
     'm4-O3': ['dsp', m4_gcc + '-std=c11 -O3', on_m4],
     'm4-soft-O2': ['dsp', m4_soft_gcc + '-O2', on_m4],
