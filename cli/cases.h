@@ -9,7 +9,7 @@
 // clang-format off
 #define MODEL_CASE_OPTIONS \
     {"--model", "FILE", "cases from the layers of a .tflite model; --profile [OP=]P sets theirs", 0, false}, \
-    {"--input", "FILE", "one sample for that model (default: a seeded one)", 0, true}, \
+    {"--input", "FILE", "a tensor file with one sample for that model (default: a seeded one)", 0, true}, \
     INPUT_TYPE_OPTION
 
 #define CASE_OPTIONS \

@@ -1,6 +1,8 @@
 // qx diff: finds the layers in which a device goes wrong.
 #include "conformance/model_diff.h"
+#include "conformance/pages.h"
 #include "model_inputs.h"
+#include "vectors/output_file.h"
 
 // Constants aren't compared, so a firmware may print them or not.
 static device_dump read_dump(const arguments *given, const qx_graph *graph)
@@ -25,10 +27,28 @@ static device_dump read_dump(const arguments *given, const qx_graph *graph)
     return dump;
 }
 
+// Before the work, so that a path that can't be written costs no time. NULL without --html.
+static FILE *open_page(const arguments *given, const char *path)
+{
+    if (path == NULL) {
+        return NULL;
+    }
+    protect_operands(given, path);
+    protect_input(argument_text(given, "--against"), path);
+    problem trouble;
+    FILE *stream = output_open(path, &trouble);
+    if (stream == NULL) {
+        fail("--html: %s", trouble.text);
+    }
+    return stream;
+}
+
 static int diff(const arguments *given)
 {
     require_argument(given, "--input");
     require_argument(given, "--against");
+    const char *page_path = argument_text(given, "--html");
+    FILE *page = open_page(given, page_path);
     model_file *model = load_model(given, given->operands[0]);
     require_runnable(model, given->memory);
     inference golden;
@@ -45,15 +65,24 @@ static int diff(const arguments *given)
         fail("%s: holds no layer's output (`qx inspect` lists their tensors)",
              argument_text(given, "--against"));
     }
-    print_model_diff(stdout, &found);
+    print_model_diff(page != NULL && output_is_stdout(page_path) ? stderr : stdout, &found);
+    if (page != NULL) {
+        write_diff_page(page, &found, model->path, argument_text(given, "--against"));
+        problem trouble;
+        if (!output_commit(&trouble)) {
+            fail("%s", trouble.text);
+        }
+    }
     return model_diff_agrees(&found) ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {
-    {"--input", "FILE", "the sample that the device ran; once for each input", 0, true},
+    {"--input", "FILE", "a tensor file with the sample that the device ran; once for each input", 0,
+     true},
     INPUT_TYPE_OPTION,
     {"--against", "PATH", "a folder of tensor-<index>.bin or .npy, or a serial log", 0, false},
     MODEL_PROFILE_OPTION,
+    {"--html", "FILE", "write a page with each layer's differences and heat maps", 0, false},
     {0},
 };
 

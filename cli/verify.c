@@ -1,10 +1,10 @@
 // qx verify: puts vectors to ports.
-#include <stdlib.h>
-
 #include "candidates.h"
 #include "cases.h"
+#include "conformance/capture.h"
 #include "conformance/case_folder.h"
 #include "conformance/describe.h"
+#include "conformance/pages.h"
 #include "conformance/progress.h"
 #include "conformance/reports.h"
 #include "conformance/terminal.h"
@@ -12,24 +12,21 @@
 
 #define DEFAULT_SHOWN 3
 
-static const struct {
-    const char *option;
-    void (*write)(FILE *stream, const result_log *log, const session *run);
-} report_formats[] = {
-    {"--json", write_json_report},
-    {"--junit", write_junit_report},
+enum {
+    JSON,
+    JUNIT,
+    HTML,
+    REPORT_COUNT
 };
+
+static const char *const report_options[REPORT_COUNT] = {"--json", "--junit", "--html"};
 
 static const char *model_options_of(const arguments *given)
 {
     static const char *const names[] = {"--model",   "--input", "--input-type",
                                         "--profile", "--suite", "--seed"};
-    char *text = NULL;
-    size_t length = 0;
-    FILE *stream = open_memstream(&text, &length);
-    if (stream == NULL) {
-        fail("there is no memory left");
-    }
+    capture words;
+    FILE *stream = capture_start(&words);
     for (size_t i = 0; i < given->setting_count; i++) {
         const char *name = given->settings[i].option->name;
         if (qx_value_named(&(qx_names){names, QX_COUNT_OF(names)}, name) >= 0) {
@@ -37,10 +34,7 @@ static const char *model_options_of(const arguments *given)
             print_shell_word(stream, given->settings[i].value);
         }
     }
-    fclose(stream);
-    const char *kept = arena_print(given->memory, "%s", text);
-    free(text);
-    return kept;
+    return capture_end(&words, given->memory);
 }
 
 // What a replay needs to generate the same case.
@@ -56,12 +50,11 @@ static const char *suite_options_of(const arguments *given, const gen_request *r
     return arena_print(given->memory, "%s --seed %llu", suite, (unsigned long long)request->seed);
 }
 
-// Opened before the run, so that a path that can't be written costs no time. Returns how many.
-static size_t open_reports(const arguments *given, FILE *streams[], FILE **for_people)
+// Opened before the run, so that a path that can't be written costs no time.
+static void open_reports(const arguments *given, FILE *streams[], FILE **for_people)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < QX_COUNT_OF(report_formats); i++) {
-        const char *path = argument_text(given, report_formats[i].option);
+    for (size_t i = 0; i < REPORT_COUNT; i++) {
+        const char *path = argument_text(given, report_options[i]);
         if (path == NULL) {
             continue;
         }
@@ -72,20 +65,23 @@ static size_t open_reports(const arguments *given, FILE *streams[], FILE **for_p
         problem trouble;
         streams[i] = output_open(path, &trouble);
         if (streams[i] == NULL) {
-            fail("%s: %s", report_formats[i].option, trouble.text);
+            fail("%s: %s", report_options[i], trouble.text);
         }
         *for_people = output_is_stdout(path) ? stderr : *for_people;
-        count++;
     }
-    return count;
 }
 
-static void write_reports(FILE *const streams[], const result_log *log, const session *run)
+static void write_reports(FILE *const streams[], const result_log *log, const verify_page *page,
+                          const session *run, const investigation *inquiry)
 {
-    for (size_t i = 0; i < QX_COUNT_OF(report_formats); i++) {
-        if (streams[i] != NULL) {
-            report_formats[i].write(streams[i], log, run);
-        }
+    if (streams[JSON] != NULL) {
+        write_json_report(streams[JSON], log, run);
+    }
+    if (streams[JUNIT] != NULL) {
+        write_junit_report(streams[JUNIT], log, run);
+    }
+    if (streams[HTML] != NULL) {
+        write_verify_page(streams[HTML], page, run, inquiry);
     }
     problem trouble;
     if (!output_commit(&trouble)) {
@@ -117,18 +113,20 @@ static int verify(const arguments *given)
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
     start_threads(given);
     const candidate_list tested = open_candidates(given);
-    FILE *streams[QX_COUNT_OF(report_formats)] = {0};
+    FILE *streams[REPORT_COUNT] = {0};
     FILE *for_people = stdout;
-    const bool keeps_log = open_reports(given, streams, &for_people) != 0;
+    open_reports(given, streams, &for_people);
 
     progress meter = progress_on(stderr);
     terminal_report report =
         terminal_report_to(for_people, shown, suite_options_of(given, &source.request), &meter);
     result_log log = result_log_in(given->memory);
     investigation inquiry = investigation_of(tested.count, given->memory);
+    verify_page page = verify_page_for(tested.count, report.suite_options, given->memory);
     report.lists_mismatches = argument_given(given, "--show");
     report.base.next = &inquiry.base;
-    inquiry.base.next = keeps_log ? &log.base : NULL;
+    page.base.next = streams[JSON] != NULL || streams[JUNIT] != NULL ? &log.base : NULL;
+    inquiry.base.next = streams[HTML] != NULL ? &page.base : page.base.next;
     session run = {
         .candidates = tested.each,
         .scores = arena_take(given->memory, tested.count, sizeof(score)),
@@ -139,13 +137,16 @@ static int verify(const arguments *given)
     };
     read_cases(&source, session_take, &run, &run.file);
     investigation_conclude(&inquiry);
+    if (streams[HTML] != NULL) {
+        investigation_shrink(&inquiry, tested.each, PAGE_EXAMPLES);
+    }
     for (size_t i = 0; i < tested.count; i++) {
         terminal_report_explain(&report, tested.each[i], inquiry.findings[i],
                                 inquiry.kept[i].dropped);
     }
     terminal_report_finish(&report, &run);
     log.findings = inquiry.findings;
-    write_reports(streams, &log, &run);
+    write_reports(streams, &log, &page, &run, &inquiry);
     investigation_close(&inquiry);
     return session_succeeded(&run) ? 0 : EXIT_MISMATCH;
 }
@@ -160,6 +161,7 @@ static const option options[] = {
     {"--show", "N", "print the first N failures in full, beside the explanation", 0, false},
     {"--json", "FILE", "write a report as JSON", 0, false},
     {"--junit", "FILE", "write a report as JUnit XML", 0, false},
+    {"--html", "FILE", "write a page with the matrix, the explanations and heat maps", 0, false},
     {0},
 };
 

@@ -43,6 +43,7 @@ runner_sources = files(
   'model/layer_cases.c',
   'model/samples.c',
   'runner/backoff.c',
+  'runner/capture.c',
   'runner/child.c',
   'runner/describe.c',
   'runner/exchange.c',

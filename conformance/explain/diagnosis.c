@@ -25,6 +25,11 @@ static bool is_better_example(const exhibit *one, const exhibit *other)
     return call_bytes(&one->vector.call) <= call_bytes(&other->vector.call);
 }
 
+static const exhibit *worse_of(const exhibit *one, const exhibit *other)
+{
+    return other == NULL || one->judged.differing > other->judged.differing ? one : other;
+}
+
 static finding finding_on(const scope *about)
 {
     finding found = {.ops = UINT64_C(1) << about->first->vector.call.op,
@@ -39,6 +44,7 @@ static finding finding_on(const scope *about)
             found.on_project_rules =
                 found.on_project_rules && case_rests_on_project_rule(&each->vector);
             found.example = is_better_example(each, found.example) ? each : found.example;
+            found.worst = worse_of(each, found.worst);
         }
     }
     return found;
@@ -54,10 +60,14 @@ static bool explains_alike(const finding *a, const finding *b)
 
 static void add_finding(finding **findings, finding found, const scope *about, arena *memory)
 {
+    const qx_op op = about->first->vector.call.op;
+    found.profiles_of[op] = found.profiles;
     for (finding *each = *findings; each != NULL; each = each->next) {
         if (explains_alike(each, &found)) {
             each->ops |= found.ops;
             each->profiles |= found.profiles;
+            each->profiles_of[op] |= found.profiles;
+            each->worst = worse_of(found.worst, each->worst);
             each->compared += found.compared;
             each->failed += found.failed;
             each->on_project_rules = each->on_project_rules && found.on_project_rules;
@@ -152,6 +162,16 @@ void investigation_conclude(investigation *inquiry)
 {
     for (size_t i = 0; i < inquiry->count; i++) {
         inquiry->findings[i] = diagnose(&inquiry->kept[i]);
+    }
+}
+
+void investigation_shrink(investigation *inquiry, candidate *const *tested, size_t most)
+{
+    for (size_t i = 0; i < inquiry->count; i++) {
+        finding *each = inquiry->findings[i];
+        for (size_t done = 0; each != NULL && done < most; each = each->next, done++) {
+            each->shrunk = shrink(tested[i], each->example, &inquiry->kept[i].memory);
+        }
     }
 }
 

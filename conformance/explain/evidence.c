@@ -54,6 +54,15 @@ exhibit *exhibit_of(const vector_case *vector, const answer *given, arena *memor
     return kept;
 }
 
+result exhibit_result(const candidate *tested, const exhibit *shown)
+{
+    return (result){.tested = tested,
+                    .file = shown->file,
+                    .vector = &shown->vector,
+                    .given = &shown->given,
+                    .judged = shown->judged};
+}
+
 size_t call_bytes(const qx_call *call)
 {
     size_t bytes = 0;

@@ -4,7 +4,7 @@
 // With more matches than this, the cases were too few to tell them apart.
 #define EXPLAINED_IN_FULL 4
 
-static void print_subject(FILE *stream, const finding *found)
+void print_subject(FILE *stream, const finding *found)
 {
     const char *separator = "";
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
@@ -42,12 +42,15 @@ void print_matches(FILE *stream, const matches *matching)
     }
 }
 
+size_t mistakes_worth_telling(const finding *found)
+{
+    return found->matching.mistake_count <= EXPLAINED_IN_FULL ? found->matching.mistake_count : 0;
+}
+
 static bool was_told(const ref_mistake *mistake, const finding *earlier, const finding *found)
 {
     for (; earlier != NULL && earlier != found; earlier = earlier->next) {
-        for (size_t i = 0; earlier->matching.mistake_count <= EXPLAINED_IN_FULL &&
-                           i < earlier->matching.mistake_count;
-             i++) {
+        for (size_t i = 0; i < mistakes_worth_telling(earlier); i++) {
             if (earlier->matching.mistakes[i] == mistake) {
                 return true;
             }
@@ -81,7 +84,7 @@ void print_finding(FILE *stream, const finding *found, const finding *earlier)
     print_explanation(stream, found, earlier);
 }
 
-void print_explanation(FILE *stream, const finding *found, const finding *earlier)
+void print_conclusion(FILE *stream, const finding *found)
 {
     const matches *matching = &found->matching;
     if (matching->profiles == 0 && matching->mistake_count == 0) {
@@ -95,10 +98,14 @@ void print_explanation(FILE *stream, const finding *found, const finding *earlie
     fputs(".\n", stream);
     if (matching->mistake_count > EXPLAINED_IN_FULL) {
         fputs("  These cases can't tell them apart; more of the suite may.\n", stream);
-        return;
     }
-    for (size_t i = 0; i < matching->mistake_count; i++) {
-        const ref_mistake *mistake = matching->mistakes[i];
+}
+
+void print_explanation(FILE *stream, const finding *found, const finding *earlier)
+{
+    print_conclusion(stream, found);
+    for (size_t i = 0; i < mistakes_worth_telling(found); i++) {
+        const ref_mistake *mistake = found->matching.mistakes[i];
         if (!was_told(mistake, earlier, found)) {
             fprintf(stream, "  %s: %s\n    Fix: %s\n", mistake->name, mistake->cause, mistake->fix);
         }

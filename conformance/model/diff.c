@@ -95,3 +95,9 @@ bool model_diff_agrees(const model_diff *diff)
     return diff->differing_inputs == 0 &&
            diff->counts[LAYER_SAME] + diff->counts[LAYER_NOT_DUMPED] == diff->graph->node_count;
 }
+
+bool layer_stands_for_fault(const layer_diff *layer)
+{
+    return layer->cause != NULL ? layer->cause->example == layer->own
+                                : layer->standing == LAYER_UNDECIDED;
+}

@@ -6,12 +6,6 @@
 
 #define SHOWN_ELEMENTS 3
 
-static result result_of(const layer_diff *layer)
-{
-    return (result){
-        .vector = &layer->own->vector, .given = &layer->own->given, .judged = layer->own->judged};
-}
-
 static void print_extent(FILE *stream, const judgement *judged)
 {
     fprintf(stream, "%zu of %zu, by up to %" PRIu64, judged->differing, judged->compared,
@@ -31,7 +25,7 @@ static void print_standing(FILE *stream, const layer_diff *layer)
     if (layer->standing == LAYER_INHERITS) {
         print_extent(stream, &layer->overall);
     } else if (layer->standing == LAYER_WRONG || layer->standing == LAYER_UNDECIDED) {
-        const result failed = result_of(layer);
+        const result failed = exhibit_result(NULL, layer->own);
         describe_headline(stream, &failed);
     }
     fputc('\n', stream);
@@ -59,7 +53,7 @@ static void print_table(FILE *stream, const model_diff *diff)
     }
 }
 
-static void print_cause(FILE *stream, const model_diff *diff, size_t index)
+static void print_fellows(FILE *stream, const model_diff *diff, size_t index)
 {
     const finding *cause = diff->layers[index].cause;
     const char *separator = cause->failed == 2 ? "  Layer " : "  Layers ";
@@ -72,20 +66,11 @@ static void print_cause(FILE *stream, const model_diff *diff, size_t index)
     if (cause->failed > 1) {
         fprintf(stream, " %s wrong too, and judged with it.\n", cause->failed == 2 ? "is" : "are");
     }
-    print_explanation(stream, cause, diff->findings);
 }
 
-static void print_fault(FILE *stream, const model_diff *diff, size_t index, bool first)
+void print_fault_reach(FILE *stream, const model_diff *diff, size_t index)
 {
     const layer_diff *layer = &diff->layers[index];
-    const qx_node *node = &diff->graph->nodes[index];
-    const result failed = result_of(layer);
-    fprintf(stream, "\n%s is layer %zu (%s in %s, tensor %zu): ",
-            first ? "The first layer that differs" : "Another that differs", index,
-            qx_node_name(node), qx_profile_name(node->profile), layer->tensor);
-    describe_headline(stream, &failed);
-    fputc('\n', stream);
-    describe_elements(stream, &failed, SHOWN_ELEMENTS, layer->standing == LAYER_WRONG);
     if (layer->standing == LAYER_UNDECIDED) {
         fprintf(
             stream,
@@ -95,8 +80,33 @@ static void print_fault(FILE *stream, const model_diff *diff, size_t index, bool
             layer->cause != NULL ? "  If those before it are right:\n" : "");
     }
     if (layer->cause != NULL) {
-        print_cause(stream, diff, index);
+        print_fellows(stream, diff, index);
     }
+}
+
+static void print_fault(FILE *stream, const model_diff *diff, size_t index, bool first)
+{
+    const layer_diff *layer = &diff->layers[index];
+    const qx_node *node = &diff->graph->nodes[index];
+    const result failed = exhibit_result(NULL, layer->own);
+    fprintf(stream, "\n%s is layer %zu (%s in %s, tensor %zu): ",
+            first ? "The first layer that differs" : "Another that differs", index,
+            qx_node_name(node), qx_profile_name(node->profile), layer->tensor);
+    describe_headline(stream, &failed);
+    fputc('\n', stream);
+    describe_elements(stream, &failed, SHOWN_ELEMENTS, layer->standing == LAYER_WRONG);
+    print_fault_reach(stream, diff, index);
+    if (layer->cause != NULL) {
+        print_explanation(stream, layer->cause, diff->findings);
+    }
+}
+
+void print_layer_counts(FILE *stream, const model_diff *diff)
+{
+    const size_t *counts = diff->counts;
+    fprintf(stream, "%zu same, %zu wrong, %zu inherited, %zu undecided, %zu not dumped\n",
+            counts[LAYER_SAME], counts[LAYER_WRONG], counts[LAYER_INHERITS],
+            counts[LAYER_UNDECIDED], counts[LAYER_NOT_DUMPED]);
 }
 
 void print_model_diff(FILE *stream, const model_diff *diff)
@@ -108,15 +118,11 @@ void print_model_diff(FILE *stream, const model_diff *diff)
     }
     bool first = true;
     for (size_t i = 0; i < diff->graph->node_count; i++) {
-        const layer_diff *layer = &diff->layers[i];
-        if (layer->cause != NULL ? layer->cause->example == layer->own
-                                 : layer->standing == LAYER_UNDECIDED) {
+        if (layer_stands_for_fault(&diff->layers[i])) {
             print_fault(stream, diff, i, first);
             first = false;
         }
     }
-    const size_t *counts = diff->counts;
-    fprintf(stream, "\n%zu same, %zu wrong, %zu inherited, %zu undecided, %zu not dumped\n",
-            counts[LAYER_SAME], counts[LAYER_WRONG], counts[LAYER_INHERITS],
-            counts[LAYER_UNDECIDED], counts[LAYER_NOT_DUMPED]);
+    fputc('\n', stream);
+    print_layer_counts(stream, diff);
 }

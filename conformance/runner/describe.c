@@ -5,12 +5,12 @@
 #include <stdlib.h>
 
 #include "core/checks.h"
+#include "vectors/tensor_file.h"
 
 #define SHOWN_ELEMENTS 3
 #define SHOWN_LOG_LINES 8
 
-// The fewest digits that read back as the same number.
-static void print_real(FILE *stream, double value, bool is_f32)
+void describe_real(FILE *stream, double value, bool is_f32)
 {
     char text[32];
     if (value > -1e15 && value < 1e15 && value == (double)(int64_t)value) {
@@ -31,10 +31,10 @@ void describe_value(FILE *stream, qx_type type, const void *data, size_t element
 {
     const int64_t bits = qx_load_element(type, data, element);
     if (type == QX_F32) {
-        print_real(stream, qx_f32_of_bits((uint32_t)bits), true);
+        describe_real(stream, qx_f32_of_bits((uint32_t)bits), true);
         fprintf(stream, " (0x%08" PRIx64 ")", (uint64_t)bits);
     } else if (type == QX_F64) {
-        print_real(stream, qx_f64_of_bits((uint64_t)bits), false);
+        describe_real(stream, qx_f64_of_bits((uint64_t)bits), false);
         fprintf(stream, " (0x%016" PRIx64 ")", (uint64_t)bits);
     } else if (qx_type_in(type, QX_FLOAT_TYPES)) {
         fprintf(stream, "0x%04" PRIx64, (uint64_t)bits);
@@ -167,7 +167,7 @@ static void print_encoding(FILE *stream, const qx_tensor *tensor, const qx_shape
     }
     if (quantization->scales != NULL && channel < quantization->count) {
         fputs(" scale ", stream);
-        print_real(stream, quantization->scales[channel], true);
+        describe_real(stream, quantization->scales[channel], true);
         fprintf(stream, ", zero point %" PRId32 ",", qx_zero_point_of(tensor, channel));
     }
 }
@@ -229,7 +229,7 @@ static void print_steps(FILE *stream, const qx_call *call, size_t element)
                 : i % 4 == 0 ? "\n        →"
                              : " →",
                 trace.steps[i].name);
-        print_real(stream, trace.steps[i].value, false);
+        describe_real(stream, trace.steps[i].value, false);
     }
     fputs(trace.count != 0 ? "\n" : "", stream);
 }
@@ -301,4 +301,35 @@ void describe_context(FILE *stream, const result *failed)
     if (failed->given->log != NULL) {
         print_log(stream, failed->given->log);
     }
+}
+
+void describe_shrunk(FILE *stream, const result *part)
+{
+    const qx_call *call = &part->vector->call;
+    fputs("Shrunk to", stream);
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (call->inputs[i].type != QX_ABSENT) {
+            fprintf(stream, "%s %s %s", i != 0 ? "," : "", qx_type_name(call->inputs[i].type),
+                    spell_shape(&call->inputs[i].shape).text);
+        }
+    }
+    fputs(", it still fails:", stream);
+}
+
+void describe_replay(FILE *stream, const result *failed, const char *suite_options)
+{
+    fputs("qx verify", stream);
+    if (failed->file != NULL) {
+        fputc(' ', stream);
+        print_shell_word(stream, failed->file);
+    } else {
+        fputs(suite_options, stream);
+    }
+    fprintf(stream, " %s ", failed->tested->option);
+    print_shell_word(stream, failed->tested->value);
+    fputs(" --id ", stream);
+    print_shell_word(stream, failed->vector->id);
+    const bool needs_strict =
+        case_rests_on_project_rule(failed->vector) && !failed->tested->built_in;
+    fputs(needs_strict ? " --strict" : "", stream);
 }

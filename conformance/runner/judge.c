@@ -40,6 +40,17 @@ static int64_t ordinal(qx_type type, const void *data, size_t element)
     return ((uint64_t)bits & sign) != 0 ? -magnitude - 1 : magnitude;
 }
 
+element_gap gap_at(const vector_case *vector, const answer *given, size_t output, size_t element)
+{
+    if (element_matches(vector, given, output, element)) {
+        return (element_gap){0};
+    }
+    const qx_tensor *wanted = &vector->call.outputs[output];
+    const int64_t want = ordinal(wanted->type, wanted->data, element);
+    const int64_t got = ordinal(wanted->type, given->outputs[output], element);
+    return (element_gap){want > got ? (uint64_t)want - got : (uint64_t)got - want, want > got};
+}
+
 static void compare_output(const vector_case *vector, const answer *given, size_t output,
                            judgement *result)
 {
@@ -59,9 +70,7 @@ static void compare_output(const vector_case *vector, const answer *given, size_
             result->output = output;
             result->element = i;
         }
-        const int64_t want = ordinal(wanted->type, wanted->data, i);
-        const int64_t got = ordinal(wanted->type, given->outputs[output], i);
-        const uint64_t gap = want > got ? (uint64_t)want - got : (uint64_t)got - want;
+        const uint64_t gap = gap_at(vector, given, output, i).size;
         result->widest = gap > result->widest ? gap : result->widest;
     }
 }

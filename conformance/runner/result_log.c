@@ -1,6 +1,5 @@
 // Keeps the words of each result for the reports.
-#include <stdlib.h>
-
+#include "conformance/capture.h"
 #include "conformance/describe.h"
 #include "conformance/reports.h"
 
@@ -30,16 +29,11 @@ const char *printable_copy(arena *memory, const char *text)
 static const char *words_of(arena *memory, void (*describe)(FILE *, const result *),
                             const result *seen)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (stream == NULL) {
-        return "(out of memory)";
-    }
-    describe(stream, seen);
-    fclose(stream);
-    const char *kept = printable_copy(memory, text != NULL ? text : "");
-    free(text);
+    arena scratch = {0};
+    capture words;
+    describe(capture_start(&words), seen);
+    const char *kept = printable_copy(memory, capture_end(&words, &scratch));
+    arena_clear(&scratch);
     return kept;
 }
 

@@ -31,40 +31,44 @@ static void print_row(FILE *stream, const score *kept, qx_op op, const bool *col
     fputc('\n', stream);
 }
 
-// An operation that the port lacks in every profile gets no row: a port has most often few.
-static void print_matrix(FILE *stream, const score *kept)
+matrix_outline outline_of(const score *kept)
 {
-    bool rows[QX_OP_COUNT] = {0};
-    bool lacking[QX_OP_COUNT] = {0};
-    bool columns[QX_PROFILE_COUNT] = {0};
-    bool any_row = false;
+    matrix_outline outline = {0};
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         const tally *cells = kept->cells[op];
         for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
-            rows[op] = rows[op] || tally_size(&cells[profile]) != unsupported_in(&cells[profile]);
-            lacking[op] = lacking[op] || unsupported_in(&cells[profile]) != 0;
+            const tally *cell = &cells[profile];
+            outline.rows[op] |=
+                tally_size(cell) != unsupported_in(cell) || cell->standings[STANDING_FAILED] != 0;
+            outline.lacking[op] |= unsupported_in(cell) != 0;
         }
-        for (qx_profile profile = 0; rows[op] && profile < QX_PROFILE_COUNT; profile++) {
-            columns[profile] = columns[profile] || tally_size(&cells[profile]) != 0;
+        for (qx_profile profile = 0; outline.rows[op] && profile < QX_PROFILE_COUNT; profile++) {
+            outline.columns[profile] |= tally_size(&cells[profile]) != 0;
         }
-        any_row = any_row || rows[op];
+        outline.any_row |= outline.rows[op];
     }
-    fprintf(stream, "%s", any_row ? "  pass/fail/unsupported" : "");
+    return outline;
+}
+
+static void print_matrix(FILE *stream, const score *kept)
+{
+    const matrix_outline outline = outline_of(kept);
+    fprintf(stream, "%s", outline.any_row ? "  pass/fail/unsupported" : "");
     for (qx_profile profile = 0, first = 1; profile < QX_PROFILE_COUNT; profile++) {
-        if (columns[profile]) {
+        if (outline.columns[profile]) {
             fprintf(stream, "%*s", CELL_WIDTH - (int)first, qx_profile_name(profile));
             first = 0;
         }
     }
-    fputs(any_row ? "\n" : "", stream);
+    fputs(outline.any_row ? "\n" : "", stream);
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        if (rows[op]) {
-            print_row(stream, kept, op, columns);
+        if (outline.rows[op]) {
+            print_row(stream, kept, op, outline.columns);
         }
     }
     size_t listed = 0;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        if (lacking[op] && !rows[op]) {
+        if (outline.lacking[op] && !outline.rows[op]) {
             fprintf(stream, "%s%s",
                     listed == 0       ? "  Unsupported: "
                     : listed % 5 == 0 ? ",\n    "
@@ -101,6 +105,12 @@ static void print_project_rules(FILE *stream, const tally *counts)
         standings[STANDING_EXCUSED] != 0 ? "; those fail only under --strict" : "");
 }
 
+void print_score_notes(FILE *stream, const score *kept)
+{
+    print_verdicts(stream, &kept->all);
+    print_project_rules(stream, &kept->project_rules);
+}
+
 void print_score(FILE *stream, const candidate *tested, const score *kept, bool in_full)
 {
     fputs("Port ", stream);
@@ -109,8 +119,7 @@ void print_score(FILE *stream, const candidate *tested, const score *kept, bool 
     print_counts(stream, &kept->all);
     if (in_full) {
         print_matrix(stream, kept);
-        print_verdicts(stream, &kept->all);
-        print_project_rules(stream, &kept->project_rules);
+        print_score_notes(stream, kept);
     }
     if (tally_compared_nothing(&kept->all)) {
         fputs("  Nothing was compared, so the run fails.\n", stream);

@@ -2,28 +2,15 @@
 #include "conformance/terminal.h"
 
 #include "conformance/describe.h"
-#include "vectors/tensor_file.h"
 
 // Findings that get a failing case shown.
 #define EXAMPLES 3
 
 static void print_replay(const terminal_report *report, const result *failed)
 {
-    FILE *stream = report->stream;
-    fputs("  Replay: qx verify", stream);
-    if (failed->file != NULL) {
-        fputc(' ', stream);
-        print_shell_word(stream, failed->file);
-    } else {
-        fputs(report->suite_options, stream);
-    }
-    fprintf(stream, " %s ", failed->tested->option);
-    print_shell_word(stream, failed->tested->value);
-    fputs(" --id ", stream);
-    print_shell_word(stream, failed->vector->id);
-    const bool needs_strict =
-        case_rests_on_project_rule(failed->vector) && !failed->tested->built_in;
-    fputs(needs_strict ? " --strict\n" : "\n", stream);
+    fputs("  Replay: ", report->stream);
+    describe_replay(report->stream, failed, report->suite_options);
+    fputc('\n', report->stream);
 }
 
 static void print_headline(FILE *stream, const result *failed)
@@ -45,37 +32,24 @@ static void print_failure(const terminal_report *report, const result *failed)
     fputc('\n', report->stream);
 }
 
-static result result_of(const candidate *tested, const exhibit *shown)
-{
-    return (result){.tested = tested,
-                    .file = shown->file,
-                    .vector = &shown->vector,
-                    .given = &shown->given,
-                    .judged = shown->judged};
-}
-
-static void print_example(const terminal_report *report, candidate *tested, const exhibit *example)
+static void print_example(const terminal_report *report, candidate *tested, const finding *found)
 {
     FILE *stream = report->stream;
     arena memory = {0};
-    const exhibit *smallest = shrink(tested, example, &memory);
-    const result whole = result_of(tested, example);
+    const exhibit *example = found->example;
+    const exhibit *smallest =
+        found->shrunk != NULL ? found->shrunk : shrink(tested, example, &memory);
+    const result whole = exhibit_result(tested, example);
     if (smallest == example) {
         print_failure(report, &whole);
         return;
     }
     print_headline(stream, &whole);
     describe_elements(stream, &whole, 1, false);
-    const qx_call *call = &smallest->vector.call;
-    fputs("  Shrunk to", stream);
-    for (size_t i = 0; i < call->input_count; i++) {
-        if (call->inputs[i].type != QX_ABSENT) {
-            fprintf(stream, "%s %s %s", i != 0 ? "," : "", qx_type_name(call->inputs[i].type),
-                    spell_shape(&call->inputs[i].shape).text);
-        }
-    }
-    fputs(", it still fails:\n", stream);
-    const result part = result_of(tested, smallest);
+    const result part = exhibit_result(tested, smallest);
+    fputs("  ", stream);
+    describe_shrunk(stream, &part);
+    fputc('\n', stream);
     describe_elements(stream, &part, 1, true);
     describe_context(stream, &whole);
     print_replay(report, &whole);
@@ -94,7 +68,7 @@ void terminal_report_explain(const terminal_report *report, candidate *tested,
         print_finding(stream, each, findings);
         fputc('\n', stream);
         if (examples < EXAMPLES && (each == findings || !finding_is_told(each, findings))) {
-            print_example(report, tested, each->example);
+            print_example(report, tested, each);
             examples++;
         }
     }

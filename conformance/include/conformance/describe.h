@@ -17,6 +17,15 @@ void describe_details(FILE *stream, const result *failed);
 void describe_elements(FILE *stream, const result *failed, size_t most, bool with_steps);
 void describe_context(FILE *stream, const result *failed);
 
+// Of a shrunk case: "Shrunk to f32 [1], it still fails:".
+void describe_shrunk(FILE *stream, const result *part);
+
+// The command that runs the case alone; `suite_options` are those that generate it.
+void describe_replay(FILE *stream, const result *failed, const char *suite_options);
+
+// The fewest digits that read back as the same number.
+void describe_real(FILE *stream, double value, bool is_f32);
+
 // The way to one element of the first output; `mistake` may be NULL.
 ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mistake);
 

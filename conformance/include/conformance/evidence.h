@@ -16,6 +16,9 @@ typedef struct exhibit {
 
 exhibit *exhibit_of(const vector_case *vector, const answer *given, arena *memory);
 
+// The exhibit as the result that it was, to be described.
+result exhibit_result(const candidate *tested, const exhibit *shown);
+
 // The bytes of a call's data.
 size_t call_bytes(const qx_call *call);
 

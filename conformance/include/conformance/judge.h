@@ -18,4 +18,12 @@ judgement judge(const vector_case *vector, const answer *given);
 
 bool element_matches(const vector_case *vector, const answer *given, size_t output, size_t element);
 
+// How far an element is from the wanted one, in the unit of `widest`; 0 if it matches.
+typedef struct element_gap {
+    uint64_t size;
+    bool too_low;
+} element_gap;
+
+element_gap gap_at(const vector_case *vector, const answer *given, size_t output, size_t element);
+
 #endif

@@ -41,6 +41,13 @@ void explain_layers(model_diff *diff, arena *memory);
 
 bool model_diff_agrees(const model_diff *diff);
 
+// Whether the layer gets an explanation: it is the first with its cause, or undecided without one.
+bool layer_stands_for_fault(const layer_diff *layer);
+
 void print_model_diff(FILE *stream, const model_diff *diff);
+
+// Parts of that: which other layers such a fault may lie in, or shows in too; and the last line.
+void print_fault_reach(FILE *stream, const model_diff *diff, size_t index);
+void print_layer_counts(FILE *stream, const model_diff *diff);
 
 #endif

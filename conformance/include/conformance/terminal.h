@@ -39,6 +39,20 @@ void terminal_report_finish(const terminal_report *report, const session *run);
 // The line "N passed, N failed, N skipped".
 void print_counts(FILE *stream, const tally *counts);
 
+// What the table of operation against profile holds. An operation that the port lacks in every
+// profile gets no row, unless that fails it: a port has most often few.
+typedef struct matrix_outline {
+    bool rows[QX_OP_COUNT];
+    bool lacking[QX_OP_COUNT]; // in some profile
+    bool columns[QX_PROFILE_COUNT];
+    bool any_row;
+} matrix_outline;
+
+matrix_outline outline_of(const score *kept);
+
+// The lines under that table: the verdicts, and the cases on this project's rules.
+void print_score_notes(FILE *stream, const score *kept);
+
 // A candidate's counts; `in_full` adds the table of operation against profile.
 void print_score(FILE *stream, const candidate *tested, const score *kept, bool in_full);
 
