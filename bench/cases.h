@@ -19,12 +19,14 @@ typedef struct bench_case {
     const char *yardstick; // a port's name
     workload (*build)(const void *recipe, arena *memory);
     const void *recipe;
+    size_t size; // in elements, if its family comes in several sizes; otherwise 0
 } bench_case;
 
 #define MAX_CASES 256
 
 typedef struct case_list {
     size_t count;
+    bool every_size; // in: those families get each power of two, and not only the usual sizes
     bench_case cases[MAX_CASES];
     arena memory; // holds the names and recipes
 } case_list;
@@ -33,6 +35,8 @@ void case_list_add(case_list *list, bench_case next);
 
 // Every family's cases, in the order in which they run.
 void case_list_fill(case_list *list);
+
+bool is_usual_size(size_t size);
 
 // The families.
 void add_conversion_cases(case_list *list);

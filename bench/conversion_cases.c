@@ -17,6 +17,9 @@ typedef struct family {
 // In the first-level cache, in the outer ones, and in memory.
 static const size_t sizes[] = {4096, 262144, 33554432};
 
+// For the curves: from where the cost of a call shows, to the largest of those.
+#define SMALLEST_SIZE 256
+
 static const family at_every_size[] = {
     {"quantize", "xnnpack", {QUANTIZE(QX_I8)}},
     {"dequantize", "xnnpack", {DEQUANTIZE(QX_I8)}},
@@ -124,39 +127,48 @@ workload build_conversion(const void *opaque, arena *memory)
     return (workload){.call = call, .work = (double)qx_elements_of(&input), .unit = "Gelem/s"};
 }
 
-static void add(case_list *list, const family *row, const char *variant, qx_shape shape)
+static void add(case_list *list, const family *row, const char *variant, qx_shape shape,
+                size_t size)
 {
     conversion *recipe = arena_copy(&list->memory, &row->recipe, 1, sizeof *recipe);
     recipe->shape = shape;
     const char *name = arena_print(&list->memory, "%s/%s", row->name, variant);
-    case_list_add(list, (bench_case){name, row->yardstick, build_conversion, recipe});
+    case_list_add(list, (bench_case){name, row->yardstick, build_conversion, recipe, size});
 }
 
-static void add_flat(case_list *list, const family *row, size_t count)
+static void add_flat(case_list *list, const family *row, size_t count, bool on_curve)
 {
-    add(list, row, arena_print(&list->memory, "%zu", count), (qx_shape){1, {count}});
+    add(list, row, arena_print(&list->memory, "%zu", count), (qx_shape){1, {count}},
+        on_curve ? count : 0);
+}
+
+bool is_usual_size(size_t size)
+{
+    return size == sizes[0] || size == sizes[1] || size == sizes[2];
 }
 
 void add_conversion_cases(case_list *list)
 {
     for (size_t f = 0; f < COUNT_OF(at_every_size); f++) {
-        for (size_t s = 0; s < COUNT_OF(sizes); s++) {
-            add_flat(list, &at_every_size[f], sizes[s]);
+        for (size_t size = SMALLEST_SIZE; size <= sizes[2]; size *= 2) {
+            if (list->every_size || is_usual_size(size)) {
+                add_flat(list, &at_every_size[f], size, true);
+            }
         }
     }
     for (int32_t axis = 0; axis < 2; axis++) {
         const family row = {"symmetric", "naive", {SYMMETRIC, .per_channel = true, .axis = axis}};
-        add(list, &row, axis == 0 ? "first" : "last", (qx_shape){2, {1024, 1024}});
+        add(list, &row, axis == 0 ? "first" : "last", (qx_shape){2, {1024, 1024}}, 0);
     }
     for (size_t f = 0; f < COUNT_OF(in_first_cache); f++) {
-        add_flat(list, &in_first_cache[f], sizes[0]);
+        add_flat(list, &in_first_cache[f], sizes[0], false);
     }
     for (size_t f = 0; f < COUNT_OF(by_channel); f++) {
         for (size_t s = 0; s < COUNT_OF(layouts); s++) {
             const size_t *dims = layouts[s];
             add(list, &by_channel[f],
                 arena_print(&list->memory, "%zux%zux%zu", dims[0], dims[1], dims[2]),
-                (qx_shape){3, {dims[0], dims[1], dims[2]}});
+                (qx_shape){3, {dims[0], dims[1], dims[2]}}, 0);
         }
     }
 }

@@ -224,6 +224,6 @@ void add_layer_cases(case_list *list)
 {
     for (size_t i = 0; i < QX_COUNT_OF(layers); i++) {
         case_list_add(list,
-                      (bench_case){layers[i].name, "xnnpack", build_layer, &layers[i].recipe});
+                      (bench_case){layers[i].name, "xnnpack", build_layer, &layers[i].recipe, 0});
     }
 }

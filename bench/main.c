@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cases.h"
+#include "charts.h"
 #include "cliffs.h"
 #include "lineup.h"
 #include "model_cases.h"
@@ -34,18 +35,23 @@ typedef struct bench_run {
     lineup ports;
     json_t *earlier; // NULL, or the run to compare with
     FILE *saving;    // NULL, or where the JSON lines also go
+    json_t *drawn;   // NULL, or the lines that the charts are drawn from
+    chart_files charts;
 } bench_run;
 
 static void report(const bench_case *which, const workload *load, const measurements *results,
                    const bench_run *now)
 {
     if (now->chosen->json) {
-        report_json_lines(stdout, which, results, now->earlier);
+        report_json_lines(stdout, which, load, results, now->earlier);
     } else {
         report_table_rows(which, load, results, now->earlier);
     }
     if (now->saving != NULL) {
-        report_json_lines(now->saving, which, results, NULL);
+        report_json_lines(now->saving, which, load, results, NULL);
+    }
+    if (now->drawn != NULL) {
+        report_to_run(now->drawn, which, load, results);
     }
 }
 
@@ -102,8 +108,27 @@ static bool open_run(bench_run *now, problem *trouble)
         !lineup_open(&now->ports, chosen, trouble)) {
         return false;
     }
-    now->saving = chosen->save != NULL && !chosen->list ? output_open(chosen->save, trouble) : NULL;
-    return chosen->save == NULL || chosen->list || now->saving != NULL;
+    if (chosen->list) {
+        return true;
+    }
+    now->drawn = chosen->svg != NULL ? json_object() : NULL;
+    now->saving = chosen->save != NULL ? output_open(chosen->save, trouble) : NULL;
+    return (chosen->save == NULL || now->saving != NULL) &&
+           (chosen->svg == NULL || charts_open(&now->charts, chosen->svg, trouble));
+}
+
+static bool draw_saved_run(bench_run *now, problem *trouble)
+{
+    const options *chosen = now->chosen;
+    now->drawn = saved_run_read(chosen->from, trouble);
+    if (now->drawn == NULL || !charts_open(&now->charts, chosen->svg, trouble)) {
+        return false;
+    }
+    if (!charts_draw(&now->charts, now->drawn, chosen->filter, trouble)) {
+        problem_locate(trouble, "%s", chosen->from);
+        return false;
+    }
+    return output_commit(trouble);
 }
 
 static int run_series(bench_run *now, problem *trouble)
@@ -146,6 +171,11 @@ static int run(bench_run *now, case_list *list, problem *trouble)
     if (chosen->cliffs) {
         return run_series(now, trouble);
     }
+    if (chosen->from != NULL) {
+        return draw_saved_run(now, trouble) ? EXIT_OK : EXIT_USAGE;
+    }
+    list->every_size = chosen->sizes || chosen->svg != NULL;
+    case_list_fill(list);
     if (!add_model_cases(list, chosen->models, trouble) ||
         !keep_matching(list, chosen->filter, trouble) || !open_run(now, trouble)) {
         return EXIT_USAGE;
@@ -160,7 +190,11 @@ static int run(bench_run *now, case_list *list, problem *trouble)
             return EXIT_MISMATCH;
         }
     }
-    return ferror(stdout) || output_commit(trouble) ? EXIT_OK : EXIT_USAGE;
+    if (ferror(stdout)) {
+        return EXIT_OK; // main reports that
+    }
+    const bool drawn = now->drawn == NULL || charts_draw(&now->charts, now->drawn, "", trouble);
+    return drawn && output_commit(trouble) ? EXIT_OK : EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
@@ -169,11 +203,12 @@ int main(int argc, char **argv)
     bench_run now = {.chosen = &chosen};
     problem trouble;
     case_list list = {0};
-    case_list_fill(&list);
     int status =
         parse_options(argc, argv, &chosen, &trouble) ? run(&now, &list, &trouble) : EXIT_USAGE;
     arena_clear(&list.memory);
+    arena_clear(&now.charts.paths);
     json_decref(now.earlier);
+    json_decref(now.drawn);
     if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
         problem_write(&trouble, "can't write to standard output");
         status = EXIT_USAGE;

@@ -1,8 +1,10 @@
 bench_sources = files(
   'buffers.c',
   'cases.c',
+  'charts.c',
   'cliffs.c',
   'conversion_cases.c',
+  'drawing.c',
   'layer_cases.c',
   'lineup.c',
   'measure.c',
@@ -12,9 +14,17 @@ bench_sources = files(
   'peers/memory.c',
   'peers/naive.c',
   'peers/peak.c',
+  'ratio_chart.c',
   'report.c',
   'saved_run.c',
   'series.c',
+  'throughput_chart.c',
+)
+bench_sources += custom_target(
+  input: 'chart.css',
+  output: 'chart_style.c',
+  command: [embed_files, '--table', 'chart_style', '--root', meson.current_source_dir(),
+            '--output', '@OUTPUT@', '@INPUT@'],
 )
 bench_dependencies = [conformance_dep, jansson_dep]
 bench_args = ['-DSOURCE_DIR="@0@"'.format(meson.project_source_root())]

@@ -88,8 +88,8 @@ static bool add_model(case_list *list, const char *folder, const char *name, pro
     for (size_t i = 0; i < graph->node_count; i++) {
         load->work += node_work(graph, i);
     }
-    case_list_add(list,
-                  (bench_case){arena_print(memory, "model/%s", name), "scalar", build_model, load});
+    case_list_add(
+        list, (bench_case){arena_print(memory, "model/%s", name), "scalar", build_model, load, 0});
     return read_input(arena_print(memory, "%s/%s.input.bin", folder, name), &ends[0], memory,
                       trouble);
 }

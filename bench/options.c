@@ -23,6 +23,9 @@ const char usage[] =
     "  --json          print one JSON line for each measurement instead of a table\n"
     "  --save FILE     also write those lines to FILE\n"
     "  --compare FILE  show each speed against that in a saved run\n"
+    "  --sizes         time the conversions at every power of two, and not only at three sizes\n"
+    "  --svg DIR       draw DIR/ratios.svg and DIR/throughput.svg; implies --sizes\n"
+    "  --from FILE     with --svg: draw a saved run, and time nothing\n"
     "  --list          print the names of the cases and time nothing\n"
     "  -h, --help      print this text\n"
     "\n"
@@ -36,14 +39,11 @@ typedef struct field {
 
 #define FIELD(name) {"--" #name, offsetof(options, name)}
 
-static const field flags[] = {FIELD(json),
-                              FIELD(avx2),
-                              FIELD(list),
-                              FIELD(layers),
-                              FIELD(cliffs),
-                              FIELD(help),
-                              {"-h", offsetof(options, help)}};
-static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare), FIELD(models)};
+static const field flags[] = {
+    FIELD(json),   FIELD(avx2),  FIELD(list), FIELD(layers),
+    FIELD(cliffs), FIELD(sizes), FIELD(help), {"-h", offsetof(options, help)}};
+static const field texts[] = {FIELD(filter), FIELD(save), FIELD(compare),
+                              FIELD(models), FIELD(svg),  FIELD(from)};
 
 static bool is_named(const char *word, const char *name)
 {
@@ -91,6 +91,21 @@ static bool set_flag(options *chosen, const char *word)
     return false;
 }
 
+static bool go_together(const options *chosen, problem *trouble)
+{
+    const bool about_cases = chosen->save != NULL || chosen->compare != NULL ||
+                             chosen->models != NULL || chosen->layers || chosen->sizes;
+    if (chosen->cliffs && (about_cases || chosen->svg != NULL)) {
+        return PROBLEM(
+            trouble,
+            "--cliffs can't go with --save, --compare, --models, --layers, --sizes or --svg");
+    }
+    const bool about_timing = about_cases || chosen->json || chosen->list || chosen->avx2 ||
+                              chosen->port_count != 0 || chosen->threads != 1;
+    return chosen->from == NULL || (chosen->svg != NULL && !about_timing) ||
+           PROBLEM(trouble, "--from needs --svg, and takes no other option but --filter");
+}
+
 bool parse_options(int argc, char **argv, options *chosen, problem *trouble)
 {
     *chosen = (options){.filter = "", .threads = 1};
@@ -104,8 +119,5 @@ bool parse_options(int argc, char **argv, options *chosen, problem *trouble)
             return false;
         }
     }
-    return !chosen->cliffs ||
-           (chosen->save == NULL && chosen->compare == NULL && chosen->models == NULL &&
-            !chosen->layers) ||
-           PROBLEM(trouble, "--cliffs can't go with --save, --compare, --models or --layers");
+    return go_together(chosen, trouble);
 }

@@ -12,11 +12,14 @@ typedef struct options {
     bool list;
     bool layers;
     bool cliffs;
+    bool sizes;
     bool help;
     const char *filter;
     const char *save;    // NULL, or a path
     const char *compare; // likewise
     const char *models;  // likewise
+    const char *svg;     // likewise
+    const char *from;    // likewise
     size_t threads;
     size_t port_count;
     const char *ports[MAX_OWN_PORTS];

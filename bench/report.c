@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "conformance/reports.h"
+
 static void print_processor(void)
 {
     static const char key[] = "model name\t: ";
@@ -92,13 +94,31 @@ void report_table_rows(const bench_case *which, const workload *load, const meas
     putchar('\n');
 }
 
-void report_json_lines(FILE *stream, const bench_case *which, const measurements *results,
-                       const json_t *earlier)
+static json_t *line_of(const bench_case *which, const workload *load, const measurements *results,
+                       const measurement *row)
+{
+    // A user's port may have any bytes for a name, and JSON takes only UTF-8.
+    arena memory = {0};
+    json_t *line = json_pack("{s:s,s:s,s:f,s:I,s:s,s:s}", "case", which->name, "port",
+                             printable_copy(&memory, row->who->port.name), "ns",
+                             round(row->ns * 10) / 10, "work", (json_int_t)load->work, "unit",
+                             load->unit, "yardstick", yardstick_of(which, results)->who->port.name);
+    arena_clear(&memory);
+    if (which->size != 0) {
+        json_object_set_new(line, "size", json_integer((json_int_t)which->size));
+    }
+    if (row->who->outputs != COMPUTES_NOTHING) {
+        json_object_set_new(line, "differing", json_integer((json_int_t)row->differing));
+    }
+    return line;
+}
+
+void report_json_lines(FILE *stream, const bench_case *which, const workload *load,
+                       const measurements *results, const json_t *earlier)
 {
     for (size_t i = 0; i < results->count; i++) {
         const measurement *row = &results->of[i];
-        json_t *line = json_pack("{s:s,s:s,s:f}", "case", which->name, "port", row->who->port.name,
-                                 "ns", round(row->ns * 10) / 10);
+        json_t *line = line_of(which, load, results, row);
         const double before = saved_ns(earlier, which->name, row->who->port.name);
         if (before != 0) {
             json_object_set_new(line, "saved_ns", json_real(before));
@@ -106,5 +126,15 @@ void report_json_lines(FILE *stream, const bench_case *which, const measurements
         json_dumpf(line, stream, JSON_COMPACT | JSON_REAL_PRECISION(15));
         json_decref(line);
         fputc('\n', stream);
+    }
+}
+
+void report_to_run(json_t *run, const bench_case *which, const workload *load,
+                   const measurements *results)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        json_t *line = line_of(which, load, results, &results->of[i]);
+        saved_run_add(run, line);
+        json_decref(line);
     }
 }

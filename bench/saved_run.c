@@ -7,6 +7,16 @@
 #define MAX_LINE_BYTES 1024
 #define MAX_LINES 100000
 
+void saved_run_add(json_t *run, json_t *line)
+{
+    const char *case_name = json_string_value(json_object_get(line, "case"));
+    if (json_object_get(run, case_name) == NULL) {
+        json_object_set_new(run, case_name, json_object());
+    }
+    json_object_set(json_object_get(run, case_name),
+                    json_string_value(json_object_get(line, "port")), line);
+}
+
 static bool add_line(json_t *run, const char *text, problem *trouble)
 {
     if (text[strspn(text, " \t\r\n")] == '\0') {
@@ -21,10 +31,7 @@ static bool add_line(json_t *run, const char *text, problem *trouble)
         json_unpack(line, "{s:s,s:s,s:F}", "case", &case_name, "port", &port, "ns", &ns) == 0 &&
         ns > 0;
     if (good) {
-        if (json_object_get(run, case_name) == NULL) {
-            json_object_set_new(run, case_name, json_object());
-        }
-        json_object_set_new(json_object_get(run, case_name), port, json_real(ns));
+        saved_run_add(run, line);
     }
     json_decref(line);
     return good ||
@@ -67,5 +74,6 @@ json_t *saved_run_read(const char *path, problem *trouble)
 
 double saved_ns(const json_t *run, const char *case_name, const char *port)
 {
-    return json_number_value(json_object_get(json_object_get(run, case_name), port));
+    const json_t *line = json_object_get(json_object_get(run, case_name), port);
+    return json_number_value(json_object_get(line, "ns"));
 }
