@@ -7,6 +7,7 @@
 
 #include "core/operations.h"
 #include "vectors/arena.h"
+#include "json_output.h"
 
 typedef struct layer_tensor {
     const char *role; // such as "input", "input2", "filter" or "output"
@@ -43,12 +44,6 @@ const char *short_text(const char *text, arena *memory);
 
 // "1x16x16x3", or "scalar".
 const char *shape_text(const qx_shape *shape, arena *memory);
-
-// A text from the file as a JSON string: itself if it is UTF-8, and otherwise escaped.
-json_t *text_as_json(const char *text);
-
-// Prints a value on one line, in ASCII, and releases it.
-void print_json(json_t *value);
 
 // The three forms of `qx inspect`, a layer at a time.
 void print_table_heading(void);

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 
+extern const command compare_command;
 extern const command dequantize_command;
 extern const command diff_command;
 extern const command export_command;
@@ -36,6 +37,7 @@ static const command *const commands[] = {
     &export_command,
     &inspect_command,
     &lint_command,
+    &compare_command,
     &quantize_command,
     &dequantize_command,
     &params_command,
@@ -53,6 +55,7 @@ static void print_overview(FILE *stream)
                 commands[i]->example);
     }
     fputs("\n`qx COMMAND --help` lists a command's options; `qx --version` prints the version.\n"
+          "A tensor is [FORMAT:]PATH[:TENSOR]: npy, raw, csv, txt, c, hex, npz or safetensors.\n"
           "Exit status: 0 success, 1 a mismatch, 2 bad usage, input or output.\n",
           stream);
 }

@@ -32,7 +32,7 @@ sample_file *open_inputs(const arguments *given, const model_file *model, bool o
             fail("%s", trouble.text);
         }
         if (files[i].count != files[0].count) {
-            fail("%s: has %zu samples, but %s has %zu", asked.path, files[i].count,
+            fail("%s: has %zu samples, but %s has %zu", files[i].asked.path, files[i].count,
                  files[0].asked.path, files[0].count);
         }
     }

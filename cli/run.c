@@ -18,29 +18,49 @@ static qx_tensor output_of(const inference *run, size_t position)
     return inference_tensor(run, (size_t)run->graph->outputs.values[position]);
 }
 
+// One of the model's outputs, for all samples.
+typedef struct result_file {
+    tensor_output output;
+    qx_tensor whole; // has data only if the format can't be written a sample at a time
+} result_file;
+
 // A data set's samples take the place of a batch of 1, or else a new first axis.
-static void start_npy(FILE *stream, const char *path, const qx_tensor *output, size_t samples)
+static qx_shape stacked_shape(const char *path, qx_shape shape, size_t samples)
 {
-    qx_shape shape = output->shape;
     const bool adds_axis = samples != 1 && (shape.rank == 0 || shape.dims[0] != 1);
-    if ((adds_axis && shape.rank == QX_MAX_RANK) || output->type == QX_I4) {
-        fail("%s: this output has no .npy form; give it another ending for raw bytes", path);
+    if (adds_axis && shape.rank == QX_MAX_RANK) {
+        fail("%s: a stack of these outputs has a rank above %d (use raw bytes)", path, QX_MAX_RANK);
     }
     if (adds_axis) {
         memmove(shape.dims + 1, shape.dims, shape.rank++ * sizeof *shape.dims);
     }
     shape.dims[0] = samples != 1 ? samples : shape.dims[0];
-    tensor_file_write_header(stream, output->type, &shape);
+    return shape;
 }
 
-static bool is_npy(const char *path)
+static void start_result(result_file *file, const qx_tensor *each, size_t samples, arena *memory)
 {
-    const char *ending = strrchr(path, '.');
-    return ending != NULL && strcmp(ending, ".npy") == 0;
+    const tensor_name *name = &file->output.name;
+    if (name->format == TENSOR_RAW) {
+        return;
+    }
+    file->whole =
+        (qx_tensor){.type = each->type, .shape = stacked_shape(name->path, each->shape, samples)};
+    if (name->format == TENSOR_NPY && each->type != QX_I4 && each->type != QX_BF16) {
+        tensor_file_write_header(file->output.stream, each->type, &file->whole.shape);
+        return;
+    }
+    size_t bytes = 0;
+    if (qx_byte_count(each->type, &file->whole.shape, &bytes) != QX_OK ||
+        bytes > tensor_max_bytes()) {
+        fail("%s: the outputs take more than the limit of %zu MiB a tensor (use .npy or raw bytes)",
+             name->path, tensor_max_bytes() >> 20);
+    }
+    file->whole.data = arena_take(memory, bytes, 1);
 }
 
 // NULL without --output.
-static FILE **open_outputs(const arguments *given, const inference *run, size_t samples)
+static result_file *open_outputs(const arguments *given, const inference *run, size_t samples)
 {
     const size_t count = run->graph->outputs.count;
     if (!argument_given(given, "--output")) {
@@ -51,21 +71,18 @@ static FILE **open_outputs(const arguments *given, const inference *run, size_t 
         fail("%s: has %zu output%s; give --output once for each, in the model's order",
              given->operands[0], count, count == 1 ? "" : "s");
     }
-    FILE **streams = (FILE **)arena_take(given->memory, count, sizeof(FILE *));
+    result_file *files = arena_take(given->memory, count, sizeof *files);
     for (size_t i = 0; i < count; i++) {
         const char *path = argument_nth(given, "--output", i);
         protect_operands(given, path);
         problem trouble;
-        streams[i] = output_open(path, &trouble);
-        if (streams[i] == NULL) {
+        if (!tensor_output_open(&files[i].output, path, TENSOR_RAW, given->memory, &trouble)) {
             fail("%s", trouble.text);
         }
         const qx_tensor output = output_of(run, i);
-        if (is_npy(path)) {
-            start_npy(streams[i], path, &output, samples);
-        }
+        start_result(&files[i], &output, samples, given->memory);
     }
-    return streams;
+    return files;
 }
 
 static double value_at(const qx_tensor *tensor, size_t i)
@@ -125,14 +142,34 @@ static void print_outputs(const inference *run, size_t sample, size_t samples)
     }
 }
 
-static void write_outputs(const arguments *given, const inference *run, FILE *const *streams)
+static bool add_result(const result_file *file, const qx_tensor *output, size_t sample,
+                       size_t samples, problem *trouble)
+{
+    if (file->output.name.format == TENSOR_RAW) {
+        return tensor_output_write(&file->output, output, trouble);
+    }
+    if (file->whole.data == NULL) {
+        fwrite(output->data, 1, qx_tensor_bytes(output), file->output.stream);
+        return true;
+    }
+    const size_t count = qx_elements_of(output);
+    for (size_t i = 0; i < count; i++) {
+        qx_store_element(output->type, file->whole.data, sample * count + i,
+                         qx_load_element(output->type, output->data, i));
+    }
+    return sample + 1 < samples || tensor_output_write(&file->output, &file->whole, trouble);
+}
+
+static void write_outputs(const result_file *files, const inference *run, size_t sample,
+                          size_t samples)
 {
     for (size_t i = 0; i < run->graph->outputs.count; i++) {
         const qx_tensor output = output_of(run, i);
-        if (is_npy(argument_nth(given, "--output", i))) {
-            fwrite(output.data, 1, qx_tensor_bytes(&output), streams[i]);
-        } else {
-            write_little_endian(streams[i], &output);
+        problem trouble;
+        // After a failed write the commit can only fail, and says why.
+        if (!add_result(&files[i], &output, sample, samples, &trouble) ||
+            (ferror(files[i].output.stream) && !output_commit(&trouble))) {
+            fail("%s", trouble.text);
         }
     }
 }
@@ -190,15 +227,15 @@ static int run_model(const arguments *given)
     if (side_by_side && !crew_open(&team, &run)) {
         fail_to_run(model, &run);
     }
-    FILE *const *streams = open_outputs(given, &run, samples);
+    const result_file *results = open_outputs(given, &run, samples);
     dump_writer dump;
     problem trouble;
     bool good = folder == NULL || dump_open(&dump, folder, &run, samples, &trouble);
     progress meter = progress_on(stderr);
     for (size_t sample = 0; good && sample < samples; sample++) {
         compute_sample(model, inputs, &run, &team, sample);
-        if (streams != NULL) {
-            write_outputs(given, &run, streams);
+        if (results != NULL) {
+            write_outputs(results, &run, sample, samples);
         } else {
             progress_erase(&meter);
             print_outputs(&run, sample, samples);
@@ -220,11 +257,11 @@ static int run_model(const arguments *given)
 }
 
 static const option options[] = {
-    {"--input", "FILE", "raw or .npy, one sample or a data set; once for each input", 0, true},
+    {"--input", "FILE", "a tensor: one sample or a data set; once for each input", 0, true},
     INPUT_TYPE_OPTION,
-    {"--output", "FILE", ".npy, or else raw; once for each output (default: print them)", 'o',
+    {"--output", "FILE", "by its ending, or else raw; once for each output (default: print them)", 'o',
      true},
-    {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin", 0, false},
+    {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin; npy:DIR for .npy", 0, false},
     MODEL_PROFILE_OPTION,
     CANDIDATE_OPTIONS,
     THREADS_OPTION,

@@ -42,6 +42,7 @@ runner_sources = files(
   'model/layer_calls.c',
   'model/layer_cases.c',
   'model/samples.c',
+  'model/samples_text.c',
   'runner/backoff.c',
   'runner/capture.c',
   'runner/child.c',

@@ -70,6 +70,17 @@ bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem
     return true;
 }
 
+bool tensor_fit(qx_tensor *tensor, const tensor_request *request, arena *memory, problem *trouble)
+{
+    if (request->shape != NULL && !shape_stands_for(&tensor->shape, request->shape)) {
+        return PROBLEM(trouble, "has shape %s, but that tensor is %s",
+                       spell_shape(&tensor->shape).text, spell_shape(request->shape).text);
+    }
+    tensor->shape = request->shape != NULL ? *request->shape : tensor->shape;
+    return request->type == QX_ABSENT ||
+           tensor_restore_type(tensor, request->type, memory, trouble);
+}
+
 void swap_if_big_endian(const qx_tensor *tensor)
 {
     const uint16_t probe = 1;

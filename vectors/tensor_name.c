@@ -25,6 +25,16 @@ static const struct {
     {"mem", TENSOR_HEX}, {"memh", TENSOR_HEX}, {"vmem", TENSOR_HEX},
 };
 
+const char *tensor_format_name(tensor_format format)
+{
+    return qx_name_of(&format_names, (int32_t)format);
+}
+
+bool tensor_format_is_archive(tensor_format format)
+{
+    return format == TENSOR_NPZ || format == TENSOR_SAFETENSORS;
+}
+
 bool tensor_format_is_text(tensor_format format)
 {
     return format == TENSOR_CSV || format == TENSOR_TXT || format == TENSOR_C ||

@@ -11,7 +11,7 @@ bool tensor_output_open(tensor_output *output, const char *spelled, tensor_forma
         return false;
     }
     name->format = name->format != TENSOR_FORMAT_UNKNOWN ? name->format : otherwise;
-    if (name->format == TENSOR_NPZ || name->format == TENSOR_SAFETENSORS) {
+    if (tensor_format_is_archive(name->format)) {
         return PROBLEM(trouble, "%s: one tensor isn't written as an archive (use .npy)", spelled);
     }
     if (name->member != NULL && name->format != TENSOR_C) {

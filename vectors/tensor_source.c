@@ -202,13 +202,7 @@ static bool read_described(const tensor_source *source, const tensor_request *re
                                   tensor, trouble)) {
         return false;
     }
-    if (request->shape != NULL && !shape_stands_for(&tensor->shape, request->shape)) {
-        return PROBLEM(trouble, "has shape %s, but that tensor is %s",
-                       spell_shape(&tensor->shape).text, spell_shape(request->shape).text);
-    }
-    tensor->shape = request->shape != NULL ? *request->shape : tensor->shape;
-    return request->type == QX_ABSENT ||
-           tensor_restore_type(tensor, request->type, memory, trouble);
+    return tensor_fit(tensor, request, memory, trouble);
 }
 
 bool tensor_source_read(tensor_source *source, const tensor_request *request, arena *memory,

@@ -1,84 +1,129 @@
-// A folder of tensor-<index>.bin and .npy files.
+// A folder of files named tensor-<index>, or an archive of tensors so named.
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "conformance/device_dump.h"
-#include "conformance/samples.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
+#include "vectors/archive.h"
 #include "vectors/tensor_file.h"
-#include "vectors/whole_file.h"
 
 #define PREFIX "tensor-"
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
-static bool read_raw(const char *path, qx_tensor *tensor, arena *memory, problem *trouble)
+// What follows "tensor-<index>" in the name, or NULL if it doesn't start so.
+static const char *after_index(const char *name)
 {
-    file_bytes file;
-    if (!whole_file_read(path, MAX_FILE_BYTES, memory, &file, trouble)) {
-        return false;
+    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 || !isdigit((unsigned char)name[strlen(PREFIX)])) {
+        return NULL;
     }
-    if (file.size != qx_tensor_bytes(tensor)) {
-        return PROBLEM(trouble, "%s: has %zu bytes, but that tensor, %s %s, takes %zu", path,
-                       file.size, qx_type_name(tensor->type), spell_shape(&tensor->shape).text,
-                       qx_tensor_bytes(tensor));
+    return name + strlen(PREFIX) + strspn(name + strlen(PREFIX), "0123456789");
+}
+
+// The model's tensor that a file or member of this name stands for.
+static bool index_in(const char *name, const device_dump *dump, size_t *index, problem *trouble)
+{
+    const unsigned long long number = strtoull(name + strlen(PREFIX), NULL, 10);
+    *index = (size_t)number;
+    return number < dump->count ||
+           PROBLEM(trouble, "the model has no such tensor (it has %zu)", dump->count);
+}
+
+static bool keep(device_dump *dump, size_t index, const qx_tensor *tensor, problem *trouble)
+{
+    if (dump->values[index] != NULL &&
+        memcmp(dump->values[index], tensor->data, qx_tensor_bytes(tensor)) != 0) {
+        return PROBLEM(trouble, "another file holds other values for tensor %zu", index);
     }
-    tensor->data = file.data;
-    swap_if_big_endian(tensor);
+    dump->values[index] = tensor->data;
     return true;
 }
 
-static bool read_npy(const char *path, qx_tensor *tensor, arena *memory, problem *trouble)
+// No ending or one; not a copy such as tensor-3.bin.orig or tensor-3.txt~.
+static bool is_one_ending(const char *rest)
 {
-    qx_tensor stored;
-    if (!tensor_file_read(path, MAX_FILE_BYTES, memory, &stored, trouble)) {
-        return false;
+    if (*rest == '.') {
+        do {
+            rest++;
+        } while (isalnum((unsigned char)*rest));
     }
-    if (!shape_stands_for(&stored.shape, &tensor->shape)) {
-        return PROBLEM(trouble, "%s: has shape %s, but that tensor is %s", path,
-                       spell_shape(&stored.shape).text, spell_shape(&tensor->shape).text);
-    }
-    if (!tensor_restore_type(&stored, tensor->type, memory, trouble)) {
-        problem_locate(trouble, "%s", path);
-        return false;
-    }
-    tensor->data = stored.data;
-    return true;
+    return *rest == '\0';
 }
 
 // Files with other names are none of its business.
 static bool read_entry(const char *folder, const char *name, device_dump *dump, arena *memory,
                        problem *trouble)
 {
-    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0) {
-        return true;
-    }
-    const char *number = name + strlen(PREFIX);
-    const char *ending = number + strspn(number, "0123456789");
-    const bool raw = strcmp(ending, ".bin") == 0;
-    if (ending == number || (!raw && strcmp(ending, ".npy") != 0)) {
+    if (after_index(name) == NULL || !is_one_ending(after_index(name))) {
         return true;
     }
     const char *path = arena_print(memory, "%s/%s", folder, name);
-    const unsigned long long index = strtoull(number, NULL, 10);
-    if (index >= dump->count) {
-        return PROBLEM(trouble, "%s: the model has no such tensor (it has %zu)", path, dump->count);
+    size_t index = 0;
+    if (index_in(name, dump, &index, trouble)) {
+        const qx_tensor *wanted = &dump->tensors[index];
+        const tensor_request request = {.type = wanted->type, .shape = &wanted->shape};
+        qx_tensor tensor;
+        if (wanted->type == QX_ABSENT) {
+            return true;
+        }
+        if (!tensor_load(path, &request, MAX_FILE_BYTES, memory, &tensor, trouble)) {
+            return false;
+        }
+        if (keep(dump, index, &tensor, trouble)) {
+            return true;
+        }
     }
-    qx_tensor tensor = dump->tensors[index];
-    if (tensor.type == QX_ABSENT) {
+    problem_locate(trouble, "%s", path);
+    return false;
+}
+
+static bool read_member(archive *opened, size_t member, device_dump *dump, arena *memory,
+                        problem *trouble)
+{
+    const char *name = archive_name(opened, member);
+    size_t index = 0;
+    if (after_index(name) == NULL || *after_index(name) != '\0') {
         return true;
     }
-    if (!(raw ? read_raw : read_npy)(path, &tensor, memory, trouble)) {
+    if (index_in(name, dump, &index, trouble)) {
+        const qx_tensor *wanted = &dump->tensors[index];
+        const tensor_request request = {.type = wanted->type, .shape = &wanted->shape};
+        qx_tensor tensor;
+        if (wanted->type == QX_ABSENT) {
+            return true;
+        }
+        if (!archive_read(opened, member, MAX_FILE_BYTES, memory, &tensor, trouble)) {
+            return false;
+        }
+        if (tensor_fit(&tensor, &request, memory, trouble) && keep(dump, index, &tensor, trouble)) {
+            return true;
+        }
+    }
+    problem_locate(trouble, "%s", name);
+    return false;
+}
+
+static bool read_archive(const char *spelled, device_dump *dump, arena *memory, problem *trouble)
+{
+    tensor_source source;
+    if (!tensor_source_open(&source, spelled, MAX_FILE_BYTES, memory, trouble)) {
         return false;
     }
-    if (dump->values[index] != NULL &&
-        memcmp(dump->values[index], tensor.data, qx_tensor_bytes(&tensor)) != 0) {
-        return PROBLEM(trouble, "%s: another file holds other values for tensor %llu", path, index);
+    archive *opened = archive_open(
+        source.stream, source.name.format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS, trouble);
+    bool good = opened != NULL;
+    for (size_t i = 0; good && i < archive_count(opened); i++) {
+        good = read_member(opened, i, dump, memory, trouble);
     }
-    dump->values[index] = tensor.data;
-    return true;
+    archive_close(opened);
+    tensor_source_close(&source);
+    if (!good) {
+        problem_locate(trouble, "%s", source.name.path);
+    }
+    return good;
 }
 
 // Names as many bad files as the message has room for.
@@ -112,7 +157,10 @@ bool device_dump_read(const char *path, device_dump *dump, arena *memory, proble
     dump->values = (void **)arena_take(memory, dump->count, sizeof *dump->values);
     struct stat status;
     const bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    if (!(folder ? read_folder : device_log_read)(path, dump, memory, trouble)) {
+    tensor_name name;
+    const bool archived = !folder && tensor_name_parse(path, memory, &name, trouble) &&
+                          tensor_format_is_archive(name.format) && name.member == NULL;
+    if (!(folder ? read_folder : archived ? read_archive : device_log_read)(path, dump, memory, trouble)) {
         return false;
     }
     for (size_t i = 0; i < dump->count; i++) {
@@ -121,6 +169,7 @@ bool device_dump_read(const char *path, device_dump *dump, arena *memory, proble
         }
     }
     return PROBLEM(trouble, "%s: has no %s", path,
-                   folder ? "file named tensor-<index>.bin or tensor-<index>.npy"
+                   folder ? "file named tensor-<index>.bin, or so with another ending"
+ : archived ? "tensor named tensor-<index>"
                           : "line such as \"tensor-17: 1 -2 3\"");
 }

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <sys/stat.h>
 
 #include "conformance/ports.h"
 #include "conformance/trial.h"
@@ -11,40 +10,9 @@
 #include "npy.h"
 #include "vectors/floats.h"
 
-// For what can't be streamed: a pipe, and a .npy in Fortran or the other byte order.
+// For what can't be streamed: all but raw bytes, and a .npy in the processor's own order.
 #define MAX_HELD_BYTES ((size_t)1 << 30)
-#define NPY_MAGIC "\x93NUMPY"
 #define WORDS_TO_JUDGE_BY 4096
-
-static bool ends_with(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot != NULL && strcmp(dot, ending) == 0;
-}
-
-// A pipe goes to a temporary file, since its size decides what it holds.
-static bool spool(sample_file *file, problem *trouble)
-{
-    FILE *copy = tmpfile();
-    if (copy == NULL) {
-        return PROBLEM(trouble, "can't make a temporary copy: %s", strerror(errno));
-    }
-    char block[16384];
-    size_t total = 0;
-    for (size_t got; total <= MAX_HELD_BYTES && (got = fread(block, 1, sizeof block, file->stream));
-         total += got) {
-        fwrite(block, 1, got, copy);
-    }
-    const bool copied = !ferror(file->stream) && fflush(copy) == 0 && !ferror(copy);
-    const int cause = errno;
-    samples_close(file);
-    file->stream = copy;
-    if (total > MAX_HELD_BYTES) {
-        return PROBLEM(trouble, "gives more than the limit of %zu MiB for a pipe (use a file)",
-                       MAX_HELD_BYTES >> 20);
-    }
-    return copied || PROBLEM(trouble, "can't read: %s", strerror(cause));
-}
 
 // Whether the file starts with f32 of everyday sizes, and not only zeros.
 static bool reads_as_floats(FILE *stream)
@@ -69,10 +37,10 @@ static bool choose_raw_type(sample_file *file, size_t size, problem *trouble)
     const size_t as_floats = qx_bytes_of(QX_F32, qx_elements_of(&asked->input));
     if (asked->raw_type != QX_ABSENT) {
         file->stored.type = asked->raw_type;
-    } else if (ends_with(asked->path, ".f32")) {
-        file->stored.type = QX_F32;
+    } else if (file->source.name.type != QX_ABSENT) {
+        file->stored.type = file->source.name.type;
     } else if (qx_type_in(asked->input.type, QX_SMALL_TYPES) && as_floats != 0 &&
-               size % as_floats == 0 && reads_as_floats(file->stream)) {
+               size % as_floats == 0 && reads_as_floats(file->source.stream)) {
         if (!asked->only_one) {
             const char *own = qx_type_name(asked->input.type);
             return PROBLEM(trouble,
@@ -85,19 +53,16 @@ static bool choose_raw_type(sample_file *file, size_t size, problem *trouble)
     return true;
 }
 
-static bool restart(const sample_file *file, problem *trouble)
+static bool open_raw(sample_file *file, problem *trouble)
 {
-    return fseeko(file->stream, 0, SEEK_SET) == 0 ||
-           PROBLEM(trouble, "can't go back to its start: %s", strerror(errno));
-}
-
-static bool open_raw(sample_file *file, size_t size, problem *trouble)
-{
-    if (!choose_raw_type(file, size, trouble) || !restart(file, trouble)) {
+    const size_t size = file->source.size;
+    if (!choose_raw_type(file, size, trouble)) {
         return false;
     }
+    if (fseeko(file->source.stream, 0, SEEK_SET) != 0) {
+        return PROBLEM(trouble, "can't go back to its start: %s", strerror(errno));
+    }
     const size_t sample = qx_tensor_bytes(&file->stored);
-    file->raw = true;
     file->count = size / sample;
     if (size == 0 || size % sample != 0 || (file->asked.only_one && file->count != 1)) {
         return PROBLEM(
@@ -120,33 +85,30 @@ static size_t samples_in(const qx_shape *stored, const qx_shape *wanted)
     return stored->rank != 0 && shape_stands_for(&each, wanted) ? stored->dims[0] : 0;
 }
 
-static bool open_npy(sample_file *file, size_t size, arena *memory, problem *trouble)
+static bool count_samples(sample_file *file, const qx_shape *shape, problem *trouble)
+{
+    file->count = samples_in(shape, &file->stored.shape);
+    return (file->count != 0 && (!file->asked.only_one || file->count == 1)) ||
+           PROBLEM(trouble, "has the wrong size: shape %s, but the input is %s%s",
+                   spell_shape(shape).text, spell_shape(&file->stored.shape).text,
+                   file->asked.only_one ? " (this command takes one sample)"
+                                        : " (a data set has its samples along the first axis)");
+}
+
+// Leaves the stream at the data if that can be read as it lies.
+static bool open_npy(sample_file *file, bool *streams, problem *trouble)
 {
     npy_header header;
-    if (!npy_read_header(file->stream, &header, trouble)) {
+    if (!npy_read_header(file->source.stream, &header, trouble) ||
+        !count_samples(file, &header.shape, trouble)) {
         return false;
     }
     file->stored.type = header.type;
-    file->count = samples_in(&header.shape, &file->stored.shape);
-    if (file->count == 0 || (file->asked.only_one && file->count != 1)) {
-        return PROBLEM(trouble, "has the wrong size: shape %s, but the input is %s%s",
-                       spell_shape(&header.shape).text, spell_shape(&file->stored.shape).text,
-                       file->asked.only_one ? " (this command takes one sample)"
-                                            : " (a data set has its samples along the first axis)");
-    }
     size_t bytes = 0;
-    if (!header.swapped && !header.fortran_order &&
-        qx_byte_count(header.type, &header.shape, &bytes) == QX_OK &&
-        bytes == size - (size_t)ftello(file->stream)) {
-        return true;
-    }
-    // The reader of whole arrays puts these in order, or says what is wrong with their length.
-    qx_tensor whole = {0};
-    const bool good =
-        restart(file, trouble) && npy_read(file->stream, MAX_HELD_BYTES, memory, &whole, trouble);
-    samples_close(file);
-    file->loaded = whole.data;
-    return good;
+    *streams = !header.swapped && !header.fortran_order &&
+               qx_byte_count(header.type, &header.shape, &bytes) == QX_OK &&
+               bytes == file->source.size - (size_t)ftello(file->source.stream);
+    return true;
 }
 
 static bool check_type(const sample_file *file, problem *trouble)
@@ -162,43 +124,43 @@ static bool check_type(const sample_file *file, problem *trouble)
                    input->quantization.scales != NULL ? " codes, or floats to quantize" : "");
 }
 
-static bool open_either(sample_file *file, arena *memory, problem *trouble)
+static bool open_any(sample_file *file, arena *memory, problem *trouble)
 {
-    struct stat status;
-    if (file->stream == NULL || fstat(fileno(file->stream), &status) != 0) {
-        return PROBLEM(trouble, "can't open: %s", strerror(errno));
+    const tensor_format format = file->source.name.format;
+    bool streams = format == TENSOR_RAW;
+    bool good = qx_elements_of(&file->stored) != 0 ||
+                PROBLEM(trouble, "is for an input that has no elements");
+    good = good && (format != TENSOR_RAW || open_raw(file, trouble)) &&
+           (format != TENSOR_NPY || open_npy(file, &streams, trouble));
+    if (good && !streams) {
+        qx_tensor whole;
+        if (tensor_format_is_text(format)
+                ? !samples_read_text(&file->source, &file->asked, memory, &whole, trouble)
+                : !tensor_source_read(&file->source, &(tensor_request){0}, memory, &whole, trouble)) {
+            return false;
+        }
+        samples_close(file);
+        file->loaded = whole.data;
+        file->stored.type = whole.type;
+        good = count_samples(file, &whole.shape, trouble);
     }
-    if (qx_elements_of(&file->stored) == 0) {
-        return PROBLEM(trouble, "is for an input that has no elements");
-    }
-    if ((file->stream == stdin || !S_ISREG(status.st_mode)) && !spool(file, trouble)) {
+    if (!good || !check_type(file, trouble)) {
+        problem_locate(trouble, "%s", file->asked.path);
         return false;
     }
-    fseeko(file->stream, 0, SEEK_END);
-    const size_t size = (size_t)ftello(file->stream);
-    char start[sizeof NPY_MAGIC] = {0};
-    if (!restart(file, trouble)) {
-        return false;
-    }
-    const bool is_npy =
-        (fread(start, 1, sizeof start - 1, file->stream) != 0 && strcmp(start, NPY_MAGIC) == 0) ||
-        ends_with(file->asked.path, ".npy") || ends_with(file->asked.path, ".npz");
-    return restart(file, trouble) &&
-           (is_npy ? open_npy(file, size, memory, trouble) : open_raw(file, size, trouble)) &&
-           check_type(file, trouble);
+    return true;
 }
 
 bool samples_open(sample_file *file, const sample_request *asked, arena *memory, problem *trouble)
 {
-    const bool piped = strcmp(asked->path, "-") == 0;
     *file = (sample_file){.asked = *asked,
-                          .stream = piped ? stdin : fopen(asked->path, "rb"),
                           .stored = {.type = asked->input.type, .shape = asked->input.shape}};
-    const bool good = open_either(file, memory, trouble);
-    file->asked.path = piped ? "standard input" : asked->path;
-    if (!good) {
+    if (!tensor_source_open(&file->source, asked->path, MAX_HELD_BYTES, memory, trouble)) {
+        return false;
+    }
+    file->asked.path = file->source.name.path;
+    if (!open_any(file, memory, trouble)) {
         samples_close(file);
-        problem_locate(trouble, "%s", file->asked.path);
         return false;
     }
     file->stored.data = arena_take(memory, qx_tensor_bytes(&file->stored), 1);
@@ -234,14 +196,14 @@ bool samples_next(sample_file *file, void *data, problem *trouble)
 {
     const qx_tensor *stored = &file->stored;
     const size_t bytes = qx_tensor_bytes(stored);
-    if (file->stream == NULL) {
+    if (file->source.stream == NULL) {
         memcpy(stored->data, file->loaded, bytes);
         file->loaded += bytes;
-    } else if (fread(stored->data, 1, bytes, file->stream) != bytes) {
+    } else if (fread(stored->data, 1, bytes, file->source.stream) != bytes) {
         return PROBLEM(trouble, "%s: can't read: %s", file->asked.path,
-                       ferror(file->stream) ? strerror(errno) : "it has become shorter");
+                       ferror(file->source.stream) ? strerror(errno) : "it has become shorter");
     }
-    if (file->raw) {
+    if (file->source.name.format == TENSOR_RAW) {
         swap_if_big_endian(stored);
     }
     if (file->reals == NULL) {
@@ -260,8 +222,5 @@ bool samples_next(sample_file *file, void *data, problem *trouble)
 
 void samples_close(sample_file *file)
 {
-    if (file->stream != NULL && file->stream != stdin) {
-        fclose(file->stream);
-    }
-    file->stream = NULL;
+    tensor_source_close(&file->source);
 }

@@ -7,6 +7,7 @@
 #include "conformance/thread_pool.h"
 #include "ref/ref.h"
 #include "vectors/arena.h"
+#include "vectors/suggestion.h"
 
 const char *builtin_port_name(size_t index)
 {
@@ -45,11 +46,17 @@ bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble)
     }
     arena memory = {0};
     const char *choices = "lib";
+    const char *names[16] = {choices};
+    size_t count = 1;
     for (size_t i = 0; builtin_port_name(i) != NULL; i++) {
         choices = arena_print(&memory, "%s, %s", choices, builtin_port_name(i));
+        if (count < QX_COUNT_OF(names)) {
+            names[count++] = builtin_port_name(i);
+        }
     }
-    problem_write(trouble, "%s '%s' (use %s)",
-                  is_backend(name) ? "this processor can't run back end" : "no port is named", name,
+    const char *nearest = is_backend(name) ? NULL : nearest_name(name, &(qx_names){names, count});
+    problem_write(trouble, "%s '%s'%s (use %s)",
+                  is_backend(name) ? "this processor can't run back end" : "no port is named", name, nearest != NULL ? arena_print(&memory, "; did you mean '%s'?", nearest) : "",
                   choices);
     arena_clear(&memory);
     return false;

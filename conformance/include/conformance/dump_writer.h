@@ -3,17 +3,19 @@
 #define CONFORMANCE_DUMP_WRITER_H
 
 #include "inference.h"
+#include "vectors/tensor_file.h"
 
 typedef struct dump_writer {
     const char *path;
     const char *staged; // where the files are until the commit
+    tensor_format format;
     bool existed;
     const inference *run;
     size_t samples; // with more than one, each has a subfolder
 } dump_writer;
 
-// Makes the folder's missing parents. It takes the program's one output folder.
-bool dump_open(dump_writer *dump, const char *path, const inference *run, size_t samples,
+// `spelled` is [FORMAT:]PATH, and its parents may be missing. It takes the program's one output folder.
+bool dump_open(dump_writer *dump, const char *spelled, const inference *run, size_t samples,
                problem *trouble);
 
 // Writes the run's present activations.

@@ -1,1 +1,3 @@
-criterion_tests += {}
+criterion_tests += {
+  'tensors': files('../command.c', 'compare.c', 'formats.c', 'suggestions.c', 'whole_outputs.c'),
+}

@@ -34,6 +34,12 @@ typedef struct tensor_name {
 // A file that exists under the whole of `spelled` wins. False for an unknown FORMAT.
 bool tensor_name_parse(const char *spelled, arena *memory, tensor_name *name, problem *trouble);
 
+// Such as "npy": its prefix, and one of its endings.
+const char *tensor_format_name(tensor_format format);
+
+// Whether the format holds many tensors by name.
+bool tensor_format_is_archive(tensor_format format);
+
 // Whether the format is written in characters.
 bool tensor_format_is_text(tensor_format format);
 
@@ -97,6 +103,9 @@ void tensor_file_write_header(FILE *stream, qx_type type, const qx_shape *shape)
 
 // Makes a tensor that was read one of `type`. False unless that is how the file stores that type.
 bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem *trouble);
+
+// Gives a tensor that was read the request's type and shape. False unless it stands for those.
+bool tensor_fit(qx_tensor *tensor, const tensor_request *request, arena *memory, problem *trouble);
 
 // Turns little-endian elements into the processor's, or back.
 void swap_if_big_endian(const qx_tensor *tensor);
