@@ -51,14 +51,17 @@ static void read_both(operand *const sides[2], tensor_request request, arena *me
     }
     for (size_t i = 0; i < 2; i++) {
         if (request.type == QX_ABSENT && !has_type(sides[i]) && has_type(sides[!i])) {
-            must_read(sides[i], &(tensor_request){.type = sides[!i]->tensor.type, .shape = request.shape}, memory);
+            must_read(sides[i],
+                      &(tensor_request){.type = sides[!i]->tensor.type, .shape = request.shape},
+                      memory);
             sides[i]->took_type = true;
             return;
         }
     }
     // If both are bad, raw bytes may lack only the type that the text would have given.
     const tensor_name *first = &sides[0]->source.name;
-    const size_t blamed = good[0] || (!good[1] && first->format == TENSOR_RAW && first->type == QX_ABSENT);
+    const size_t blamed =
+        good[0] || (!good[1] && first->format == TENSOR_RAW && first->type == QX_ABSENT);
     if (!good[blamed]) {
         fail("%s", troubles[blamed].text);
     }
@@ -125,9 +128,9 @@ static void line_up(comparison *both, arena *memory)
         shape_stands_for(&got->shape, &want->shape) || shape_stands_for(&want->shape, &got->shape);
     both->type = common_type(got->type, want->type);
     both->count = got_count < want_count ? got_count : want_count;
-    both->shape = got_count != want_count                         ? (qx_shape){1, {both->count}}
+    both->shape = got_count != want_count ? (qx_shape){1, {both->count}}
                   : both->same_shape && want->shape.rank < 2 && got->shape.rank > 1 ? got->shape
-                                                                  : want->shape;
+                                                                                    : want->shape;
     both->got_data = widened(&both->got, both->type, both->count, memory);
     both->want_data = widened(&both->want, both->type, both->count, memory);
 }

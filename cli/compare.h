@@ -34,7 +34,7 @@ typedef struct comparison {
     size_t of_size[SIZE_CLASSES]; // [k] counts the differences in (2^(k-1), 2^k]
     uint64_t smallest[SIZE_CLASSES];
     uint64_t largest[SIZE_CLASSES];
-    size_t with_nan;              // these have no size
+    size_t with_nan; // these have no size
     size_t phrase_count;
     const char *phrases[MAX_PHRASES];
 } comparison;

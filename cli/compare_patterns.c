@@ -91,7 +91,8 @@ static uint64_t top_bit(const comparison *both)
 
 static bool both_zero(const comparison *both, int64_t got, int64_t want)
 {
-    return is_float(both) && float_value(both->type, got) == 0 && float_value(both->type, want) == 0;
+    return is_float(both) && float_value(both->type, got) == 0 &&
+           float_value(both->type, want) == 0;
 }
 
 static bool both_nan(const comparison *both, int64_t got, int64_t want)
@@ -211,7 +212,8 @@ static bool say_relation(comparison *both, arena *memory)
         return true;
     }
     if (both->differing >= FEWEST && all_differences(both, same_got)) {
-        say(both, is_float(both) ? arena_print(memory, "got is always %s there", spell_f64(float_value(both->type, got)).text)
+        say(both, is_float(both) ? arena_print(memory, "got is always %s there",
+                                               spell_f64(float_value(both->type, got)).text)
                                  : arena_print(memory, "got is always %" PRId64 " there", got));
     }
     return false;
@@ -280,7 +282,8 @@ static void say_border(comparison *both, size_t axis, arena *memory)
 static void say_places(comparison *both, arena *memory)
 {
     const size_t tail = both->count - both->first;
-    if (both->differing > 1 && pow((double)tail / (double)both->count, (double)both->differing) < CHANCE &&
+    if (both->differing > 1 &&
+        pow((double)tail / (double)both->count, (double)both->differing) < CHANCE &&
         both->differing * 4 >= tail * 3) {
         say(both, arena_print(memory, "only in the last %zu elements", tail));
     }

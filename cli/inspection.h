@@ -6,8 +6,8 @@
 #include <qexact/graph.h>
 
 #include "core/operations.h"
-#include "vectors/arena.h"
 #include "json_output.h"
+#include "vectors/arena.h"
 
 typedef struct layer_tensor {
     const char *role; // such as "input", "input2", "filter" or "output"

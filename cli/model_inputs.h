@@ -6,8 +6,7 @@
 #include "model_file.h"
 
 #define INPUT_TYPE_OPTION                                                                          \
-    {"--input-type", "TYPE", "of raw or text input, such as f32 (default: the model's)", 0,   \
-     false}
+    {"--input-type", "TYPE", "of raw or text input, such as f32 (default: the model's)", 0, false}
 
 // One for each of the model's inputs, all with the same number of samples.
 sample_file *open_inputs(const arguments *given, const model_file *model, bool only_one);

@@ -259,9 +259,10 @@ static int run_model(const arguments *given)
 static const option options[] = {
     {"--input", "FILE", "a tensor: one sample or a data set; once for each input", 0, true},
     INPUT_TYPE_OPTION,
-    {"--output", "FILE", "by its ending, or else raw; once for each output (default: print them)", 'o',
-     true},
-    {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin; npy:DIR for .npy", 0, false},
+    {"--output", "FILE", "by its ending, or else raw; once for each output (default: print them)",
+     'o', true},
+    {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin; npy:DIR for .npy", 0,
+     false},
     MODEL_PROFILE_OPTION,
     CANDIDATE_OPTIONS,
     THREADS_OPTION,

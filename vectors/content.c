@@ -118,7 +118,9 @@ bool settle_format(tensor_name *name, const unsigned char *start, size_t size, p
 
 text_style text_style_of(tensor_format format)
 {
-    static const text_style styles[TENSOR_FORMAT_UNKNOWN + 1] = {
-        [TENSOR_CSV] = TEXT_CSV, [TENSOR_TXT] = TEXT_PLAIN, [TENSOR_C] = TEXT_C, [TENSOR_HEX] = TEXT_HEX};
+    static const text_style styles[TENSOR_FORMAT_UNKNOWN + 1] = {[TENSOR_CSV] = TEXT_CSV,
+                                                                 [TENSOR_TXT] = TEXT_PLAIN,
+                                                                 [TENSOR_C] = TEXT_C,
+                                                                 [TENSOR_HEX] = TEXT_HEX};
     return styles[format];
 }

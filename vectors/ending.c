@@ -1,12 +1,14 @@
 // Tidies up when the program ends.
 #include "vectors/ending.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #define MAX_TIDIERS 4
 
 static void (*tidiers[MAX_TIDIERS])(void);
 static volatile sig_atomic_t tidier_count;
+static pthread_t arranger;
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 #define ENDING_SIGNAL_COUNT (sizeof ending_signals / sizeof ending_signals[0])
@@ -20,6 +22,11 @@ static void tidy_all(void)
 
 static void end_on_signal(int number)
 {
+    // Other threads, such as OpenBLAS's, get the signal while the arranger postpones it.
+    if (tidier_count != 0 && !pthread_equal(pthread_self(), arranger)) {
+        pthread_kill(arranger, number);
+        return;
+    }
     tidy_all();
     signal(number, SIG_DFL);
     raise(number);
@@ -48,6 +55,7 @@ void ending_arrange(void (*tidy)(void))
     if (tidier_count == MAX_TIDIERS) {
         abort();
     }
+    arranger = pthread_self();
     tidiers[tidier_count] = tidy;
     if (++tidier_count == 1) {
         catch_endings();

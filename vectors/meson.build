@@ -72,7 +72,7 @@ vectors_library = static_library(
   'qexact-vectors', vectors_sources, archive_sources, text_sources,
   include_directories: vectors_includes,
   c_args: host_args,
-  dependencies: [ref_dep, jansson_dep, archive_deps],
+  dependencies: [ref_dep, jansson_dep, archive_deps, dependency('threads')],
 )
 
 vectors_dep = declare_dependency(

@@ -108,7 +108,8 @@ bool tensor_name_parse(const char *spelled, arena *memory, tensor_name *name, pr
     while (isalpha((unsigned char)spelled[letters])) {
         letters++;
     }
-    if (letters == 0 || spelled[letters] != ':' || is_file(spelled) || has_folder(spelled, memory)) {
+    if (letters == 0 || spelled[letters] != ':' || is_file(spelled) ||
+        has_folder(spelled, memory)) {
         return true;
     }
     const char *word = arena_print(memory, "%.*s", (int)letters, spelled);

@@ -53,8 +53,8 @@ static bool spool(tensor_source *source, problem *trouble)
         return PROBLEM(trouble, "gives more than the limit of %zu MiB for a pipe (use a file)",
                        limit >> 20);
     }
-    return copied ||
-           PROBLEM(trouble, "can't %s: %s", read ? "make a temporary copy" : "read", strerror(cause));
+    return copied || PROBLEM(trouble, "can't %s: %s", read ? "make a temporary copy" : "read",
+                             strerror(cause));
 }
 
 static bool restart(const tensor_source *source, problem *trouble)
@@ -139,9 +139,8 @@ static bool read_raw(tensor_source *source, const tensor_request *request, arena
                                 "with --input-type, or with an ending such as .f32)");
     }
     const size_t count = type == QX_I4 ? source->size * 2 : source->size / qx_bytes_of(type, 1);
-    *tensor = (qx_tensor){.type = type,
-                          .shape = request->shape != NULL ? *request->shape
-                                                          : (qx_shape){1, {count}}};
+    *tensor = (qx_tensor){
+        .type = type, .shape = request->shape != NULL ? *request->shape : (qx_shape){1, {count}}};
     source->shape_is_guess = request->shape == NULL;
     size_t bytes = 0;
     if (qx_byte_count(type, &tensor->shape, &bytes) != QX_OK) {

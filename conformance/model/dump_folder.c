@@ -17,7 +17,8 @@
 // What follows "tensor-<index>" in the name, or NULL if it doesn't start so.
 static const char *after_index(const char *name)
 {
-    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 || !isdigit((unsigned char)name[strlen(PREFIX)])) {
+    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 ||
+        !isdigit((unsigned char)name[strlen(PREFIX)])) {
         return NULL;
     }
     return name + strlen(PREFIX) + strspn(name + strlen(PREFIX), "0123456789");
@@ -112,8 +113,9 @@ static bool read_archive(const char *spelled, device_dump *dump, arena *memory, 
     if (!tensor_source_open(&source, spelled, MAX_FILE_BYTES, memory, trouble)) {
         return false;
     }
-    archive *opened = archive_open(
-        source.stream, source.name.format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS, trouble);
+    archive *opened =
+        archive_open(source.stream,
+                     source.name.format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS, trouble);
     bool good = opened != NULL;
     for (size_t i = 0; good && i < archive_count(opened); i++) {
         good = read_member(opened, i, dump, memory, trouble);
@@ -160,7 +162,9 @@ bool device_dump_read(const char *path, device_dump *dump, arena *memory, proble
     tensor_name name;
     const bool archived = !folder && tensor_name_parse(path, memory, &name, trouble) &&
                           tensor_format_is_archive(name.format) && name.member == NULL;
-    if (!(folder ? read_folder : archived ? read_archive : device_log_read)(path, dump, memory, trouble)) {
+    if (!(folder     ? read_folder
+          : archived ? read_archive
+                     : device_log_read)(path, dump, memory, trouble)) {
         return false;
     }
     for (size_t i = 0; i < dump->count; i++) {
@@ -169,7 +173,7 @@ bool device_dump_read(const char *path, device_dump *dump, arena *memory, proble
         }
     }
     return PROBLEM(trouble, "%s: has no %s", path,
-                   folder ? "file named tensor-<index>.bin, or so with another ending"
- : archived ? "tensor named tensor-<index>"
-                          : "line such as \"tensor-17: 1 -2 3\"");
+                   folder     ? "file named tensor-<index>.bin, or so with another ending"
+                   : archived ? "tensor named tensor-<index>"
+                              : "line such as \"tensor-17: 1 -2 3\"");
 }

@@ -25,7 +25,8 @@ static bool stage_new(dump_writer *dump, arena *memory, problem *trouble)
 {
     const size_t length = first_missing(dump->path, memory);
     const char *rest = dump->path + length;
-    const char *top = output_folder_open(arena_print(memory, "%.*s", (int)length, dump->path), trouble);
+    const char *top =
+        output_folder_open(arena_print(memory, "%.*s", (int)length, dump->path), trouble);
     if (top == NULL) {
         return false;
     }
@@ -87,7 +88,8 @@ static const char *folder_of(const dump_writer *dump, const char *root, size_t s
     return folder;
 }
 
-static const char *file_of(const dump_writer *dump, const char *folder, size_t tensor, arena *memory)
+static const char *file_of(const dump_writer *dump, const char *folder, size_t tensor,
+                           arena *memory)
 {
     return arena_print(memory, "%s/tensor-%zu.%s", folder, tensor,
                        dump->format == TENSOR_RAW ? "bin" : tensor_format_name(dump->format));

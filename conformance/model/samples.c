@@ -136,7 +136,8 @@ static bool open_any(sample_file *file, arena *memory, problem *trouble)
         qx_tensor whole;
         if (tensor_format_is_text(format)
                 ? !samples_read_text(&file->source, &file->asked, memory, &whole, trouble)
-                : !tensor_source_read(&file->source, &(tensor_request){0}, memory, &whole, trouble)) {
+                : !tensor_source_read(&file->source, &(tensor_request){0}, memory, &whole,
+                                      trouble)) {
             return false;
         }
         samples_close(file);

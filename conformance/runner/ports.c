@@ -56,7 +56,8 @@ bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble)
     }
     const char *nearest = is_backend(name) ? NULL : nearest_name(name, &(qx_names){names, count});
     problem_write(trouble, "%s '%s'%s (use %s)",
-                  is_backend(name) ? "this processor can't run back end" : "no port is named", name, nearest != NULL ? arena_print(&memory, "; did you mean '%s'?", nearest) : "",
+                  is_backend(name) ? "this processor can't run back end" : "no port is named", name,
+                  nearest != NULL ? arena_print(&memory, "; did you mean '%s'?", nearest) : "",
                   choices);
     arena_clear(&memory);
     return false;

@@ -1,12 +1,14 @@
 // Output files appear whole and together, or not at all.
 #include "vectors/output_file.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "command.h"
+#include "vectors/ending.h"
 
 TestSuite(output_file, .init = enter_scratch, .fini = leave_scratch);
 
@@ -57,4 +59,31 @@ Test(output_file, an_interrupt_leaves_nothing)
     cr_assert_eq(waitpid(child, &status, 0), child);
     cr_expect(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
     cr_expect_str_empty(expect_success("ls -A"));
+}
+
+static void *take_an_interrupt(void *unblocked)
+{
+    pthread_sigmask(SIG_SETMASK, unblocked, NULL);
+    raise(SIGINT);
+    return NULL;
+}
+
+Test(output_file, an_interrupt_is_postponed_even_if_another_thread_gets_it)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGINT, SIG_DFL);
+        const bool opened = output_open("a", &trouble) != NULL;
+        sigset_t before = ending_postpone();
+        pthread_t other;
+        if (opened && pthread_create(&other, NULL, take_an_interrupt, &before) == 0 &&
+            pthread_join(other, NULL) == 0 && output_commit(&trouble)) {
+            sigprocmask(SIG_SETMASK, &before, NULL);
+        }
+        _exit(1);
+    }
+    int status = 0;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_expect(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
+    cr_expect_str_eq(expect_success("ls -A"), "a\n");
 }

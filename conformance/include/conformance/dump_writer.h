@@ -14,7 +14,8 @@ typedef struct dump_writer {
     size_t samples; // with more than one, each has a subfolder
 } dump_writer;
 
-// `spelled` is [FORMAT:]PATH, and its parents may be missing. It takes the program's one output folder.
+// `spelled` is [FORMAT:]PATH, and its parents may be missing. It takes the program's one output
+// folder.
 bool dump_open(dump_writer *dump, const char *spelled, const inference *run, size_t samples,
                problem *trouble);
 

@@ -18,9 +18,9 @@ typedef struct sample_file {
     sample_request asked;
     size_t count;
     tensor_source source; // closed once the file is in memory
-    const char *loaded; // the next sample there
-    qx_tensor stored; // one sample as the file has it
-    float *reals;     // and as f32, if it has to be converted
+    const char *loaded;   // the next sample there
+    qx_tensor stored;     // one sample as the file has it
+    float *reals;         // and as f32, if it has to be converted
 } sample_file;
 
 // Checks the file's type and size. False, with the file and cause in `trouble`.

@@ -135,11 +135,14 @@ Test(compare, floats_are_equal_only_in_the_same_bits)
     save("a.npy", QX_F32, pair, (uint32_t[]){0x7fc00000, 0});
     save("zero.npy", QX_F32, pair, (uint32_t[]){0x7fc00000, 0x80000000});
     save("nan.npy", QX_F32, pair, (uint32_t[]){0x7fc00001, 0});
-    expect_contains(expect_success("qx compare a.npy - <a.npy"), "All 2 elements have the same bits");
+    expect_contains(expect_success("qx compare a.npy - <a.npy"),
+                    "All 2 elements have the same bits");
     expect_contains(mismatch("zero.npy a.npy"), "only in the sign of zero");
     expect_contains(mismatch("zero.npy a.npy"), "-0.0 0x80000000");
-    expect_contains(mismatch("nan.npy a.npy"), "1 with a NaN\nPattern: only in the sign or payload");
-    expect_contains(mismatch("nan.npy a.npy --json"), "\"got\":\"nan\",\"got_bits\":\"0x7fc00001\"");
+    expect_contains(mismatch("nan.npy a.npy"),
+                    "1 with a NaN\nPattern: only in the sign or payload");
+    expect_contains(mismatch("nan.npy a.npy --json"),
+                    "\"got\":\"nan\",\"got_bits\":\"0x7fc00001\"");
     save("tenth.npy", QX_F32, pair, (float[]){0.1F, 1});
     expect_success("echo 0.1f, 1 | qx compare - tenth.npy");
     expect_contains(mismatch("txt:- tenth.npy <<E\n0.1 1.0000001\nE"), "by 1 ulp");
@@ -171,7 +174,8 @@ Test(compare, raw_bytes_need_a_type_from_somewhere)
     expect_contains(mismatch("a.bin b.bin --input-type i16"), "2 of 2 elements differ");
     expect_contains(mismatch("a.bin b.bin --input-type u8 --shape 2x2"), "u8 [2, 2]");
     expect_success("cp a.bin a.u8 && qx compare a.bin a.u8");
-    expect_refusal("qx compare a.u8 b.bin --shape 5", "has 4 bytes, but that tensor, u8 [5], takes 5");
+    expect_refusal("qx compare a.u8 b.bin --shape 5",
+                   "has 4 bytes, but that tensor, u8 [5], takes 5");
     expect_refusal("qx compare a.u8 b.bin --shape 2,-2", "--shape must be");
     expect_refusal("qx compare - csv:-", "only one");
 }

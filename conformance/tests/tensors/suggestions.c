@@ -24,7 +24,8 @@ Test(suggestions, each_command_and_its_first_option_are_found_with_two_letters_s
         "slip() { echo \"$1\" | sed 's/\\(.\\)\\(.\\)$/\\2\\1/;/\\(.\\)\\1$/s/$/x/'; }; "
         "meant() { want=$1; shift; qx \"$@\" 2>&1 | grep -qF \"did you mean '$want'\" || "
         "{ echo \"$@\" >&2; exit 1; }; }; " EACH_COMMAND "meant $c $(slip $c); "
-        "for o in $(qx $c --help | sed -n 's/^  \\(-., \\)*\\(--[a-z-]*[a-z]\\) .*/\\2/p' | head -1); do "
+        "for o in $(qx $c --help | sed -n 's/^  \\(-., \\)*\\(--[a-z-]*[a-z]\\) .*/\\2/p' | head "
+        "-1); do "
         "meant $o $c $(slip $o); echo $c $o; done; done");
     expect_contains(checked, "run --input\n");
 }
@@ -70,7 +71,8 @@ Test(suggestions, every_kind_of_value_is_found)
         const outcome result = shell("%s", slips[i][0]);
         const char *offer = strstr(result.err, "did you mean ");
         cr_expect(result.status == 2 && offer != NULL &&
-                      strncmp(offer + strlen("did you mean "), slips[i][1], strlen(slips[i][1])) == 0,
+                      strncmp(offer + strlen("did you mean "), slips[i][1], strlen(slips[i][1])) ==
+                          0,
                   "%s: %s", slips[i][0], result.err);
     }
 }

@@ -64,12 +64,15 @@ Test(whole_outputs, a_full_disk_leaves_what_was_there)
 #ifdef F_NOTIFY
 #define NO_NOTICES 77
 
-// The kernel itself sends SIGINT at the first such event in the folder, so no timing is involved.
+// The kernel itself sends SIGINT at the first such event in the folder, and to the only thread,
+// so no timing is involved.
 static int status_if_interrupted(const char *command, int event)
 {
     arena memory = {0};
-    const char *line =
-        arena_print(&memory, "PATH='" BUILD_DIR "/cli':$PATH; exec %s >/dev/null", command);
+    const char *line = arena_print(&memory,
+                                   "PATH='" BUILD_DIR
+                                   "/cli':$PATH; export OPENBLAS_NUM_THREADS=1; exec %s >/dev/null",
+                                   command);
     const pid_t child = fork();
     if (child == 0) {
         signal(SIGINT, SIG_DFL);

@@ -4,7 +4,8 @@
 
 #include <signal.h>
 
-// `tidy` must be safe in a signal handler. Giving the same one again changes nothing.
+// `tidy` must be safe in a signal handler. Giving the same one again changes nothing. On a signal
+// it runs in the calling thread, which must last as long as the program.
 void ending_arrange(void (*tidy)(void));
 
 // Holds those signals back while what a `tidy` reads is changed. Returns the mask to restore.
