@@ -6,6 +6,11 @@ freestanding_args = cc.get_supported_arguments(
   cc.get_id() == 'clang' ? ['-fno-builtin-bcmp', '-fno-builtin-strlen'] : ['-ffreestanding', '-fbuiltin'],
 )
 
+# A parent project's c_args come after this project's arguments, but before a target's.
+if meson.is_subproject()
+  freestanding_args += cc.get_supported_arguments('-ffp-contract=off')
+endif
+
 # Exported programs and new ports carry both lists.
 core_headers = files(
   'include/core/attributes.h',

@@ -7,7 +7,7 @@ foreach topic : ['git_subproject', 'archive', 'installed', 'headers', 'shells', 
   test(
     topic, python,
     args: ['-B', files('test_' + topic + '.py'), meson.project_build_root()],
-    depends: [qx, libqexact_shared, agent_library, manual_files],
+    depends: [qx, libqexact_shared, agent_library, manual_files, single_file],
     protocol: 'tap',
     suite: 'packaging',
     timeout: 900,

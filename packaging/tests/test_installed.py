@@ -31,6 +31,7 @@ def test_every_part_is_there() -> None:
         "doc/qexact/docs/arithmetic.md",
         "fish/vendor_completions.d/qx.fish",
         "man/man1/qx.1",
+        "qexact/single-file/qexact.c",
         "zsh/site-functions/_qx",
     ]:
         assert (PREFIX / "share" / name).stat().st_size > 0
