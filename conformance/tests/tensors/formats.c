@@ -174,3 +174,16 @@ Test(formats, a_dump_is_written_and_read_in_every_format)
                    " --dump csv:d && for x in d/*; do mv $x ${x%.csv}.out; "
                    "echo junk >$x.orig; done && qx diff " SAMPLE " --against d | cmp - want");
 }
+
+Test(formats, an_archive_stands_for_a_dump_folder)
+{
+    static const char header[] =
+        "{\"tensor-28\":{\"dtype\":\"I8\",\"shape\":[10],\"data_offsets\":[0,10]}}";
+    write_file("length", (uint8_t[8]){sizeof header - 1}, 8);
+    write_text("header", header);
+    expect_success("qx run " SAMPLE " -o y && cat length header y >d.safetensors");
+    expect_contains(expect_success("qx diff " SAMPLE " --against d.safetensors"), "14 not dumped");
+    expect_refusal("sed s/28/27/ header | sed s/I8/U8/ | cat length - y | qx diff " SAMPLE
+                   " --against safetensors:-",
+                   "standard input: tensor-27: holds u8, not i8");
+}
