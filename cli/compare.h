@@ -28,6 +28,7 @@ typedef struct comparison {
     void *got_data;
     void *want_data;
 
+    exhibit shown; // the same, as the judge takes it
     size_t differing;
     size_t first;
     uint64_t widest;              // in codes, or for floats in steps of the last bit
@@ -60,7 +61,7 @@ static inline bool is_equal(const comparison *both)
 }
 
 // The size of the difference at one element. False if a NaN leaves it without one.
-bool gap_at(const comparison *both, size_t element, uint64_t *gap);
+bool size_at(const comparison *both, size_t element, uint64_t *gap);
 
 // A phrase if got has the right values in other places: transposed or shifted. Otherwise NULL.
 const char *misplacement_of(const comparison *both, arena *memory);

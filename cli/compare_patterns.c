@@ -41,18 +41,10 @@ static exhibit as_exhibit(const qx_tensor *want, void *got)
     return shown;
 }
 
-bool gap_at(const comparison *both, size_t element, uint64_t *gap)
+bool size_at(const comparison *both, size_t element, uint64_t *gap)
 {
-    const int64_t got = got_at(both, element);
-    const int64_t want = want_at(both, element);
-    if (!is_float(both)) {
-        *gap = got > want ? (uint64_t)got - (uint64_t)want : (uint64_t)want - (uint64_t)got;
-        return true;
-    }
-    const size_t offset = qx_bytes_of(both->type, element);
-    const qx_tensor one = {.type = both->type, .data = (char *)both->want_data + offset};
-    *gap = as_exhibit(&one, (char *)both->got_data + offset).judged.widest;
-    return !is_nan(both, got) && !is_nan(both, want);
+    *gap = gap_at(&both->shown.vector, &both->shown.given, 0, element).size;
+    return !is_nan(both, got_at(both, element)) && !is_nan(both, want_at(both, element));
 }
 
 static void measure(comparison *both)
@@ -62,7 +54,7 @@ static void measure(comparison *both)
         if (!differs_at(both, i)) {
             continue;
         }
-        if (!gap_at(both, i, &gap)) {
+        if (!size_at(both, i, &gap)) {
             both->with_nan++;
             continue;
         }
@@ -298,9 +290,9 @@ static void say_places(comparison *both, arena *memory)
 void study_differences(comparison *both, arena *memory)
 {
     const qx_tensor want = {.type = both->type, .shape = both->shape, .data = both->want_data};
-    const exhibit shown = as_exhibit(&want, both->got_data);
-    both->differing = shown.judged.differing;
-    both->first = shown.judged.element;
+    both->shown = as_exhibit(arena_copy(memory, &want, 1, sizeof want), both->got_data);
+    both->differing = both->shown.judged.differing;
+    both->first = both->shown.judged.element;
     if (both->differing == 0) {
         return;
     }
@@ -317,7 +309,7 @@ void study_differences(comparison *both, arena *memory)
     say_places(both, memory);
     const bool placed = both->phrase_count != before;
     // The explainer's first phrase is on the size, which the report has in more detail.
-    const patterns found = find_patterns(&(scope){&shown, ~UINT32_C(0), true}, memory);
+    const patterns found = find_patterns(&(scope){&both->shown, ~UINT32_C(0), true}, memory);
     for (size_t i = 1; i < found.count; i++) {
         if (strncmp(found.phrases[i], "only", 4) == 0 ? !placed : !related) {
             say(both, found.phrases[i]);

@@ -137,7 +137,7 @@ static const char *gap_cell(const comparison *both, size_t element, arena *memor
     if (!differs_at(both, element)) {
         return "";
     }
-    if (!gap_at(both, element, &gap)) {
+    if (!size_at(both, element, &gap)) {
         return "NaN";
     }
     const int64_t got = got_at(both, element);
