@@ -18,7 +18,9 @@ typedef struct port_list {
 } port_list;
 
 // These keep their shapes and colours from run to run.
-static const port_list usual_ports = {9, {OWN_PORT, "xnnpack", "onednn", "naive", "scalar", "gemmlowp", "memory", PEAK_PORT, "sgemm"}};
+static const port_list usual_ports = {
+    9,
+    {OWN_PORT, "xnnpack", "onednn", "naive", "scalar", "gemmlowp", "memory", PEAK_PORT, "sgemm"}};
 
 bool charts_open(chart_files *files, const char *folder, problem *trouble)
 {
@@ -55,9 +57,9 @@ static bool read_timing(timed_case *which, json_t *line, port_list *ports, probl
 {
     timing row = {0};
     const char *yardstick = NULL;
-    json_int_t size = 0;
-    json_int_t differing = -1;
-    if (json_unpack(line, "{s:s,s:F,s:F,s:s,s:s,s?I,s?I}", "port", &row.port, "ns", &row.ns, "work",
+    double size = 0;
+    double differing = -1;
+    if (json_unpack(line, "{s:s,s:F,s:F,s:s,s:s,s?F,s?F}", "port", &row.port, "ns", &row.ns, "work",
                     &which->work, "unit", &which->unit, "yardstick", &yardstick, "size", &size,
                     "differing", &differing) != 0 ||
         !is_plausible(row.ns) || !is_plausible(which->work) || size < 0 || size > INT32_MAX) {

@@ -2,6 +2,7 @@
 // among its elements, and never an average, so a lone one shows in a tensor of any size.
 #include "heat_map.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "conformance/markup.h"
@@ -57,6 +58,7 @@ typedef struct heat_map {
 
 static size_t divide_up(size_t count, size_t by)
 {
+    assert(by != 0); // a tensor that differs has elements
     return (count + by - 1) / by;
 }
 
@@ -102,7 +104,7 @@ static void choose_views(heat_map *map, const qx_shape *shape, size_t count)
         const size_t span = span_for(count, (size_t)MAX_CELLS * MAX_CELLS);
         const size_t line = count < MAX_CELLS ? count : MAX_CELLS * span;
         add_view(map, (axis){"index", line, divide_up(count, line), 1, line},
-                 (axis){count > line ? "plus" : "index", 1, line, span, 1});
+                 (axis){count > line ? "offset in the line" : "index", 1, line, span, 1});
     }
 }
 
@@ -199,8 +201,9 @@ static void write_labels(FILE *stream, const grid *view)
 {
     const size_t rows = cells_on(&view->down);
     const size_t columns = cells_on(&view->across);
-    const size_t across_step = view->across.span > 16 ? 8 : columns > 16 ? 4 : columns > 10 ? 2 : 1;
-    for (size_t x = 0; x < columns; x += across_step) {
+    const bool long_labels = view->across.span > 16; // one on the last cells would stick out
+    const size_t across_step = long_labels ? 8 : columns > 16 ? 4 : columns > 10 ? 2 : 1;
+    for (size_t x = 0; x + (long_labels ? 2 : 0) < columns; x += across_step) {
         markup(stream, "<text class='across' x='%.1f%%' y='-6'>%zu</text>",
                100 * ((double)x + 0.5) / (double)columns, x * view->across.span);
     }

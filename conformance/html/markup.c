@@ -34,7 +34,9 @@ void markup(FILE *stream, const char *format, ...)
     va_list values;
     va_start(values, format);
     for (const char *at = format; *at != '\0'; at++) {
-        if (*at != '%' || *++at == '%') {
+        const bool converts = at[0] == '%' && at[1] != '%';
+        at += *at == '%';
+        if (!converts) {
             fputc(*at, stream);
             continue;
         }

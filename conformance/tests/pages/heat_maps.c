@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "../../html/heat_map.h"
+#include "conformance/capture.h"
 #include "parsed.h"
 
 TestSuite(heat_maps, .init = enter_scratch, .fini = leave_scratch);
@@ -12,12 +13,13 @@ static size_t draw(qx_type type, qx_shape shape, void *wanted, void *got)
     const qx_tensor output = {.type = type, .shape = shape, .data = wanted};
     const vector_case vector = {.id = "t", .call = {.output_count = 1, .outputs = &output}};
     const answer given = {.outputs = {got}};
-    FILE *file = fopen("map.html", "w");
-    write_heat_map(file,
+    capture page;
+    write_heat_map(capture_start(&page),
                    &(result){.vector = &vector, .given = &given, .judged = judge(&vector, &given)});
-    const size_t size = (size_t)ftell(file);
-    fclose(file);
-    return size;
+    arena memory = {0};
+    write_text("map.html", capture_end(&page, &memory));
+    arena_clear(&memory);
+    return page.size;
 }
 
 static int8_t zeros[1 << 20];

@@ -1,6 +1,7 @@
 // Ids, ports' names and tensors' names stay text, whatever they are written into.
 #include <stdlib.h>
 
+#include "conformance/capture.h"
 #include "conformance/markup.h"
 #include "parsed.h"
 
@@ -8,8 +9,10 @@
 #define INPUT "--input '" MODELS "sample.input.bin' "
 
 // As JSON spells it, and as a reader of our reports gets it back.
-#define ID_IN_JSON "</pre><script>x</script>]]> --> &amp; '\\\" */ ?\?/ %n \\u001b[2J \\u202e\\n\\\\"
-#define ID_AS_TEXT "</pre><script>x</script>]]> --> &amp; '\" */ ?\?/ %n \\x1b[2J \\xe2\\x80\\xae\n\\"
+#define ID_IN_JSON                                                                                 \
+    "</pre><script>x</script>]]> --> &amp; '\\\" */ ?\?/ %n \\u001b[2J \\u202e\\n\\\\"
+#define ID_AS_TEXT                                                                                 \
+    "</pre><script>x</script>]]> --> &amp; '\" */ ?\?/ %n \\x1b[2J \\xe2\\x80\\xae\n\\"
 #define PORT_AS_TEXT "' onclick='x\" <b>&\\x1b\\xff"
 
 TestSuite(hostile_names, .init = enter_scratch, .fini = leave_scratch);
@@ -31,11 +34,13 @@ static void write_case(void)
 
 Test(hostile_names, markup_escapes_and_cuts_only_strings)
 {
-    FILE *file = fopen("out", "w");
-    markup(file, "<a b='%s'>%.3s|%.3s|%zu%% %.1f %g", "<&>\"'\n\t\xc3", "abc", "abé", (size_t)7, 0.25 + 1e-3, 1.5);
-    fclose(file);
-    cr_expect_str_eq(read_file("out", NULL),
+    arena memory = {0};
+    capture words;
+    markup(capture_start(&words), "<a b='%s'>%.3s|%.3s|%zu%% %.1f %g", "<&>\"'\n\t\xc3", "abc",
+           "abé", (size_t)7, 0.25 + 1e-3, 1.5);
+    cr_expect_str_eq(capture_end(&words, &memory),
                      "<a b='&#60;&#38;&#62;&#34;&#39;&#10;\\x09\\xc3'>abc|ab…|7% 0.3 1.5");
+    arena_clear(&memory);
 }
 
 Test(hostile_names, an_id_and_a_port_stay_text_in_every_report)
@@ -53,9 +58,9 @@ Test(hostile_names, an_id_and_a_port_stay_text_in_every_report)
     cr_expect_str_eq(parsed("p.html", ".//figcaption/code"), ID_AS_TEXT "\n");
     expect_contains(parsed("j.xml", "testsuite/@name"), PORT_AS_TEXT "\n");
     cr_expect_str_eq(parsed("j.xml", ".//testcase/@name"), ID_AS_TEXT "\n" ID_AS_TEXT "\n");
-    const char *names = expect_success(
-        "python3 -c 'import json\nfor p in json.load(open(\"r.json\"))[\"ports\"]: "
-        "print(p[\"name\"], p[\"cases\"][0][\"id\"])'");
+    const char *names =
+        expect_success("python3 -c 'import json\nfor p in json.load(open(\"r.json\"))[\"ports\"]: "
+                       "print(p[\"name\"], p[\"cases\"][0][\"id\"])'");
     expect_contains(names, PORT_AS_TEXT " " ID_AS_TEXT "\n");
 }
 
@@ -74,10 +79,11 @@ Test(hostile_names, a_tensor_name_stays_text_in_a_model_page)
 Test(hostile_names, an_id_stays_text_in_an_exported_program)
 {
     write_case();
-    write_text("port.c", "#include <qexact/port.h>\n"
-                         "static qx_status run(void *self, const qx_call *call) { return QX_OK; }\n"
-                         "const qx_port *qx_port_entry(void) { static const qx_port port = "
-                         "{sizeof port, QX_PORT_ABI_VERSION, \"idle\", .run = run}; return &port; }\n");
+    write_text("port.c",
+               "#include <qexact/port.h>\n"
+               "static qx_status run(void *self, const qx_call *call) { return QX_OK; }\n"
+               "const qx_port *qx_port_entry(void) { static const qx_port port = "
+               "{sizeof port, QX_PORT_ABI_VERSION, \"idle\", .run = run}; return &port; }\n");
     expect_success("qx export case.jsonl --format c -o check.c && cc -std=c11 -I'" SOURCE_DIR
                    "/lib/include' check.c port.c -o check");
     expect_no_controls(read_file("check.c", NULL));

@@ -1,6 +1,4 @@
 // --html on qx verify and qx diff.
-#include <stdio.h>
-
 #include "parsed.h"
 
 #define SAMPLE "'" MODELS "sample.tflite' --input '" MODELS "sample.input.bin' "
@@ -8,20 +6,17 @@
 
 TestSuite(pages, .init = enter_scratch, .fini = leave_scratch);
 
+#define CASE(id, profile, code)                                                                    \
+    "{\"format\":1,\"id\":\"" id "\",\"op\":\"quantize\",\"profile\":\"" profile                   \
+    "\",\"inputs\":[{"                                                                             \
+    "\"type\":\"f32\",\"shape\":[2],\"data\":[1,2.5]}],\"outputs\":[{\"type\":\"i8\","             \
+    "\"shape\":[2],\"scale\":[1],\"zero_point\":[0],\"data\":[1," code "]}]}\n"
+
 // 2.5 is 3 in tflm and 2 in onnx. The last case expects what no port gives.
 static void write_cases(void)
 {
-    static const char *const rows[][3] = {
-        {"a", "tflm", "3"}, {"b", "onnx", "2"}, {"c", "pytorch", "9"}};
-    FILE *file = fopen("cases.jsonl", "w");
-    for (size_t i = 0; i < 3; i++) {
-        fprintf(file,
-                "{\"format\":1,\"id\":\"%s\",\"op\":\"quantize\",\"profile\":\"%s\",\"inputs\":[{"
-                "\"type\":\"f32\",\"shape\":[2],\"data\":[1,2.5]}],\"outputs\":[{\"type\":\"i8\","
-                "\"shape\":[2],\"scale\":[1],\"zero_point\":[0],\"data\":[1,%s]}]}\n",
-                rows[i][0], rows[i][1], rows[i][2]);
-    }
-    fclose(file);
+    write_text("cases.jsonl",
+               CASE("a", "tflm", "3") CASE("b", "onnx", "2") CASE("c", "pytorch", "9"));
 }
 
 Test(pages, a_failing_cell_leads_to_its_explanation)
