@@ -3,13 +3,9 @@
 
 #include <stdlib.h>
 
-#include "number.h"
+#include "line_kinds.h"
 
 #define MAX_LISTED 6
-#define MAX_OPENERS 16
-#define MISSING_VALUES                                                                             \
-    "na n/a null none nil true false x err error ovf #n/a #div/0! #value! #ref! #name? #num! "     \
-    "#null!"
 
 typedef struct finder {
     char *text;
@@ -29,71 +25,6 @@ typedef struct finder {
     const char *second; // match
     char listed[MAX_LISTED * 48];
 } finder;
-
-static bool is_value(span word, bool bare_hex)
-{
-    number parsed;
-    return number_parse(word, bare_hex, &parsed) ||
-           (span_length(word) != 0 &&
-            (strncmp(word.start, "...", 3) == 0 ||
-             (bare_hex && after(word.start, HEX_DIGITS "xXzZ_@") == word.end)));
-}
-
-bool starts_values(const char *at, bool bare_hex)
-{
-    qx_type cast;
-    for (size_t open = 0; open < MAX_OPENERS; open++) {
-        if (after_cast(at, &cast) != at || (open != 0 && is_among(*at, "]}"))) {
-            return true;
-        }
-        if (!is_among(*at, "[{(")) {
-            return is_value(word_at(at + (*at == '"')), bare_hex);
-        }
-        at = after(at + 1, SPACES);
-    }
-    return true;
-}
-
-// A line that is meant as values though its first is faulty must not pass for a title.
-static bool is_row(const char *at, bool bare_hex)
-{
-    at = after(at, BLANKS ",;\"");
-    if (*at == '\n' || *at == '\0' || starts_values(at, bare_hex)) {
-        return true;
-    }
-    const span word = word_at(at);
-    const char *digit = after(at, "+-.$'*~=@");
-    return is_digit(*digit) || (*at == '#' && span_among(word, MISSING_VALUES));
-}
-
-// Whether words that aren't values may still have been meant as some.
-static bool resembles_values(span line, bool bare_hex)
-{
-    size_t words = 0;
-    size_t numbers = 0;
-    size_t hex_bytes = 0;
-    size_t columns = 0; // such as c0 and c1
-    bool telling = false;
-    for (const char *at = line.start; at < line.end; at++) {
-        const span word = word_at(at);
-        if (word.end != at) {
-            const bool numeric = is_value(word, bare_hex);
-            const char *next = after(word.end, " \"");
-            words++;
-            numbers += numeric;
-            hex_bytes += span_length(word) % 2 == 0 && after(at, HEX_DIGITS) == word.end;
-            columns += span_length(word) == 2 && is_digit(at[1]);
-            telling |= numeric && (next >= line.end || (words > 1 && *next == '\t'));
-            telling |=
-                numeric && at > line.start && is_among(at[-1], ",;") && is_among(*next, ",;");
-            telling |= words == 1 && next >= line.end &&
-                       (span_among(word, MISSING_VALUES " - -- ?") && !span_is(word, "x"));
-            at = word.end;
-        }
-    }
-    return telling || 2 * numbers > words ||
-           (words != 0 && hex_bytes == words && (words == 1 || columns != words));
-}
 
 // The last word of a label, without its quotes.
 static span last_name(span label)
@@ -153,45 +84,82 @@ static size_t take_index(span *label)
     return strtoull(open + 1, NULL, 10);
 }
 
-// Adds values to the open array if they continue it, and otherwise opens another.
+// Values with their label, if they have one.
+typedef struct piece {
+    span label;
+    span values;
+    bool bracketed;
+    bool same_line; // as the label
+    size_t index;   // of a label such as "out[3]"; SIZE_MAX if it has none
+} piece;
+
+static bool starts_with(const char *at, span label)
+{
+    return strncmp(at, label.start, span_length(label)) == 0;
+}
+
+static bool continues(const finder *in, const piece *next)
+{
+    if (in->now.values.start == NULL || next->bracketed != in->bracketed) {
+        return false;
+    }
+    if (span_length(next->label) == 0) {
+        return in->prose == NULL;
+    }
+    const bool in_turn = next->index == SIZE_MAX
+                             ? in->next_index == 0
+                             : next->index == in->next_index && next->index != 0;
+    return next->same_line && in->labelled_rows && in_turn &&
+           span_length(next->label) == span_length(in->now.name) &&
+           starts_with(next->label.start, in->now.name);
+}
+
+static void extend_array(finder *in, const piece *next)
+{
+    if (span_length(next->label) != 0) {
+        blank_out(in->text + (in->now.values.end - in->text), next->values.start);
+    } else if (in->labelled_rows && !next->bracketed) {
+        raise_doubt(&in->now.unsure, next->values.start,
+                    "these values may or may not belong to the label above");
+    }
+    in->now.values.end = next->values.end;
+}
+
+static void open_array(finder *in, const piece *first, const description *stated)
+{
+    close_array(in);
+    in->now = (text_array){.name = first->label,
+                           .values = first->values,
+                           .stated = stated != NULL ? *stated : (description){0},
+                           .header = span_length(first->label) == 0 ? in->header : NULL};
+    in->bracketed = first->bracketed;
+    in->labelled_rows = first->same_line;
+    // A line above can be a faulty row only if it starts as these values do.
+    const char *suspect = in->prose_doubt.at;
+    if (suspect != NULL && (first->bracketed ? *suspect == *first->values.start
+                                             : starts_with(suspect, first->label))) {
+        in->now.unsure = in->prose_doubt;
+    }
+    if (first->index != 0 && first->index != SIZE_MAX) {
+        raise_doubt(&in->now.unsure, first->label.start, "the label's index may be past the start");
+    }
+}
+
+// `stated` is NULL but for a declaration or a call, each of which is an array by itself.
 static void add_values(finder *in, span label, span values, const description *stated)
 {
-    const bool bracketed = is_among(*values.start, "[{(");
-    const bool labelled = span_length(label) != 0;
-    const bool same_line =
-        labelled && memchr(label.end, '\n', (size_t)(values.start - label.end)) == NULL;
-    const size_t index = same_line && !bracketed ? take_index(&label) : SIZE_MAX;
-    const bool same_label =
-        span_length(label) == span_length(in->now.name) && labelled &&
-        memcmp(label.start, in->now.name.start, span_length(label)) == 0 &&
-        (index == SIZE_MAX ? in->next_index == 0 : index == in->next_index && index != 0);
-    if (in->now.values.start != NULL && bracketed == in->bracketed && stated == NULL &&
-        (labelled ? same_label && same_line && in->labelled_rows : in->prose == NULL)) {
-        if (labelled) {
-            blank_out(in->text + (in->now.values.end - in->text), values.start);
-        } else if (in->labelled_rows && !bracketed) {
-            raise_doubt(&in->now.unsure, values.start,
-                        "these values may or may not belong to the label above");
-        }
-        in->now.values.end = values.end;
-    } else {
-        close_array(in);
-        in->now =
-            (text_array){.name = label, .values = values, .header = labelled ? NULL : in->header};
-        in->now.stated = stated != NULL ? *stated : in->now.stated;
-        in->bracketed = bracketed;
-        in->labelled_rows = same_line;
-        if (in->prose_doubt.cause != NULL && !in->now.stated.is_c &&
-            (bracketed ? *in->prose_doubt.at == '['
-                       : !labelled ||
-                             strncmp(in->prose_doubt.at, label.start, span_length(label)) == 0)) {
-            in->now.unsure = in->prose_doubt;
-        }
-        if (index != 0 && index != SIZE_MAX) {
-            raise_doubt(&in->now.unsure, label.start, "the label's index may be past the start");
-        }
+    piece next = {label, values, opens_list(values.start), false, SIZE_MAX};
+    next.same_line = span_length(label) != 0 &&
+                     memchr(label.end, '\n', (size_t)(values.start - label.end)) == NULL;
+    if (next.same_line && !next.bracketed) {
+        next.index = take_index(&next.label);
     }
-    in->next_index = index + 1;
+    if (stated == NULL && continues(in, &next)) {
+        extend_array(in, &next);
+    } else {
+        open_array(in, &next, stated);
+    }
+    in->next_index = next.index + 1;
     in->prose = in->header = NULL;
     in->prose_doubt = (doubt){0};
 }
@@ -227,48 +195,12 @@ static const char *after_brackets(const char *open)
     return NULL;
 }
 
-// The bracket of a call such as "np.array(" at `at`, if values follow; else NULL.
-static const char *call_at(const char *at, bool bare_hex)
+// A declaration may have begun on the lines above, unless this one has both a type and a size.
+static span declaration_before(const finder *in, const char *head, const char *brace)
 {
-    const span name = word_at(at);
-    return *name.end == '(' &&
-                   (span_among(name, "array np.array numpy.array np.asarray tensor "
-                                     "torch.tensor tf.Tensor tf.constant")) &&
-                   starts_values(after(name.end + 1, SPACES), bare_hex)
-               ? name.end
-               : NULL;
-}
-
-// Where the values or the call start that a label or declaration on this line leads to; else NULL.
-static const char *after_head(span line, bool bare_hex)
-{
-    size_t depth = 0;
-    const char *word = line.start; // the start of the last one
-    for (const char *at = line.start; at < line.end; at++) {
-        depth += (size_t)is_among(*at, "([") - (is_among(*at, ")]") && depth != 0);
-        const bool starts_word = at == line.start || !is_name_part(at[-1]);
-        word = starts_word && is_name_part(*at) ? at : word;
-        if (depth == 0 && ((*at == '{' && starts_values(at, bare_hex)) ||
-                           (starts_word && is_letter(*at) &&
-                            (at == line.start || is_among(at[-1], BLANKS "=:")) &&
-                            call_at(at, bare_hex) != NULL))) {
-            return at;
-        }
-        if (depth == 0 && (*at == '=' || *at == ':') && !span_among(name_at(word), "shape")) {
-            const char *next = after(at + 1, SPACES);
-            const char *second = after(word_at(next).end, BLANKS);
-            const bool has_unit = is_letter(*second) && !is_value(word_at(second), bare_hex);
-            if (!has_unit && starts_values(next, bare_hex)) {
-                return next;
-            }
-        }
-    }
-    return NULL;
-}
-
-static bool is_c_brace(const char *at)
-{
-    return *at == '{';
+    const bool whole =
+        is_among(*name_at(head).end, BLANKS) && memchr(head, '[', (size_t)(brace - head)) != NULL;
+    return (span){in->prose != NULL && !whole ? in->prose : head, brace};
 }
 
 static const char *take_brackets(finder *in, const char *head, const char *start)
@@ -290,15 +222,9 @@ static const char *take_brackets(finder *in, const char *head, const char *start
         if (!read_arguments((span){values.end, end}, &stated, in->found)) {
             return NULL;
         }
-    } else if (is_c_brace(start) && head != start &&
-               memchr(head, ':', (size_t)(start - head)) != label.end) {
-        const bool named_here = memchr(head, '[', (size_t)(start - head)) != NULL;
-        const bool typed_here =
-            name_at(head).end < label.end && is_among(*name_at(head).end, BLANKS);
+    } else if (*start == '{' && head != start && *after(label.end, BLANKS "\"") != ':') {
         stated.is_c = true;
-        label = read_declaration(
-            (span){in->prose != NULL && !(named_here && typed_here) ? in->prose : head, start},
-            &stated);
+        label = read_declaration(declaration_before(in, head, start), &stated);
     }
     add_values(in, label, values, call != NULL || stated.is_c ? &stated : NULL);
     const char *next = after(end, BLANKS "}>");
@@ -329,13 +255,11 @@ static const char *take_statement(finder *in, span line)
 {
     const bool bare = is_row(line.start, in->bare_hex);
     const char *start = bare ? line.start : after_head(line, in->bare_hex);
-    qx_type cast;
     if (start == NULL) {
         add_prose(in, line);
         return line.end;
     }
-    if ((is_among(*start, "[{(") && after_cast(start, &cast) == start) ||
-        (is_letter(*start) && call_at(start, in->bare_hex) != NULL)) {
+    if (opens_list(start) || call_at(start, in->bare_hex) != NULL) {
         return take_brackets(in, line.start, start);
     }
     const span label = trimmed((span){line.start, start});

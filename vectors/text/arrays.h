@@ -10,6 +10,7 @@ typedef struct description {
     bool has_shape;
     qx_shape shape;
     bool is_c;
+    bool holds_bits; // an unsigned type that none of ours matches, as for the bits of floats
     bool bare_hex;
 } description;
 
@@ -25,9 +26,6 @@ typedef struct text_array {
 // is no array at all; `several` tells whether there are others. Blanks out labels between its rows.
 bool find_array(char *text, const char *name, bool bare_hex, text_array *array, bool *several,
                 fault *found);
-
-// Whether values start at `at`, in brackets or not.
-bool starts_values(const char *at, bool bare_hex);
 
 // What follows a cast such as "(int8_t)", or the "np.int8" of "np.int8(3)"; else `at`.
 const char *after_cast(const char *at, qx_type *type);

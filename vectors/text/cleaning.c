@@ -65,7 +65,7 @@ bool clean_text(char *text, fault *found)
     const bool timed = has_uptimes(text);
     blank_out(text, text + log_prefix_length(text, timed));
     size_t open_braces = 0;
-    for (char *at = text; *(at += strcspn(at, "\n#/{}")) != '\0'; at++) {
+    for (char *at = text; *(at += strcspn(at, "\n#/{}`")) != '\0'; at++) {
         const char *end = at;
         if (*at == '\n') {
             end = at + 1 + log_prefix_length(at + 1, timed);
@@ -76,6 +76,8 @@ bool clean_text(char *text, fault *found)
             open_braces += opens_values(text, at);
         } else if (*at == '}') {
             open_braces -= open_braces != 0;
+        } else if (*at == '`') { // Markdown's fence
+            end = strncmp(at, "```", 3) == 0 ? name_at(after(at, "`")).end : at;
         } else if (at[1] == '/') {
             end = at + strcspn(at, "\n");
         } else if (at[1] == '*') {

@@ -3,7 +3,7 @@
 
 #include "arrays.h"
 
-// Such as "unsigned char": words that may name a type between them. Gives what follows them.
+// Adds a word of a type such as "unsigned char", and gives what follows it.
 static const char *take_type_word(span word, qx_type *type, bool *is_unsigned)
 {
     const qx_type named = type_named(word);
@@ -82,6 +82,7 @@ span read_declaration(span text, description *stated)
             return word;
         }
         name = *next != '(' ? word : name;
+        stated->holds_bits |= span_among(word, "unsigned uint16_t uint32_t uint64_t");
         at = is_among(*next, "={") ? word.end : take_type_word(word, &stated->type, &is_unsigned);
     }
     return name;

@@ -4,6 +4,7 @@ text_sources = files(
   'declaration.c',
   'decoding.c',
   'json_objects.c',
+  'line_kinds.c',
   'log_prefix.c',
   'number.c',
   'read.c',

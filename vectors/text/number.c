@@ -208,6 +208,11 @@ static bool to_float(const number *parsed, const number_rules *rules, int64_t *e
                FAULT(found, parsed->word.start, "'%.*s' is not the %zu hex digits of an %s's bits",
                      SHOWN(parsed->word), qx_type_bits(type) / 4, qx_type_name(type));
     }
+    if (rules->bits_only && parsed->digits != 0) {
+        return FAULT(found, parsed->word.start,
+                     "'%.*s' is declared as an integer: write the bits of an %s in hex",
+                     SHOWN(parsed->word), qx_type_name(type));
+    }
     *element = parsed->single && type == QX_F64
                    ? float_nearest(type, float_value(QX_F32, nearest_element(parsed, QX_F32)))
                    : nearest_element(parsed, type);

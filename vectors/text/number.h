@@ -34,6 +34,7 @@ bool number_refuse(span word, bool bare_hex, fault *found);
 typedef struct number_rules {
     qx_type type;
     bool hex_is_value;   // as in an array of C's floats; otherwise it is an element's bits
+    bool bits_only;      // a float in decimal might be its bits
     bool unsigned_bytes; // 128..255 stand for an i8's -128..-1
 } number_rules;
 

@@ -14,22 +14,11 @@ static bool may_read_as(qx_type stated, qx_type type)
            (stated == QX_F64 && qx_type_in(type, QX_FLOAT_TYPES));
 }
 
-static qx_shape without_ones(const qx_shape *shape)
-{
-    qx_shape rest = {0};
-    for (size_t i = 0; i < shape->rank; i++) {
-        if (shape->dims[i] != 1) {
-            rest.dims[rest.rank++] = shape->dims[i];
-        }
-    }
-    return rest;
-}
-
 // A flat list fits any shape of its count, as do lines, unless they are the shape transposed.
 static bool fits_shape(const qx_shape *given, bool firm, const qx_shape *shape)
 {
-    const qx_shape have = without_ones(given);
-    const qx_shape want = without_ones(shape);
+    const qx_shape have = shape_squeezed(given);
+    const qx_shape want = shape_squeezed(shape);
     if (have.rank < 2 || want.rank < 2 || qx_same_shape(&have, &want)) {
         return true;
     }
@@ -86,6 +75,7 @@ static bool read_array(const text_array *array, const text_request *request, are
     number_rules rules = {
         .type = request->type != QX_ABSENT ? request->type : stated,
         .hex_is_value = array->stated.is_c && qx_type_in(stated, QX_FLOAT_TYPES),
+        .bits_only = array->stated.holds_bits,
         .unsigned_bytes = qx_type_bits(stated) <= 8,
     };
     if (!may_read_as(stated, rules.type)) {
@@ -134,7 +124,7 @@ static bool read_text(file_bytes text, const text_request *request, arena *memor
     // The comment knows more than a declaration only of the types that C lacks, and of the shape.
     if (commented && !several) {
         const bool as_bits = array.stated.type == QX_ABSENT;
-        array.stated.is_c &= !as_bits;
+        array.stated.is_c &= !as_bits; // or its hex would count as values
         array.stated.type = as_bits || comment.type == QX_I4 ? comment.type : array.stated.type;
         array.stated.has_shape = true;
         array.stated.shape = comment.shape;

@@ -105,7 +105,7 @@ static double value_of(qx_type type, int64_t element)
 // A cast to another type than the tensor's must leave the value as it is.
 static bool check_cast(walk *in, const number *value, qx_type cast, int64_t element)
 {
-    const number_rules rules = {cast, true, true};
+    const number_rules rules = {.type = cast, .hex_is_value = true, .unsigned_bytes = true};
     int64_t cast_element = 0;
     if (!number_to_element(value, &rules, &cast_element, in->found)) {
         return false;

@@ -74,10 +74,11 @@ static inline bool is_word_part(char c)
     return !ends[(unsigned char)c];
 }
 
+// Cuts a word that is far too long for a number.
 static inline span word_at(const char *at)
 {
     span word = {at, at};
-    while (is_word_part(*word.end)) {
+    while (is_word_part(*word.end) && word.end - at < 2048) {
         word.end++;
     }
     return word;
