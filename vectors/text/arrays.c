@@ -73,15 +73,16 @@ static span trimmed(span text)
 // Takes the "[3]" off a label such as "out[3]"; SIZE_MAX if it has none.
 static size_t take_index(span *label)
 {
-    const char *open = label->end;
-    while (open > label->start && *--open != '[') {
+    const char *digits = label->end;
+    while (digits > label->start && digits[-1] != '[') {
+        digits--;
     }
-    if (open == label->end || *open != '[' || !is_digit(open[1]) ||
-        after(open + 1, DIGITS) != label->end - 1 || label->end[-1] != ']') {
+    if (digits == label->start || !is_digit(*digits) || after(digits, DIGITS) != label->end - 1 ||
+        label->end[-1] != ']') {
         return SIZE_MAX;
     }
-    label->end = open;
-    return strtoull(open + 1, NULL, 10);
+    label->end = digits - 1;
+    return strtoull(digits, NULL, 10);
 }
 
 // Values with their label, if they have one.

@@ -223,7 +223,7 @@ static bool to_float(const number *parsed, const number_rules *rules, int64_t *e
 // The element's own bits, or those of a negative one that was widened, as by printf's %x.
 static bool bits_to_integer(const number *parsed, qx_type type, int64_t *element, fault *found)
 {
-    const size_t bits = qx_type_bits(type);
+    const size_t bits = element_bits(type);
     const size_t width = parsed->whole_length * 4;
     const uint64_t sign = (uint64_t)1 << (bits - 1);
     const uint64_t low = parsed->digits & (sign | (sign - 1));

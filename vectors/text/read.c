@@ -84,10 +84,12 @@ static bool read_array(const text_array *array, const text_request *request, are
                      stated == QX_U8 ? " (if they are its bytes, give the binary file)" : "");
     }
     result->type_is_guess = rules.type == QX_ABSENT;
-    rules.type = result->type_is_guess ? QX_I64 : rules.type;
+    if (result->type_is_guess) {
+        rules.type = QX_I64;
+    }
     const size_t most = most_values(array->values);
     const size_t allowed = request->max_bytes != 0 && request->max_bytes < SIZE_MAX / 8
-                               ? request->max_bytes * 8 / qx_type_bits(rules.type)
+                               ? request->max_bytes * 8 / element_bits(rules.type)
                                : most;
     const size_t room = most < allowed ? most : allowed;
     void *data = arena_take(memory, qx_bytes_of(rules.type, room), 1);
@@ -157,7 +159,7 @@ bool tensor_text_read(const char *bytes, size_t size, const text_request *reques
         read_text(text, request, memory, found, &failure);
     if (!good) {
         *trouble = failure.cause;
-        if (failure.at != NULL) {
+        if (failure.at != NULL && text.data != NULL) {
             problem_locate(trouble, "%s:%zu", request->path, line_of(text.data, failure.at));
         } else {
             problem_locate(trouble, "%s", request->path);

@@ -2,6 +2,8 @@
 #ifndef TEXT_WORDS_H
 #define TEXT_WORDS_H
 
+#include <assert.h>
+
 #include "core/elements.h"
 #include "vectors/problem.h"
 
@@ -37,6 +39,13 @@ static inline void raise_doubt(doubt *first, const char *at, const char *cause)
     if (first->cause == NULL) {
         *first = (doubt){at, cause};
     }
+}
+
+static inline size_t element_bits(qx_type type)
+{
+    const size_t bits = qx_type_bits(type);
+    assert(bits >= 4 && bits <= 64);
+    return bits;
 }
 
 static inline size_t span_length(span text)

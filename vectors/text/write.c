@@ -18,7 +18,7 @@ static float_text spell_float(qx_type type, int64_t bits)
 {
     const double value = float_value(type, bits);
     if (isnan(value)) {
-        const bool negative = ((uint64_t)bits >> (qx_type_bits(type) - 1) & 1) != 0;
+        const bool negative = ((uint64_t)bits >> (element_bits(type) - 1) & 1) != 0;
         return negative ? (float_text){"-nan"} : (float_text){"nan"};
     }
     if (type == QX_F64) {
@@ -43,7 +43,7 @@ static void write_decimal(FILE *stream, qx_type type, int64_t element)
 
 static void write_bits(FILE *stream, qx_type type, int64_t element)
 {
-    const size_t bits = qx_type_bits(type);
+    const size_t bits = element_bits(type);
     fprintf(stream, "%0*" PRIx64, (int)bits / 4, (uint64_t)element & (UINT64_MAX >> (64 - bits)));
 }
 

@@ -23,8 +23,7 @@ Test(pasted, every_spelling_of_a_table_is_the_same_tensor)
     const char *const texts[] = {
         "5,-2,3\n40,-128,127",
         "5; -2; 3;\r\n40; -128; 127;\r\n",
-        "\xef\xbb\xbf"
-        "5\t-2\t3\r40\t-128\t127\r",
+        "\ufeff5\t-2\t3\r40\t-128\t127\r",
         "Layer 3 output,,\na,b,c\n\n\"5\",\"-2\",\"3\"\n,,\n40,-128,127,,\n",
         "sep=;\nc0;c1;c2\n+5;-2;3\n40;-128;127\n",
         "# 7 8\n5 -2 3 // 9\n/* 1\n2 */ 40 -128 127 # 4\n",
