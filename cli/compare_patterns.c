@@ -71,14 +71,14 @@ static void measure(comparison *both)
 
 // Relations between the two values of an element.
 
-static uint64_t low_bits(const comparison *both, int64_t value)
-{
-    return (uint64_t)value & UINT64_MAX >> (64 - qx_type_bits(both->type));
-}
-
 static uint64_t top_bit(const comparison *both)
 {
-    return UINT64_C(1) << (qx_type_bits(both->type) - 1);
+    return UINT64_C(1) << (qx_type_bits(both->type) - 1) % 64;
+}
+
+static uint64_t low_bits(const comparison *both, int64_t value)
+{
+    return (uint64_t)value & (top_bit(both) * 2 - 1);
 }
 
 static bool both_zero(const comparison *both, int64_t got, int64_t want)

@@ -24,7 +24,7 @@ void tensor_source_close(tensor_source *source)
         fclose(source->stream);
     }
     source->stream = NULL;
-}
+} // NOLINT(clang-analyzer-unix.Stream): fopen never returns stdin
 
 // A pipe goes to a temporary file, so that it has a size and can be read again.
 static bool spool(tensor_source *source, problem *trouble)
@@ -134,11 +134,12 @@ static bool read_raw(tensor_source *source, const tensor_request *request, arena
     if (source->size == 0 && request->shape == NULL) {
         return PROBLEM(trouble, "is empty");
     }
-    if (type == QX_ABSENT) {
+    const size_t width = qx_bytes_of(type, 1);
+    if (width == 0) {
         return PROBLEM(trouble, "is not a .npy file or text, and raw bytes state no type (give it "
                                 "with --input-type, or with an ending such as .f32)");
     }
-    const size_t count = type == QX_I4 ? source->size * 2 : source->size / qx_bytes_of(type, 1);
+    const size_t count = type == QX_I4 ? source->size * 2 : source->size / width;
     *tensor = (qx_tensor){
         .type = type, .shape = request->shape != NULL ? *request->shape : (qx_shape){1, {count}}};
     source->shape_is_guess = request->shape == NULL;

@@ -24,22 +24,39 @@ static const char *after_index(const char *name)
     return name + strlen(PREFIX) + strspn(name + strlen(PREFIX), "0123456789");
 }
 
-// The model's tensor that a file or member of this name stands for.
-static bool index_in(const char *name, const device_dump *dump, size_t *index, problem *trouble)
+// A file or a member of an archive, and the model's tensor that it stands for.
+typedef struct dumped {
+    const char *label; // for messages
+    size_t index;
+    tensor_request request;
+} dumped;
+
+static bool look_up(const char *name, const device_dump *dump, dumped *found, problem *trouble)
 {
     const unsigned long long number = strtoull(name + strlen(PREFIX), NULL, 10);
-    *index = (size_t)number;
-    return number < dump->count ||
-           PROBLEM(trouble, "the model has no such tensor (it has %zu)", dump->count);
+    if (number >= dump->count) {
+        return PROBLEM(trouble, "%s: the model has no such tensor (it has %zu)", found->label,
+                       dump->count);
+    }
+    found->index = (size_t)number;
+    found->request =
+        (tensor_request){.type = dump->tensors[number].type, .shape = &dump->tensors[number].shape};
+    return true;
 }
 
-static bool keep(device_dump *dump, size_t index, const qx_tensor *tensor, problem *trouble)
+static bool keep(device_dump *dump, const dumped *found, qx_tensor *tensor, arena *memory,
+                 problem *trouble)
 {
-    if (dump->values[index] != NULL &&
-        memcmp(dump->values[index], tensor->data, qx_tensor_bytes(tensor)) != 0) {
-        return PROBLEM(trouble, "another file holds other values for tensor %zu", index);
+    if (!tensor_fit(tensor, &found->request, memory, trouble)) {
+        problem_locate(trouble, "%s", found->label);
+        return false;
     }
-    dump->values[index] = tensor->data;
+    void **kept = &dump->values[found->index];
+    if (*kept != NULL && memcmp(*kept, tensor->data, qx_tensor_bytes(tensor)) != 0) {
+        return PROBLEM(trouble, "%s: another file holds other values for tensor %zu", found->label,
+                       found->index);
+    }
+    *kept = tensor->data;
     return true;
 }
 
@@ -61,50 +78,26 @@ static bool read_entry(const char *folder, const char *name, device_dump *dump, 
     if (after_index(name) == NULL || !is_one_ending(after_index(name))) {
         return true;
     }
-    const char *path = arena_print(memory, "%s/%s", folder, name);
-    size_t index = 0;
-    if (index_in(name, dump, &index, trouble)) {
-        const qx_tensor *wanted = &dump->tensors[index];
-        const tensor_request request = {.type = wanted->type, .shape = &wanted->shape};
-        qx_tensor tensor;
-        if (wanted->type == QX_ABSENT) {
-            return true;
-        }
-        if (!tensor_load(path, &request, MAX_FILE_BYTES, memory, &tensor, trouble)) {
-            return false;
-        }
-        if (keep(dump, index, &tensor, trouble)) {
-            return true;
-        }
-    }
-    problem_locate(trouble, "%s", path);
-    return false;
+    dumped file = {.label = arena_print(memory, "%s/%s", folder, name)};
+    qx_tensor tensor;
+    return look_up(name, dump, &file, trouble) &&
+           (file.request.type == QX_ABSENT ||
+            (tensor_load(file.label, &file.request, MAX_FILE_BYTES, memory, &tensor, trouble) &&
+             keep(dump, &file, &tensor, memory, trouble)));
 }
 
-static bool read_member(archive *opened, size_t member, device_dump *dump, arena *memory,
+static bool read_member(archive *opened, size_t number, device_dump *dump, arena *memory,
                         problem *trouble)
 {
-    const char *name = archive_name(opened, member);
-    size_t index = 0;
-    if (after_index(name) == NULL || *after_index(name) != '\0') {
+    dumped member = {.label = archive_name(opened, number)};
+    if (after_index(member.label) == NULL || *after_index(member.label) != '\0') {
         return true;
     }
-    if (index_in(name, dump, &index, trouble)) {
-        const qx_tensor *wanted = &dump->tensors[index];
-        const tensor_request request = {.type = wanted->type, .shape = &wanted->shape};
-        qx_tensor tensor;
-        if (wanted->type == QX_ABSENT) {
-            return true;
-        }
-        if (!archive_read(opened, member, MAX_FILE_BYTES, memory, &tensor, trouble)) {
-            return false;
-        }
-        if (tensor_fit(&tensor, &request, memory, trouble) && keep(dump, index, &tensor, trouble)) {
-            return true;
-        }
-    }
-    problem_locate(trouble, "%s", name);
-    return false;
+    qx_tensor tensor;
+    return look_up(member.label, dump, &member, trouble) &&
+           (member.request.type == QX_ABSENT ||
+            (archive_read(opened, number, MAX_FILE_BYTES, memory, &tensor, trouble) &&
+             keep(dump, &member, &tensor, memory, trouble)));
 }
 
 static bool read_archive(const char *spelled, device_dump *dump, arena *memory, problem *trouble)

@@ -69,7 +69,7 @@ bool samples_read_text(tensor_source *source, const sample_request *asked, arena
         if (!tensor_source_read(source, &request, memory, whole, trouble)) {
             return false;
         }
-        if (qx_elements_of(whole) > each) {
+        if (each != 0 && qx_elements_of(whole) > each) {
             return !source->shape_is_guess || stack(whole, each, source->name.path, trouble);
         }
     }

@@ -18,6 +18,8 @@ static const char *const writers[] = {
     "qx gen" FEW "-o to/old",
     "qx eval few.jsonl -o to/old",
     "qx verify few.jsonl --json to/old --junit to/new",
+    "qx verify few.jsonl --html to/old",
+    "qx diff " SAMPLE " --against golden --html to/old",
     "qx identify --port wrong:ties-to-even --op quantize --op rescale --json to/old",
     "qx fuzz --port wrong:ties-to-even --cases 400 -o to/old",
     "qx export few.jsonl --format c -o to/old",
@@ -27,6 +29,7 @@ static const char *const writers[] = {
     "qx new-port to/new",
     "qx quantize reals.txt -o to/old --scale 1 --save-scales to/new",
     "qx quantize reals.txt -o to/old.csv",
+    "qx quantize w.safetensors -o to/old --json to/new",
     "qx dequantize codes.npy --scale 1 -o to/old",
     "qx run " SAMPLE_MODEL " --input set.i8 -o to/old",
     "qx run " SAMPLE_MODEL " --input set.i8 -o to/old.csv",
@@ -36,7 +39,13 @@ static const char *const writers[] = {
 
 static void prepare(void)
 {
+    static const char header[] =
+        "{\"w\":{\"dtype\":\"F32\",\"shape\":[32,32],\"data_offsets\":[0,4096]}}";
     enter_scratch();
+    write_file("length", (uint8_t[8]){sizeof header - 1}, 8);
+    write_text("header", header);
+    expect_success("head -c 4096 /dev/zero | cat length header - >w.safetensors && qx run " SAMPLE
+                   " --dump golden");
     expect_success("qx gen" FEW "-o few.jsonl && seq 2000 >reals.txt && "
                    "qx quantize reals.txt -o codes.npy && mkdir to && "
                    "for i in $(seq 120); do cat " SAMPLE_INPUT "; done >set.i8 && "
