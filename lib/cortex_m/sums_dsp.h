@@ -13,18 +13,6 @@ static inline uint32_t qx_m_in_both_halves(int32_t value)
     return (uint16_t)value * UINT32_C(0x10001);
 }
 
-// GCC finds 13 registers at -O2 and -Os, but may not at other levels or beside a frame pointer. In
-// the single file, whose flags may be any, one more load a step frees the offsets' register.
-#ifdef QX_UNKNOWN_FLAGS
-#define QX_M_OFFSETS_PLACE "m"
-#define QX_M_FETCH_OFFSETS "ldr %[w], %[offsets]\n"
-#define QX_M_OFFSETS "%[w]"
-#else
-#define QX_M_OFFSETS_PLACE "r"
-#define QX_M_FETCH_OFFSETS ""
-#define QX_M_OFFSETS "%[offsets]"
-#endif
-
 #define QX_M_DOT_WORD(sum, address)                                                                \
     "ldr %[w], " address "\n"                                                                      \
     "sxtb16 %[t], %[w]\n"                                                                          \
@@ -41,30 +29,31 @@ static inline void qx_m_dot_four(const int8_t *codes, const int8_t *weights, siz
     uint32_t d = (uint32_t)biases[3];
     const int8_t *fourth = weights + 3 * depth;
     size_t left = depth;
-#ifdef __OPTIMIZE__ // otherwise even 12 registers are too many
+#ifdef __OPTIMIZE__ // otherwise 12 registers are too many
     if (depth >= 4) {
-        const int8_t *const end = codes + depth / 4 * 4;
-        const uint32_t offsets = qx_m_in_both_halves(offset);
+        // Reloaded in each step, as GCC finds no 13th register at -O3 or beside a frame pointer.
+        const uint64_t offsets_and_end =
+            qx_m_in_both_halves(offset) | (uint64_t)(uintptr_t)(codes + depth / 4 * 4) << 32;
         uint32_t even;
         uint32_t odd;
         uint32_t w;
         uint32_t t;
         // clang-format off
-        __asm__("1: ldr %[odd], [%[codes]], #4\n"
-                QX_M_FETCH_OFFSETS
-                "sxtab16 %[even], " QX_M_OFFSETS ", %[odd]\n"
-                "sxtab16 %[odd], " QX_M_OFFSETS ", %[odd], ror #8\n"
+        __asm__("ldrd %[w], %[t], %[both]\n"
+                "1: ldr %[odd], [%[codes]], #4\n"
+                "sxtab16 %[even], %[w], %[odd]\n"
+                "sxtab16 %[odd], %[w], %[odd], ror #8\n"
                 QX_M_DOT_WORD("d", "[%[fourth]], #4")
                 QX_M_DOT_WORD("c", "[%[weights], %[depth], lsl #1]")
                 QX_M_DOT_WORD("b", "[%[weights], %[depth]]")
                 QX_M_DOT_WORD("a", "[%[weights]], #4")
-                "ldr %[t], %[end]\n"
+                "ldrd %[w], %[t], %[both]\n"
                 "cmp %[codes], %[t]\n"
                 "bne 1b"
                 : [a] "+&r"(a), [b] "+&r"(b), [c] "+&r"(c), [d] "+&r"(d), [codes] "+&r"(codes),
                   [weights] "+&r"(weights), [fourth] "+&r"(fourth), [even] "=&r"(even),
                   [odd] "=&r"(odd), [w] "=&r"(w), [t] "=&r"(t)
-                : [depth] "r"(depth), [offsets] QX_M_OFFSETS_PLACE(offsets), [end] "m"(end)
+                : [depth] "r"(depth), [both] "m"(offsets_and_end)
                 : "cc", "memory");
         // clang-format on
     }

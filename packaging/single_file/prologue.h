@@ -2,8 +2,6 @@
 // end from the compiler's own macros. It opens qexact.c.
 #include "float_mode.h"
 
-#define QX_UNKNOWN_FLAGS
-
 // A product is rounded before it is added. GCC ignores the standard's pragma.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("fp-contract=off")
