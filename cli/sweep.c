@@ -59,9 +59,15 @@ static qx_op argument_op(const arguments *given)
 
 static qx_tensor codes_of(qx_type type, float scale, int32_t zero_point, arena *memory)
 {
-    return (qx_tensor){.type = type,
-                       .quantization = {1, arena_copy(memory, &scale, 1, sizeof scale),
-                                        arena_copy(memory, &zero_point, 1, sizeof zero_point)}};
+    return (qx_tensor){
+        .type = type,
+        .quantization =
+            {
+                .count = 1,
+                .scales = arena_copy(memory, &scale, 1, sizeof scale),
+                .zero_points = arena_copy(memory, &zero_point, 1, sizeof zero_point),
+            },
+    };
 }
 
 static qx_tensor argument_codes(const arguments *given, qx_type type, const char *scale,
