@@ -28,8 +28,11 @@ static bool succeeded(qx_status status, const qx_graph *graph, const qx_fault *f
     }
     char place[200] = "";
     if (fault->node >= 0 && (size_t)fault->node < graph->node_count) {
-        snprintf(place, sizeof place, "layer %d (%.100s): ", fault->node,
-                 qx_node_name(&graph->nodes[fault->node]));
+        const qx_node *node = &graph->nodes[fault->node];
+        const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+        const bool typed = status == QX_ERROR_TYPE && input != NULL;
+        snprintf(place, sizeof place, "layer %d (%.100s%s%s): ", fault->node, qx_node_name(node),
+                 typed ? " on " : "", typed ? qx_type_name(input->tensor.type) : "");
     } else if (fault->tensor >= 0) {
         snprintf(place, sizeof place, "tensor %d: ", fault->tensor);
     }

@@ -130,7 +130,7 @@ def test_wrong_inputs_are_refused(sample, image, images):
         ("missing.tflite", {}, FileNotFoundError, "missing.tflite"),
         ("README.md", {}, qexact.Refused, "README.md: .*tflite"),
         ("unknown-operators.tflite", {}, qexact.Unsupported, r"layer 5 \(L2_POOL_2D\)"),
-        ("float.tflite", {}, qexact.Refused, r"layer 0 \(fully_connected\)"),
+        ("float.tflite", {}, qexact.Refused, r"layer 0 \(fully_connected on f32\)"),
         ("sample.tflite", {"profile": "onnx"}, qexact.Unsupported, "onnx doesn't define pad"),
         ("sample.tflite", {"op_profiles": {"conv": "tflm"}}, ValueError, "unknown operation"),
     ],
