@@ -37,7 +37,23 @@ static bool has_type(const operand *side)
     return side->tensor.type != QX_ABSENT && !side->source.type_is_guess;
 }
 
-// A text that can't be read without a type gets a second chance with the other's.
+// The other's shape settles doubts, such as whether a first column of 0, 1, 2 is data.
+static void read_beside(operand *side, const operand *other, tensor_request request, arena *memory)
+{
+    problem trouble;
+    if (try_read(side, &request, memory, &trouble)) {
+        return;
+    }
+    problem ignored;
+    const bool lends = request.shape == NULL && !other->source.shape_is_guess;
+    request.shape = &other->tensor.shape;
+    side->took_shape = lends && try_read(side, &request, memory, &ignored);
+    if (!side->took_shape) {
+        fail("%s", trouble.text);
+    }
+}
+
+// A text that can't be read alone gets a second chance with the other's type and shape.
 static void read_both(operand *const sides[2], tensor_request request, arena *memory)
 {
     problem troubles[2];
@@ -50,11 +66,10 @@ static void read_both(operand *const sides[2], tensor_request request, arena *me
         }
     }
     for (size_t i = 0; i < 2; i++) {
-        if (request.type == QX_ABSENT && !has_type(sides[i]) && has_type(sides[!i])) {
-            must_read(sides[i],
-                      &(tensor_request){.type = sides[!i]->tensor.type, .shape = request.shape},
-                      memory);
-            sides[i]->took_type = true;
+        if (!has_type(sides[i]) && has_type(sides[!i])) {
+            sides[i]->took_type = request.type == QX_ABSENT;
+            request.type = sides[!i]->tensor.type;
+            read_beside(sides[i], sides[!i], request, memory);
             return;
         }
     }

@@ -33,7 +33,8 @@ static qx_tensor load_codes(conversion *work)
         fail("%s: states no type (give it with --input-type, such as i8 or u8)", work->place);
     }
     if (qx_type_in(codes.type, halves)) {
-        const char *other = option_outside(given, (const char *[]){"--input-type", "--shape", NULL});
+        const char *other =
+            option_outside(given, (const char *[]){"--input-type", "--shape", NULL});
         if (other != NULL) {
             fail("%s: holds %s, which is only widened and takes no %s", work->place,
                  qx_type_name(codes.type), other);
@@ -73,7 +74,7 @@ static int run(const arguments *given)
 
 const command dequantize_command = {
     .name = "dequantize",
-    .summary = "Turn codes, or a quantized checkpoint, back into f32",
+    .summary = "Turn codes, or a quantized checkpoint, back into f32.",
     .usage = "IN -o OUT [options]",
     .example = "qx dequantize w.i8.npy -o w.npy --axis 0 --scales scales.npy",
     .options = options,

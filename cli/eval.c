@@ -62,7 +62,7 @@ static const option options[] = {
 
 const command eval_command = {
     .name = "eval",
-    .summary = "Fill in the expected outputs of a vector file from the reference",
+    .summary = "Fill in the expected outputs of a vector file from the reference.",
     .usage = "FILE [--profile NAME] [-o FILE]",
     .example = "qx eval my-calls.jsonl -o my-vectors.jsonl",
     .options = options,

@@ -113,7 +113,7 @@ static const option options[] = {
 
 const command gen_command = {
     .name = "gen",
-    .summary = "Write test vectors, with expected values from the reference",
+    .summary = "Write test vectors, with expected values from the reference.",
     .usage =
         "[--seed N] [--op OP] [--profile P] [--suite NAME] [--like FILE | --model FILE] [-o FILE]",
     .example = "qx gen --op quantize --profile onnx -o quantize.jsonl",

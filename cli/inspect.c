@@ -131,9 +131,9 @@ static const option options[] = {
 
 const command inspect_command = {
     .name = "inspect",
-    .summary = "Show a model's layers with their scales, multipliers, shifts and ranges",
+    .summary = "Show a model's layers with their scales, multipliers, shifts and ranges.",
     .usage = "MODEL [options]",
-    .example = "qx inspect conformance/models/sample.tflite --layer 1",
+    .example = "qx inspect model.tflite --layer 1",
     .options = options,
     .min_operands = 1,
     .max_operands = 1,

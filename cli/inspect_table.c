@@ -52,7 +52,7 @@ static void print_tensor_row(const layer_tensor *which, arena *memory)
     const qx_quantization *quantization = &tensor->quantization;
     const bool quantized = quantization->count != 0;
     printf(ROW, which->role, arena_print(memory, "%" PRId32, which->index),
-           qx_type_name(tensor->type), shape_text(&tensor->shape, memory),
+           qx_type_name(tensor->type), compact_shape(&tensor->shape, memory),
            quantized ? scale_text(quantization, memory) : "-",
            quantized ? range_text(quantization->zero_points, quantization->count, memory) : "-",
            short_text(which->entry->name, memory));

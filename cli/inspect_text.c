@@ -30,7 +30,7 @@ const char *short_text(const char *text, arena *memory)
     return escaped(text, memory);
 }
 
-const char *shape_text(const qx_shape *shape, arena *memory)
+const char *compact_shape(const qx_shape *shape, arena *memory)
 {
     const char *text = shape->rank == 0 ? "scalar" : "";
     for (size_t d = 0; d < shape->rank; d++) {

@@ -43,7 +43,7 @@ bool layer_has_attribute(const inspection *layer, qx_attr attr);
 const char *short_text(const char *text, arena *memory);
 
 // "1x16x16x3", or "scalar".
-const char *shape_text(const qx_shape *shape, arena *memory);
+const char *compact_shape(const qx_shape *shape, arena *memory);
 
 // The three forms of `qx inspect`, a layer at a time.
 void print_table_heading(void);

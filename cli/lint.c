@@ -205,9 +205,9 @@ static const option options[] = {
 
 const command lint_command = {
     .name = "lint",
-    .summary = "Find what in a model will break or lose accuracy on a target",
+    .summary = "Find what in a model will break or lose accuracy on a target.",
     .usage = "MODEL [options]",
-    .example = "qx lint conformance/models/sample.tflite",
+    .example = "qx lint model.tflite",
     .options = options,
     .min_operands = 1,
     .max_operands = 1,

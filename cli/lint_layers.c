@@ -114,7 +114,7 @@ static void check_quantization(linter *lint, const layer_tensor *which)
         (axis >= tensor->shape.rank || tensor->shape.dims[axis] != codes->count)) {
         report(lint, RULE_AXIS, (lint_site){.tensor = which->index}, 0,
                "%zu scales for axis %" PRId32 " of shape %s", codes->count, codes->axis,
-               shape_text(&tensor->shape, lint->memory));
+               compact_shape(&tensor->shape, lint->memory));
     }
     for (size_t c = 0; c < codes->count && strcmp(which->role, "bias") != 0; c++) {
         const lint_site site = {which->index, c, codes->count > 1 ? codes->count : 0};

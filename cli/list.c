@@ -56,7 +56,7 @@ static int run(const arguments *given)
 
 const command list_command = {
     .name = "list",
-    .summary = "List the known mistakes, operations, profiles or ports, one a line",
+    .summary = "List the known mistakes, operations, profiles or ports, one a line.",
     .usage = "mistakes|ops|profiles|ports",
     .example = "qx list mistakes",
     .options = (const option[]){{0}},

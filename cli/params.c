@@ -164,7 +164,7 @@ static const option options[] = {
 
 const command params_command = {
     .name = "params",
-    .summary = "Derive a layer's multiplier, shift and range from its scales",
+    .summary = "Derive a layer's multiplier, shift and range from its scales.",
     .usage = "--input-scale S --filter-scale S --output-scale S [options]",
     .example =
         "qx params --input-scale 0.02 --filter-scale 0.003 --output-scale 0.05 --activation relu6",

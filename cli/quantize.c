@@ -141,20 +141,20 @@ static void quantize_tensor(conversion *setting)
         fail("--type %s needs --scale or --scales: scales are chosen only for i4, i8, u8 and i16",
              qx_type_name(type));
     }
-    const qx_tensor stored =
-        read_input(setting, argument_type(given, "--input-type", QX_FLOAT_TYPES, QX_ABSENT), QX_F32);
+    const qx_tensor stored = read_input(
+        setting, argument_type(given, "--input-type", QX_FLOAT_TYPES, QX_ABSENT), QX_F32);
     work.values = file_as_f32(setting, setting->place, &stored);
     work.outputs[CODES] = new_tensor(setting, type, &work.values.shape);
     settle_encoding(&work);
     compute(setting, (qx_call){
-                       .op = work.symmetric ? QX_OP_QUANTIZE_SYMMETRIC : QX_OP_QUANTIZE,
-                       .profile = work.profile,
-                       .attrs = &work.attrs,
-                       .input_count = 1,
-                       .inputs = &work.values,
-                       .output_count = work.symmetric ? 2 : 1,
-                       .outputs = work.outputs,
-                   });
+                         .op = work.symmetric ? QX_OP_QUANTIZE_SYMMETRIC : QX_OP_QUANTIZE,
+                         .profile = work.profile,
+                         .attrs = &work.attrs,
+                         .input_count = 1,
+                         .inputs = &work.values,
+                         .output_count = work.symmetric ? 2 : 1,
+                         .outputs = work.outputs,
+                     });
 
     FILE *report = report_stream(given, OUTPUT_COUNT, work.paths);
     save_tensors(given, OUTPUT_COUNT, work.paths, work.outputs);
@@ -194,7 +194,9 @@ static const option options[] = {
     {.name = "--save-zero-points", .value = "FILE", .help = "write the zero points that were used"},
     {.name = "--narrow", .help = "never give the type's lowest code"},
     {.name = "--profile", .value = "P", .help = "whose rounding to follow (default tflm)"},
-    {.name = "--input-type", .value = "TYPE", .help = "f32, f16, bf16 or f64, if the input states none"},
+    {.name = "--input-type",
+     .value = "TYPE",
+     .help = "f32, f16, bf16 or f64, if the input states none"},
     SHAPE_OPTION,
     KEEP_OPTION,
     {.name = "--json", .value = "FILE", .help = "write a checkpoint's errors as JSON"},
@@ -204,7 +206,7 @@ static const option options[] = {
 
 const command quantize_command = {
     .name = "quantize",
-    .summary = "Quantize a tensor or a .safetensors checkpoint, and report the error made",
+    .summary = "Quantize a tensor or a .safetensors checkpoint, and report the error made.",
     .usage = "IN -o OUT [options]",
     .example = "qx quantize w.npy -o w.i8.npy --type i8 --symmetric --axis 0 --scales scales.npy",
     .options = options,

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <jansson.h>
 
-#include "../inspection.h"
 #include "../arguments.h"
+#include "../inspection.h"
 
 #define ROW_START "%-7s %-14s "
 
@@ -39,7 +39,7 @@ static void print_row(FILE *stream, const fate *tensor)
 {
     arena memory = {0};
     fprintf(stream, ROW_START, short_text(tensor->stored->dtype, &memory),
-            shape_text(&tensor->stored->shape, &memory));
+            compact_shape(&tensor->stored->shape, &memory));
     arena_clear(&memory);
     if (tensor->kept != NULL) {
         fprintf(stream, "kept: %-24s", tensor->kept);
@@ -80,7 +80,8 @@ static json_t *fate_as_json(const fate *tensor)
     json_t *fields = json_pack("{s:s, s:s, s:o, s:s?}", "name", tensor->stored->name, "dtype",
                                tensor->stored->dtype, "shape", dims, "kept", tensor->kept);
     if (tensor->kept == NULL) {
-        json_object_update_new(fields, json_pack("{s:f, s:f, s:f}", "max_error", tensor->lost.largest,
+        json_object_update_new(fields,
+                               json_pack("{s:f, s:f, s:f}", "max_error", tensor->lost.largest,
                                          "rms_error", loss_root_mean_square(&tensor->lost),
                                          "relative_error", loss_relative(&tensor->lost)));
     }
@@ -94,7 +95,7 @@ void write_checkpoint_json(FILE *stream, const checkpoint_report *report)
         json_array_append_new(tensors, fate_as_json(&report->fates[i]));
     }
     const totals sum = add_up(report);
-    json_t *whole = json_pack("{s:i, s:i, s:I, s:I, s:f, s:o}", "version", 1, "axis", report->axis,
+    json_t *whole = json_pack("{s:i, s:i, s:I, s:I, s:f, s:o}", "format", 1, "axis", report->axis,
                               "input_bytes", (json_int_t)sum.input_bytes, "output_bytes",
                               (json_int_t)report->output_bytes, "relative_error",
                               loss_relative(&sum.lost), "tensors", tensors);
