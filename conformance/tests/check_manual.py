@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from run_page import steps_of
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -38,6 +40,13 @@ def unlisted_pages():
     return (page.name for page in PAGES[1:] if page not in listed)
 
 
+def untested_pages():
+    listed = (ROOT / "conformance/tests/meson.build").read_text()
+    for page in PAGES:
+        if any(steps_of(page.read_text())) and not re.search(rf"['/]{page.stem}'", listed):
+            yield page.name
+
+
 def missing_files():
     folders = "bench|cli|conformance|lib|packaging|python|ref|scripts|vectors"
     for page in PAGES:
@@ -65,6 +74,7 @@ def main():
     checks = {
         "every link has its target": broken_links(),
         "the README lists every page": unlisted_pages(),
+        "every page with examples is performed": untested_pages(),
         "every file that a page names exists": missing_files(),
         "every command and option is described": undocumented_options(sys.argv[1]),
     }

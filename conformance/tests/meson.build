@@ -122,13 +122,21 @@ test(
   timeout: 600,
 )
 
-# Pages whose commands are performed.
-foreach page : [
-  'porting',
+# Pages whose examples are performed. Some link the library, which they can't if it is instrumented.
+pages = [
+  'checkpoints', 'command-line', 'export', 'firmware', 'mistakes', 'models',
+  'pipe-and-shared-objects', 'porting', 'reports', 'tensor-files', 'text-files',
 ]
-  test('docs-' + page, python, args: [files('run_page.py', '../../docs' / page + '.md'), qx],
+if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+  pages += ['../README', 'benchmark', 'c-api', 'installing', 'single-file']
+endif
+foreach page : pages
+  test('docs-' + page.split('/')[-1], python,
+       args: [files('run_page.py', '../../docs' / page + '.md'), qx], depends: qx_bench,
+       suite: page in ['installing', 'single-file'] ? 'packaging' : [],
        protocol: 'tap', env: test_environment, timeout: 600)
 endforeach
+test('manual', python, args: [files('check_manual.py'), qx], protocol: 'tap', env: test_environment)
 
 test(
   'threads',

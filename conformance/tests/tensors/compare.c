@@ -179,3 +179,12 @@ Test(compare, raw_bytes_need_a_type_from_somewhere)
     expect_refusal("qx compare a.u8 b.bin --shape 2,-2", "--shape must be");
     expect_refusal("qx compare - csv:-", "only one");
 }
+
+Test(compare, the_other_shape_shows_that_a_counting_column_is_data)
+{
+    write_text("a.csv", "0,5\n1,7\n2,9\n3,1\n");
+    write_text("all.h", "int8_t a[4][2] = {{0, 5}, {1, 7}, {2, 9}, {3, 1}};");
+    write_text("last.h", "int8_t a[4] = {5, 7, 9, 1};");
+    expect_success("qx compare a.csv all.h && qx compare all.h a.csv --input-type i8");
+    expect_refusal("qx compare a.csv last.h", "a.csv:1");
+}
