@@ -1,6 +1,6 @@
 vectors_includes = include_directories('include')
 line_reader_includes = include_directories('.') # for the runner's readers of recordings
-jansson_dep = dependency('jansson')
+jansson_dep = dependency('jansson', not_found_message: 'On Debian, install libjansson-dev')
 
 # The rooms that run on the host use POSIX.
 host_args = ['-D_DEFAULT_SOURCE']

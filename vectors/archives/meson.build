@@ -4,4 +4,4 @@ archive_sources = files(
   'safetensors_data.c',
   'safetensors_header.c',
 )
-archive_deps = [dependency('libzip')]
+archive_deps = [dependency('libzip', not_found_message: 'On Debian, install libzip-dev')]
