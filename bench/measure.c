@@ -147,8 +147,8 @@ static bool race(lane *lanes, size_t count, double budget_ns, double longest_ns,
         for (size_t i = 0; i < count; i++) {
             lane *track = &lanes[i];
             const bool affordable = track->best_ns < longest_ns;
-            const double allowed = fmax(budget_ns, FEWEST_SAMPLES * track->best_ns);
-            if (!affordable || track->spent_ns > allowed * (double)round / ROUNDS) {
+            const double allowed = fmax(budget_ns, (double)FEWEST_SAMPLES * track->best_ns);
+            if (!affordable || track->spent_ns > allowed * (double)round / (double)ROUNDS) {
                 continue;
             }
             const qx_status status = sample(track);

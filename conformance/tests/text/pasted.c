@@ -43,8 +43,8 @@ Test(pasted, every_spelling_of_a_table_is_the_same_tensor)
         "#include <stdint.h>\n#define N 6\nstatic const int8_t w1[2][3] "
         "__attribute__((aligned(16)))"
         " = {\n{5, (int8_t)0xfe, 3u},\n{40L, (signed char)(-128), (127),},\n};\n",
-        "extern \"C\" {\nconst int n = 6;\nalignas(16) const int8_t\nw[2][1 * 3]\nPROGMEM =\n"
-        "{5, -2, 3, 40, -128, 127};\n}\n",
+        ("extern \"C\" {\nconst int n = 6;\nalignas(16) const int8_t\nw[2][1 * 3]\nPROGMEM =\n"
+         "{5, -2, 3, 40, -128, 127};\n}\n"),
         "#define W2 {{5, -2, 3}, \\\n {40, -128, 127}}\n",
         "12:34:56.789 -> booting\n12:34:56.790 -> 5 -2 3\n12:34:56.801 -> 40 -128 127\n",
         "[    1.234] output:\n[    1.235] 5 -2 3\n[   11.2] 40 -128 127\n[ 12.0] done\n",
