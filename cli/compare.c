@@ -1,5 +1,5 @@
 // qx compare: sets two tensors side by side.
-#include "compare.h"
+#include "compare/comparison.h"
 
 #include "arguments.h"
 #include "vectors/floats.h"

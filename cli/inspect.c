@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "arguments.h"
-#include "inspection.h"
+#include "inspect/inspection.h"
 #include "model_file.h"
 #include "vectors/problem.h"
 

@@ -1,5 +1,5 @@
 // qx lint: what will break or lose accuracy on a target, grouped by rule.
-#include "lint.h"
+#include "lint/rules.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "../arguments.h"
-#include "../inspection.h"
+#include "../inspect/inspection.h"
 
 #define ROW_START "%-7s %-14s "
 

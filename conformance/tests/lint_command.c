@@ -1,7 +1,7 @@
 // qx lint, and its bounds on accumulators.
 #include <unistd.h>
 
-#include "../../cli/lint.h"
+#include "../../cli/lint/rules.h"
 #include "command.h"
 #include "core/layers.h"
 #include "ref/ref.h"

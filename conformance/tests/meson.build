@@ -59,7 +59,7 @@ criterion_tests = {
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
   'layers': files('calls.c', 'layer_values.c', 'typed_layers.c'),
   'model_tools': [sample_layers] + files(
-    '../../cli/lint_accumulators.c', '../examples/integer_kernels/kernels.c', 'command.c',
+    '../../cli/lint/accumulators.c', '../examples/integer_kernels/kernels.c', 'command.c',
     'inspect_command.c', 'lint_command.c',
   ),
   'power': files('case_features.c', 'power.c'),

@@ -1,8 +1,8 @@
 // Prints a comparison, for people or as JSON.
 #include <inttypes.h>
 
-#include "compare.h"
-#include "json_output.h"
+#include "../json_output.h"
+#include "comparison.h"
 #include "vectors/floats.h"
 
 #define CONTEXT 2 // elements on each side of a difference

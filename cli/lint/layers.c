@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 #include "core/layers.h"
-#include "lint.h"
+#include "rules.h"
 #include "vectors/floats.h"
 
 void report(linter *lint, lint_rule rule, lint_site site, double badness, const char *format, ...)

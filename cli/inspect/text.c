@@ -1,7 +1,7 @@
 // A model's names and shapes as text that is safe to print.
 #include <stdlib.h>
 
-#include "arguments.h"
+#include "../arguments.h"
 #include "inspection.h"
 #include "vectors/problem.h"
 

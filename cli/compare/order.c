@@ -1,5 +1,5 @@
 // Finds whether one tensor has the other's values in other places.
-#include "compare.h"
+#include "comparison.h"
 
 #define FEWEST 3 // differences that a shift must account for
 #define FARTHEST_SHIFT 64

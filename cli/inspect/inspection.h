@@ -1,12 +1,12 @@
 // One node of a model with all that `qx inspect` and `qx lint` need to know of it.
-#ifndef CLI_INSPECTION_H
-#define CLI_INSPECTION_H
+#ifndef CLI_INSPECT_INSPECTION_H
+#define CLI_INSPECT_INSPECTION_H
 
 #include <jansson.h>
 #include <qexact/graph.h>
 
+#include "../json_output.h"
 #include "core/operations.h"
-#include "json_output.h"
 #include "vectors/arena.h"
 
 typedef struct layer_tensor {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "core/layers.h"
-#include "lint.h"
+#include "rules.h"
 
 typedef struct channel {
     const qx_call *call;

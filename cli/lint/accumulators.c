@@ -1,7 +1,7 @@
 // The exact range of a weighted layer's accumulators. Each product is at its extreme when its input
 // is at an end of its range, and inputs are independent, so the extremes of a window add up.
 #include "core/layers.h"
-#include "lint.h"
+#include "rules.h"
 
 int64_t weight_at(const qx_call *call, size_t channel, size_t position)
 {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "compare.h"
+#include "comparison.h"
 #include "vectors/floats.h"
 
 #define CHANCE 0.01 // the most that a pattern's odds may be, if differences struck at random

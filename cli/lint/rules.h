@@ -1,8 +1,8 @@
 // The findings of `qx lint`, and the checks that make them.
-#ifndef CLI_LINT_H
-#define CLI_LINT_H
+#ifndef CLI_LINT_RULES_H
+#define CLI_LINT_RULES_H
 
-#include "inspection.h"
+#include "../inspect/inspection.h"
 
 typedef enum lint_rule {
     RULE_REFUSED,

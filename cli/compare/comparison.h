@@ -1,6 +1,6 @@
 // What qx compare finds out about two tensors.
-#ifndef CLI_COMPARE_H
-#define CLI_COMPARE_H
+#ifndef CLI_COMPARE_COMPARISON_H
+#define CLI_COMPARE_COMPARISON_H
 
 #include "conformance/evidence.h"
 #include "vectors/tensor_file.h"

@@ -1,1 +1,0 @@
-checkpoint_sources = files('dequantize.c', 'quantize.c', 'report.c', 'rewriting.c')
