@@ -110,8 +110,8 @@ static void draw_group(drawing *picture, const timed_case *cases, size_t count)
         if (share_panel(cases, each)) {
             rows[row_count++] = each;
             for (size_t i = 0; i < each->count; i++) {
-const timing *row = &each->of[i];
-axis_include(&axis, has_marker(each, row) ? ratio_of(each, row) : 1);
+                const timing *row = &each->of[i];
+                axis_include(&axis, has_marker(each, row) ? ratio_of(each, row) : 1);
             }
         }
     }

@@ -10,8 +10,9 @@
 void start_conversion(conversion *work, const arguments *given)
 {
     const char *port_name = argument_text(given, "--port");
-    *work = (conversion){
-        .given = given, .port_name = port_name != NULL ? port_name : "lib", .memory = given->memory};
+    *work = (conversion){.given = given,
+                         .port_name = port_name != NULL ? port_name : "lib",
+                         .memory = given->memory};
     start_threads(given);
     problem trouble;
     if (!builtin_port_open(&work->port, work->port_name, &trouble)) {
@@ -43,8 +44,9 @@ qx_tensor read_input(conversion *work, qx_type type, qx_type text_type)
     // Lines of text may only be wrapped, and the codes would then get other channels' scales.
     const bool has_rows = work->input.name.format == TENSOR_CSV && tensor.shape.rank == 2;
     if (work->input.shape_is_guess && !has_rows && argument_given(work->given, "--axis")) {
-        fail("%s: states no shape, which --axis needs (give it with --shape; as laid out, it is %s)",
-             work->place, spell_shape(&tensor.shape).text);
+        fail(
+            "%s: states no shape, which --axis needs (give it with --shape; as laid out, it is %s)",
+            work->place, spell_shape(&tensor.shape).text);
     }
     return tensor;
 }

@@ -40,7 +40,8 @@ loss measure_loss(const qx_tensor *values, const qx_tensor *codes)
     const qx_layout layout = qx_layout_of(codes, encoding->per_channel, encoding->axis);
     loss lost = {0};
     for (size_t run = 0; run < layout.outer * layout.channels; run++) {
-        lost = add_run(lost, values, codes, run % layout.channels, run * layout.inner, layout.inner);
+        lost =
+            add_run(lost, values, codes, run % layout.channels, run * layout.inner, layout.inner);
     }
     return lost;
 }

@@ -16,7 +16,8 @@ static qx_quantization channels_of(const rewriting *job, size_t index, size_t sc
                  "shape with 1 on every axis but one",
                  place_of(job, index), spell_shape(shape).text, spell_shape(list).text);
         }
-        channels = (qx_quantization){.count = list->dims[i], .per_channel = true, .axis = (int32_t)i};
+        channels =
+            (qx_quantization){.count = list->dims[i], .per_channel = true, .axis = (int32_t)i};
     }
     return channels;
 }
@@ -26,7 +27,8 @@ static qx_quantization channels_of(const rewriting *job, size_t index, size_t sc
 static bool find_scales(const rewriting *job, size_t index, size_t *scales)
 {
     const safetensors_entry *stored = safetensors_entry_at(job->input, index);
-    if (qx_type_in(stored->type, QX_FLOAT_TYPES) || !find_companion(job, index, SCALE_SUFFIX, scales)) {
+    if (qx_type_in(stored->type, QX_FLOAT_TYPES) ||
+        !find_companion(job, index, SCALE_SUFFIX, scales)) {
         return false;
     }
     if (job->kept[index]) {
@@ -43,7 +45,8 @@ static bool find_scales(const rewriting *job, size_t index, size_t *scales)
     return true;
 }
 
-static void dequantize_one(const rewriting *job, size_t index, qx_tensor parts[MAX_PARTS], void *own)
+static void dequantize_one(const rewriting *job, size_t index, qx_tensor parts[MAX_PARTS],
+                           void *own)
 {
     (void)own;
     qx_tensor stored = read_tensor(job, index);

@@ -30,7 +30,8 @@ static const char *reason_to_keep(const rewriting *job, size_t index)
 static void settle_fates(const rewriting *job, fate *fates)
 {
     for (size_t i = 0; i < job->count; i++) {
-        fates[i] = (fate){.stored = safetensors_entry_at(job->input, i), .kept = reason_to_keep(job, i)};
+        fates[i] =
+            (fate){.stored = safetensors_entry_at(job->input, i), .kept = reason_to_keep(job, i)};
     }
     for (size_t i = 0; i < job->count; i++) {
         size_t scales = 0;
@@ -129,7 +130,8 @@ void quantize_checkpoint(conversion *work)
     }
 
     const char *json_path = argument_text(given, "--json");
-    FILE *table = report_stream(given, 2, (const char *[]){argument_text(given, "--output"), json_path});
+    FILE *table =
+        report_stream(given, 2, (const char *[]){argument_text(given, "--output"), json_path});
     FILE *json = json_path != NULL ? open_output(given, json_path) : NULL;
     if (write_pieces(&job, quantize_one, &report) && json != NULL) {
         write_checkpoint_json(json, &report);

@@ -83,7 +83,8 @@ Test(convert, f64_is_converted_with_a_notice)
 
 Test(convert, every_format_carries_values_codes_scales_and_zero_points)
 {
-    save("x", &(qx_tensor){.type = QX_F32, .shape = {2, {2, 2}}, .data = (float[]){255, 1, -127.5F, -1}});
+    save("x", &(qx_tensor){
+                  .type = QX_F32, .shape = {2, {2, 2}}, .data = (float[]){255, 1, -127.5F, -1}});
     static const char *const endings[] = {"npy", "raw", "csv", "txt", "h", "hex"};
     for (size_t i = 0; i < QX_COUNT_OF(endings); i++) {
         const outcome result =

@@ -48,8 +48,8 @@ bool npz_read(archive *opened, size_t index, size_t max_bytes, arena *memory, qx
 typedef struct safetensors_dtype {
     const char *name;
     size_t bits;
-    qx_type stored; // qx's type of the same width and kind
-    qx_type read;   // the type that it is read as
+    qx_type stored;        // qx's type of the same width and kind
+    qx_type read;          // the type that it is read as
     bool is_unsigned_twin; // `stored` is its signed twin
 } safetensors_dtype;
 

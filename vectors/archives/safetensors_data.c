@@ -42,7 +42,8 @@ safetensors_entry safetensors_entry_for(const char *name, qx_type type, const qx
         row++;
     }
     const uint64_t count = qx_elements_of(&(qx_tensor){.type = type, .shape = *shape});
-    return (safetensors_entry){name, dtypes[row].name, type, *shape, count * (dtypes[row].bits / 8)};
+    return (safetensors_entry){name, dtypes[row].name, type, *shape,
+                               count * (dtypes[row].bits / 8)};
 }
 
 // Reads `bytes` of a tensor's data, from `offset` within it.
@@ -60,8 +61,8 @@ static bool read_piece(archive *opened, size_t index, uint64_t offset, void *pie
 static bool widen_unsigned(qx_tensor *tensor, const safetensors_dtype *dtype, problem *trouble)
 {
     for (size_t i = qx_elements_of(tensor); i-- > 0;) {
-        const uint64_t value =
-            (uint64_t)qx_load_element(dtype->stored, tensor->data, i) & UINT64_MAX >> (64 - dtype->bits);
+        const uint64_t value = (uint64_t)qx_load_element(dtype->stored, tensor->data, i) &
+                               UINT64_MAX >> (64 - dtype->bits);
         if (value > INT64_MAX) {
             return PROBLEM(trouble, "element %zu is %" PRIu64 ", outside i64", i, value);
         }

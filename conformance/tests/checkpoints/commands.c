@@ -75,7 +75,8 @@ Test(checkpoint, the_shape_of_the_scales_tells_the_axis)
     expect_success("qx quantize m -o q --axis 1 && qx dequantize q -o y");
     expect_tensor("q", "w_scale", QX_F32, "[1, 2, 1]", BYTES(float, 1, 2));
     expect_tensor("y", "w", QX_F32, "[2, 2, 1]", BYTES(float, 127, 4, 1, -254));
-    MAKE("q", {"w", "I8", "2", BYTES(int8_t, 1, -3)}, {"w_scale", "BF16", "", BYTES(uint16_t, 0x4000)});
+    MAKE("q", {"w", "I8", "2", BYTES(int8_t, 1, -3)},
+         {"w_scale", "BF16", "", BYTES(uint16_t, 0x4000)});
     expect_success("qx dequantize q -o y");
     expect_tensor("y", "w", QX_F32, "[2]", BYTES(float, 2, -6));
 }
@@ -83,7 +84,8 @@ Test(checkpoint, the_shape_of_the_scales_tells_the_axis)
 Test(checkpoint, one_tensor_of_it_is_converted_by_name)
 {
     make_model();
-    expect_success("qx quantize m -o q && qx dequantize q:half -o y.f32 --axis 0 --scales q:half_scale");
+    expect_success(
+        "qx quantize m -o q && qx dequantize q:half -o y.f32 --axis 0 --scales q:half_scale");
     write_file("want", BYTES(float, 127, 1, -254, 4));
     expect_success("cmp y.f32 want");
     expect_success("qx quantize m:half -o h.i8 --symmetric --axis 0 --scales s.f32");
@@ -103,7 +105,8 @@ Test(checkpoint, json_has_each_tensors_error_or_why_it_was_kept)
 
 Test(checkpoint, names_stay_text)
 {
-    MAKE("m", {"a\\u001b[2J\\n\\u202e%s", "F32", "1,1", BYTES(float, 1)}, {"b", "\\u001b", "", NULL, 1});
+    MAKE("m", {"a\\u001b[2J\\n\\u202e%s", "F32", "1,1", BYTES(float, 1)},
+         {"b", "\\u001b", "", NULL, 1});
     const char *table = expect_success("qx quantize m -o q --json j");
     expect_contains(table, "%  a\\x1b[2J\\x0a\\xe2\\x80\\xae%s\n");
     cr_expect_null(strchr(table, '\033'));
@@ -116,17 +119,20 @@ Test(checkpoint, a_refusal_names_its_cause_and_leaves_the_old_output)
 {
     make_model();
     const made_tensor codes = {"w", "I8", "2,2", NULL, 4};
-    MAKE("mask", {"w", "F32", "1,1", NULL, 4}, {"mask", "F32", "1,3", BYTES(float, NAN, -INFINITY, 0)});
+    MAKE("mask", {"w", "F32", "1,1", NULL, 4},
+         {"mask", "F32", "1,3", BYTES(float, NAN, -INFINITY, 0)});
     MAKE("clash", {"w", "F32", "1,1", NULL, 4}, {"w_scale", "F32", "1", NULL, 4});
     MAKE("flat", codes, {"w_scale", "F32", "2", BYTES(float, 1, 1)});
     MAKE("groups", codes, {"w_scale", "F32", "2,2", BYTES(float, 1, 1, 1, 1)});
     MAKE("zero", codes, {"w_scale", "F32", "2,1", BYTES(float, 1, 0)});
-    MAKE("offset", codes, {"w_scale", "F32", "", BYTES(float, 1)}, {"w_zero_point", "I8", "", NULL, 1});
+    MAKE("offset", codes, {"w_scale", "F32", "", BYTES(float, 1)},
+         {"w_zero_point", "I8", "", NULL, 1});
     MAKE("wide", {"w", "F32", "4,4096", NULL, 65536});
     write_text("q", "old");
     const char *before = expect_success("ls -A");
     static const char *const rows[][2] = {
-        {"qx quantize mask -o q --json j", "mask: tensor 'mask': as f32 it has 1 NaN and 1 infinite"},
+        {"qx quantize mask -o q --json j",
+         "mask: tensor 'mask': as f32 it has 1 NaN and 1 infinite"},
         {"qx quantize clash -o q", "tensor 'w': the file has a 'w_scale' already"},
         {"qx quantize m -o q --axis 2", "tensor 'w': axis 2 is outside its shape [2, 3]"},
         {"qx quantize m -o q --keep hlaf", "did you mean 'half'?"},
@@ -165,7 +171,8 @@ Test(checkpoint, memory_follows_the_largest_tensor_and_not_the_file)
     arena memory = {0};
     made_tensor tensors[33] = {0};
     for (size_t i = 0; i < 32; i++) {
-        tensors[i] = (made_tensor){arena_print(&memory, "w%zu", i), "BF16", "1024,1024", NULL, 2 << 20};
+        tensors[i] =
+            (made_tensor){arena_print(&memory, "w%zu", i), "BF16", "1024,1024", NULL, 2 << 20};
     }
     make_safetensors("m", tensors);
     arena_clear(&memory);

@@ -29,8 +29,9 @@ void make_safetensors(const char *path, const made_tensor *tensors)
     const char *header = "{'__metadata__':{'format':'pt'}";
     size_t end = 0;
     for (const made_tensor *each = tensors; each->name != NULL; end += each++->bytes) {
-        header = arena_print(&memory, "%s,'%s':{'dtype':'%s','shape':[%s],'data_offsets':[%zu,%zu]}",
-                             header, each->name, each->dtype, each->dims, end, end + each->bytes);
+        header =
+            arena_print(&memory, "%s,'%s':{'dtype':'%s','shape':[%s],'data_offsets':[%zu,%zu]}",
+                        header, each->name, each->dtype, each->dims, end, end + each->bytes);
     }
     header = arena_print(&memory, "%s}", header);
     make_with_header(path, header, end);

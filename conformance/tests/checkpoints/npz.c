@@ -37,7 +37,8 @@ static void make_pair(void)
 }
 
 // Overwrites bytes at `offset` from the first place where the file has `mark`.
-static void patch(const char *path, const char *mark, size_t offset, const void *bytes, size_t count)
+static void patch(const char *path, const char *mark, size_t offset, const void *bytes,
+                  size_t count)
 {
     size_t size = 0;
     const char *sound = read_file(path, &size);

@@ -1,4 +1,5 @@
-// What rewriting a .safetensors file needs beyond vectors/archive.h. Each `opened` is of that format.
+// What rewriting a .safetensors file needs beyond vectors/archive.h. Each `opened` is of that
+// format.
 #ifndef VECTORS_SAFETENSORS_H
 #define VECTORS_SAFETENSORS_H
 
