@@ -99,10 +99,11 @@ static json_t *line_of(const bench_case *which, const workload *load, const meas
 {
     // A user's port may have any bytes for a name, and JSON takes only UTF-8.
     arena memory = {0};
-    json_t *line = json_pack("{s:s,s:s,s:f,s:I,s:s,s:s}", "case", which->name, "port",
-                             printable_copy(&memory, row->who->port.name), "ns",
-                             round(row->ns * 10) / 10, "work", (json_int_t)load->work, "unit",
-                             load->unit, "yardstick", yardstick_of(which, results)->who->port.name);
+    json_t *line =
+        json_pack("{s:s,s:s,s:f,s:i,s:I,s:s,s:s}", "case", which->name, "port",
+                  printable_copy(&memory, row->who->port.name), "ns", round(row->ns * 10) / 10,
+                  "format", SAVED_RUN_FORMAT, "work", (json_int_t)load->work, "unit", load->unit,
+                  "yardstick", yardstick_of(which, results)->who->port.name);
     arena_clear(&memory);
     if (which->size != 0) {
         json_object_set_new(line, "size", json_integer((json_int_t)which->size));

@@ -23,6 +23,10 @@ static bool add_line(json_t *run, const char *text, problem *trouble)
         return true;
     }
     json_t *line = json_loads(text, 0, NULL);
+    if (json_number_value(json_object_get(line, "format")) > SAVED_RUN_FORMAT) {
+        json_decref(line);
+        return PROBLEM(trouble, "has a newer format than %d (update qexact)", SAVED_RUN_FORMAT);
+    }
     const char *case_name = NULL;
     const char *port = NULL;
     double ns = 0;

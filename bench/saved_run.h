@@ -6,6 +6,8 @@
 
 #include "vectors/problem.h"
 
+#define SAVED_RUN_FORMAT 1
+
 // An object of cases, each an object of ports and their lines; the caller frees it with
 // json_decref. NULL on bad input.
 json_t *saved_run_read(const char *path, problem *trouble);

@@ -88,9 +88,19 @@ static void read_both(operand *const sides[2], tensor_request request, arena *me
     }
 }
 
+// Lines that are the other's columns are a likely fault, and no mere way to wrap the values.
+static bool has_lines_across(const qx_shape *lines, const qx_shape *other)
+{
+    return lines->rank == 2 && lines->dims[0] > 1 && lines->dims[1] > 1 &&
+           lines->dims[0] != lines->dims[1] && other->rank >= 2 &&
+           shape_stands_for(other, &(qx_shape){2, {lines->dims[1], lines->dims[0]}}) &&
+           !shape_stands_for(other, lines);
+}
+
 static void lend_shape(const operand *lender, operand *taker)
 {
     if (taker->source.shape_is_guess &&
+        !has_lines_across(&taker->tensor.shape, &lender->tensor.shape) &&
         qx_elements_of(&taker->tensor) == qx_elements_of(&lender->tensor) &&
         !qx_same_shape(&taker->tensor.shape, &lender->tensor.shape)) {
         taker->tensor.shape = lender->tensor.shape;
@@ -125,6 +135,10 @@ static void *widened(const operand *side, qx_type type, size_t count, arena *mem
         int64_t bits = qx_load_element(tensor->type, tensor->data, i);
         if (qx_type_in(type, QX_FLOAT_TYPES)) {
             const bool is_float = qx_type_in(tensor->type, QX_FLOAT_TYPES);
+            if (!is_float && (bits > INT64_C(1) << 53 || bits < -(INT64_C(1) << 53))) {
+                fail("%s: element %zu is beyond 2^53, so it can't be compared with floats exactly",
+                     side->source.name.path, i);
+            }
             bits = float_nearest(type, is_float ? float_value(tensor->type, bits) : (double)bits);
         }
         qx_store_element(type, data, i, bits);

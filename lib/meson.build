@@ -79,7 +79,7 @@ if backend_family == 'riscv64' and host_machine.endian() == 'little' and cc.comp
   subdir('riscv')
 endif
 
-if get_option('only_backend') not in ['none', 'scalar']
+if get_option('only_backend') not in ['all', 'scalar']
   if get_option('only_backend') not in backend_names
     error('-Donly_backend=@0@: with this compiler and its flags there is only @1@'.format(
       get_option('only_backend'), ', '.join(backend_names)))

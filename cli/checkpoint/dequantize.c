@@ -27,17 +27,22 @@ static qx_quantization channels_of(const rewriting *job, size_t index, size_t sc
 static bool find_scales(const rewriting *job, size_t index, size_t *scales)
 {
     const safetensors_entry *stored = safetensors_entry_at(job->input, index);
-    if (qx_type_in(stored->type, QX_FLOAT_TYPES) ||
-        !find_companion(job, index, SCALE_SUFFIX, scales)) {
+    if (qx_type_in(stored->type, QX_FLOAT_TYPES)) {
+        return false;
+    }
+    const bool ours = find_companion(job, index, SCALE_SUFFIX, scales);
+    if (!ours && !find_foreign_scales(job, index, scales)) {
         return false;
     }
     if (job->kept[index]) {
         return true;
     }
     size_t zero_points = 0;
-    if (stored->type != QX_I8 || find_companion(job, index, ZERO_POINT_SUFFIX, &zero_points) ||
+    if (!ours || stored->type != QX_I8 ||
+        find_companion(job, index, ZERO_POINT_SUFFIX, &zero_points) ||
         !qx_type_in(safetensors_entry_at(job->input, *scales)->type, QX_FLOAT_TYPES)) {
-        fail("%s: is not I8 with float scales and no zero points (copy it with --keep, or convert "
+        fail("%s: is not I8 with a float NAME_scale and no zero points (copy it with --keep, or "
+             "convert "
              "it alone as FILE:TENSOR)",
              place_of(job, index));
     }

@@ -26,7 +26,8 @@ static const char *reason_to_keep(const rewriting *job, size_t index)
     return stored->shape.rank < 2 ? "rank below 2" : NULL;
 }
 
-// The scales of what is quantized already stay too, so a second run changes nothing.
+// The scales of what is quantized already stay too, be they ours or another tool's, so a second run
+// changes nothing.
 static void settle_fates(const rewriting *job, fate *fates)
 {
     for (size_t i = 0; i < job->count; i++) {
@@ -36,7 +37,8 @@ static void settle_fates(const rewriting *job, fate *fates)
     for (size_t i = 0; i < job->count; i++) {
         size_t scales = 0;
         if (!qx_type_in(fates[i].stored->type, QX_FLOAT_TYPES) &&
-            find_companion(job, i, SCALE_SUFFIX, &scales)) {
+            (find_companion(job, i, SCALE_SUFFIX, &scales) ||
+             find_foreign_scales(job, i, &scales))) {
             fates[scales].kept = "another's scales";
         }
     }

@@ -89,6 +89,27 @@ bool find_companion(const rewriting *job, size_t index, const char *suffix, size
     return archive_has(job->input, name, companion);
 }
 
+bool find_foreign_scales(const rewriting *job, size_t index, size_t *scales)
+{
+    // What the name of the codes ends in, and that of their scales in its place.
+    static const char *const endings[][2] = {
+        {"", "_scale_inv"},     {"", ".absmax"},   {"qweight", "scales"},
+        {"weight", "scales"},   {"weight", "SCB"}, {"weight_packed", "weight_scale"},
+        {"_blocks", "_scales"},
+    };
+    const char *name = archive_name(job->input, index);
+    for (size_t i = 0; i < QX_COUNT_OF(endings); i++) {
+        const size_t stem = strlen(name) - strlen(endings[i][0]);
+        if (stem <= strlen(name) && strcmp(name + stem, endings[i][0]) == 0 &&
+            archive_has(job->input,
+                        arena_print(job->work->memory, "%.*s%s", (int)stem, name, endings[i][1]),
+                        scales)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void plan_part(rewriting *job, size_t source, int part, safetensors_entry entry)
 {
     job->pieces[job->piece_count++] = (piece){entry, source, part};

@@ -41,6 +41,9 @@ const char *place_of(const rewriting *job, size_t index);
 // Whether there is a tensor with the name of tensor `index` and then `suffix`; if so, its number.
 bool find_companion(const rewriting *job, size_t index, const char *suffix, size_t *companion);
 
+// The same for scales as other tools name them: FP8, GPTQ, AWQ, bitsandbytes and their like.
+bool find_foreign_scales(const rewriting *job, size_t index, size_t *scales);
+
 // Each adds a tensor to the output.
 void plan_copy(rewriting *job, size_t source);
 void plan_part(rewriting *job, size_t source, int part, safetensors_entry entry);

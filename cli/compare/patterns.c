@@ -238,6 +238,26 @@ static void say_one_index(comparison *both, size_t axis, arena *memory)
                   : arena_print(memory, "only at index %zu of axis %zu", index, axis));
 }
 
+static void say_last_channels(comparison *both, arena *memory)
+{
+    const size_t channels = both->shape.dims[both->shape.rank - 1];
+    size_t lowest = channels;
+    size_t highest = 0;
+    for (size_t i = both->first; i < both->count; i++) {
+        if (differs_at(both, i)) {
+            lowest = i % channels < lowest ? i % channels : lowest;
+            highest = i % channels > highest ? i % channels : highest;
+        }
+    }
+    // Any of the channels could have been the first, hence the factor.
+    const double share = (double)(channels - lowest) / (double)channels;
+    if (lowest < highest && highest + 1 == channels &&
+        pow(share, (double)both->differing) * (double)channels < CHANCE) {
+        say(both, arena_print(memory, "only in the last %zu of %zu channels", channels - lowest,
+                              channels));
+    }
+}
+
 static bool at_end_of(const qx_shape *shape, size_t axis, size_t element)
 {
     const size_t index = index_along(shape, axis, element);
@@ -281,6 +301,9 @@ static void say_places(comparison *both, arena *memory)
     }
     for (size_t axis = 0; axis < both->shape.rank; axis++) {
         say_one_index(both, axis, memory);
+    }
+    if (both->shape.rank > 1 && tail > both->shape.dims[both->shape.rank - 1]) {
+        say_last_channels(both, memory);
     }
     for (size_t axis = 0; axis + 1 < both->shape.rank; axis++) {
         say_border(both, axis, memory);

@@ -110,15 +110,18 @@ static json_t *reading_as_json(const reading *read)
 {
     json_t *mistakes = json_array();
     for (size_t i = 0; i < read->matching.mistake_count; i++) {
-        json_array_append_new(mistakes, json_string(read->matching.mistakes[i]->name));
+        const ref_mistake *mistake = read->matching.mistakes[i];
+        json_array_append_new(mistakes, json_pack("{ss ss ss}", "name", mistake->name, "cause",
+                                                  mistake->cause, "fix", mistake->fix));
     }
     json_t *pattern = json_array();
     for (size_t i = 0; i < read->pattern.count; i++) {
         json_array_append_new(pattern, json_string(read->pattern.phrases[i]));
     }
     return json_pack("{sI sI so so so}", "answers", (json_int_t)read->answers, "wrong",
-                     (json_int_t)read->wrong, "profiles", labels_as_json(read->matching.profiles),
-                     "mistakes", mistakes, "pattern", pattern);
+                     (json_int_t)read->wrong, "matching_profiles",
+                     labels_as_json(read->matching.profiles), "matching_mistakes", mistakes,
+                     "pattern", pattern);
 }
 
 static json_t *operation_as_json(const op_identity *known)

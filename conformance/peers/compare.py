@@ -114,9 +114,10 @@ def verify(build: Path, peer: Peer, cases: dict[str, Vector]) -> list[dict[str, 
 
 
 def reading_text(label: str, reading: dict[str, Any]) -> str:
-    if label in reading["profiles"]:
+    if label in reading["matching_profiles"]:
         return f"`{label}`"
-    found = " or ".join(f"`{name}`" for name in reading["profiles"] or reading["mistakes"])
+    mistakes = [mistake["name"] for mistake in reading["matching_mistakes"]]
+    found = " or ".join(f"`{name}`" for name in reading["matching_profiles"] or mistakes)
     return f"{found or 'none known'} (as `{label}`)"
 
 

@@ -202,19 +202,28 @@ static void say_summary(const size_t counts[CASE_RESULT_COUNT])
     say(" skipped\n");
 }
 
+// Fields that an older port doesn't know stay NULL.
+static qx_port known_part_of(const qx_port *given)
+{
+    qx_port port = {0};
+    if (given != NULL && given->size >= offsetof(qx_port, run) + sizeof port.run) {
+        memcpy(&port, given, given->size < sizeof port ? given->size : sizeof port);
+    }
+    return port;
+}
+
 int main(void)
 {
-    const qx_port *port = qx_port_entry();
+    const qx_port port = known_part_of(qx_port_entry());
     size_t counts[CASE_RESULT_COUNT] = {0};
-    if (port == NULL || port->abi_version != QX_PORT_ABI_VERSION || port->size < sizeof *port ||
-        port->run == NULL) {
+    if (port.abi_version != QX_PORT_ABI_VERSION || port.run == NULL) {
         say("FAIL qx_port_entry: want a port with its size, a run function and ABI version");
         say_number(" ", QX_PORT_ABI_VERSION, 10);
         say("\n");
         counts[CASE_FAILED]++;
     } else {
         for (size_t i = 0; qx_exported_cases[i] != NULL; i++) {
-            counts[try_case(port, qx_exported_cases[i])]++;
+            counts[try_case(&port, qx_exported_cases[i])]++;
         }
     }
     say_summary(counts);

@@ -119,6 +119,9 @@ Test(bench, a_saved_run_is_compared_and_a_users_port_is_timed, .init = enter_scr
                      "saved_ns\":7.0}\n");
     write_text("c.jsonl", "{\"case\":\"add/16384\"}\n");
     expect_refusal(BENCH "--compare c.jsonl --save a.jsonl", "c.jsonl:1: ");
+    expect_contains(read_file("a.jsonl", NULL), "\"format\":1,");
+    expect_success("sed 's/\"format\":1/\"format\":2/' a.jsonl > d.jsonl");
+    expect_refusal(BENCH "--compare d.jsonl", "d.jsonl:1: has a newer format");
     expect_refusal(BENCH "--threads many", "--threads: 'many'");
 }
 

@@ -120,3 +120,18 @@ Test(export_program, the_smoke_suite_passes_on_a_cortex_m0)
                         shell("qx verify --suite smoke --port lib %s | tail -n 1", parts[i]).out);
     }
 }
+
+// Were `supports` read, it would decline every case.
+Test(export_program, a_port_is_read_only_as_far_as_its_size)
+{
+    write_text("short.c",
+               "#include <qexact/port.h>\n"
+               "static qx_status run(void *s, const qx_call *c) { return QX_ERROR_AXIS; }\n"
+               "static bool none(void *s, const qx_call *c) { return false; }\n"
+               "static const qx_port port = {offsetof(qx_port, supports), 1, \"short\", "
+               "0, false, run, none};\n"
+               "const qx_port *qx_port_entry(void) { return &port; }\n");
+    expect_success("qx export " CASES " --id twice --format c -o check.c && cc -I" SOURCE_DIR
+                   "/lib/include check.c short.c -o check");
+    expect_contains(shell("./check").out, "FAIL twice: ");
+}

@@ -23,9 +23,10 @@ Test(identify, the_answers_decide_and_not_the_one_label_that_a_port_takes)
 {
     expect_contains(expect_success("FAULT=onnx-only" FRAGILE " --op quantize --json out.json"),
                     "answers only label tflm: profile onnx (");
-    expect_success("python3 -c \"import json; q = json.load(open('out.json'))['operations']"
-                   "['quantize']; assert (q['label'], q['right_in'], q['all']['profiles']) == "
-                   "('only one', [], ['onnx'])\"");
+    expect_success(
+        "python3 -c \"import json; q = json.load(open('out.json'))['operations']"
+        "['quantize']; assert (q['label'], q['right_in'], q['all']['matching_profiles']) == "
+        "('only one', [], ['onnx'])\"");
 }
 
 Test(identify, a_known_mistake_is_named_where_no_profile_fits)

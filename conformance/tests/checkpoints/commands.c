@@ -115,6 +115,20 @@ Test(checkpoint, names_stay_text)
     expect_refusal("qx quantize m:c -o q", "a\\x1b[2J");
 }
 
+Test(checkpoint, the_scales_of_other_schemes_are_neither_quantized_nor_ignored)
+{
+    static const char *const pairs[][3] = {{"a.weight", "F8_E4M3", "a.weight_scale_inv"},
+                                           {"a.qweight", "U8", "a.scales"},
+                                           {"a.weight", "I8", "a.SCB"}};
+    for (size_t i = 0; i < QX_COUNT_OF(pairs); i++) {
+        MAKE("m", {pairs[i][0], pairs[i][1], "1,2", NULL, 2},
+             {pairs[i][2], "F32", "1,1", BYTES(float, 0.3F)}, {"b", "F32", "1,1", BYTES(float, 1)});
+        expect_contains(expect_success("qx quantize m -o q"), "kept: another's scales");
+        expect_tensor("q", pairs[i][2], QX_F32, "[1, 1]", BYTES(float, 0.3F));
+        expect_refusal("qx dequantize q -o f", "is not I8 with a float NAME_scale");
+    }
+}
+
 Test(checkpoint, a_refusal_names_its_cause_and_leaves_the_old_output)
 {
     make_model();

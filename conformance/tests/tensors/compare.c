@@ -43,6 +43,11 @@ static int in_the_tail(size_t i)
     return i >= COUNT - 18 ? 0 : right(i);
 }
 
+static int in_the_last_channels(size_t i)
+{
+    return i % CHANNELS >= 4 ? 0 : right(i);
+}
+
 static int on_the_border(size_t i)
 {
     const size_t row = i / CHANNELS / COLUMNS;
@@ -98,6 +103,7 @@ Test(compare, each_kind_of_fault_has_its_pattern_and_scattered_ones_have_none)
     expect_contains(report_on(in_one_channel), "only in channel 2 (axis 3)");
     expect_contains(report_on(in_the_tail), "only in the last 18 elements");
     expect_contains(report_on(in_the_tail), "got is always 0 there");
+    expect_contains(report_on(in_the_last_channels), "only in the last 3 of 7 channels");
     expect_contains(report_on(on_the_border), "only on the border of axes 1 and 2");
     expect_contains(report_on(channels_first), "order [0, 3, 1, 2] (as from NHWC to NCHW)");
     expect_contains(report_on(one_low_if_negative), "differ, all by 1\nPattern: got is want - 1\n");
@@ -187,4 +193,22 @@ Test(compare, the_other_shape_shows_that_a_counting_column_is_data)
     write_text("last.h", "int8_t a[4] = {5, 7, 9, 1};");
     expect_success("qx compare a.csv all.h && qx compare all.h a.csv --input-type i8");
     expect_refusal("qx compare a.csv last.h", "a.csv:1");
+}
+
+Test(compare, lines_that_are_the_other_sides_columns_are_not_rewrapped)
+{
+    write_text("tall.csv", "5,7\n9,4\n6,8\n");
+    write_text("wide.csv", "5,7,9\n4,6,8\n");
+    write_text("wide.h", "int8_t a[1][2][3] = {{{5, 7, 9}, {4, 6, 8}}};");
+    write_text("flat.h", "int8_t a[6] = {5, 7, 9, 4, 6, 8};");
+    expect_contains(mismatch("tall.csv wide.h"), "The shapes differ");
+    expect_contains(mismatch("wide.csv tall.csv"), "The shapes differ");
+    expect_success("qx compare wide.csv wide.h && qx compare tall.csv flat.h");
+}
+
+Test(compare, integers_that_no_double_holds_are_not_set_against_floats)
+{
+    write_text("a.h", "int64_t a[] = {9007199254740993};");
+    write_text("b.h", "double b[] = {9007199254740992.0};");
+    expect_refusal("qx compare a.h b.h", "a.h: element 0 is beyond 2^53");
 }

@@ -4,7 +4,7 @@
 // once and `run` one or more times. From then on only the values in the inputs may change, and
 // never a layer's weights or bias. `supports` and `memory_needed` must not depend on any values.
 //
-// Either of the last two may refuse the call or answer QX_UNSUPPORTED, and has then written no
+// `prepare` or `run` may refuse the call or answer QX_UNSUPPORTED, and has then written no
 // output. Only `run` is required.
 #ifndef QEXACT_PORT_H
 #define QEXACT_PORT_H
