@@ -81,6 +81,13 @@ def quantize_symmetric(
     values: ArrayLike, *, type: str = "i8", axis: int | None = None
 ) -> tuple[Array, Floats]:
     """Codes, and the scales (one, or one a channel) that make the largest magnitude the largest."""
+    if type == "u8":
+        # The library's u8 holds the bytes of i8 codes, which an array of uint8 would misstate.
+        raise Refused(
+            "type",
+            "quantize_symmetric: symmetric codes are signed, so type can't be u8; "
+            'for their bytes, use type="i8" and view the codes with codes.view(np.uint8)',
+        )
     reals = floats(values, "f32", "values")
     axis = axis_within(reals.shape, axis)
     codes = np.empty(reals.shape, code_dtype(type))

@@ -50,6 +50,12 @@ def test_symmetric_scales_follow_the_largest_magnitude():
     assert same(codes, [-7, 2, 3], np.int8) and same(scales, [2], np.float32)
 
 
+def test_symmetric_codes_are_never_unsigned():
+    with pytest.raises(qexact.Refused, match=r'type="i8".*codes\.view\(np\.uint8\)') as caught:
+        qexact.quantize_symmetric([-1.0, 0.5], type="u8")
+    assert caught.value.status == "type"
+
+
 def test_the_parameter_functions_give_the_derived_values():
     assert qexact.choose_scale(-10, 117.5) == (0.5, -108)
     multipliers, shifts = qexact.quantize_multiplier([0.25, 3])
@@ -182,6 +188,9 @@ def binding(call):
         case "quantize":
             options = {"type": y.type, "axis": y.axis, "narrow": attrs["narrow"]}
             return qexact.quantize(x.data, *encoding(y), **options, profile=profile)
+        case "quantize_symmetric" if y.type == "u8":
+            codes, scales = qexact.quantize_symmetric(x.data, axis=attrs["axis"])
+            return codes.view(np.uint8), scales
         case "quantize_symmetric":
             return qexact.quantize_symmetric(x.data, type=y.type, axis=attrs["axis"])
         case "dequantize" if x.type[0] in "iu" and attrs["scale_f64"] is None:
