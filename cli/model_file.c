@@ -126,7 +126,8 @@ static void set_profiles(const arguments *given, model_file *model)
     const qx_profile whole =
         chosen[QX_OP_COUNT] != QX_PROFILE_RESERVED ? chosen[QX_OP_COUNT] : QX_PROFILE_TFLM;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        chosen[op] = chosen[op] != QX_PROFILE_RESERVED ? chosen[op] : whole;
+        chosen[op] =
+            chosen[op] != QX_PROFILE_RESERVED ? chosen[op] : qx_op_profile_in_model(op, whole);
     }
     const char *undefined = "";
     const char *remedy = "";

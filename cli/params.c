@@ -68,8 +68,11 @@ static results derive(const layer *from)
     const qx_status status = qx_conv_params(from->profile, &conv, from->activation, 1,
                                             &got.multiplier, &got.shift, got.range);
     if (status == QX_UNSUPPORTED) {
-        fail("--profile %s has no fixed-point multipliers (use tflm or tflm-single)",
-             qx_profile_name(from->profile));
+        fail("--profile %s %s", qx_profile_name(from->profile),
+             from->profile == QX_PROFILE_TFLM_F64
+                 ? "defines only whole layers; use tflm, whose multiplier from the exact product "
+                   "is the one that tflm-f64 always takes"
+                 : "has no fixed-point multipliers (use tflm or tflm-single)");
     }
     if (status == QX_ERROR_OVERFLOW) {
         fail("--output-scale is so small that the activation's bound overflows 32 bits");

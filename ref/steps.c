@@ -228,7 +228,7 @@ static double count_taps_inside(double taps_inside, const qx_window *window)
 static const ref_steps profiles[QX_PROFILE_COUNT] = {
     [QX_PROFILE_TFLM] = {CONVERTS(divide_in_f32, round_away), ROUNDS_TWICE},
     [QX_PROFILE_TFLM_SINGLE] = {CONVERTS(divide_in_f32, round_away), ROUNDS_ONCE},
-    [QX_PROFILE_TFLM_DOUBLE] = {CONVERTS(divide_in_f32, round_away), ROUNDS_TWICE},
+    [QX_PROFILE_TFLM_F64] = {CONVERTS(divide_in_f32, round_away), ROUNDS_TWICE},
     [QX_PROFILE_POD] = {CONVERTS(multiply_by_reciprocal, add_half_and_truncate)},
     [QX_PROFILE_XNNPACK] = {CONVERTS(multiply_by_reciprocal, round_even)},
     [QX_PROFILE_ONNX] = {CONVERTS(divide_in_f32, round_even)},

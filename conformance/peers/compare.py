@@ -31,16 +31,16 @@ class Peer:
 
 
 PEERS = {
-    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "tflm-double", "exact", "xnnpack")),
-    "tflite-micro": Peer("TFLite Micro", "tflite_micro_port.py", ("tflm", "tflm-double")),
+    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "tflm-f64", "exact", "xnnpack")),
+    "tflite-micro": Peer("TFLite Micro", "tflite_micro_port.py", ("tflm", "tflm-f64")),
     "onnxruntime": Peer("ONNX Runtime", "onnxruntime_port.py", ("onnx",)),
     "xnnpack": Peer("XNNPACK", "libxnnpack-port.so", ("xnnpack",)),
-    "gemmlowp": Peer("gemmlowp", "libgemmlowp-port.so", ("tflm", "tflm-double")),
+    "gemmlowp": Peer("gemmlowp", "libgemmlowp-port.so", ("tflm", "tflm-f64")),
 }
 
 # Where the interpreters have left `tflm`, its cases are put again in the profile that they follow.
 RECAST = {
-    "tflm-double": ("fully_connected", "conv2d", "depthwise_conv2d", "sub"),
+    "tflm-f64": ("fully_connected", "conv2d", "depthwise_conv2d", "sub"),
     "exact": ("fully_connected", "logistic", "tanh"),
 }
 

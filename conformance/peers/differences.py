@@ -113,7 +113,7 @@ def has_result_beside_tie(case: Vector) -> bool:
 
 
 CONVERSIONS = ("quantize", "dequantize")
-TFLM = ("tflm", "tflm-double")
+TFLM = ("tflm", "tflm-f64")
 POOLS = ("average_pool2d", "max_pool2d")
 BINARY = ("add", "sub", "mul")
 

@@ -43,7 +43,7 @@ qx_status run_rescale(const qx_call *call)
 
 bool supports(void *, const qx_call *call)
 {
-    if (call->profile != QX_PROFILE_TFLM && call->profile != QX_PROFILE_TFLM_DOUBLE) {
+    if (call->profile != QX_PROFILE_TFLM && call->profile != QX_PROFILE_TFLM_F64) {
         return false;
     }
     switch (call->op) {

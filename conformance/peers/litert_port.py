@@ -3,11 +3,11 @@
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from protocol import Array, Case, Unsupported, need, serve
-from tflite_file import need_double_where_it_differs, one_operator_model
+from tflite_file import need_f64_where_it_differs, one_operator_model
 
 RESOLVERS = {
     "tflm": OpResolverType.BUILTIN_REF,
-    "tflm-double": OpResolverType.BUILTIN_REF,
+    "tflm-f64": OpResolverType.BUILTIN_REF,
     "exact": OpResolverType.BUILTIN_REF,
     "xnnpack": OpResolverType.AUTO,
 }
@@ -22,7 +22,7 @@ def check_supported(case: Case) -> None:
     need(case.profile in RESOLVERS, f"a profile other than {case.profile}")
     if case.profile != "xnnpack":
         need((case.profile == "exact") == rounds_once(case), "exact where it rounds once")
-        need_double_where_it_differs(case)
+        need_f64_where_it_differs(case)
 
 
 def is_delegated(interpreter: Interpreter) -> bool:

@@ -155,13 +155,13 @@ class ModelBuilder:
         return entry
 
 
-def need_double_where_it_differs(case: Case) -> None:
-    """Both interpreters follow `tflm-double`, and so `tflm` only where the two are the same."""
+def need_f64_where_it_differs(case: Case) -> None:
+    """Both interpreters follow `tflm-f64`, and so `tflm` only where the two are the same."""
     x, y = case.inputs[0], case.outputs[0]
     one_scale = case.op == "fully_connected" and len(case.inputs[1].scale) == 1
     rescales = case.op in WEIGHTED and x.type != "f32" and y.type != "i32"
     differs = case.op == "sub" or (rescales and (one_scale or x.type == "u8"))
-    need(case.profile != "tflm" or not differs, "profile tflm-double")
+    need(case.profile != "tflm" or not differs, "profile tflm-f64")
 
 
 def one_operator_model(case: Case) -> tuple[bytes, list[Array]]:

@@ -1,17 +1,17 @@
-"""TensorFlow Lite Micro as a port, for the profiles `tflm` and `tflm-double`."""
+"""TensorFlow Lite Micro as a port, for the profiles `tflm` and `tflm-f64`."""
 
 from tflite_micro.python.tflite_micro.runtime import Interpreter
 
 from protocol import Array, Case, Unsupported, need, serve
-from tflite_file import WEIGHTED, need_double_where_it_differs, one_operator_model
+from tflite_file import WEIGHTED, need_f64_where_it_differs, one_operator_model
 
 ARENA_BYTES = 16 << 20
 
 
 def check_supported(case: Case) -> None:
     """What the runtime lacks but doesn't refuse: it would abort, or ignore part of the model."""
-    need(case.profile in ("tflm", "tflm-double"), "profile tflm or tflm-double")
-    need_double_where_it_differs(case)
+    need(case.profile in ("tflm", "tflm-f64"), "profile tflm or tflm-f64")
+    need_f64_where_it_differs(case)
     activations = (case.inputs[:1] if case.op in WEIGHTED else case.inputs) + case.outputs
     need(all(len(tensor.scale) <= 1 for tensor in activations), "one scale, except in weights")
     if case.op == "depthwise_conv2d":

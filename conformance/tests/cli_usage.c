@@ -38,5 +38,6 @@ Test(usage, params_shows_multiplier_shift_and_range)
     expect_contains(out, "range       -10..14\n");
     expect_refusal(PARAMS " --bias-scale 0.1", "--bias-scale must be within");
     expect_refusal(PARAMS " --profile onnx", "no fixed-point multipliers");
+    expect_refusal(PARAMS " --profile tflm-f64", "tflm-f64 defines only whole layers; use tflm");
     expect_refusal("qx params --input-scale 1", "--filter-scale is required");
 }

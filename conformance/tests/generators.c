@@ -355,15 +355,15 @@ Test(generators, even_the_smoke_suite_tells_each_profile_from_every_other)
     }
 }
 
-Test(generators, the_standard_suite_tells_tflm_double_from_tflm_in_each_of_its_layers)
+Test(generators, the_standard_suite_tells_tflm_f64_from_tflm_in_each_of_its_layers)
 {
     static partings counts;
     gen_request request = standard;
-    request.profiles = QX_BIT(QX_PROFILE_TFLM_DOUBLE);
+    request.profiles = QX_BIT(QX_PROFILE_TFLM_F64);
     gen_cases(&request, count_partings, &counts);
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        cr_expect_eq(counts[op][QX_PROFILE_TFLM_DOUBLE][QX_PROFILE_TFLM] > 0,
-                     qx_op_has_profile(op, QX_PROFILE_TFLM_DOUBLE), "%s", qx_op_name(op));
+        cr_expect_eq(counts[op][QX_PROFILE_TFLM_F64][QX_PROFILE_TFLM] > 0,
+                     qx_op_has_profile(op, QX_PROFILE_TFLM_F64), "%s", qx_op_name(op));
     }
 }
 

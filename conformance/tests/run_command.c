@@ -82,6 +82,28 @@ Test(run_command, a_data_set_gives_what_its_samples_give_alone)
                     "sample 2, output 0: ");
 }
 
+Test(run_command, tflm_f64_leaves_to_tflm_the_operations_that_it_does_not_change)
+{
+    static const char *const commands[] = {
+        "qx run " SAMPLE " --dump d",
+        "qx diff " SAMPLE " --against d",
+        "qx inspect --json " SAMPLE_MODEL,
+        "qx gen --model " SAMPLE_MODEL,
+    };
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        const outcome result = shell(
+            "%s --profile tflm-f64 >got && %s --profile conv2d=tflm-f64 --profile sub=tflm-f64 "
+            "--profile depthwise_conv2d=tflm-f64 --profile fully_connected=tflm-f64 >want && "
+            "cmp got want",
+            commands[i], commands[i]);
+        cr_expect_eq(result.status, 0, "%s: %s%s", commands[i], result.out, result.err);
+    }
+    expect_success("grep -q '\"op\":\"conv2d\",\"profile\":\"tflm-f64\"' got && "
+                   "grep -q '\"op\":\"softmax\",\"profile\":\"tflm\"' got");
+    expect_success("qx verify --port lib --model " SAMPLE_MODEL " --profile tflm-f64");
+    expect_refusal("qx run " SAMPLE " --profile softmax=tflm-f64", "doesn't define the operation");
+}
+
 Test(run_command, a_model_of_hybrid_layers_runs)
 {
     // The codes are 127 1 2 3, so the sums are 147 and -124. The weights' scale is 1/2, the bias 1.

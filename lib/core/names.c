@@ -27,7 +27,7 @@ static const char *const profiles[QX_PROFILE_COUNT] = {
     [QX_PROFILE_TFLM] = "tflm",   [QX_PROFILE_TFLM_SINGLE] = "tflm-single",
     [QX_PROFILE_POD] = "pod",     [QX_PROFILE_XNNPACK] = "xnnpack",
     [QX_PROFILE_ONNX] = "onnx",   [QX_PROFILE_PYTORCH] = "pytorch",
-    [QX_PROFILE_EXACT] = "exact", [QX_PROFILE_TFLM_DOUBLE] = "tflm-double",
+    [QX_PROFILE_EXACT] = "exact", [QX_PROFILE_TFLM_F64] = "tflm-f64",
 };
 
 static const char *const activations[] = {

@@ -7,10 +7,10 @@
 #define TFLM (QX_BIT(QX_PROFILE_TFLM) | QX_BIT(QX_PROFILE_TFLM_SINGLE))
 #define XNNPACK QX_BIT(QX_PROFILE_XNNPACK)
 #define EXACT QX_BIT(QX_PROFILE_EXACT)
-#define TFLM_DOUBLE QX_BIT(QX_PROFILE_TFLM_DOUBLE)
-#define CONVERSION ((QX_BIT(QX_PROFILE_COUNT) - 1) & ~TFLM_DOUBLE)
+#define TFLM_F64 QX_BIT(QX_PROFILE_TFLM_F64)
+#define CONVERSION ((QX_BIT(QX_PROFILE_COUNT) - 1) & ~TFLM_F64)
 #define LAYER (TFLM | EXACT)
-#define WEIGHTED (LAYER | TFLM_DOUBLE | XNNPACK | QX_BIT(QX_PROFILE_ONNX))
+#define WEIGHTED (LAYER | TFLM_F64 | XNNPACK | QX_BIT(QX_PROFILE_ONNX))
 
 #define ATTR(name) QX_BIT(QX_ATTR_##name)
 #define SUM_ATTRS (ATTR(ACTIVATION) | ATTR(ACCUMULATOR))
@@ -66,7 +66,7 @@ static const qx_operation operations[QX_OP_COUNT] = {
     [QX_OP_ADD] =
         {"add", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
     [QX_OP_SUB] =
-        {"sub", LAYER | TFLM_DOUBLE, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
+        {"sub", LAYER | TFLM_F64, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
     [QX_OP_MUL] =
         {"mul", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, MUL_PARAMS},
     [QX_OP_AVERAGE_POOL2D] =
@@ -118,6 +118,12 @@ bool qx_op_has_profile(qx_op op, qx_profile profile)
     const qx_operation *operation = qx_operation_of(op);
     return operation != NULL && (uint32_t)profile < QX_PROFILE_COUNT &&
            (operation->profiles & QX_BIT(profile)) != 0;
+}
+
+qx_profile qx_op_profile_in_model(qx_op op, qx_profile of_model)
+{
+    return of_model == QX_PROFILE_TFLM_F64 && !qx_op_has_profile(op, of_model) ? QX_PROFILE_TFLM
+                                                                               : of_model;
 }
 
 bool qx_op_reads_data(qx_op op, size_t input)

@@ -93,8 +93,8 @@ static qx_status derive_channels(const qx_call *call, bool wide, qx_params *para
     const bool per_tensor = qx_has_per_tensor_multiplier(call);
     double real = 0;
     QX_TRY(per_tensor ? derive_shared_multiplier(call, &real) : QX_OK);
-    // tflm-double keeps conv_multiplier's refusals, but not its f32 product.
-    const bool shared = per_tensor && call->profile != QX_PROFILE_TFLM_DOUBLE;
+    // tflm-f64 keeps conv_multiplier's refusals, but not its f32 product.
+    const bool shared = per_tensor && call->profile != QX_PROFILE_TFLM_F64;
     const float input = scale_of(&call->inputs[0], 0);
     const float output = scale_of(&call->outputs[0], 0);
     for (size_t c = 0; c < params->channels; c++) {
@@ -165,7 +165,7 @@ static qx_status derive_binary(const qx_call *call, qx_params *params)
     const double twice_max = 2 * (first > second ? first : second);
     double reals[] = {first / twice_max, second / twice_max,
                       twice_max / (output * (double)(INT32_C(1) << params->left_shift))};
-    const bool in_f32 = call->op == QX_OP_SUB && call->profile != QX_PROFILE_TFLM_DOUBLE;
+    const bool in_f32 = call->op == QX_OP_SUB && call->profile != QX_PROFILE_TFLM_F64;
     for (size_t i = 0; in_f32 && i < 3; i++) {
         // GCC 12 vectorizes a plain cast there and back, and then drops it.
         const volatile float rounded = (float)reals[i];

@@ -31,11 +31,11 @@ static size_t with_slack(size_t bytes)
     return bytes == 0 ? 0 : qx_round_size_up(qx_add_sizes(bytes, SLACK), QX_MEMORY_ALIGNMENT);
 }
 
-// tflm-double differs from tflm only in its params, so no kernel needs to know it.
+// tflm-f64 differs from tflm only in its params, so no kernel needs to know it.
 static qx_call for_kernels(const qx_call *call)
 {
     qx_call plain = *call;
-    plain.profile = call->profile == QX_PROFILE_TFLM_DOUBLE ? QX_PROFILE_TFLM : call->profile;
+    plain.profile = call->profile == QX_PROFILE_TFLM_F64 ? QX_PROFILE_TFLM : call->profile;
     return plain;
 }
 

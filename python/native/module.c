@@ -54,17 +54,41 @@ static PyObject *default_attrs(PyObject *module, PyObject *args)
     return op >= 0 ? describe_attrs((qx_op)op, &(qx_attrs)QX_ATTRS_INIT) : NULL;
 }
 
-static PyObject *defines(PyObject *module, PyObject *args)
+static bool parse_profile_and_op(PyObject *args, qx_profile *profile, qx_op *op)
 {
-    (void)module;
     const char *profile_name = NULL;
     const char *op_name = NULL;
     if (!PyArg_ParseTuple(args, "ss", &profile_name, &op_name)) {
-        return NULL;
+        return false;
     }
-    const int32_t profile = value_named("profile", &qx_profile_names, profile_name);
-    const int32_t op = profile >= 0 ? op_named(op_name) : -1;
-    return op >= 0 ? PyBool_FromLong(qx_op_has_profile((qx_op)op, (qx_profile)profile)) : NULL;
+    const int32_t profile_value = value_named("profile", &qx_profile_names, profile_name);
+    const int32_t op_value = profile_value >= 0 ? op_named(op_name) : -1;
+    if (op_value < 0) {
+        return false;
+    }
+    *profile = (qx_profile)profile_value;
+    *op = (qx_op)op_value;
+    return true;
+}
+
+static PyObject *defines(PyObject *module, PyObject *args)
+{
+    (void)module;
+    qx_profile profile;
+    qx_op op;
+    return parse_profile_and_op(args, &profile, &op)
+               ? PyBool_FromLong(qx_op_has_profile(op, profile))
+               : NULL;
+}
+
+static PyObject *profile_in_model(PyObject *module, PyObject *args)
+{
+    (void)module;
+    qx_profile profile;
+    qx_op op;
+    return parse_profile_and_op(args, &profile, &op)
+               ? PyUnicode_FromString(qx_profile_name(qx_op_profile_in_model(op, profile)))
+               : NULL;
 }
 
 PyMODINIT_FUNC PyInit__native(void);
@@ -77,6 +101,7 @@ PyMODINIT_FUNC PyInit__native(void)
         {"default_attrs", default_attrs, METH_VARARGS, NULL},
         {"defines", defines, METH_VARARGS, NULL},
         {"load", native_load, METH_VARARGS, NULL},
+        {"profile_in_model", profile_in_model, METH_VARARGS, NULL},
         {"run", native_run, METH_VARARGS, NULL},
         {"tensor", native_tensor, METH_VARARGS, NULL},
         {0},

@@ -16,6 +16,16 @@ from ._call import DTYPES, Array, Call, Refused, Tensor, Unsupported, make_call
 from ._operations import quantize
 
 MAX_FILE_BYTES = 1 << 30
+TOO_LARGE = "the file is beyond the limit of 1 GiB"
+
+Content = bytes | bytearray | memoryview
+
+
+def own_copy(content: Content) -> bytes:
+    """The model points into its file, which therefore must not change."""
+    if memoryview(content).nbytes > MAX_FILE_BYTES:
+        raise Refused("overflow", TOO_LARGE)
+    return bytes(content)
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
@@ -27,7 +37,7 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
             if not chunk:
                 return bytes(content)
             content += chunk
-    raise Refused("overflow", "the file is beyond the limit of 1 GiB")
+    raise Refused("overflow", TOO_LARGE)
 
 
 def tensor_of(model: object, index: int) -> Tensor:
@@ -73,6 +83,7 @@ def batch_of(tensor: Tensor, shape: tuple[int, ...], name: str) -> tuple[int | N
 class Model:
     """A .tflite model, with a microcontroller's bits. Threads may share one, and take turns.
 
+    `source` is the file's path, or its bytes.
     `profile` is that of every layer, but for the operations that `op_profiles` names.
     """
 
@@ -82,7 +93,7 @@ class Model:
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        source: str | os.PathLike[str] | Content,
         *,
         profile: str = "tflm",
         op_profiles: Mapping[str, str] | None = None,
@@ -95,18 +106,21 @@ class Model:
             "quantize", profile if _native.defines(profile, "quantize") else "tflm"
         )
         self._lock = threading.Lock()
+        place = "the bytes given" if isinstance(source, Content) else source
         try:
-            self._load(read_file(path), profile, profiles)
+            file = own_copy(source) if isinstance(source, Content) else read_file(source)
+            self._load(file, profile, profiles)
         except Refused as refusal:
-            raise Refused(refusal.status, f"{path}: {refusal}") from None
+            raise Refused(refusal.status, f"{place}: {refusal}") from None
         except Unsupported as lack:
-            raise Unsupported(f"{path}: {lack}") from None
+            raise Unsupported(f"{place}: {lack}") from None
 
     def _load(self, file: bytes, profile: str, profiles: Mapping[str, str]) -> None:
         def profile_of(op: str) -> str:
-            if op not in profiles and not _native.defines(profile, op):
+            name = profiles.get(op, _native.profile_in_model(profile, op))
+            if not _native.defines(name, op):
                 raise Unsupported(f"profile {profile} doesn't define {op}; name it in op_profiles")
-            return profiles.get(op, profile)
+            return name
 
         model, layers, inputs, outputs = _native.load(file, profile_of)
         tensor = cache(lambda index: tensor_of(model, index))

@@ -28,6 +28,9 @@ def compute(
 
 def default_attrs(op: str, /) -> dict[str, Any]: ...
 def defines(profile: str, op: str, /) -> bool: ...
+def profile_in_model(profile: str, op: str, /) -> str:
+    """The profile that an operation takes from its model's, which may not define it."""
+
 def load(
     file: bytes, profile_of: Callable[[str], str], /
 ) -> tuple[object, list[_Layer], list[int], list[int]]:

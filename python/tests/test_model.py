@@ -89,6 +89,37 @@ def test_a_batch_equals_the_reference_of_qx(qx, models, images, profiles, floats
     assert np.array_equal(model.run(batch), np.load("out.npy").reshape(5, 10))
 
 
+def test_tflm_f64_leaves_to_tflm_the_operations_that_it_does_not_change(qx, models, image):
+    path = models / "sample.tflite"
+    model = qexact.Model(path, profile="tflm-f64", op_profiles={"add": "tflm-single"})
+    want = dict.fromkeys(["conv2d", "depthwise_conv2d", "fully_connected", "sub"], "tflm-f64")
+    want["add"] = "tflm-single"
+    got = [layer.profile for layer in model.layers]
+    assert got == [want.get(layer.op, "tflm") for layer in model.layers]
+    assert set(got) == {"tflm", "tflm-f64", "tflm-single"}
+    options = "--profile", "tflm-f64", "--profile", "add=tflm-single"
+    qx("run", path, "--input", models / "sample.input.bin", "-o", "out.bin", *options)
+    assert np.array_equal(model.run(image)[0], np.fromfile("out.bin", np.int8))
+    with pytest.raises(qexact.Unsupported, match="tflm-f64 doesn't define add"):
+        qexact.Model(path, op_profiles={"add": "tflm-f64"})
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
+def test_a_model_is_read_from_its_bytes(models, image, kind):
+    content = bytearray((models / "sample.tflite").read_bytes())
+    model = qexact.Model(content if kind is bytearray else kind(content))
+    content[:] = bytes(len(content))
+    assert sums_of(model.trace(image)) == sums_in(models / "sample.sha256")
+
+
+def test_bytes_that_are_no_model_are_refused_without_being_quoted(models):
+    for content in b"", b"sample.tflite", (models / "sample.tflite").read_bytes()[:2000]:
+        with pytest.raises(qexact.Refused, match=r"^the bytes given: .{1,150}$"):
+            qexact.Model(content)
+    with pytest.raises(qexact.Refused, match="limit of 1 GiB"):
+        qexact.Model(memoryview(np.broadcast_to(np.uint8(0), 2**30 + 1)))
+
+
 def test_the_output_has_the_batch_axes_of_the_input(sample, images):
     assert sample.run(images[:, None]).shape == (5, 1, 10)
     assert sample.run(images[:0]).shape == (0, 10)

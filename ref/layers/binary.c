@@ -3,10 +3,10 @@
 
 #include "layers.h"
 
-// sub rounds its three quotients to f32, except in tflm-double, and add doesn't.
+// sub rounds its three quotients to f32, except in tflm-f64, and add doesn't.
 static double quotient_of(const evaluation *e, double dividend, double divisor)
 {
-    const bool in_f32 = e->call->op == QX_OP_SUB && e->call->profile != QX_PROFILE_TFLM_DOUBLE;
+    const bool in_f32 = e->call->op == QX_OP_SUB && e->call->profile != QX_PROFILE_TFLM_F64;
     return in_f32 ? ref_fl32(dividend / divisor) : e->steps->ratio(dividend, 1, divisor);
 }
 

@@ -42,8 +42,8 @@ static qx_status derive_pairs(const evaluation *e, bool wide, qx_params *params,
         QX_TRY(ref_per_tensor_multiplier(e, &e->in[0], &e->in[1], qx_bias_of(e->call), &e->out[0],
                                          &shared));
     }
-    // tflm-double keeps conv_multiplier's refusals, but not its f32 product.
-    const bool f32_product = per_tensor && e->call->profile != QX_PROFILE_TFLM_DOUBLE;
+    // tflm-f64 keeps conv_multiplier's refusals, but not its f32 product.
+    const bool f32_product = per_tensor && e->call->profile != QX_PROFILE_TFLM_F64;
     int32_t *shifts = lists + params->channels;
     for (size_t c = 0; c < params->channels; c++) {
         const ref_pair pair = e->steps->fix(

@@ -43,8 +43,8 @@ const ref_mistake *ref_mistake_named(const char *name)
 
 bool ref_mistake_applies(const ref_mistake *mistake, qx_op op, qx_profile profile)
 {
-    // tflm-double takes all of tflm's steps.
-    const qx_profile like = profile == QX_PROFILE_TFLM_DOUBLE ? QX_PROFILE_TFLM : profile;
+    // tflm-f64 takes all of tflm's steps.
+    const qx_profile like = profile == QX_PROFILE_TFLM_F64 ? QX_PROFILE_TFLM : profile;
     return qx_op_has_profile(op, profile) && profile != QX_PROFILE_EXACT &&
            (mistake->ops >> op & 1) != 0 &&
            (mistake->profiles == 0 || (mistake->profiles & QX_BIT(like)) != 0);

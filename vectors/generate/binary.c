@@ -102,7 +102,7 @@ static bool tie_element(gen_builder *b, size_t element, double scale, bool other
     *gen_scales(b->outputs) = (float)(real / tie);
     const qx_profile own = b->call.profile;
     const qx_profile other = own == QX_PROFILE_TFLM ? QX_PROFILE_TFLM_SINGLE : QX_PROFILE_TFLM;
-    const bool in_f32 = op == QX_OP_SUB && own != QX_PROFILE_TFLM_DOUBLE;
+    const bool in_f32 = op == QX_OP_SUB && own != QX_PROFILE_TFLM_F64;
     return steps_of(b, distances, own, in_f32) !=
            steps_of(b, distances, other_precision ? own : other, in_f32 != other_precision);
 }
@@ -251,7 +251,7 @@ const gen_family gen_binary_families[] = {
     BINARY("ties", ties, 14, 6),
     BINARY("rounding", rounding, 8, 6),
     BINARY("quotients", quotients, 10, 4),
-    {QX_OP_SUB, GEN_DOUBLE, "quotients", quotients, 0, 10},
+    {QX_OP_SUB, GEN_F64, "quotients", quotients, 0, 10},
     BINARY("tails", tails, 60, 2),
     BINARY("patterns", patterns, 81, 0),
     BINARY("ranks", ranks, 20, 2),

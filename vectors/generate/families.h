@@ -6,7 +6,7 @@
 
 #define GEN_ALL (QX_BIT(QX_PROFILE_EXACT) - 1)
 #define GEN_TFLM (QX_BIT(QX_PROFILE_TFLM) | QX_BIT(QX_PROFILE_TFLM_SINGLE))
-#define GEN_DOUBLE QX_BIT(QX_PROFILE_TFLM_DOUBLE) // not in GEN_ALL: few families tell it from tflm
+#define GEN_F64 QX_BIT(QX_PROFILE_TFLM_F64) // not in GEN_ALL: few families tell it from tflm
 #define GEN_XNNPACK QX_BIT(QX_PROFILE_XNNPACK)
 #define GEN_ONNX QX_BIT(QX_PROFILE_ONNX)
 #define GEN_PYTORCH QX_BIT(QX_PROFILE_PYTORCH)

@@ -54,7 +54,7 @@ static scaling rival_scaling(const gen_builder *b, const scaling *own, size_t c,
     const double rounded = ref_fl32(gen_scale(&b->inputs[0], 0) * gen_scale(&b->inputs[1], c)) /
                            gen_scale(b->outputs, 0);
     const bool own_rounds = own->rule == IN_F32 || (qx_has_per_tensor_multiplier(&b->call) &&
-                                                    b->call.profile != QX_PROFILE_TFLM_DOUBLE);
+                                                    b->call.profile != QX_PROFILE_TFLM_F64);
     scaling rival = *own;
     if (choice < WIDE && choice != (size_t)own->rule) {
         rival.rule = (int)choice;

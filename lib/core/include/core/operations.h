@@ -38,6 +38,10 @@ static inline bool qx_op_is_layer(qx_op op)
 
 bool qx_op_has_profile(qx_op op, qx_profile profile);
 
+// The profile that an operation takes from its model's: the same, which may not define it, except
+// that tflm-f64 stands for tflm in the operations that it doesn't change.
+qx_profile qx_op_profile_in_model(qx_op op, qx_profile of_model);
+
 bool qx_op_reads_data(qx_op op, size_t input);
 
 // Checks all that takes no arithmetic: the operation and profile, the number of tensors, their
