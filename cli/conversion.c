@@ -60,7 +60,10 @@ static qx_tensor read_list(const conversion *work, const char *path, qx_type usu
         fail("%s", trouble.text);
     }
     const bool untyped = source.name.format == TENSOR_RAW && source.name.type == QX_ABSENT;
-    const tensor_request request = {.type = untyped ? usual : QX_ABSENT, .text_type = usual};
+    const tensor_request request = {
+        .type = untyped ? usual : QX_ABSENT,
+        .text_type = usual,
+        .shape_advice = "write one list in brackets, with a space after each comma"};
     qx_tensor list = read_and_close(&source, &request, work->memory);
     if (source.shape_is_guess) {
         list.shape = (qx_shape){1, {qx_elements_of(&list)}};

@@ -175,7 +175,9 @@ static bool read_text(tensor_source *source, const tensor_request *request, aren
                           .type = request->type,
                           .shape = request->shape,
                           .name = source->name.member,
-                          .max_bytes = source->max_bytes};
+                          .max_bytes = source->max_bytes,
+                          .takes_reals = request->takes_reals,
+                          .shape_advice = request->shape_advice};
     text_tensor found = {0};
     bool good = tensor_text_read(bytes, source->size, &asked, memory, &found, trouble);
     if ((!good || found.type_is_guess) && asked.type == QX_ABSENT &&

@@ -26,13 +26,17 @@ static bool choose_type(tensor_source *source, const sample_request *asked, qx_t
     const qx_type own = asked->input.type;
     *type = asked->raw_type != QX_ABSENT ? asked->raw_type : own;
     arena passing = {0};
-    qx_tensor found;
+    qx_tensor found = {0};
     bool ambiguous = false;
-    if (asked->raw_type == QX_ABSENT &&
-        tensor_source_read(source, &(tensor_request){0}, &passing, &found, trouble) &&
-        qx_type_in(found.type, QX_FLOAT_TYPES)) {
+    // The input's shape settles doubts about one sample. Even a refused text shows its type.
+    const tensor_request one = {.shape = &asked->input.shape};
+    const bool read =
+        asked->raw_type == QX_ABSENT &&
+        (tensor_source_read(source, &(tensor_request){0}, &passing, &found, trouble) ||
+         tensor_source_read(source, &one, &passing, &found, trouble));
+    if (qx_type_in(found.type, QX_FLOAT_TYPES)) {
         *type = source->type_is_guess ? QX_F32 : found.type;
-        ambiguous = source->type_is_guess && may_be_codes(&found, own);
+        ambiguous = read && source->type_is_guess && may_be_codes(&found, own);
     }
     arena_clear(&passing);
     return !ambiguous ||
@@ -65,6 +69,10 @@ bool samples_read_text(tensor_source *source, const sample_request *asked, arena
         return false;
     }
     const size_t each = qx_elements_of(&asked->input);
+    request.takes_reals = asked->raw_type == QX_ABSENT && asked->input.quantization.scales != NULL;
+    request.shape_advice =
+        arena_print(memory, "start the file with the line '# tensor: %s [N, %zu]' for N samples",
+                    qx_type_name(request.type), each);
     if (!asked->only_one) {
         if (!tensor_source_read(source, &request, memory, whole, trouble)) {
             return false;

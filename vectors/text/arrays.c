@@ -3,9 +3,13 @@
 
 #include <stdlib.h>
 
+#include "labels.h"
 #include "line_kinds.h"
 
 #define MAX_LISTED 6
+#define MAY_BE_ROW                                                                                 \
+    "this line is no row of numbers, but may be meant as one (remove it, or end a label with a "   \
+    "colon)"
 
 typedef struct finder {
     char *text;
@@ -15,6 +19,7 @@ typedef struct finder {
     const char *prose;  // where the words since the last values or statement start, or NULL
     const char *header; // their last line
     doubt prose_doubt;  // about those words
+    span title;         // one of their lines, such as "Output 2", that only the values can clear
     text_array now;     // the array that may still get rows
     bool bracketed;     // that array
     bool labelled_rows; // its label has values on the same line
@@ -25,20 +30,6 @@ typedef struct finder {
     const char *second; // match
     char listed[MAX_LISTED * 48];
 } finder;
-
-// The last word of a label, without its quotes.
-static span last_name(span label)
-{
-    while (label.end > label.start && !is_name_part(label.end[-1])) {
-        label.end--;
-    }
-    span name = {label.end, label.end};
-    while (name.start > label.start &&
-           (is_name_part(name.start[-1]) || is_among(name.start[-1], "-./"))) {
-        name.start--;
-    }
-    return name;
-}
 
 static void close_array(finder *in)
 {
@@ -57,32 +48,6 @@ static void close_array(finder *in)
         in->second = in->matches++ == 1 ? in->now.values.start : in->second;
     }
     in->now = (text_array){0};
-}
-
-static span trimmed(span text)
-{
-    while (text.start < text.end && is_among(*text.start, SPACES "\"'{<")) {
-        text.start++;
-    }
-    while (text.end > text.start && is_among(text.end[-1], SPACES "\"'=:")) {
-        text.end--;
-    }
-    return text;
-}
-
-// Takes the "[3]" off a label such as "out[3]"; SIZE_MAX if it has none.
-static size_t take_index(span *label)
-{
-    const char *digits = label->end;
-    while (digits > label->start && digits[-1] != '[') {
-        digits--;
-    }
-    if (digits == label->start || !is_digit(*digits) || after(digits, DIGITS) != label->end - 1 ||
-        label->end[-1] != ']') {
-        return SIZE_MAX;
-    }
-    label->end = digits - 1;
-    return strtoull(digits, NULL, 10);
 }
 
 // Values with their label, if they have one.
@@ -118,12 +83,23 @@ static bool continues(const finder *in, const piece *next)
 static void extend_array(finder *in, const piece *next)
 {
     if (span_length(next->label) != 0) {
+        note_lost_rows(&in->now, in->text, (span){in->now.values.end, next->label.start},
+                       in->bare_hex);
         blank_out(in->text + (in->now.values.end - in->text), next->values.start);
     } else if (in->labelled_rows && !next->bracketed) {
         raise_doubt(&in->now.unsure, next->values.start,
                     "these values may or may not belong to the label above");
     }
     in->now.values.end = next->values.end;
+}
+
+// "Output 2" is no row, nor a label with the first value, above rows of another length than 1 or 2.
+static void judge_title(finder *in, span first_row)
+{
+    if (in->title.start != NULL &&
+        (most_values(first_row) <= 1 || most_values(first_row) == most_values(in->title))) {
+        raise_doubt(&in->prose_doubt, in->title.start, MAY_BE_ROW);
+    }
 }
 
 static void open_array(finder *in, const piece *first, const description *stated)
@@ -135,9 +111,10 @@ static void open_array(finder *in, const piece *first, const description *stated
                            .header = span_length(first->label) == 0 ? in->header : NULL};
     in->bracketed = first->bracketed;
     in->labelled_rows = first->same_line;
-    // A line above can be a faulty row only if it starts as these values do.
+    judge_title(in, first->values);
+    // A line above can be a faulty row only if it starts as these values do, noise aside.
     const char *suspect = in->prose_doubt.at;
-    if (suspect != NULL && (first->bracketed ? *suspect == *first->values.start
+    if (suspect != NULL && (first->bracketed ? *after_noise(suspect) == *first->values.start
                                              : starts_with(suspect, first->label))) {
         in->now.unsure = in->prose_doubt;
     }
@@ -163,20 +140,21 @@ static void add_values(finder *in, span label, span values, const description *s
     in->next_index = next.index + 1;
     in->prose = in->header = NULL;
     in->prose_doubt = (doubt){0};
+    in->title = (span){0};
 }
 
 static void add_prose(finder *in, span line)
 {
-    const char *const cause = "this line is no row of numbers, but may be meant as one (remove it, "
-                              "or end a label with a colon)";
     const bool resembles = resembles_values(line, in->bare_hex);
-    if (resembles) {
-        raise_doubt(&in->prose_doubt, line.start, cause);
+    if (resembles && in->title.start == NULL && is_numbered_title(line)) {
+        in->title = line;
+    } else if (resembles) {
+        raise_doubt(&in->prose_doubt, line.start, MAY_BE_ROW);
     }
     if (in->now.values.start != NULL &&
-        (in->bracketed ? resembles && *line.start == '['
+        (in->bracketed ? resembles && *after_noise(line.start) == '['
                        : resembles || span_length(in->now.name) == 0)) {
-        raise_doubt(&in->now.unsure, line.start, cause);
+        raise_doubt(&in->now.unsure, line.start, MAY_BE_ROW);
     }
     in->prose = in->prose != NULL ? in->prose : line.start;
     in->header = line.start;
@@ -223,6 +201,8 @@ static const char *take_brackets(finder *in, const char *head, const char *start
         if (!read_arguments((span){values.end, end}, &stated, in->found)) {
             return NULL;
         }
+    } else if (is_gdb_value(head)) { // the lines above are commands, and declare nothing
+        stated.is_c = true;
     } else if (*start == '{' && head != start && *after(label.end, BLANKS "\"") != ':') {
         stated.is_c = true;
         label = read_declaration(declaration_before(in, head, start), &stated);
@@ -292,6 +272,20 @@ static bool choose(finder *in)
                in->arrays, in->listed, more);
 }
 
+static bool check_labelled_lines(const finder *in, text_array *array)
+{
+    if (span_length(array->name) == 0) {
+        return true;
+    }
+    const char *end = array->values.end;
+    note_lost_rows(array, in->text, (span){in->text, array->name.start}, in->bare_hex);
+    note_lost_rows(array, in->text, (span){end, end + strlen(end)}, in->bare_hex);
+    return array->faulty_row == NULL ||
+           FAULT(in->found, array->faulty_row,
+                 "this line has the label '%.*s', but is no row of numbers: mend or remove it",
+                 SHOWN(array->name));
+}
+
 bool find_array(char *text, const char *name, bool bare_hex, text_array *array, bool *several,
                 fault *found)
 {
@@ -311,7 +305,8 @@ bool find_array(char *text, const char *name, bool bare_hex, text_array *array, 
         }
     }
     close_array(&in);
+    judge_title(&in, (span){text, text});
     *array = in.arrays != 0 ? in.chosen : (text_array){.unsure = in.prose_doubt};
     *several = in.arrays > 1;
-    return choose(&in);
+    return choose(&in) && check_labelled_lines(&in, array);
 }

@@ -10,7 +10,9 @@ typedef struct description {
     bool has_shape;
     qx_shape shape;
     bool is_c;
-    bool holds_bits; // an unsigned type that none of ours matches, as for the bits of floats
+    bool holds_bits;     // an unsigned type that none of ours matches, as for the bits of floats
+    bool holds_bytes;    // as C's char and uint8_t do, whatever their sign
+    size_t foreign_bits; // of an integer type that none of ours matches; else 0
     bool bare_hex;
 } description;
 
@@ -18,7 +20,8 @@ typedef struct text_array {
     span name; // or label; empty if it has none
     span values;
     description stated;
-    const char *header; // the line of words above unlabelled values, or NULL
+    const char *header;     // the line of words above unlabelled values, or NULL
+    const char *faulty_row; // a line with its label and not only numbers, or NULL
     doubt unsure;
 } text_array;
 

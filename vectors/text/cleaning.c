@@ -1,5 +1,5 @@
 // Takes comments, log prefixes and typography out of a text.
-#include "words.h"
+#include "cleaning.h"
 
 #define SPREADSHEET_ERRORS "N DIV VALUE REF NAME NUM NULL"
 
@@ -9,9 +9,10 @@ static void respell_unicode(char *text)
         const char *spelled;
         const char *plain;
     } signs[] = {
-        {"\u2212", "-"},   {"\u2013", "-"}, {"\u2011", "-"}, {"\u00a0", "\v"}, {"\u202f", "\v"},
-        {"\u2009", "\v"},  {"\u2007", " "}, {"\u3000", " "}, {"\u201c", "\""}, {"\u201d", "\""},
-        {"\u2026", "..."}, {"\u200b", ""},  {"\f", " "},     {"\x1a", " "},    {"\\\n", " \n"},
+        {"\u2212", "-"},  {"\u2013", "-"},  {"\u2011", "-"},   {"\u00a0", "\v"},
+        {"\u202f", "\v"}, {"\u2009", "\v"}, {"\u2007", " "},   {"\u3000", " "},
+        {"\u201c", "\""}, {"\u201d", "\""}, {"\u2026", "..."}, {"\u221e", "inf"},
+        {"\u200b", ""},   {"\f", " "},      {"\x1a", " "},     {"\\\n", " \n"},
     };
     const size_t count = sizeof signs / sizeof signs[0];
     char *out = text + strcspn(text, "\xc2\xe2\xe3\f\x1a\\");
@@ -59,16 +60,16 @@ static bool opens_values(const char *text, const char *brace)
     return brace == text || is_among(brace[-1], "=,{]");
 }
 
-bool clean_text(char *text, fault *found)
+bool clean_text(char *text, arena *memory, log_style *style, fault *found)
 {
     respell_unicode(text);
-    const bool timed = has_uptimes(text);
-    blank_out(text, text + log_prefix_length(text, timed));
+    *style = survey_log(text, memory);
+    blank_out(text, text + log_prefix_length(text, style));
     size_t open_braces = 0;
     for (char *at = text; *(at += strcspn(at, "\n#/{}`")) != '\0'; at++) {
         const char *end = at;
         if (*at == '\n') {
-            end = at + 1 + log_prefix_length(at + 1, timed);
+            end = at + 1 + log_prefix_length(at + 1, style);
         } else if (*at == '#') {
             end = after_hash(text, at, open_braces);
             open_braces += end != at && is_among(*end, BLANKS) && open_braces == 0;

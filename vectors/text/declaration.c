@@ -64,10 +64,24 @@ static void take_dimensions(const char *at, description *stated)
     stated->shape = shape;
 }
 
+// Adds what a word of an integer type says that `type` can't.
+static void note_integer_word(span word, description *stated)
+{
+    stated->holds_bits |= span_among(word, "unsigned uint16_t uint32_t uint64_t");
+    if (span_among(word, "uint16_t uint16 short")) {
+        stated->foreign_bits = 16;
+    } else if (span_among(word, "uint64_t uint64")) {
+        stated->foreign_bits = 64;
+    } else if (span_among(word, "uint32_t uint32 unsigned long") && stated->foreign_bits == 0) {
+        stated->foreign_bits = 32;
+    }
+}
+
 span read_declaration(span text, description *stated)
 {
     span name = {text.start, text.start};
     bool is_unsigned = false;
+    bool is_signed = false;
     size_t depth = 0; // in __attribute__((...)) and its like
     for (const char *at = text.start; at < text.end;) {
         if (depth != 0 || !is_name_part(*at)) {
@@ -82,7 +96,9 @@ span read_declaration(span text, description *stated)
             return word;
         }
         name = *next != '(' ? word : name;
-        stated->holds_bits |= span_among(word, "unsigned uint16_t uint32_t uint64_t");
+        note_integer_word(word, stated);
+        is_signed |= span_is(word, "signed");
+        stated->holds_bytes |= !is_signed && span_among(word, "char uint8_t uint8 u8 byte");
         at = is_among(*next, "={") ? word.end : take_type_word(word, &stated->type, &is_unsigned);
     }
     return name;
@@ -115,6 +131,7 @@ static bool take_dtype(const char *at, description *stated, fault *found)
     // Python's own int and float are 64 bits wide, but torch.float is not.
     const bool is_python = name.start == at && span_among(name, "int float");
     stated->type = !is_python ? type_named(name) : *at == 'i' ? QX_I64 : QX_F64;
+    note_integer_word(name, stated);
     if (span_among(name, "qint8 quint8 qint32")) {
         return FAULT(found, at, "PyTorch prints a quantized tensor dequantized: print int_repr()");
     }

@@ -9,7 +9,10 @@
 #define MAX_OPENERS 16
 #define MISSING_VALUES                                                                             \
     "na n/a null none nil true false err error ovf #n/a #div/0! #value! #ref! #name? #num! "       \
-    "#null!"
+    "#null! <na> nat missing overflow undefined"
+#define COUNTED_THINGS                                                                             \
+    "layer channel filter kernel batch epoch step iteration run test case frame block node op "    \
+    "table sheet figure page version"
 
 static bool is_value(span word, bool bare_hex)
 {
@@ -35,11 +38,80 @@ static bool starts_values(const char *at, bool bare_hex)
     return true;
 }
 
+bool is_gdb_value(const char *at)
+{
+    return *at == '$' && is_digit(at[1]) && strncmp(after(at + 1, DIGITS), " = ", 3) == 0;
+}
+
+static bool is_control(char c)
+{
+    return ((unsigned char)c < ' ' && c != '\0' && !is_among(c, SPACES)) || c == '\x7f';
+}
+
+const char *after_noise(const char *at)
+{
+    while (is_control(*at) || (unsigned char)*at > 0x7f) {
+        at++;
+    }
+    return at;
+}
+
+// A number with something stuck to its front, or what noise has left of one.
+static bool is_damaged_value(span word)
+{
+    bool letters = false;
+    bool noise = false;
+    for (const char *at = word.start; at < word.end; at++) {
+        letters |= is_letter(*at) && !(at > word.start && is_digit(at[-1])); // not 1e5 or 0x
+        noise |= is_control(*at) || strncmp(at, "\ufffd", 3) == 0 || strncmp(at, "\u2e2e", 3) == 0;
+    }
+    const char *rest = after_noise(word.start);
+    number parsed;
+    if (rest != word.start && number_parse((span){rest, word.end}, false, &parsed)) {
+        return true;
+    }
+    const bool signed_noise =
+        is_among(*word.start, "+-") && after_noise(word.start + 1) != word.start + 1;
+    return is_digit(word.end[-1]) ? noise || (!letters && !is_digit(*word.start))
+                                  : !letters && (noise || signed_noise);
+}
+
+// The word before the count that ends a title; empty if the line is no such title.
+static span counted_word(span line)
+{
+    const span none = {line.start, line.start};
+    span before = none;
+    for (const char *at = line.start; at < line.end;) {
+        const span word = word_at(at);
+        const char *next = after(word.end, " ");
+        if (after(at, DIGITS) == word.end && word.end != at) {
+            return after(next, BLANKS ",;") >= line.end ? before : none;
+        }
+        if (next == word.end || is_value(word, false) || is_damaged_value(word) ||
+            span_among(word, MISSING_VALUES) ||
+            (span_length(word) == 2 && after(at, HEX_DIGITS) == word.end && at == line.start)) {
+            return none;
+        }
+        before = word;
+        at = next;
+    }
+    return none;
+}
+
+bool is_numbered_title(span line)
+{
+    const span word = counted_word(line);
+    return span_length(word) > 1 && is_letter(*word.start);
+}
+
 bool is_row(const char *at, bool bare_hex)
 {
     at = after(at, BLANKS ",;\"");
     if (*at == '\n' || *at == '\0' || starts_values(at, bare_hex)) {
         return true;
+    }
+    if (is_gdb_value(at)) {
+        return false;
     }
     const span word = word_at(at);
     const char *digit = after(at, "+-.$'*~=@<>");
@@ -49,11 +121,15 @@ bool is_row(const char *at, bool bare_hex)
 
 bool resembles_values(span line, bool bare_hex)
 {
+    if (span_among(counted_word(line), COUNTED_THINGS)) {
+        return false;
+    }
     size_t words = 0;
     size_t numbers = 0;
     size_t hex_bytes = 0;
     size_t columns = 0; // such as c0 and c1
     bool telling = false;
+    bool labelled = false; // the last word
     for (const char *at = line.start; at < line.end; at++) {
         const span word = word_at(at);
         if (word.end != at) {
@@ -67,6 +143,9 @@ bool resembles_values(span line, bool bare_hex)
             telling |=
                 numeric && at > line.start && is_among(at[-1], ",;") && is_among(*next, ",;");
             telling |= words <= 2 && next >= line.end && span_among(word, MISSING_VALUES " - -- ?");
+            telling |=
+                !numeric && (words == 1 || (words == 2 && labelled)) && is_damaged_value(word);
+            labelled = is_among(word.end[-1], ":=");
             at = word.end;
         }
     }

@@ -13,6 +13,15 @@ const char *after_head(span line, bool bare_hex);
 // Whether a line that is neither may still have been meant as values.
 bool resembles_values(span line, bool bare_hex);
 
+// Whether the line is words and then one count, as "Output 2" is.
+bool is_numbered_title(span line);
+
+// Whether the line starts as gdb's "$1 = " does.
+bool is_gdb_value(const char *at);
+
+// What follows any control characters and bytes outside ASCII.
+const char *after_noise(const char *at);
+
 // Whether there is a bracket at `at`, and not that of a cast.
 bool opens_list(const char *at);
 

@@ -131,6 +131,14 @@ bool number_refuse(span word, bool bare_hex, fault *found)
     const char *advice = bare_hex ? "is not hex (write two's complement, with %h)" : "is no number";
     if (span_length(word) > MAX_WORD) {
         advice = "is longer than the limit of 1100 characters";
+    } else if (span_is(word, "<repeats")) {
+        advice = "stands for values that gdb left out: set print repeats unlimited";
+    } else if (is_digit(word.start[*word.start == '-']) && span_length(word) > 3 &&
+               strncmp(word.end - 3, "...", 3) == 0) {
+        advice =
+            "is where values were left out: print them all (gdb: set print elements unlimited)";
+    } else if (*word.start == '\'' && (word.start[1] == '\\' || word.end[-1] == '\'')) {
+        advice = "is a character, and no number (gdb: print/d)";
     } else if (strncmp(word.start, "...", 3) == 0) {
         advice = "stands for values that were left out: print them all, as with "
                  "np.set_printoptions(threshold=sys.maxsize), or use np.save";
@@ -261,6 +269,15 @@ static bool to_integer(const number *parsed, const number_rules *rules, int64_t 
     return (fits && size <= most) || refuse_range(parsed, type, found);
 }
 
+static bool to_declared_integer(const number *parsed, const number_rules *rules, int64_t *element,
+                                fault *found)
+{
+    const number_rules declared = {.type = rules->declared, .unsigned_bytes = true};
+    return to_integer(parsed, &declared, element, found) &&
+           ((*element >= qx_type_min(rules->type) && *element <= qx_type_max(rules->type)) ||
+            refuse_range(parsed, rules->type, found));
+}
+
 bool number_to_element(const number *parsed, const number_rules *rules, int64_t *element,
                        fault *found)
 {
@@ -274,6 +291,9 @@ bool number_to_element(const number *parsed, const number_rules *rules, int64_t 
             "comma or a thousands separator: write plain decimals, or 0x before hex, or "
             "name a file of bare hex *.hex",
             SHOWN(word));
+    }
+    if (rules->declared != QX_ABSENT) {
+        return to_declared_integer(parsed, rules, element, found);
     }
     return qx_type_in(rules->type, QX_FLOAT_TYPES) ? to_float(parsed, rules, element, found)
                                                    : to_integer(parsed, rules, element, found);

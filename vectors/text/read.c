@@ -1,17 +1,32 @@
 // Reads a tensor's text, and holds it against the type and shape that are expected or stated.
+#include "cleaning.h"
 #include "values.h"
 #include "vectors/tensor_file.h"
 #include "vectors/tensor_text.h"
 #include "vectors/text_decoding.h"
 
 // Whether an array that is declared as one type may be read as another.
-static bool may_read_as(qx_type stated, qx_type type)
+static bool may_read_as(const description *declared, qx_type type)
 {
-    const qx_types bytes = QX_BYTE_TYPES | QX_ONLY(QX_I4);
-    return stated == QX_ABSENT || stated == type ||
-           (qx_type_in(stated, bytes) && qx_type_in(type, bytes)) ||
+    const qx_type stated = declared->type;
+    return stated == QX_ABSENT || stated == type || (stated == QX_I8 && type == QX_I4) ||
+           (declared->holds_bytes && qx_type_in(type, QX_BYTE_TYPES | QX_ONLY(QX_I4))) ||
            (qx_type_in(stated, QX_WIDE_TYPES) && qx_type_in(type, QX_INTEGER_TYPES)) ||
            (stated == QX_F64 && qx_type_in(type, QX_FLOAT_TYPES));
+}
+
+// The type that gives integers their values, unless it is `type` or they are bits of its width.
+static qx_type type_of_values(const description *stated, qx_type type)
+{
+    const size_t bits =
+        stated->type != QX_ABSENT ? qx_type_bits(stated->type) : stated->foreign_bits;
+    if (!qx_type_in(type, QX_INTEGER_TYPES) || bits == 0 || bits == qx_type_bits(type)) {
+        return QX_ABSENT;
+    }
+    if (stated->type == QX_ABSENT) {
+        return QX_I64;
+    }
+    return stated->type;
 }
 
 // A flat list fits any shape of its count, as do lines, unless they are the shape transposed.
@@ -39,11 +54,13 @@ static bool check_shape(const text_array *array, const array_values *read, const
                      spell_shape(shape).text, count, unsure->cause != NULL ? ": " : "",
                      unsure->cause != NULL ? unsure->cause : "");
     }
-    return count == 0 || fits_shape(&read->shape, read->bracketed, shape) ||
+    const bool by_lines = read->lines.rank != 0;
+    const qx_shape *layout = by_lines ? &read->lines : &read->shape;
+    return count == 0 || fits_shape(layout, read->bracketed && !by_lines, shape) ||
            FAULT(found, array->values.start,
                  "the values are laid out as %s, but %s shape is %s (transpose them, or write one "
                  "flat list)",
-                 spell_shape(&read->shape).text, whose, spell_shape(shape).text);
+                 spell_shape(layout).text, whose, spell_shape(shape).text);
 }
 
 static bool settle_shape(const text_array *array, array_values *read, const text_request *request,
@@ -62,8 +79,11 @@ static bool settle_shape(const text_array *array, array_values *read, const text
     }
     result->shape_is_guess = !read->bracketed;
     if (read->unsure.cause != NULL) {
-        return FAULT(found, read->unsure.at, "%s%s", read->unsure.cause,
-                     read->count != 0 ? "; if all is as it should be, give the shape" : "");
+        const char *advice =
+            request->shape_advice != NULL ? request->shape_advice : "give the shape";
+        return read->count == 0 ? FAULT(found, read->unsure.at, "%s", read->unsure.cause)
+                                : FAULT(found, read->unsure.at, "%s; if all is as it should be, %s",
+                                        read->unsure.cause, advice);
     }
     return read->count != 0 || read->bracketed || FAULT(found, NULL, "has no numbers");
 }
@@ -78,12 +98,15 @@ static bool read_array(const text_array *array, const text_request *request, are
         .bits_only = array->stated.holds_bits,
         .unsigned_bytes = qx_type_bits(stated) <= 8,
     };
-    if (!may_read_as(stated, rules.type)) {
+    if (!may_read_as(&array->stated, rules.type)) {
         return FAULT(found, array->values.start, "the values are declared as %s, not %s%s",
                      qx_type_name(stated), qx_type_name(rules.type),
-                     stated == QX_U8 ? " (if they are its bytes, give the binary file)" : "");
+                     array->stated.holds_bytes ? " (if they are its bytes, give the binary file)"
+                                               : "");
     }
     result->type_is_guess = rules.type == QX_ABSENT;
+    rules.declared = type_of_values(&array->stated, rules.type);
+    rules.may_be_real = stated == QX_ABSENT && request->takes_reals;
     if (result->type_is_guess) {
         rules.type = QX_I64;
     }
@@ -107,7 +130,7 @@ static bool read_array(const text_array *array, const text_request *request, are
     return good && settle_shape(array, &read, request, result, found);
 }
 
-static bool read_text(file_bytes text, const text_request *request, arena *memory,
+static bool read_text(file_bytes text, const text_request *request, arena *scratch, arena *memory,
                       text_tensor *result, fault *found)
 {
     if (strlen(text.data) != text.size) {
@@ -119,15 +142,19 @@ static bool read_text(file_bytes text, const text_request *request, arena *memor
     const bool bare_hex = commented ? comment.bare_hex : request->style == TEXT_HEX;
     text_array array;
     bool several = false;
-    if (!clean_text(text.data, found) ||
-        !find_array(text.data, request->name, bare_hex, &array, &several, found)) {
+    log_style style;
+    if (!clean_text(text.data, scratch, &style, found) ||
+        !find_array(text.data, request->name, bare_hex, &array, &several, found) ||
+        !check_line_numbers(&style, array.values, &array.unsure, found)) {
         return false;
     }
+    raise_doubt(&array.unsure, style.unsure.at, style.unsure.cause);
     // The comment knows more than a declaration only of the types that C lacks, and of the shape.
     if (commented && !several) {
         const bool as_bits = array.stated.type == QX_ABSENT;
         array.stated.is_c &= !as_bits; // or its hex would count as values
         array.stated.type = as_bits || comment.type == QX_I4 ? comment.type : array.stated.type;
+        array.stated.holds_bytes = false;
         array.stated.has_shape = true;
         array.stated.shape = comment.shape;
     }
@@ -156,7 +183,7 @@ bool tensor_text_read(const char *bytes, size_t size, const text_request *reques
          PROBLEM(&failure.cause, "is larger than the limit of %zu MiB for text (use .npy)",
                  TEXT_MAX_BYTES >> 20)) &&
         text_decode(bytes, size, &scratch, &text, &failure.cause) &&
-        read_text(text, request, memory, found, &failure);
+        read_text(text, request, &scratch, memory, found, &failure);
     if (!good) {
         *trouble = failure.cause;
         if (failure.at != NULL && text.data != NULL) {

@@ -3,6 +3,8 @@
 
 #define ONLY(gap) ((uint32_t)1 << (gap))
 #define DECIMAL_COMMA "a comma may be a decimal comma or a thousands separator (write 1234.5)"
+#define INDEX_COLUMN "the first column counts up, so it may be an index (remove it)"
+#define HEADER_ROW "the first row counts up from 0, so it may be a header (remove it)"
 
 static bool is_decimal(const number *value)
 {
@@ -44,7 +46,9 @@ static void watch_gap(row_watch *watch, const number *value, unsigned gap)
     watch->split_gaps += split;
     watch->row_gaps |= ONLY(gap);
     watch->row_has_split |= split;
-    watch->row_has_group |= group && gap == GAP_SPACE;
+    watch->row_has_list |= watch->after_split && gap == GAP_COMMA;
+    watch->after_split = split && !group;
+    watch->row_has_group |= group && gap == GAP_SPACE && !watch->only_bytes;
     if (group && gap == GAP_NO_BREAK) {
         raise_doubt(&watch->unsure, value->word.start,
                     "a no-break space may be a thousands separator (write 1234)");
@@ -79,7 +83,9 @@ void watch_line_end(row_watch *watch, unsigned gap)
         return;
     }
     const uint32_t spaces = ONLY(GAP_SPACE) | ONLY(GAP_NO_BREAK) | ONLY(GAP_SPACE | GAP_NO_BREAK);
-    if (watch->row_has_split && watch->row_gaps != ONLY(GAP_COMMA)) {
+    const uint32_t matlab = ONLY(GAP_COMMA) | ONLY(GAP_SEMICOLON) | ONLY(GAP_SEMICOLON | GAP_SPACE);
+    const uint32_t harmless = watch->row_has_list ? matlab : ONLY(GAP_COMMA);
+    if (watch->row_has_split && (watch->row_gaps & ~harmless) != 0) {
         raise_doubt(&watch->unsure, watch->row_start, DECIMAL_COMMA);
     }
     if (watch->row_has_group && (watch->row_gaps & ~spaces) != 0) {
@@ -98,6 +104,7 @@ void watch_line_end(row_watch *watch, unsigned gap)
     watch->in_row = 0;
     watch->row_gaps = 0;
     watch->row_has_split = watch->row_has_group = false;
+    watch->row_has_list = watch->after_split = false;
 }
 
 // Lines that merely wrap: all but the last are full, or they end in commas as in source code.
@@ -117,11 +124,45 @@ static bool names_index(const char *header)
                       "i id idx index row step t time time_ms time_s time_us timestamp ms millis");
 }
 
-void watch_table(row_watch *watch, qx_type type, const char *header)
+// The cells of a line of headings; 0 if it is rather a title. "a, b" needs values with commas.
+static size_t count_headings(const char *header, uint32_t gaps)
 {
-    if (watch->widest == 2 && watch->split_gaps == watch->gaps &&
-        qx_type_in(type, QX_FLOAT_TYPES)) {
+    size_t separators = 0;
+    size_t cells = 0;
+    bool quoted = false;
+    bool tight = false;
+    bool phrases = false;
+    for (const char *at = header; *at != '\0' && *at != '\n'; at++) {
+        quoted ^= *at == '"';
+        if (!quoted && is_among(*at, ",;\t") &&
+            !(*at == '\t' && at != header && is_among(at[-1], ",;\t"))) {
+            separators++;
+            tight |= is_word_part(at[1]) || at[1] == '"';
+        } else if (!is_among(*at, BLANKS)) {
+            cells = separators + 1;
+            phrases |= !quoted && at[1] == ' ' && is_word_part(at[2]);
+        }
+    }
+    const bool with_cells = (gaps & ~(ONLY(GAP_SPACE) | ONLY(GAP_NO_BREAK))) != 0;
+    return cells > 1 && (tight || (!phrases && with_cells)) ? cells : 0;
+}
+
+void watch_table(row_watch *watch, const number_rules *rules, const char *header)
+{
+    const qx_type type = rules->type;
+    const size_t headings = header != NULL ? count_headings(header, watch->all_gaps) : 0;
+    const bool may_be_split = watch->widest == 2 && watch->split_gaps == watch->gaps &&
+                              (qx_type_in(type, QX_FLOAT_TYPES) || rules->may_be_real);
+    // "a,b" heads two columns, but "Heat, C" may head one.
+    const char *comma = headings == 2 ? memchr(header, ',', strcspn(header, "\n")) : NULL;
+    if (may_be_split && (comma == NULL || comma[1] == ' ')) {
         raise_doubt(&watch->unsure, watch->first, DECIMAL_COMMA);
+    }
+    if (headings != 0 && watch->rows != 0 && headings != watch->columns) {
+        raise_doubt(
+            &watch->unsure, watch->first,
+            "this row has another number of values than the header has columns, so a cell may be "
+            "missing, or split by a decimal comma");
     }
     if (watch->rows > 1 && watch->gaps != 0 && watch->group_gaps == watch->gaps &&
         watch->widest <= 3 && qx_type_bits(type) > 8) {
@@ -138,13 +179,37 @@ void watch_table(row_watch *watch, qx_type type, const char *header)
             "this row's length differs from the first's, so a cell may be missing or split");
     }
     if (watch->columns > 1 && watch->rows > (header != NULL ? 1 : 2) && !watch->breaks_index) {
-        raise_doubt(&watch->unsure, watch->first,
-                    "the first column counts up, so it may be an index (remove it)");
+        raise_doubt(&watch->unsure, watch->first, INDEX_COLUMN);
     }
     if (watch->columns > 1 && watch->rows > 1 && !watch->breaks_header) {
-        raise_doubt(&watch->unsure, watch->first,
-                    "the first row counts up from 0, so it may be a header (remove it)");
+        raise_doubt(&watch->unsure, watch->first, HEADER_ROW);
     }
+}
+
+const char *numbering_cause(const row_watch *watch)
+{
+    if (!watch->breaks_header && (watch->rows != 0 ? watch->columns : watch->in_row) > 2) {
+        return HEADER_ROW;
+    }
+    return !watch->breaks_index && watch->columns > 1 && watch->rows > 2 ? INDEX_COLUMN : NULL;
+}
+
+void watch_matrix_row_end(matrix_watch *watch, const char *at)
+{
+    if (watch->in_row == 0) {
+        return;
+    }
+    if (watch->rows++ == 0) {
+        watch->columns = watch->in_row;
+    } else if (watch->in_row != watch->columns && watch->uneven == NULL) {
+        watch->uneven = at;
+    }
+    watch->in_row = 0;
+}
+
+bool is_matrix(const matrix_watch *watch)
+{
+    return watch->has_semicolon && (watch->columns > 1 || watch->uneven != NULL);
 }
 
 void watch_hex_table(row_watch *watch)

@@ -13,8 +13,23 @@ enum {
     GAP_SEMICOLON = 16,
 };
 
+// The rows of one list, where semicolons or the ends of lines part them as in MATLAB.
+typedef struct matrix_watch {
+    size_t in_row;
+    size_t rows;
+    size_t columns; // of the first row
+    bool has_semicolon;
+    const char *uneven; // the end of the first row of another length
+} matrix_watch;
+
+void watch_matrix_row_end(matrix_watch *watch, const char *at);
+
+// Whether semicolons part rows, and not single items.
+bool is_matrix(const matrix_watch *watch);
+
 // All zero is the start.
 typedef struct row_watch {
+    bool only_bytes; // set by the caller: no value has thousands
     doubt unsure;
     size_t rows;
     size_t columns; // of the first row
@@ -25,6 +40,8 @@ typedef struct row_watch {
     const char *row_start;
     uint32_t row_gaps;  // a set of sets of GAP_ flags
     bool row_has_split; // a comma that may be inside a number
+    bool after_split;   // the last gap is such a comma, and no thousands separator
+    bool row_has_list;  // as in 5,7,9, which no number has
     bool row_has_group; // a space that may be
 
     uint32_t all_gaps;
@@ -48,7 +65,10 @@ void watch_value(row_watch *watch, const number *value, unsigned gap);
 void watch_line_end(row_watch *watch, unsigned gap);
 
 // The doubts about values without brackets, once all their lines have ended.
-void watch_table(row_watch *watch, qx_type type, const char *header);
+void watch_table(row_watch *watch, const number_rules *rules, const char *header);
+
+// That the first row or column, as far as it was seen, may only number the others; else NULL.
+const char *numbering_cause(const row_watch *watch);
 
 // The same for bare hex.
 void watch_hex_table(row_watch *watch);

@@ -1,12 +1,13 @@
 // Walks over an array's values, separators and brackets.
 #include "values.h"
 
+#include "element.h"
 #include "rows.h"
-#include "vectors/floats.h"
 
 typedef struct level {
     char closer;
     size_t items;
+    matrix_watch matrix;
 } level;
 
 typedef struct walk {
@@ -26,21 +27,9 @@ typedef struct walk {
     const char *empty_cell;          // an error if a value follows on its line
     unsigned gap;
     row_watch watch;
-    bool has_negative;
-    bool has_unsigned;
+    const char *matrix; // where the first list with rows between semicolons ends
+    element_reader elements;
 } walk;
-
-size_t most_values(span values)
-{
-    size_t count = 0;
-    bool inside = false;
-    for (const char *at = values.start; at < values.end; at++) {
-        const bool part = is_word_part(*at);
-        count += part && !inside;
-        inside = part;
-    }
-    return count;
-}
 
 static bool refuse_empty_cell(walk *in, const char *at)
 {
@@ -54,7 +43,11 @@ static bool start_item(walk *in, const char *at)
     if (in->empty_cell != NULL) {
         return refuse_empty_cell(in, in->empty_cell);
     }
-    in->levels[in->depth].items++;
+    level *list = &in->levels[in->depth];
+    list->items++;
+    list->matrix.in_row++;
+    list->matrix.has_semicolon |=
+        (in->gap & GAP_SEMICOLON) != 0 && in->depth == 0 && in->watch.in_row != 0;
     return in->read->count == 0 || in->depth <= in->deepest ||
            FAULT(in->found, at, "the brackets nest unevenly");
 }
@@ -79,6 +72,25 @@ static bool open_bracket(walk *in, const char *at)
     return true;
 }
 
+static bool end_rows(walk *in, const char *at)
+{
+    matrix_watch *rows = &in->levels[in->depth].matrix;
+    watch_matrix_row_end(rows, at);
+    watch_line_end(&in->watch, in->depth == 0 ? in->gap : 0);
+    if (!is_matrix(rows)) {
+        return true;
+    }
+    in->matrix = in->matrix != NULL ? in->matrix : at;
+    const doubt *unsure = &in->watch.unsure;
+    if (rows->uneven != NULL && unsure->cause != NULL) {
+        return FAULT(in->found, unsure->at, "%s", unsure->cause);
+    }
+    return rows->uneven == NULL ||
+           FAULT(in->found, rows->uneven,
+                 "the rows between semicolons differ in length: the first has %zu items",
+                 rows->columns);
+}
+
 static bool close_bracket(walk *in, const char *at)
 {
     const level *list = &in->levels[in->depth];
@@ -91,48 +103,12 @@ static bool close_bracket(walk *in, const char *at)
                      list->items, *length - 1);
     }
     *length = list->items + 1;
-    in->depth--;
-    in->after_item = true;
-    watch_line_end(&in->watch, 0);
-    return in->empty_cell == NULL || refuse_empty_cell(in, in->empty_cell);
-}
-
-static double value_of(qx_type type, int64_t element)
-{
-    return qx_type_in(type, QX_FLOAT_TYPES) ? float_value(type, element) : (double)element;
-}
-
-// A cast to another type than the tensor's must leave the value as it is.
-static bool check_cast(walk *in, const number *value, qx_type cast, int64_t element)
-{
-    const number_rules rules = {.type = cast, .hex_is_value = true, .unsigned_bytes = true};
-    int64_t cast_element = 0;
-    if (!number_to_element(value, &rules, &cast_element, in->found)) {
+    if (!end_rows(in, at)) {
         return false;
     }
-    const double cast_value = value_of(cast, cast_element);
-    return cast_value == value_of(in->rules->type, element) || value->form == NUMBER_NAMED ||
-           (qx_type_bits(cast) == 8 && qx_type_bits(in->rules->type) == 8) ||
-           FAULT(in->found, value->word.start, "'%.*s' is another value as %s: give that type",
-                 SHOWN(value->word), qx_type_name(cast));
-}
-
-static bool check_integer(walk *in, const number *value, int64_t element)
-{
-    if (value->form != NUMBER_BITS && element < 0) {
-        in->has_negative |= value->negative;
-        in->has_unsigned |= !value->negative;
-    }
-    if (value->fraction_length == 3 && value->whole_length <= 3 && element != 0 &&
-        qx_type_bits(in->rules->type) > 8 && value->word.end[-4] == '.') {
-        return FAULT(in->found, value->word.start,
-                     "the point of '%.*s' may be a thousands separator: write a plain integer",
-                     SHOWN(value->word));
-    }
-    return !(in->has_negative && in->has_unsigned) ||
-           FAULT(in->found, value->word.start,
-                 "with '%.*s', the values are both below 0 and above 127, so they are no i8",
-                 SHOWN(value->word));
+    in->depth--;
+    in->after_item = true;
+    return in->empty_cell == NULL || refuse_empty_cell(in, in->empty_cell);
 }
 
 static bool take_number(walk *in, span word, qx_type cast)
@@ -157,10 +133,10 @@ static bool take_number(walk *in, span word, qx_type cast)
     if (in->depth != in->deepest) {
         return FAULT(in->found, word.start, "'%.*s' stands among lists", SHOWN(word));
     }
-    if (!number_to_element(&value, in->rules, &element, in->found) ||
-        (cast != QX_ABSENT && cast != type && !check_cast(in, &value, cast, element)) ||
-        (qx_type_in(type, QX_INTEGER_TYPES) && !check_integer(in, &value, element))) {
-        return false;
+    if (!read_element(&in->elements, &value, cast, &element)) {
+        const char *numbering = in->depth == 0 ? numbering_cause(&in->watch) : NULL;
+        const problem cause = in->found->cause;
+        return numbering != NULL && FAULT(in->found, word.start, "%s; %s", cause.text, numbering);
     }
     if (in->read->count < in->room) {
         qx_store_element(type, in->data, in->read->count, element);
@@ -231,6 +207,11 @@ static const char *take_item(walk *in, const char *at)
 // False if the character is no separator.
 static bool take_separator(walk *in, const char *at)
 {
+    if (*at == ';' || *at == '\n') {
+        matrix_watch *rows = &in->levels[in->depth].matrix;
+        rows->has_semicolon |= *at == ';' && in->depth != 0;
+        watch_matrix_row_end(rows, at);
+    }
     if (*at == ' ') {
         in->gap |= GAP_SPACE;
     } else if (*at == ',' || *at == ';') {
@@ -269,7 +250,15 @@ static bool finish(walk *in)
     if (in->deepest + has_rows > QX_MAX_RANK) {
         return FAULT(in->found, start, "brackets nest deeper than the limit of %d", QX_MAX_RANK);
     }
-    watch_line_end(&in->watch, in->gap);
+    if (!end_rows(in, in->array->values.end)) {
+        return false;
+    }
+    if (in->matrix != NULL && in->deepest != 0 && (in->deepest > 1 || has_rows)) {
+        return FAULT(in->found, in->matrix,
+                     "both semicolons and brackets make rows: use only one of them");
+    }
+    const row_watch *lines = &in->watch;
+    const bool table = !lines->ragged && lines->rows > 1 && lines->columns > 1;
     read->bracketed = in->deepest != 0;
     if (read->bracketed) {
         in->lengths[0] = in->levels[0].items + 1;
@@ -277,15 +266,19 @@ static bool finish(walk *in)
             read->shape.dims[read->shape.rank++] = in->lengths[i] - 1;
         }
     } else {
-        const row_watch *lines = &in->watch;
-        const bool table = !lines->ragged && lines->rows > 1 && lines->columns > 1;
         read->shape =
             table ? (qx_shape){2, {lines->rows, lines->columns}} : (qx_shape){1, {read->count}};
         if (in->array->stated.bare_hex) {
             watch_hex_table(&in->watch);
         } else {
-            watch_table(&in->watch, in->rules->type, in->array->header);
+            watch_table(&in->watch, in->rules, in->array->header);
         }
+    }
+    if (in->matrix != NULL) {
+        const matrix_watch *rows = &in->levels[in->deepest].matrix;
+        read->shape = (qx_shape){2, {rows->rows, rows->columns}};
+    } else if (in->deepest == 1 && !has_rows && table && lines->row_lacks_comma) {
+        read->lines = (qx_shape){2, {lines->rows, lines->columns}};
     }
     if (in->watch.unsure.cause != NULL) {
         read->unsure = in->watch.unsure;
@@ -303,7 +296,9 @@ bool read_values(const text_array *array, const number_rules *rules, bool intege
                .data = data,
                .room = room,
                .read = read,
-               .found = found};
+               .found = found,
+               .watch.only_bytes = qx_type_bits(rules->type) <= 8 && !rules->may_be_real,
+               .elements = {.rules = rules, .is_c = array->stated.is_c, .found = found}};
     for (const char *at = array->values.start; at < array->values.end;) {
         at = take_separator(&in, at) ? at + 1 : take_item(&in, at);
         if (at == NULL) {

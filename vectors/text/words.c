@@ -58,3 +58,15 @@ void blank_out(char *start, const char *end)
         *start = *start == '\n' ? '\n' : ' ';
     }
 }
+
+size_t most_values(span values)
+{
+    size_t count = 0;
+    bool inside = false;
+    for (const char *at = values.start; at < values.end; at++) {
+        const bool part = is_word_part(*at);
+        count += part && !inside;
+        inside = part;
+    }
+    return count;
+}

@@ -109,17 +109,10 @@ bool span_among(span text, const char *list);
 // The type that C, NumPy, PyTorch or qx means by a name; QX_ABSENT if it isn't one of ours.
 qx_type type_named(span name);
 
+// The words of a text: no fewer than its values, and no more unless it has casts or addresses.
+size_t most_values(span values);
+
 // Overwrites all but the ends of lines with spaces.
 void blank_out(char *start, const char *end);
-
-// Whether a line starts with a time such as "[  1.234]".
-bool has_uptimes(const char *text);
-
-// Of the timestamps and log levels that start a line. `timed` is has_uptimes of its text.
-size_t log_prefix_length(const char *line, bool timed);
-
-// Blanks out comments and log prefixes, and respells Unicode's minus signs, spaces and quotes.
-// Every line keeps its number.
-bool clean_text(char *text, fault *found);
 
 #endif

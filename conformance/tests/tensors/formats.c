@@ -144,6 +144,19 @@ Test(formats, integers_in_text_are_codes_and_fractions_are_real_values)
                    "--input-type f32 or --input-type i8");
 }
 
+Test(formats, a_data_set_in_doubt_is_refused_with_advice_that_works)
+{
+    const char *const run = TWO_INPUTS "--input x.csv --input x.csv -o csv:- -o /dev/null";
+    write_text("x.csv", "0,5\n0,5\n0,5\n0,5\n");
+    expect_refusal(run, "x.csv:1: a comma may be a decimal comma");
+    expect_refusal(run, "start the file with the line '# tensor: i8 [N, 4]'");
+    write_text("x.csv", "# tensor: i8 [3, 4]\n0,5\n0,5\n0,5\n0,5\n0,5\n0,5\n");
+    cr_expect_str_eq(expect_success(run), "0,10,0,10\n0,10,0,10\n0,10,0,10\n");
+    expect_refusal("(seq -s, 0 767; yes 0.5 | head -768 | paste -sd,) | qx run " SAMPLE_MODEL
+                   " --input -",
+                   "input:1: the first row counts up from 0, so it may be a header");
+}
+
 Test(formats, a_column_of_labels_does_not_shift_the_samples)
 {
     expect_refusal("yes 1,2,3,4,9 | head -4 >x.csv; " TWO_INPUTS "--input x.csv --input x.csv",

@@ -3,19 +3,6 @@
 
 #include "reading.h"
 
-#define AS(element) {.type = QX_##element}
-#define HEX(element) {.type = QX_##element, .style = TEXT_HEX}
-#define SHAPED(element, rank, ...)                                                                 \
-    {                                                                                              \
-        .type = QX_##element, .shape = &(qx_shape)                                                 \
-        {                                                                                          \
-            rank,                                                                                  \
-            {                                                                                      \
-                __VA_ARGS__                                                                        \
-            }                                                                                      \
-        }                                                                                          \
-    }
-#define NAMED(wanted) {.type = QX_I8, .name = (wanted)}
 #define TABLE "i8 [2, 3]: 5 -2 3 40 -128 127"
 
 Test(pasted, every_spelling_of_a_table_is_the_same_tensor)
@@ -40,9 +27,9 @@ Test(pasted, every_spelling_of_a_table_is_the_same_tensor)
         "((np.int8(5), np.int8(-2), 3), (40, -128, 127))",
         "{\"shape\": [2, 3], \"data\": [[5, -2, 3], [40, -128, 127]]}",
         "{5, -2, 3},\n{40, -128, 127},\n",
-        "#include <stdint.h>\n#define N 6\nstatic const int8_t w1[2][3] "
-        "__attribute__((aligned(16)))"
-        " = {\n{5, (int8_t)0xfe, 3u},\n{40L, (signed char)(-128), (127),},\n};\n",
+        ("#include <stdint.h>\n#define N 6\nstatic const int8_t w1[2][3] "
+         "__attribute__((aligned(16)))"
+         " = {\n{5, (int8_t)0xfe, 3u},\n{40L, (signed char)(-128), (127),},\n};\n"),
         ("extern \"C\" {\nconst int n = 6;\nalignas(16) const int8_t\nw[2][1 * 3]\nPROGMEM =\n"
          "{5, -2, 3, 40, -128, 127};\n}\n"),
         "#define W2 {{5, -2, 3}, \\\n {40, -128, 127}}\n",
@@ -52,6 +39,27 @@ Test(pasted, every_spelling_of_a_table_is_the_same_tensor)
         "2025-01-02 03:04:05,678 - INFO - out: 5 -2 3\n[INFO] out: 40 -128 127\n",
         "\033[0;32mI (123) app: 5 -2 3\033[0m\n\033[0;32mI (124) app: 40 -128 127\033[0m\n",
         "[00:00:01.234,567] <inf> app: 5 -2 3\n[00:00:01.235,000] <inf> app: 40 -128 127\n",
+        "2026-12-25 16:26:46,161 5 -2 3\n2026-12-25 16:26:46,162\t40 -128 127\n",
+        "2026-12-25 16:26:46,961,5,-2,3\n2026-12-25 16:26:47,002,40,-128,127\n",
+        "2026-12-25 16:26:46,161 - INFO - 5 -2 3\n2026-12-25 16:26:46,162 - INFO - 40 -128 127\n",
+        "16:26:46,5,-2,3\n16:26:47,40,-128,127\n",
+        "12:00:01.250 - 5 -2 3\n12:00:01.251 - 40 -128 127\n",
+        "12:00:01,250 -> 5 -2 3\n12:00:01,251 -> 40 -128 127\n",
+        "12:00:01,25 | 5 -2 3\n12:00:01,26: 40 -128 127\n",
+        "[0] 5 -2 3\n[1] 40 -128 127\n",
+        "[1] 5 -2 3\n[4] 40 -128 127\n",
+        "[1200] 5 -2 3\n[1210] 40 -128 127\n",
+        "[0] out: 5 -2 3\n[0] busy\n[1] out: 40 -128 127\n",
+        "A = [5 -2 3; 40 -128 127];",
+        "A = [5, -2, 3;\n 40, -128, 127;\n];",
+        "5 -2 3; 40 -128 127",
+        "(gdb) p/d out[0]@2\n$12 = {{5, -2, 3}, {40, -128, 127}}\n(gdb) ",
+        "Layer 1\n5 -2 3\n40 -128 127\n",
+        "Weights of layer 3,,\na,b,c\n5,-2,3\n40,-128,127\n",
+        "Output 2\n5 -2 3\n40 -128 127\n",
+        "Weights, as trained\n5,-2,3\n40,-128,127\n",
+        "\"a, left\",b (mV),c,\n5,-2,3\n40,-128,127\n",
+        "\u7b2c1\u5c42\n5 -2 3\n40 -128 127\n",
         "took: 12 ms\noutput (n=6):\n5 -2 3\n40 -128 127\n",
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {

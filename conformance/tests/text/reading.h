@@ -10,6 +10,21 @@ typedef struct text_example {
     text_request request;
 } text_example;
 
+// Requests.
+#define AS(element) {.type = QX_##element}
+#define HEX(element) {.type = QX_##element, .style = TEXT_HEX}
+#define SHAPED(element, rank, ...)                                                                 \
+    {                                                                                              \
+        .type = QX_##element, .shape = &(qx_shape)                                                 \
+        {                                                                                          \
+            rank,                                                                                  \
+            {                                                                                      \
+                __VA_ARGS__                                                                        \
+            }                                                                                      \
+        }                                                                                          \
+    }
+#define NAMED(wanted) {.type = QX_I8, .name = (wanted)}
+
 void expect_outcomes(const text_example *examples, size_t count);
 
 #define EXPECT_OUTCOMES(examples) expect_outcomes(examples, sizeof(examples) / sizeof *(examples))

@@ -103,8 +103,8 @@ Test(round_trips, decoration_changes_no_value)
     for (int round = 0; round < 3000; round++) {
         arena memory = {0};
         const qx_tensor tensor = random_tensor(&memory);
-        const text_request request = {"t", (text_style)below(4), tensor.type, &tensor.shape, NULL,
-                                      0};
+        const text_request request = {
+            "t", (text_style)below(4), tensor.type, &tensor.shape, NULL, 0, false, NULL};
         char *clean = written(&tensor, request.style, "w");
         const char *text = decorated(clean, &memory);
         const size_t size = strlen(text);

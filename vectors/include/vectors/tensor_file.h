@@ -51,6 +51,10 @@ typedef struct tensor_request {
     const qx_shape *shape;
     // Without `type`, for text that states none. Raw bytes never get a type by default.
     qx_type text_type;
+    // Real values would do as well as the integers of `type`, so "0,5" in a text may be one.
+    bool takes_reals;
+    // How to settle a doubt about a text, where no option gives its shape; else NULL.
+    const char *shape_advice;
 } tensor_request;
 
 // Reads a tensor into row-major data in the processor's byte order, with the request's type and

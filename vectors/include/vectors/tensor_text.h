@@ -24,6 +24,8 @@ typedef struct text_request {
     const qx_shape *shape; // NULL if unknown
     const char *name;      // of the array or label to read where there are several, or NULL
     size_t max_bytes;      // of the tensor's data; 0 for no limit but that of the text
+    bool takes_reals;      // these two as in tensor_request
+    const char *shape_advice;
 } text_request;
 
 typedef struct text_tensor {
@@ -36,7 +38,7 @@ typedef struct text_tensor {
 } text_tensor;
 
 // Reads UTF-8 or UTF-16 `bytes`, and leaves them as they are. False on bad or ambiguous input, with
-// "path:line: cause" in `trouble`.
+// "path:line: cause" in `trouble`; then `found` has at most the type that was tried.
 bool tensor_text_read(const char *bytes, size_t size, const text_request *request, arena *memory,
                       text_tensor *found, problem *trouble);
 
