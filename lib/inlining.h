@@ -9,8 +9,10 @@
 #endif
 
 // Marks a function that is written once and specialized by each caller's constant arguments.
-// A build for size keeps one copy, which takes them at run time.
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+// A build for size keeps one copy, which takes them at run time. So does one with GCC's sanitizers,
+// which would take minutes over the copies.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) &&                   \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define QX_SPECIALIZED static inline __attribute__((always_inline))
 #else
 #define QX_SPECIALIZED static inline

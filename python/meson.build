@@ -24,7 +24,7 @@ if not installs_python
   endif
   if get_option('b_sanitize') == 'none'
     test('python', python, args: files('tests/install_and_test.py'), protocol: 'tap',
-         suite: 'packaging', timeout: 900)
+         suite: 'packaging', priority: 1, timeout: 900)
   endif
   subdir_done()
 endif

@@ -99,6 +99,7 @@ foreach topic, sources : criterion_tests
   test(topic, program, args: ['--tap', '--jobs=1'], protocol: 'tap', env: test_environment,
        depends: [qx, qx_simde_if_built, qx_bench, board, bad_port, no_port, fragile_port, mistaken,
                  mistaken_port],
+       priority: topic in ['explanations', 'generators'] ? 1 : 0, # the longest
        timeout: 600)
 endforeach
 
