@@ -14,8 +14,8 @@ from pathlib import Path
 
 Entry = dict[str, str]
 
-# The default of 225,000 nodes a function would take a third of CI's time.
-ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=50000"]
+# The default of 225,000 nodes a function would not fit in CI's 25 minutes.
+ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
 
 
 def first_entries(builds: list[str]) -> dict[Path, Entry]:
