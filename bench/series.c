@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "../lib/x86/tuning.h"
 #include "buffers.h"
 #include "core/names.h"
 #include "recipes.h"
@@ -12,8 +13,7 @@ enum {
     REST = -2,    // what brings the shape to about TOTAL elements
     TIMES_8 = -3, // 8 * n
     TOTAL = 16384,
-    LAST_DENSE = 72,
-    STREAMING_BYTES = 14 << 20 // as in lib/x86/tuning.h
+    LAST_DENSE = 72
 };
 
 // clang-format off
@@ -25,7 +25,7 @@ enum {
 #define FLAT(name, op, input_bytes, output_bytes) \
     SHAPE(name "/n", op, 65536, N), \
     {name "/n-streaming", QX_OP_##op, STREAMED_SIZE, \
-     STREAMING_BYTES / ((input_bytes) + (output_bytes)), {{N}}}, \
+     QX_STREAMING_BYTES / ((input_bytes) + (output_bytes)), {{N}}}, \
     OFFSETS(name, op, input_bytes, output_bytes, 4096)
 #define CHANNELS(name, op) \
     SHAPE(name "-channels/*xnx1", op, 4096, REST, N, 1), \

@@ -26,6 +26,9 @@ typedef struct arguments {
 // Prints "qx: " and the message, with control characters escaped, and exits with status 2.
 __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
 
+// Completes the set of output files, or fails.
+void commit_outputs(void);
+
 // Fails with "unknown WHAT 'TEXT'", the nearest of `names` if one is near, and the list of them.
 _Noreturn void fail_unknown(const char *what, const char *text, const qx_names *names);
 

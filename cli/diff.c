@@ -68,10 +68,7 @@ static int diff(const arguments *given)
     print_model_diff(page != NULL && output_is_stdout(page_path) ? stderr : stdout, &found);
     if (page != NULL) {
         write_diff_page(page, &found, model->path, argument_text(given, "--against"));
-        problem trouble;
-        if (!output_commit(&trouble)) {
-            fail("%s", trouble.text);
-        }
+        commit_outputs();
     }
     return model_diff_agrees(&found) ? 0 : EXIT_MISMATCH;
 }

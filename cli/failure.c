@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "arguments.h"
+#include "vectors/output_file.h"
 #include "vectors/problem.h"
 
 void fail(const char *format, ...)
@@ -24,4 +25,12 @@ void fail_unknown(const char *what, const char *text, const qx_names *names)
     problem trouble;
     problem_unknown(&trouble, what, text, names);
     fail("%s", trouble.text);
+}
+
+void commit_outputs(void)
+{
+    problem trouble;
+    if (!output_commit(&trouble)) {
+        fail("%s", trouble.text);
+    }
 }

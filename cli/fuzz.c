@@ -16,11 +16,10 @@ static void write_saved(FILE *stream, const fuzzer *done)
     for (size_t i = 0; i < done->saved_count; i++) {
         jsonl_write_case(stream, &done->saved[i]->vector);
     }
-    problem trouble;
     if (done->saved_count == 0) {
         output_discard();
-    } else if (!output_commit(&trouble)) {
-        fail("%s", trouble.text);
+    } else {
+        commit_outputs();
     }
 }
 

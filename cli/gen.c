@@ -83,9 +83,7 @@ static int run(const arguments *given)
         fail("the suite has no cases for this --op and --profile (not every profile defines every "
              "operation)");
     }
-    if (!output_commit(&trouble)) {
-        fail("%s", trouble.text);
-    }
+    commit_outputs();
     return 0;
 }
 

@@ -22,9 +22,7 @@ static int run_identify(const arguments *given)
     if (json != NULL) {
         write_identity_json(json, found);
     }
-    if (!output_commit(&trouble)) {
-        fail("%s", trouble.text);
-    }
+    commit_outputs();
     size_t answers = 0;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         answers += found->of[op].whole.answers;

@@ -83,10 +83,7 @@ static void write_reports(FILE *const streams[], const result_log *log, const ve
     if (streams[HTML] != NULL) {
         write_verify_page(streams[HTML], page, run, inquiry);
     }
-    problem trouble;
-    if (!output_commit(&trouble)) {
-        fail("%s", trouble.text);
-    }
+    commit_outputs();
 }
 
 // An exported folder knows its cases, so they serve unless others are named.

@@ -27,6 +27,7 @@ runner_sources = files(
   'explain/identity.c',
   'explain/identity_report.c',
   'explain/matches.c',
+  'explain/matches_json.c',
   'explain/patterns.c',
   'explain/shrink.c',
   'explain/traits.c',

@@ -56,8 +56,9 @@ static const char *type_meant(const char *text, const qx_names *names)
 
 const char *nearest_name(const char *text, const qx_names *names)
 {
-    if (type_meant(text, names) != NULL) {
-        return type_meant(text, names);
+    const char *type = type_meant(text, names);
+    if (type != NULL) {
+        return type;
     }
     const char *nearest = NULL;
     size_t fewest = strlen(text) / 3 + 2;

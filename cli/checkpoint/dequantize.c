@@ -42,8 +42,7 @@ static bool find_scales(const rewriting *job, size_t index, size_t *scales)
         find_companion(job, index, ZERO_POINT_SUFFIX, &zero_points) ||
         !qx_type_in(safetensors_entry_at(job->input, *scales)->type, QX_FLOAT_TYPES)) {
         fail("%s: is not I8 with a float NAME_scale and no zero points (copy it with --keep, or "
-             "convert "
-             "it alone as FILE:TENSOR)",
+             "convert it alone as FILE:TENSOR)",
              place_of(job, index));
     }
     (void)channels_of(job, index, *scales);

@@ -142,14 +142,6 @@ FILE *open_output(const arguments *given, const char *path)
     return stream;
 }
 
-void commit_outputs(void)
-{
-    problem trouble;
-    if (!output_commit(&trouble)) {
-        fail("%s", trouble.text);
-    }
-}
-
 // Loaders map the file and need each tensor aligned, but the format allows no padding. So those
 // whose size is a multiple of 8 bytes go first, then of 4, of 2, and the rest.
 static void order_for_alignment(rewriting *job)

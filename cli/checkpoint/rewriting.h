@@ -57,8 +57,7 @@ typedef void part_maker(const rewriting *job, size_t source, qx_tensor parts[MAX
 // Writes the planned tensors to --output. False if a write failed, which commit_outputs then tells.
 bool write_pieces(rewriting *job, part_maker *make, void *own);
 
-// Adds a file to the set of outputs; completes that set.
+// Adds a file to the set of outputs.
 FILE *open_output(const arguments *given, const char *path);
-void commit_outputs(void);
 
 #endif

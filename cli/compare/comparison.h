@@ -7,6 +7,7 @@
 
 #define MAX_PHRASES 24
 #define SIZE_CLASSES 65
+#define FEWEST 3 // differences that a shift, or a relation between values, must account for
 
 typedef struct operand {
     tensor_source source;
@@ -39,6 +40,11 @@ typedef struct comparison {
     size_t phrase_count;
     const char *phrases[MAX_PHRASES];
 } comparison;
+
+static inline bool has_floats(const comparison *both)
+{
+    return qx_type_in(both->type, QX_FLOAT_TYPES);
+}
 
 static inline int64_t got_at(const comparison *both, size_t element)
 {

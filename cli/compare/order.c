@@ -1,7 +1,6 @@
 // Finds whether one tensor has the other's values in other places.
 #include "comparison.h"
 
-#define FEWEST 3 // differences that a shift must account for
 #define FARTHEST_SHIFT 64
 #define MAX_PERMUTED_RANK 6
 

@@ -6,7 +6,6 @@
 #include "vectors/floats.h"
 
 #define CHANCE 0.01 // the most that a pattern's odds may be, if differences struck at random
-#define FEWEST 3    // differences that a relation between values must hold for
 
 static void say(comparison *both, const char *phrase)
 {
@@ -15,14 +14,9 @@ static void say(comparison *both, const char *phrase)
     }
 }
 
-static bool is_float(const comparison *both)
-{
-    return qx_type_in(both->type, QX_FLOAT_TYPES);
-}
-
 static bool is_nan(const comparison *both, int64_t bits)
 {
-    return is_float(both) && isnan(float_value(both->type, bits));
+    return has_floats(both) && isnan(float_value(both->type, bits));
 }
 
 // The judge and the explainer take a call. One that only moves elements adds no arithmetic.
@@ -83,7 +77,7 @@ static uint64_t low_bits(const comparison *both, int64_t value)
 
 static bool both_zero(const comparison *both, int64_t got, int64_t want)
 {
-    return is_float(both) && float_value(both->type, got) == 0 &&
+    return has_floats(both) && float_value(both->type, got) == 0 &&
            float_value(both->type, want) == 0;
 }
 
@@ -95,14 +89,14 @@ static bool both_nan(const comparison *both, int64_t got, int64_t want)
 static bool flushed(const comparison *both, int64_t got, int64_t want)
 {
     const int exponent = both->type == QX_F64 ? -1022 : both->type == QX_F16 ? -14 : -126;
-    return is_float(both) && float_value(both->type, got) == 0 &&
+    return has_floats(both) && float_value(both->type, got) == 0 &&
            fabs(float_value(both->type, want)) < ldexp(1, exponent);
 }
 
 static bool negated(const comparison *both, int64_t got, int64_t want)
 {
-    return is_float(both) ? low_bits(both, got ^ want) == top_bit(both)
-                          : (uint64_t)got + (uint64_t)want == 0;
+    return has_floats(both) ? low_bits(both, got ^ want) == top_bit(both)
+                            : (uint64_t)got + (uint64_t)want == 0;
 }
 
 static bool top_bit_flipped(const comparison *both, int64_t got, int64_t want)
@@ -112,7 +106,7 @@ static bool top_bit_flipped(const comparison *both, int64_t got, int64_t want)
 
 static bool same_byte(const comparison *both, int64_t got, int64_t want)
 {
-    return !is_float(both) && got >= INT8_MIN && got <= UINT8_MAX && want >= INT8_MIN &&
+    return !has_floats(both) && got >= INT8_MIN && got <= UINT8_MAX && want >= INT8_MIN &&
            want <= UINT8_MAX && (uint8_t)got == (uint8_t)want;
 }
 
@@ -126,7 +120,7 @@ static bool same_offset(const comparison *both, int64_t got, int64_t want)
 {
     const int64_t first_got = got_at(both, both->first);
     const int64_t first_want = want_at(both, both->first);
-    return !is_float(both) && (got > want) == (first_got > first_want) &&
+    return !has_floats(both) && (got > want) == (first_got > first_want) &&
            (uint64_t)got - (uint64_t)want == (uint64_t)first_got - (uint64_t)first_want;
 }
 
@@ -139,13 +133,13 @@ static bool same_got(const comparison *both, int64_t got, int64_t want)
 static bool wants_negative(const comparison *both, int64_t got, int64_t want)
 {
     (void)got;
-    return is_float(both) ? float_value(both->type, want) < 0 : want < 0;
+    return has_floats(both) ? float_value(both->type, want) < 0 : want < 0;
 }
 
 static bool wants_positive(const comparison *both, int64_t got, int64_t want)
 {
     (void)got;
-    return is_float(both) ? float_value(both->type, want) > 0 : want > 0;
+    return has_floats(both) ? float_value(both->type, want) > 0 : want > 0;
 }
 
 typedef bool (*relation)(const comparison *both, int64_t got, int64_t want);
@@ -204,9 +198,9 @@ static bool say_relation(comparison *both, arena *memory)
         return true;
     }
     if (both->differing >= FEWEST && all_differences(both, same_got)) {
-        say(both, is_float(both) ? arena_print(memory, "got is always %s there",
-                                               spell_f64(float_value(both->type, got)).text)
-                                 : arena_print(memory, "got is always %" PRId64 " there", got));
+        say(both, has_floats(both) ? arena_print(memory, "got is always %s there",
+                                                 spell_f64(float_value(both->type, got)).text)
+                                   : arena_print(memory, "got is always %" PRId64 " there", got));
     }
     return false;
 }

@@ -7,11 +7,6 @@
 
 #define CONTEXT 2 // elements on each side of a difference
 
-static bool has_floats(const comparison *both)
-{
-    return qx_type_in(both->type, QX_FLOAT_TYPES);
-}
-
 static qx_shape place_of(const qx_shape *shape, size_t element)
 {
     qx_shape place = {.rank = shape->rank};

@@ -3,6 +3,7 @@
 
 #include "conformance/diagnosis.h"
 #include "conformance/identity.h"
+#include "matches_json.h"
 
 #define REPORT_FORMAT 1
 #define OP_WIDTH 21
@@ -95,33 +96,12 @@ void print_identity(FILE *stream, const identity *found)
     }
 }
 
-static json_t *labels_as_json(uint32_t labels)
-{
-    json_t *names = json_array();
-    for (qx_profile label = 0; label < QX_PROFILE_COUNT; label++) {
-        if ((labels & QX_BIT(label)) != 0) {
-            json_array_append_new(names, json_string(qx_profile_name(label)));
-        }
-    }
-    return names;
-}
-
 static json_t *reading_as_json(const reading *read)
 {
-    json_t *mistakes = json_array();
-    for (size_t i = 0; i < read->matching.mistake_count; i++) {
-        const ref_mistake *mistake = read->matching.mistakes[i];
-        json_array_append_new(mistakes, json_pack("{ss ss ss}", "name", mistake->name, "cause",
-                                                  mistake->cause, "fix", mistake->fix));
-    }
-    json_t *pattern = json_array();
-    for (size_t i = 0; i < read->pattern.count; i++) {
-        json_array_append_new(pattern, json_string(read->pattern.phrases[i]));
-    }
     return json_pack("{sI sI so so so}", "answers", (json_int_t)read->answers, "wrong",
                      (json_int_t)read->wrong, "matching_profiles",
-                     labels_as_json(read->matching.profiles), "matching_mistakes", mistakes,
-                     "pattern", pattern);
+                     profiles_as_json(read->matching.profiles), "matching_mistakes",
+                     mistakes_as_json(&read->matching), "pattern", pattern_as_json(&read->pattern));
 }
 
 static json_t *operation_as_json(const op_identity *known)
@@ -133,8 +113,8 @@ static json_t *operation_as_json(const op_identity *known)
         }
     }
     return json_pack("{ss so sI so so}", "label", uses[known->use].name, "right_in",
-                     labels_as_json(known->right), "broke_down", (json_int_t)known->troubles, "all",
-                     reading_as_json(&known->whole), "by_label", labels);
+                     profiles_as_json(known->right), "broke_down", (json_int_t)known->troubles,
+                     "all", reading_as_json(&known->whole), "by_label", labels);
 }
 
 void write_identity_json(FILE *stream, const identity *found)

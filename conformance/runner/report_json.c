@@ -1,6 +1,7 @@
 // The JSON report.
 #include <jansson.h>
 
+#include "../explain/matches_json.h"
 #include "conformance/reports.h"
 
 #define REPORT_FORMAT 1
@@ -62,34 +63,16 @@ static json_t *cases_of(const result_log *log, size_t candidate_index)
 static json_t *finding_as_json(const finding *found, arena *memory)
 {
     json_t *ops = json_array();
-    json_t *asked = json_array();
-    json_t *profiles = json_array();
-    json_t *mistakes = json_array();
-    json_t *pattern = json_array();
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         json_array_append_new(ops,
                               (found->ops >> op & 1) != 0 ? json_string(qx_op_name(op)) : NULL);
     }
-    for (qx_profile each = 0; each < QX_PROFILE_COUNT; each++) {
-        json_array_append_new(asked, (found->profiles & QX_BIT(each)) != 0
-                                         ? json_string(qx_profile_name(each))
-                                         : NULL);
-        json_array_append_new(profiles, (found->matching.profiles & QX_BIT(each)) != 0
-                                            ? json_string(qx_profile_name(each))
-                                            : NULL);
-    }
-    for (size_t i = 0; i < found->matching.mistake_count; i++) {
-        const ref_mistake *mistake = found->matching.mistakes[i];
-        json_array_append_new(mistakes, json_pack("{ss ss ss}", "name", mistake->name, "cause",
-                                                  mistake->cause, "fix", mistake->fix));
-    }
-    for (size_t i = 0; i < found->pattern.count; i++) {
-        json_array_append_new(pattern, json_string(found->pattern.phrases[i]));
-    }
-    return json_pack("{so so sI sI so so so ss}", "ops", ops, "profiles", asked, "compared",
-                     (json_int_t)found->compared, "failed", (json_int_t)found->failed,
-                     "matching_profiles", profiles, "matching_mistakes", mistakes, "pattern",
-                     pattern, "example", printable_copy(memory, found->example->vector.id));
+    return json_pack(
+        "{so so sI sI so so so ss}", "ops", ops, "profiles", profiles_as_json(found->profiles),
+        "compared", (json_int_t)found->compared, "failed", (json_int_t)found->failed,
+        "matching_profiles", profiles_as_json(found->matching.profiles), "matching_mistakes",
+        mistakes_as_json(&found->matching), "pattern", pattern_as_json(&found->pattern), "example",
+        printable_copy(memory, found->example->vector.id));
 }
 
 static json_t *findings_as_json(const finding *found, arena *memory)

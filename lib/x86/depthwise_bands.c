@@ -35,11 +35,6 @@ size_t qx_banded_depthwise_bytes(const qx_call *call)
     return suits ? qx_add_sizes(band_blocks_bytes(shape.channels), others) : 0;
 }
 
-static float band_fraction(int32_t numerator, int32_t bits)
-{
-    return (float)numerator * qx_f32_of_bits((uint32_t)(127 - bits) << 23);
-}
-
 // No step rounds.
 static bool pack_band_scaling(const qx_finisher *finisher, size_t channel, qx_band_block *block,
                               size_t lane)
@@ -55,10 +50,10 @@ static bool pack_band_scaling(const qx_finisher *finisher, size_t channel, qx_ba
     }
     const int32_t low_bits = 31 + right - BAND_HIGH_BITS;
     const int32_t nudge = finisher->rule == QX_FINISH_TWICE && right != 0;
-    block->high[lane] = band_fraction(multiplier >> low_bits, BAND_HIGH_BITS);
-    block->low[lane] = band_fraction(multiplier & ((1 << low_bits) - 1), 31 + right);
-    block->rounding[0][lane] = band_fraction((1 << right) + nudge, right + 1);
-    block->rounding[1][lane] = band_fraction((1 << right) - nudge, right + 1);
+    block->high[lane] = qx_f32_over_power_of_two(multiplier >> low_bits, BAND_HIGH_BITS);
+    block->low[lane] = qx_f32_over_power_of_two(multiplier & ((1 << low_bits) - 1), 31 + right);
+    block->rounding[0][lane] = qx_f32_over_power_of_two((1 << right) + nudge, right + 1);
+    block->rounding[1][lane] = qx_f32_over_power_of_two((1 << right) - nudge, right + 1);
     return true;
 }
 
@@ -79,7 +74,7 @@ static bool pack_band_step(const qx_finisher *finisher, size_t channel, int64_t 
         }
     }
     block->bias[lane] = (float)(bias - step);
-    block->high[lane] = band_fraction(1, BAND_HIGH_BITS);
+    block->high[lane] = qx_f32_over_power_of_two(1, BAND_HIGH_BITS);
     block->rounding[0][lane] = block->rounding[1][lane] = (float)(top - finisher->zero_point);
     return steps <= 1;
 }

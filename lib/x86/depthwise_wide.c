@@ -65,6 +65,6 @@ int32_t qx_place_wide_depthwise_bias(const qx_call *call, size_t channel, int32_
         term = wide.bias * multiplier;
     }
     term += INT64_C(1) << (30 - shift);
-    memcpy(block + (QX_ROW_EVEN_ROUNDING + lane % 2) * lanes + lane / 2 * 2, &term, sizeof term);
+    qx_set_wide_lane(block + QX_ROW_EVEN_ROUNDING * lanes, lanes, lane, term);
     return 0;
 }

@@ -34,11 +34,6 @@ static inline bool qx_can_finish_fused(const qx_finisher *finisher, size_t chann
     return can;
 }
 
-static inline float qx_f32_over_power_of_two(int32_t value, int32_t exponent)
-{
-    return (float)value * qx_f32_of_bits((uint32_t)(127 - exponent) << 23);
-}
-
 // Into a zeroed block. No step rounds.
 static inline void qx_pack_fused_lane(const qx_finisher *finisher, size_t channel, int32_t *block,
                                       size_t lane)

@@ -81,12 +81,6 @@ qx_finish_form qx_finish_form_of(const qx_finisher *finisher, size_t channels)
     return floors ? QX_FORM_FLOOR : QX_FORM_MIRRORED;
 }
 
-// Sets the lane's 64 bits in an even row or the odd one after it.
-static void set_wide_lane(int32_t *even_row, size_t lanes, size_t lane, int64_t value)
-{
-    memcpy(even_row + lane % 2 * lanes + lane / 2 * 2, &value, sizeof value);
-}
-
 void qx_pack_finish_lane(const qx_finisher *finisher, size_t channel, int32_t *block, size_t lanes,
                          size_t lane)
 {
@@ -103,8 +97,8 @@ void qx_pack_finish_lane(const qx_finisher *finisher, size_t channel, int32_t *b
     block[QX_ROW_ODD_MULTIPLIER * lanes + (lane ^ 1)] = steps.multiplier;
     block[QX_ROW_RIGHT_SHIFT * lanes + (lanes == 8 ? swapped : lane)] = steps.right;
     block[QX_ROW_LEFT_SHIFT * lanes + lane] = steps.left;
-    set_wide_lane(block + QX_ROW_EVEN_ROUNDING * lanes, lanes, lane, steps.rounding);
-    set_wide_lane(block + QX_ROW_EVEN_NUDGE * lanes, lanes, lane, steps.nudge);
+    qx_set_wide_lane(block + QX_ROW_EVEN_ROUNDING * lanes, lanes, lane, steps.rounding);
+    qx_set_wide_lane(block + QX_ROW_EVEN_NUDGE * lanes, lanes, lane, steps.nudge);
 }
 
 void qx_pack_finish_block(const qx_finisher *finisher, size_t first, size_t channels,

@@ -7,6 +7,7 @@
 #define QX_X86_FINISH_LANES_H
 
 #include "../layers/requantize.h"
+#include "core/elements.h"
 
 // For a right shift s >= 1, rounding twice a >= 0 is (a * m + 2^30 + 2^(30 + s)) >> (31 + s), and
 // rounding once any a is the same without the 2^30: a 64-bit sum's high half, shifted by s - 1.
@@ -34,6 +35,17 @@ enum {
 
 // The int32_t in a block, for vectors of 8 or 16 lanes. Align it like a vector.
 #define QX_FINISH_WORDS(lanes) ((size_t)QX_FINISH_ROWS * (lanes))
+
+static inline float qx_f32_over_power_of_two(int32_t value, int32_t exponent)
+{
+    return (float)value * qx_f32_of_bits((uint32_t)(127 - exponent) << 23);
+}
+
+// Sets the lane's 64 bits in an even row or the odd one after it.
+static inline void qx_set_wide_lane(int32_t *even_row, size_t lanes, size_t lane, int64_t value)
+{
+    memcpy(even_row + lane % 2 * lanes + lane / 2 * 2, &value, sizeof value);
+}
 
 // The fastest form that is exact for all of the layer's channels. With QX_FINISH_WIDE, the
 // caller must know that every accumulator fits 32 bits.
