@@ -32,18 +32,6 @@ runner_sources = files(
   'explain/shrink.c',
   'explain/traits.c',
   'explain/wording.c',
-  'model/crew.c',
-  'model/diff.c',
-  'model/diff_causes.c',
-  'model/diff_text.c',
-  'model/dump_folder.c',
-  'model/dump_log.c',
-  'model/dump_writer.c',
-  'model/inference.c',
-  'model/layer_calls.c',
-  'model/layer_cases.c',
-  'model/samples.c',
-  'model/samples_text.c',
   'runner/backoff.c',
   'runner/capture.c',
   'runner/child.c',
@@ -83,6 +71,7 @@ runner_sources = files(
 
 subdir('export')
 subdir('html')
+subdir('model')
 
 pthreadpool_dep = cc.find_library(
   'pthreadpool', has_headers: 'pthreadpool.h', required: get_option('threads'),
@@ -90,6 +79,7 @@ pthreadpool_dep = cc.find_library(
 
 conformance_library = static_library(
   'qexact-conformance', target_sources, runner_sources, export_sources, html_sources,
+  model_sources,
   include_directories: [conformance_includes, line_reader_includes],
   c_args: pthreadpool_dep.found() ? ['-DHAVE_PTHREADPOOL'] : [],
   dependencies: [vectors_dep, jansson_dep, pthreadpool_dep],

@@ -48,12 +48,10 @@ criterion_tests = {
   'explanations': files('command.c', 'explanations.c'),
   'export_folders': files('command.c', 'export_folders.c'),
   'export_program': files('command.c', 'export_program.c'),
-  'files': files('command.c', 'floats.c', 'jsonl.c', 'npy.c', 'output_file.c'),
   'firmware': files('command.c', 'firmware.c'),
   'fuzz': files('command.c', 'fuzz.c'),
   'identify': files('command.c', 'identify.c'),
   'sweep': files('command.c', 'sweep.c'),
-  'graphs': files('command.c', 'graphs.c', 'tflite_reader.c'),
   'generators': files('generators.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
@@ -65,7 +63,6 @@ criterion_tests = {
   'power': files('case_features.c', 'power.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'processes': files('backoff.c', 'bad_ports.c', 'command.c'),
-  'model_commands': files('command.c', 'diff_command.c', 'run_command.c'),
   'porting': files('command.c', 'porting.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
@@ -74,9 +71,13 @@ criterion_tests = {
 topic_deps = {'bench': bench_dep}
 
 subdir('checkpoints')
+subdir('dumps')
+subdir('formats')
+subdir('outputs')
 subdir('pages')
 subdir('tensors')
 subdir('text')
+subdir('tflite')
 
 foreach topic : ['convert_kernels', 'depthwise_kernels', 'matrix_kernels', 'neighbour_kernels']
   criterion_tests += {topic + '-simde': criterion_tests[topic] + files('simde.c')}

@@ -1,3 +1,3 @@
 criterion_tests += {
-  'tensors': files('../command.c', 'compare.c', 'formats.c', 'suggestions.c', 'whole_outputs.c'),
+  'tensors': files('../command.c', 'compare.c', 'formats.c', 'suggestions.c'),
 }

@@ -1,0 +1,3 @@
+criterion_tests += {
+  'dumps': files('../command.c', 'diff_command.c', 'run_command.c'),
+}

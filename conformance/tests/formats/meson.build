@@ -1,0 +1,3 @@
+criterion_tests += {
+  'formats': files('../command.c', 'floats.c', 'jsonl.c', 'npy.c'),
+}

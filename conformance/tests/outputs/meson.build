@@ -1,0 +1,3 @@
+criterion_tests += {
+  'outputs': files('../command.c', 'output_file.c', 'whole_outputs.c'),
+}
