@@ -1,5 +1,6 @@
 // qx: picks the subcommand, and prints the help.
 #include <errno.h>
+#include <qexact/version.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -97,7 +98,7 @@ static int dispatch(int count, char *const *words, arena *memory)
         return EXIT_BAD_INPUT;
     }
     if (strcmp(words[0], "--version") == 0) {
-        puts("qx " QX_PROJECT_VERSION);
+        printf("qx %s\n", qx_version());
         return 0;
     }
     if (is_help_option(words[0]) || strcmp(words[0], "help") == 0) {

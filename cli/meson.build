@@ -49,7 +49,6 @@ qx = executable(
   ),
   port_template_table,
   agent_kit_table,
-  c_args: '-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [conformance_dep, jansson_dep],
   install: true,
 )

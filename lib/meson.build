@@ -54,6 +54,7 @@ library_sources = files(
   'scalar/patches.c',
   'scalar/quantize.c',
   'scalar/requantize.c',
+  'version.c',
 )
 
 # A back end's instruction-set flags reach only its own files.

@@ -8,7 +8,6 @@ native_sources = files(
   'native/model.c',
   'native/module.c',
 )
-native_args = ['-DQX_PROJECT_VERSION="@0@"'.format(meson.project_version())]
 native_deps = [qexact_dep, core_dep.partial_dependency(includes: true)]
 
 if not installs_python
@@ -18,7 +17,7 @@ if not installs_python
   if python_headers.found()
     static_library(
       'qexact-python', native_sources,
-      c_args: [native_args, '-DPy_LIMITED_API=0x030b0000'],
+      c_args: '-DPy_LIMITED_API=0x030b0000',
       dependencies: [native_deps, python_headers],
     )
   endif
@@ -33,7 +32,6 @@ if meson.version().version_compare('>=1.3.0')
   installation = import('python').find_installation(pure: false)
   native_module = installation.extension_module(
     '_native', native_sources,
-    c_args: native_args,
     dependencies: [native_deps, installation.dependency(include_type: 'system')],
     limited_api: '3.11',
     subdir: 'qexact', install: true, install_tag: 'python-runtime',

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <fenv.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <qexact/qexact.h>
@@ -119,4 +120,14 @@ Test(context, another_rounding_mode_is_refused_except_by_exact_widening)
     cr_assert(fesetround(FE_TONEAREST) == 0);
     cr_assert(quantized == QX_ERROR_FLOAT_MODE && code == 9);
     cr_assert(widened == QX_OK && value == 0x1p-24F);
+}
+
+Test(version, is_the_same_in_the_headers_the_library_and_the_build)
+{
+    char numbers[32];
+    snprintf(numbers, sizeof numbers, "%d.%d.%d", QX_VERSION_MAJOR, QX_VERSION_MINOR,
+             QX_VERSION_PATCH);
+    cr_expect_str_eq(QX_VERSION, numbers);
+    cr_expect_str_eq(qx_version(), numbers);
+    cr_expect_str_eq(PROJECT_VERSION, numbers);
 }

@@ -91,6 +91,7 @@ foreach topic, sources : criterion_tests
   program = executable(
     'test-' + topic, sources,
     c_args: [
+      '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
       '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
       '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
       is_disabler(qx_simde) ? [] : ['-DHAVE_QX_SIMDE'],

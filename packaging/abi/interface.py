@@ -78,7 +78,11 @@ def header_facts(headers: Path) -> dict[str, str]:
     pending = re.compile(r"\{(.*?)\}")
     values = evaluate(source, pending.findall("\n".join(facts.values())))
     facts = {name: pending.sub(lambda m: values[m[1]], fact) for name, fact in facts.items()}
-    macros = re.findall(r"^#define (QX_\S+) ?(.*)", clang(source, *TARGETS[0], "-E", "-dM"), re.M)
+    definitions = clang(source, *TARGETS[0], "-E", "-dM")
+    macros = [
+        (name, "of the release" if name.startswith("QX_VERSION") else body)
+        for name, body in re.findall(r"^#define (QX_\S+) ?(.*)", definitions, re.M)
+    ]
     return facts | {f"macro {name}": body for name, body in sorted(macros)}
 
 

@@ -5,7 +5,7 @@ install_subdir(
 )
 
 doc_dir = get_option('datadir') / 'doc/qexact'
-install_data('../../LICENSE', install_dir: doc_dir, install_tag: 'doc')
+install_data('../../CHANGELOG.md', '../../LICENSE', install_dir: doc_dir, install_tag: 'doc')
 install_subdir('../../docs', install_dir: doc_dir, install_tag: 'doc')
 
 foreach name, description : {

@@ -109,7 +109,7 @@ PyMODINIT_FUNC PyInit__native(void)
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "qexact._native",
                                      .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
-    if (module != NULL && PyModule_AddStringConstant(module, "version", QX_PROJECT_VERSION) != 0) {
+    if (module != NULL && PyModule_AddStringConstant(module, "version", qx_version()) != 0) {
         Py_CLEAR(module);
     }
     return module;

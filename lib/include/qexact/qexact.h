@@ -13,5 +13,6 @@
 #include "run.h"
 #include "shape.h"
 #include "types.h"
+#include "version.h"
 
 #endif
