@@ -77,9 +77,7 @@ void start_threads(const arguments *given);
 // --suite, --seed, and every --op and --profile.
 gen_request argument_suite(const arguments *given);
 
-// Each fails if writing `output` would replace that input; or an operand, --model or --input.
-// Either path may be NULL.
-void protect_input(const char *input, const char *output);
-void protect_operands(const arguments *given, const char *output);
+// Fails if an output would replace something that the command reads.
+void check_overwriting(const arguments *given);
 
 #endif

@@ -271,15 +271,6 @@ const char *option_outside(const arguments *given, const char *const *allowed)
     return NULL;
 }
 
-void protect_inputs(const arguments *given, bool reads_scales, const char *output)
-{
-    const char *const inputs[] = {given->operands[0], argument_text(given, "--zero-points"),
-                                  reads_scales ? argument_text(given, "--scales") : NULL};
-    for (size_t i = 0; i < QX_COUNT_OF(inputs); i++) {
-        protect_input(inputs[i], output);
-    }
-}
-
 FILE *report_stream(const arguments *given, size_t count, const char *const *paths)
 {
     for (size_t i = 0; i < count; i++) {

@@ -58,9 +58,6 @@ void compute(const conversion *work, qx_call call);
 // --output, --port and --threads are always allowed.
 const char *option_outside(const arguments *given, const char *const *allowed);
 
-// Fails if `output`, which may be NULL, names a file that the command reads.
-void protect_inputs(const arguments *given, bool reads_scales, const char *output);
-
 // Where to print a report: standard error if one of these outputs takes standard output.
 FILE *report_stream(const arguments *given, size_t count, const char *const *paths);
 

@@ -59,7 +59,6 @@ static int run(const arguments *given)
     forbid_together(given, "--symmetric", "--zero-point");
     forbid_together(given, "--symmetric", "--zero-points");
     const char *path = argument_text(given, "--output");
-    protect_inputs(given, true, path);
     conversion work;
     start_conversion(&work, given);
     if (is_for_checkpoint(&work)) {

@@ -28,13 +28,11 @@ static device_dump read_dump(const arguments *given, const qx_graph *graph)
 }
 
 // Before the work, so that a path that can't be written costs no time. NULL without --html.
-static FILE *open_page(const arguments *given, const char *path)
+static FILE *open_page(const char *path)
 {
     if (path == NULL) {
         return NULL;
     }
-    protect_operands(given, path);
-    protect_input(argument_text(given, "--against"), path);
     problem trouble;
     FILE *stream = output_open(path, &trouble);
     if (stream == NULL) {
@@ -48,7 +46,7 @@ static int diff(const arguments *given)
     require_argument(given, "--input");
     require_argument(given, "--against");
     const char *page_path = argument_text(given, "--html");
-    FILE *page = open_page(given, page_path);
+    FILE *page = open_page(page_path);
     model_file *model = load_model(given, given->operands[0]);
     require_runnable(model, given->memory);
     inference golden;

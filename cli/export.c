@@ -43,7 +43,6 @@ static int export_cases(const arguments *given)
 {
     require_argument(given, "--format");
     require_argument(given, "--output");
-    protect_operands(given, argument_text(given, "--output"));
     const int32_t format =
         argument_choice(given, "--format", &(qx_names){format_names, FORMAT_COUNT}, FORMAT_C);
     const export_request request = {argument_text(given, "--output"),

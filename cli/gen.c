@@ -59,7 +59,6 @@ static int run(const arguments *given)
              "others");
     }
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
-    protect_operands(given, path);
     problem trouble;
     writing out = {.stream = output_open(path, &trouble),
                    .request = &request,

@@ -117,6 +117,7 @@ static int dispatch(int count, char *const *words, arena *memory)
         }
     }
     const arguments given = parse_arguments(chosen, count - 1, words + 1, memory);
+    check_overwriting(&given);
     return chosen->run(&given);
 }
 

@@ -23,7 +23,7 @@ static const char *path_of(const char *spelled, arena *memory)
     return tensor_name_parse(spelled, memory, &name, &trouble) ? name.path : spelled;
 }
 
-void protect_input(const char *input, const char *output)
+static void protect_input(const char *input, const char *output)
 {
     if (input == NULL || output == NULL) {
         return;
@@ -36,13 +36,24 @@ void protect_input(const char *input, const char *output)
     }
 }
 
-void protect_operands(const arguments *given, const char *output)
+static bool writes(const option *named)
 {
-    for (size_t i = 0; i < given->operand_count; i++) {
-        protect_input(given->operands[i], output);
-    }
-    protect_input(argument_text(given, "--model"), output);
-    for (size_t i = 0; argument_nth(given, "--input", i) != NULL; i++) {
-        protect_input(argument_nth(given, "--input", i), output);
+    static const char *const writers[] = {"--output", "--json",        "--junit",
+                                          "--html",   "--save-scales", "--save-zero-points"};
+    return qx_value_named(&(qx_names){writers, QX_COUNT_OF(writers)}, named->name) >= 0;
+}
+
+void check_overwriting(const arguments *given)
+{
+    const struct setting *end = given->settings + given->setting_count;
+    for (const struct setting *output = given->settings; output < end; output++) {
+        for (size_t i = 0; writes(output->option) && i < given->operand_count; i++) {
+            protect_input(given->operands[i], output->value);
+        }
+        for (const struct setting *input = given->settings; input < end; input++) {
+            if (writes(output->option) && !writes(input->option)) {
+                protect_input(input->value, output->value);
+            }
+        }
     }
 }

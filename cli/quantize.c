@@ -59,9 +59,6 @@ static job plan(const conversion *setting)
     work.paths[CODES] = argument_text(given, "--output");
     work.paths[SCALES] = argument_text(given, scales);
     work.paths[ZERO_POINTS] = argument_text(given, "--save-zero-points");
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-        protect_inputs(given, !work.symmetric, work.paths[i]);
-    }
     return work;
 }
 

@@ -74,7 +74,6 @@ static result_file *open_outputs(const arguments *given, const inference *run, s
     result_file *files = arena_take(given->memory, count, sizeof *files);
     for (size_t i = 0; i < count; i++) {
         const char *path = argument_nth(given, "--output", i);
-        protect_operands(given, path);
         problem trouble;
         if (!tensor_output_open(&files[i].output, path, TENSOR_RAW, given->memory, &trouble)) {
             fail("%s", trouble.text);

@@ -58,10 +58,6 @@ static void open_reports(const arguments *given, FILE *streams[], FILE **for_peo
         if (path == NULL) {
             continue;
         }
-        protect_operands(given, path);
-        for (size_t n = 0; argument_nth(given, "--recorded", n) != NULL; n++) {
-            protect_input(argument_nth(given, "--recorded", n), path);
-        }
         problem trouble;
         streams[i] = output_open(path, &trouble);
         if (streams[i] == NULL) {

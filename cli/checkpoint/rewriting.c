@@ -131,9 +131,8 @@ qx_tensor read_tensor(const rewriting *job, size_t index)
     return tensor;
 }
 
-FILE *open_output(const arguments *given, const char *path)
+FILE *open_output(const char *path)
 {
-    protect_input(given->operands[0], path);
     problem trouble;
     FILE *stream = output_open(path, &trouble);
     if (stream == NULL) {
@@ -174,7 +173,7 @@ static void write_header(const rewriting *job, FILE *stream)
 bool write_pieces(rewriting *job, part_maker *make, void *own)
 {
     conversion *work = job->work;
-    FILE *stream = open_output(work->given, output_name(work->given).path);
+    FILE *stream = open_output(output_name(work->given).path);
     order_for_alignment(job);
     write_header(job, stream);
 

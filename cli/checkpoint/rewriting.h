@@ -58,6 +58,6 @@ typedef void part_maker(const rewriting *job, size_t source, qx_tensor parts[MAX
 bool write_pieces(rewriting *job, part_maker *make, void *own);
 
 // Adds a file to the set of outputs.
-FILE *open_output(const arguments *given, const char *path);
+FILE *open_output(const char *path);
 
 #endif
