@@ -124,7 +124,7 @@ static void set_profiles(const arguments *given, model_file *model)
     qx_profile chosen[QX_OP_COUNT + 1];
     parse_profiles(given, chosen);
     const qx_profile whole =
-        chosen[QX_OP_COUNT] != QX_PROFILE_RESERVED ? chosen[QX_OP_COUNT] : QX_PROFILE_TFLM;
+        chosen[QX_OP_COUNT] != QX_PROFILE_RESERVED ? chosen[QX_OP_COUNT] : QX_MODEL_PROFILE;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         chosen[op] =
             chosen[op] != QX_PROFILE_RESERVED ? chosen[op] : qx_op_profile_in_model(op, whole);

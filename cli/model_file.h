@@ -8,7 +8,7 @@
 #include "arguments.h"
 
 #define MODEL_PROFILE_OPTION                                                                       \
-    {"--profile", "[OP=]P", "of the model (default tflm), or of one operation", 0, true}
+    {"--profile", "[OP=]P", "of the model (default tflm-f64), or of one operation", 0, true}
 
 typedef struct model_file {
     const char *path;

@@ -49,8 +49,8 @@ foreach backend : model_memory != 0 ? backend_names : []
 endforeach
 check_models = files('../cross/check_models.py')
 model_folders = {
-  'sample': meson.project_source_root() / 'conformance/models',
-  'published': meson.project_source_root() / '../shared/models',
+  'sample': [meson.project_source_root() / 'conformance/models'],
+  'published': ['--tflm', meson.project_source_root() / '../shared/models'],
 }
 
 # A cross build runs them on each of its processors, in ../cross.

@@ -1,6 +1,7 @@
 // Runs a model in fixed memory, and writes each node's output as tensor-<index>.bin, little-endian.
 // It reads model.tflite and input.bin; all are in the current folder, which on a board is the
 // debugger's or QEMU's. MODEL_MEMORY is the number of bytes for the graph and the arena together.
+// If there is a file named tflm, the layers follow that profile.
 #include <qexact/qexact.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,18 @@ static void dump(void *user, const qx_graph *graph, size_t node)
     failed |= fclose(file) != 0;
 }
 
+static void choose_profile(const qx_graph *graph)
+{
+    FILE *mark = fopen("tflm", "rb");
+    if (mark == NULL) {
+        return;
+    }
+    failed |= fclose(mark) != 0;
+    for (size_t i = 0; i < graph->node_count; i++) {
+        graph->nodes[i].profile = QX_PROFILE_TFLM;
+    }
+}
+
 static int report(const qx_fault *fault)
 {
     printf("node %d, tensor %d: %s %s\n", (int)fault->node, (int)fault->tensor,
@@ -85,6 +98,7 @@ int main(void)
         qx_tflite_read(&graph, flash, size, memory, sizeof memory, &model.fault) != QX_OK) {
         return report(&model.fault);
     }
+    choose_profile(&graph);
     graph_bytes += (0 - graph_bytes) % QX_MEMORY_ALIGNMENT;
     model.memory = memory + graph_bytes;
     model.memory_size = sizeof memory - graph_bytes;

@@ -22,12 +22,14 @@ def wrong_layers(sums: Path, dump: Path) -> list[str]:
     ]
 
 
-def check(model: Path, command: list[str]) -> bool:
+def check(model: Path, command: list[str], tflm: bool) -> bool:
     """Prints one line on the model."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copyfile(model, folder / "model.tflite")
         shutil.copyfile(model.with_suffix(".input.bin"), folder / "input.bin")
+        if tflm:
+            (folder / "tflm").touch()
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         if run.returncode == SKIPPED:
             sys.exit(SKIPPED)
@@ -40,12 +42,17 @@ def check(model: Path, command: list[str]) -> bool:
 def main() -> int:
     """Skips if there are no models."""
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tflm", action="store_true", help="the sums are those of profile tflm")
     parser.add_argument("folder", type=Path, help="NAME.tflite, NAME.input.bin and NAME.sha256")
     parser.add_argument("command", nargs="+", help="an emulator, if any, and the program")
     arguments = parser.parse_args()
     command = [*arguments.command[:-1], str(Path(arguments.command[-1]).resolve())]
     models = sorted(arguments.folder.glob("*.tflite"))
-    passed = [check(model, command) for model in models if model.with_suffix(".input.bin").exists()]
+    passed = [
+        check(model, command, arguments.tflm)
+        for model in models
+        if model.with_suffix(".input.bin").exists()
+    ]
     if not passed:
         return SKIPPED
     return 0 if all(passed) else 1

@@ -84,7 +84,8 @@ class Model:
     """A .tflite model, with a microcontroller's bits. Threads may share one, and take turns.
 
     `source` is the file's path, or its bytes.
-    `profile` is that of every layer, but for the operations that `op_profiles` names.
+    `profile` is that of every layer, but for the operations that `op_profiles` names. The
+    default is today's TFLite Micro; "tflm" is its releases before 13 October 2026.
     """
 
     inputs: tuple[Tensor, ...]
@@ -95,7 +96,7 @@ class Model:
         self,
         source: str | os.PathLike[str] | Content,
         *,
-        profile: str = "tflm",
+        profile: str = "tflm-f64",
         op_profiles: Mapping[str, str] | None = None,
     ) -> None:
         profiles = dict(op_profiles or {})

@@ -83,8 +83,9 @@ static qx_status run(void *self, const qx_call *call)
 {
     (void)self;
     // A call without params is no layer, or is one that a runtime refuses before its kernels see
-    // it.
-    if (call->params == NULL || call->profile != QX_PROFILE_TFLM || call->outputs->type != QX_I8) {
+    // it. The two profiles differ only in their params.
+    const bool is_tflm = call->profile == QX_PROFILE_TFLM || call->profile == QX_PROFILE_TFLM_F64;
+    if (call->params == NULL || !is_tflm || call->outputs->type != QX_I8) {
         return QX_UNSUPPORTED;
     }
     switch (call->op) {

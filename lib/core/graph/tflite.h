@@ -9,8 +9,8 @@ qx_flat_vector qx_tflite_buffer(qx_flat *flat, qx_flat_vector buffers, uint64_t 
 
 qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_flat_vector buffers);
 
-// Sets the node's `op` from its builtin code, and *attrs from the Operator's options; or `lacking`.
-// The graph's tensors are NULL while measuring, which changes no attribute.
+// Sets the node's `op` and `profile` from its builtin code, and *attrs from the Operator's options;
+// or `lacking`. The graph's tensors are NULL while measuring, which changes no attribute.
 void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph, qx_node *node,
                         qx_attrs *attrs);
 

@@ -1,5 +1,6 @@
 // The operators of a .tflite file that qexact has, and their options.
 #include "core/names.h"
+#include "core/operations.h"
 #include "tflite.h"
 
 enum {
@@ -162,6 +163,7 @@ void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *grap
     const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
     const bool from_codes = input != NULL && qx_type_in(input->tensor.type, QX_INTEGER_TYPES);
     node->op = known->op == QX_OP_QUANTIZE && from_codes ? QX_OP_REQUANTIZE : (qx_op)known->op;
+    node->profile = qx_op_profile_in_model(node->op, QX_MODEL_PROFILE);
     if (kind != 0 && known->options_kind != 0 && kind != known->options_kind) {
         node->lacking = "has the options of another operator";
         return;

@@ -76,9 +76,10 @@ typedef struct qx_graph {
 QX_API qx_status qx_tflite_memory_needed(const void *bytes, size_t size, size_t *needed,
                                          qx_fault *fault);
 
-// Fills *graph, whose `size` must be set, from the file's first subgraph, in profile tflm. The
-// graph points into `bytes` and into `memory`, which is aligned to QX_MEMORY_ALIGNMENT. The errors
-// above, and QX_ERROR_MEMORY.
+// Fills *graph, whose `size` must be set, from the file's first subgraph. Nodes get profile
+// tflm-f64, or tflm where that changes nothing: together, today's TFLite Micro. The graph points
+// into `bytes` and into `memory`, which is aligned to QX_MEMORY_ALIGNMENT. The errors above, and
+// QX_ERROR_MEMORY.
 QX_API qx_status qx_tflite_read(qx_graph *graph, const void *bytes, size_t size, void *memory,
                                 size_t memory_size, qx_fault *fault);
 

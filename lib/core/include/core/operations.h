@@ -38,6 +38,9 @@ static inline bool qx_op_is_layer(qx_op op)
 
 bool qx_op_has_profile(qx_op op, qx_profile profile);
 
+// What a model follows unless told otherwise: today's TFLite Micro.
+#define QX_MODEL_PROFILE QX_PROFILE_TFLM_F64
+
 // The profile that an operation takes from its model's: the same, which may not define it, except
 // that tflm-f64 stands for tflm in the operations that it doesn't change.
 qx_profile qx_op_profile_in_model(qx_op op, qx_profile of_model);
