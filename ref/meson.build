@@ -1,7 +1,17 @@
 ref_includes = include_directories('include')
 libm_dep = cc.find_library('m', required: false)
 
+# Only its header: layers/openblas.c loads it when it is needed.
 openblas_dep = dependency('openblas', required: get_option('openblas'))
+openblas_sources = []
+if openblas_dep.found()
+  openblas_sources = files('layers/openblas.c')
+  openblas_dep = declare_dependency(dependencies: [
+    openblas_dep.partial_dependency(compile_args: true, includes: true),
+    dependency('dl'),
+    dependency('threads'),
+  ])
+endif
 
 ref_library = static_library(
   'qexact-ref',
@@ -32,6 +42,7 @@ ref_library = static_library(
     'runtimes.c',
     'steps.c',
   ),
+  openblas_sources,
   include_directories: ref_includes,
   c_args: openblas_dep.found() ? ['-DREF_HAVE_OPENBLAS'] : [],
   dependencies: [core_dep, libm_dep, openblas_dep],

@@ -1,9 +1,10 @@
 // OpenBLAS's f32 matrix product, on a fully connected layer's codes. Only the product is timed.
-#include <cblas.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "core/layers.h"
 #include "peers.h"
+#include "ref/openblas.h"
 
 // The call's memory holds the input, the weights and the sums, each from a cache line on.
 typedef struct matrices {
@@ -57,14 +58,14 @@ static qx_status prepare(void *self, const qx_call *call)
 
 static qx_status run(void *self, const qx_call *call)
 {
-    (void)self;
+    const openblas *blas = self;
     const matrices m = matrices_of(call);
     float *reals = call->memory;
     if (m.rows == 1) {
-        cblas_sgemv(CblasRowMajor, CblasNoTrans, m.columns, m.depth, 1, reals + m.weights, m.depth,
+        blas->sgemv(CblasRowMajor, CblasNoTrans, m.columns, m.depth, 1, reals + m.weights, m.depth,
                     reals, 1, 0, reals + m.sums, 1);
     } else {
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m.rows, m.columns, m.depth, 1, reals,
+        blas->sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m.rows, m.columns, m.depth, 1, reals,
                     m.depth, reals + m.weights, m.depth, 0, reals + m.sums, m.columns);
     }
     return QX_OK;
@@ -89,9 +90,15 @@ static void write_outputs(const qx_call *call)
 bool open_sgemm(bool hold_to_avx2, entrant *peer)
 {
     (void)hold_to_avx2;
-    openblas_set_num_threads(1);
+    const openblas *blas = openblas_acquire();
+    if (blas == NULL) {
+        fputs("qx-bench: sgemm is left out: OpenBLAS can't be loaded, or would run out of memory\n",
+              stderr);
+        return false;
+    }
+    openblas_release(); // the peers and the reference all run on one thread
     *peer = (entrant){
-        .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "sgemm", NULL, true, run, supports,
+        .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "sgemm", (void *)blas, true, run, supports,
                  memory_needed, prepare},
         .outputs = MAY_DIFFER,
         .write_outputs = write_outputs,

@@ -2,14 +2,12 @@
 #include "layers.h"
 
 #ifdef REF_HAVE_OPENBLAS
-#include <cblas.h>
 #include <limits.h>
 
-// Layers are too small to gain from OpenBLAS's threads, and callers bring their own.
-__attribute__((constructor)) static void keep_to_one_thread(void)
-{
-    openblas_set_num_threads(1);
-}
+#include "ref/openblas.h"
+
+// A smaller product doesn't repay loading OpenBLAS.
+#define LEAST_TERMS 0x1p16
 
 // A term is below 2^16 * 2^8, so up to this depth every partial sum is below 2^53 and therefore
 // exact, in whatever order and with whatever fused steps OpenBLAS takes.
@@ -22,10 +20,13 @@ void ref_multiply_matrices(const evaluation *e, const double *left, int32_t left
 {
 #ifdef REF_HAVE_OPENBLAS
     const bool plain_sum = e->steps->accumulate == ref_steps_of(QX_PROFILE_TFLM)->accumulate;
-    if (plain_sum && depth != 0 && depth <= MAX_EXACT_DEPTH && rows <= INT_MAX &&
-        columns <= INT_MAX) {
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows, (int)columns, (int)depth, 1,
+    const bool suits = plain_sum && (double)rows * (double)columns * (double)depth >= LEAST_TERMS &&
+                       depth <= MAX_EXACT_DEPTH && rows <= INT_MAX && columns <= INT_MAX;
+    const openblas *blas = suits ? openblas_acquire() : NULL;
+    if (blas != NULL) {
+        blas->dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows, (int)columns, (int)depth, 1,
                     left, (int)depth, right, (int)depth, 0, sums, (int)columns);
+        openblas_release();
         return;
     }
 #endif
