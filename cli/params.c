@@ -65,14 +65,13 @@ static results derive(const layer *from)
         described(from->output.type, &from->output.scale, &from->output.zero_point);
     const qx_conv_tensors conv = {&input, &filter, &bias, &output};
     results got = {0};
-    const qx_status status = qx_conv_params(from->profile, &conv, from->activation, 1,
-                                            &got.multiplier, &got.shift, got.range);
+    // tflm-f64 has tflm's fixed-point steps, and differs in which product it gives them.
+    const qx_profile steps = from->profile == QX_PROFILE_TFLM_F64 ? QX_PROFILE_TFLM : from->profile;
+    const qx_status status =
+        qx_conv_params(steps, &conv, from->activation, 1, &got.multiplier, &got.shift, got.range);
     if (status == QX_UNSUPPORTED) {
-        fail("--profile %s %s", qx_profile_name(from->profile),
-             from->profile == QX_PROFILE_TFLM_F64
-                 ? "defines only whole layers; use tflm, whose multiplier from the exact product "
-                   "is the one that tflm-f64 always takes"
-                 : "has no fixed-point multipliers (use tflm or tflm-single)");
+        fail("--profile %s has no fixed-point multipliers (use tflm, tflm-f64 or tflm-single)",
+             qx_profile_name(from->profile));
     }
     if (status == QX_ERROR_OVERFLOW) {
         fail("--output-scale is so small that the activation's bound overflows 32 bits");
@@ -124,6 +123,21 @@ static void print_range(const layer *from, const int32_t range[2])
     printf("  range       %" PRId32 "..%" PRId32 "\n", range[0], range[1]);
 }
 
+static void print_f32_pair(const layer *from, const results *got, double product)
+{
+    printf("\nWith the product in f32 (conv_multiplier: per-tensor and u8 kernels):\n  product     "
+           "%s\n",
+           spell_f64((float)product).text);
+    int32_t multiplier = 0;
+    int32_t shift = 0;
+    if (got->per_tensor_status == QX_OK &&
+        qx_quantize_multiplier(from->profile, got->per_tensor_real, &multiplier, &shift) == QX_OK) {
+        print_pair(got->per_tensor_real, multiplier, shift);
+    } else {
+        puts("  refused: the product overflows");
+    }
+}
+
 static int run(const arguments *given)
 {
     const layer from = read_layer(given);
@@ -132,20 +146,14 @@ static int run(const arguments *given)
            spell_f32(from.input_scale).text, spell_f32(from.filter_scale).text,
            spell_f32(from.output.scale).text, qx_profile_name(from.profile));
     const double product = (double)from.input_scale * from.filter_scale;
-    printf("\nWith the exact product (conv_params: per-channel kernels):\n  product     %s\n",
+    const bool always_exact = from.profile == QX_PROFILE_TFLM_F64;
+    printf("\nWith the exact product (%s):\n  product     %s\n",
+           always_exact ? "every kernel of this profile" : "conv_params: per-channel kernels",
            spell_f64(product).text);
     print_pair(product / from.output.scale, got.multiplier, got.shift);
 
-    printf("\nWith the product in f32 (conv_multiplier: per-tensor and u8 kernels):\n  product     "
-           "%s\n",
-           spell_f64((float)product).text);
-    int32_t multiplier = 0;
-    int32_t shift = 0;
-    if (got.per_tensor_status == QX_OK &&
-        qx_quantize_multiplier(from.profile, got.per_tensor_real, &multiplier, &shift) == QX_OK) {
-        print_pair(got.per_tensor_real, multiplier, shift);
-    } else {
-        puts("  refused: the product overflows");
+    if (!always_exact) {
+        print_f32_pair(&from, &got, product);
     }
     print_range(&from, got.range);
     return 0;
@@ -161,7 +169,7 @@ static const option options[] = {
     {.name = "--activation",
      .value = "NAME",
      .help = "none (default), relu, relu6 or relu_n1_to_1"},
-    {.name = "--profile", .value = "P", .help = "tflm (default) or tflm-single"},
+    {.name = "--profile", .value = "P", .help = "tflm (default), tflm-f64 or tflm-single"},
     {0},
 };
 

@@ -38,6 +38,15 @@ Test(usage, params_shows_multiplier_shift_and_range)
     expect_contains(out, "range       -10..14\n");
     expect_refusal(PARAMS " --bias-scale 0.1", "--bias-scale must be within");
     expect_refusal(PARAMS " --profile onnx", "no fixed-point multipliers");
-    expect_refusal(PARAMS " --profile tflm-f64", "tflm-f64 defines only whole layers; use tflm");
     expect_refusal("qx params --input-scale 1", "--filter-scale is required");
+}
+
+// The product of these scales is 1 + 2^-11 + 2^-24, which f32 rounds to 1 + 2^-11.
+Test(usage, params_of_tflm_f64_take_only_the_exact_product)
+{
+#define NEAR_ONE "qx params --input-scale 0x1.001p0 --filter-scale 0x1.001p0 --output-scale 2"
+    const char *later = expect_success(NEAR_ONE " --profile tflm-f64");
+    expect_contains(later, "multiplier  1074266176\n  shift       0");
+    cr_expect_null(strstr(later, "1074266112"));
+    expect_contains(expect_success(NEAR_ONE), "multiplier  1074266112\n");
 }
