@@ -22,15 +22,25 @@ static const port_list usual_ports = {
     9,
     {OWN_PORT, "xnnpack", "onednn", "naive", "scalar", "gemmlowp", "memory", PEAK_PORT, "sgemm"}};
 
+static FILE *open_chart(const char *path, problem *trouble)
+{
+    static const char *const chart[] = {"<svgxmlns='http://www.w3.org/2000/svg'role='img'width=*</"
+                                        "title><style>/\\*Thelookofthecharts.*",
+                                        NULL};
+    return output_spares_inputs(path, trouble) && output_replaces_only_report(path, chart, trouble)
+               ? output_open(path, trouble)
+               : NULL;
+}
+
 bool charts_open(chart_files *files, const char *folder, problem *trouble)
 {
     if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
         return PROBLEM(trouble, "--svg %s: can't make the folder: %s", folder, strerror(errno));
     }
-    files->ratios = output_open(arena_print(&files->paths, "%s/ratios.svg", folder), trouble);
+    files->ratios = open_chart(arena_print(&files->paths, "%s/ratios.svg", folder), trouble);
     files->throughput =
         files->ratios != NULL
-            ? output_open(arena_print(&files->paths, "%s/throughput.svg", folder), trouble)
+            ? open_chart(arena_print(&files->paths, "%s/throughput.svg", folder), trouble)
             : NULL;
     return files->throughput != NULL;
 }

@@ -4,8 +4,11 @@
 #include "cases.h"
 #include "charts.h"
 #include "cliffs.h"
+#include "conformance/ports.h"
+#include "core/names.h"
 #include "lineup.h"
 #include "model_cases.h"
+#include "process.h"
 #include "report.h"
 #include "vectors/output_file.h"
 
@@ -161,12 +164,40 @@ static int run_series(bench_run *now, problem *trouble)
     return EXIT_OK;
 }
 
+// Protects every input, and checks the outputs but for the charts, which charts_open does.
+static bool check_overwriting(const options *chosen, problem *trouble)
+{
+    const char *const runs[] = {chosen->compare, chosen->from};
+    for (size_t i = 0; i < QX_COUNT_OF(runs); i++) {
+        if (runs[i] != NULL) {
+            output_protect(runs[i]);
+        }
+    }
+    for (size_t i = 0; i < chosen->port_count; i++) {
+        if (names_shared_object(chosen->ports[i])) {
+            output_protect(chosen->ports[i]);
+        }
+    }
+    static const char *const saved_run[] = {"{\"case\":\"*\",\"port\":\"*\",\"ns\":*", NULL};
+    const char *save = chosen->save;
+    if (save != NULL && output_is_stdout(save) && strcmp(save, "/dev/null") != 0) {
+        return PROBLEM(trouble,
+                       "--save %s: standard output is taken (use --json to print the lines)", save);
+    }
+    return output_spares_inputs("-", trouble) &&
+           (save == NULL || (output_spares_inputs(save, trouble) &&
+                             output_replaces_only_report(save, saved_run, trouble)));
+}
+
 static int run(bench_run *now, case_list *list, problem *trouble)
 {
     const options *chosen = now->chosen;
     if (chosen->help) {
         fputs(usage, stdout);
         return EXIT_OK;
+    }
+    if (!check_overwriting(chosen, trouble)) {
+        return EXIT_USAGE;
     }
     if (chosen->cliffs) {
         return run_series(now, trouble);
@@ -199,6 +230,7 @@ static int run(bench_run *now, case_list *list, problem *trouble)
 
 int main(int argc, char **argv)
 {
+    process_start();
     options chosen;
     bench_run now = {.chosen = &chosen};
     problem trouble;
@@ -209,8 +241,7 @@ int main(int argc, char **argv)
     arena_clear(&now.charts.paths);
     json_decref(now.earlier);
     json_decref(now.drawn);
-    if (status == EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-        problem_write(&trouble, "can't write to standard output");
+    if (status == EXIT_OK && !process_flush(&trouble)) {
         status = EXIT_USAGE;
     }
     if (status != EXIT_OK) {

@@ -78,5 +78,5 @@ bench_dep = declare_dependency(
   dependencies: bench_dependencies,
 )
 
-qx_bench = executable('qx-bench', 'main.c', dependencies: bench_dep)
+qx_bench = executable('qx-bench', 'main.c', dependencies: [bench_dep, process_dep])
 benchmark('qx-bench', qx_bench, timeout: 900, verbose: true)

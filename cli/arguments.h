@@ -77,7 +77,8 @@ void start_threads(const arguments *given);
 // --suite, --seed, and every --op and --profile.
 gen_request argument_suite(const arguments *given);
 
-// Fails if an output would replace something that the command reads.
-void check_overwriting(const arguments *given);
+// Fails if an output would replace something that the command reads, or a report anything but a
+// report, or if two outputs would land in one file. main calls it for every command.
+void check_overwriting(const command *chosen, const arguments *given);
 
 #endif

@@ -9,8 +9,11 @@
 #define EXIT_BAD_INPUT 2 // bad usage too, and output that can't be written
 
 typedef struct option {
-    const char *name;  // such as "--output"
-    const char *value; // the value's name in the help, such as "FILE"; NULL for a flag
+    const char *name; // such as "--output"
+    // The value's name in the help; NULL for a flag. A FILE, PATH or DIR, and the files that a
+    // COMMAND names, are inputs that no output may replace, unless overwriting.c lists the option
+    // as one that writes.
+    const char *value;
     const char *help;
     char letter;  // 'o' for -o, or 0
     bool repeats; // whether it may be given more than once
@@ -26,6 +29,7 @@ typedef struct command {
     const option *options; // ends with {0}
     size_t min_operands;
     size_t max_operands;
+    bool operands_are_words;                   // and not names of files
     int (*run)(const struct arguments *given); // returns the exit status
 } command;
 

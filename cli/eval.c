@@ -55,8 +55,7 @@ static int run(const arguments *given)
 
 static const option options[] = {
     {"--profile", "NAME", "compute in this profile, not in each case's own", 0, false},
-    {"--output", "FILE", "where to write; it may be the input (default: standard output)", 'o',
-     false},
+    {"--output", "FILE", "where to write (default: standard output)", 'o', false},
     {0},
 };
 

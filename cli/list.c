@@ -62,5 +62,6 @@ const command list_command = {
     .options = (const option[]){{0}},
     .min_operands = 1,
     .max_operands = 1,
+    .operands_are_words = true,
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "arguments.h"
+#include "process.h"
 
 extern const command compare_command;
 extern const command dequantize_command;
@@ -117,7 +118,7 @@ static int dispatch(int count, char *const *words, arena *memory)
         }
     }
     const arguments given = parse_arguments(chosen, count - 1, words + 1, memory);
-    check_overwriting(&given);
+    check_overwriting(chosen, &given);
     return chosen->run(&given);
 }
 
@@ -125,14 +126,12 @@ int main(int argc, char **argv)
 {
     // Static, so that it isn't a leak when `fail` ends the program.
     static arena memory;
-    // A file that outgrows its limit is then a write error like any other.
-    signal(SIGXFSZ, SIG_IGN);
+    process_start();
     const int status = dispatch(argc - 1, argv + 1, &memory);
     arena_clear(&memory);
-    const bool flushed = fflush(stdout) == 0;
-    if (!flushed || ferror(stdout)) {
-        fail("standard output: can't write: %s",
-             flushed ? "some output was lost" : strerror(errno));
+    problem trouble;
+    if (!process_flush(&trouble)) {
+        fail("%s", trouble.text);
     }
     return status;
 }

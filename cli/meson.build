@@ -1,5 +1,12 @@
 subdir('port_template')
 
+# For qx and qx-bench. process.c takes the place of these functions in the project's own code.
+process_dep = declare_dependency(
+  sources: files('process.c'),
+  include_directories: include_directories('.'),
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=open_memstream',
+)
+
 qx = executable(
   'qx',
   files(
@@ -49,7 +56,7 @@ qx = executable(
   ),
   port_template_table,
   agent_kit_table,
-  dependencies: [conformance_dep, jansson_dep],
+  dependencies: [conformance_dep, jansson_dep, process_dep],
   install: true,
 )
 
@@ -57,5 +64,5 @@ qx = executable(
 qx_simde = executable(
   'qx-simde',
   objects: qx.extract_all_objects(recursive: false),
-  dependencies: [simde_conformance_dep, jansson_dep],
+  dependencies: [simde_conformance_dep, jansson_dep, process_dep.partial_dependency(link_args: true)],
 )

@@ -32,12 +32,15 @@ static job plan(const conversion *setting)
     const arguments *given = setting->given;
     job work = {.setting = setting, .attrs = QX_ATTRS_INIT, .profile = argument_profile(given)};
     work.symmetric = argument_given(given, "--symmetric");
-    work.chooses =
-        work.symmetric || !(argument_given(given, "--scale") || argument_given(given, "--scales"));
+    work.chooses = !(argument_given(given, "--scale") || argument_given(given, "--scales"));
     work.attrs.narrow = work.symmetric || argument_given(given, "--narrow");
 
     if (work.symmetric && argument_given(given, "--scale")) {
         fail("--symmetric chooses the scale; with --scale, use --narrow to stay within ±max");
+    }
+    if (work.symmetric && argument_given(given, "--scales")) {
+        fail("--symmetric chooses the scales, and --scales only reads them: use --save-scales FILE "
+             "to keep the chosen ones, or --narrow in place of --symmetric to apply given ones");
     }
     forbid_together(given, "--symmetric", "--zero-point");
     forbid_together(given, "--symmetric", "--zero-points");
@@ -47,17 +50,16 @@ static job plan(const conversion *setting)
         require_with(given, "--zero-point", "--scale");
         require_with(given, "--zero-points", "--scales");
     }
-    const char *scales =
-        work.symmetric && !argument_given(given, "--save-scales") ? "--scales" : "--save-scales";
     // Per-channel parameters are not printed, and the codes mean nothing without them.
     if (work.chooses && argument_given(given, "--axis") &&
-        !(argument_given(given, scales) &&
+        !(argument_given(given, "--save-scales") &&
           (work.symmetric || argument_given(given, "--save-zero-points")))) {
         fail("--axis needs %s to keep what is chosen for each channel",
-             work.symmetric ? "--scales FILE" : "--save-scales FILE and --save-zero-points FILE");
+             work.symmetric ? "--save-scales FILE"
+                            : "--save-scales FILE and --save-zero-points FILE");
     }
     work.paths[CODES] = argument_text(given, "--output");
-    work.paths[SCALES] = argument_text(given, scales);
+    work.paths[SCALES] = argument_text(given, "--save-scales");
     work.paths[ZERO_POINTS] = argument_text(given, "--save-zero-points");
     return work;
 }
@@ -185,12 +187,15 @@ static const option options[] = {
     {.name = "--axis", .value = "A", .help = "a scale for each channel of this dimension"},
     {.name = "--scale", .value = "S", .help = "one given scale (default: chosen from min and max)"},
     {.name = "--zero-point", .value = "Z", .help = "one given zero point (default 0)"},
-    {.name = "--scales", .value = "FILE", .help = "WRITTEN with --symmetric; otherwise read"},
-    {.name = "--zero-points", .value = "FILE", .help = "given zero points"},
+    {.name = "--scales", .value = "FILE", .help = "read given scales"},
+    {.name = "--zero-points", .value = "FILE", .help = "read given zero points"},
     {.name = "--save-scales", .value = "FILE", .help = "write the scales that were used"},
     {.name = "--save-zero-points", .value = "FILE", .help = "write the zero points that were used"},
     {.name = "--narrow", .help = "never give the type's lowest code"},
-    {.name = "--profile", .value = "P", .help = "whose rounding to follow (default tflm)"},
+    {.name = "--profile",
+     .value = "P",
+     .help = "whose arithmetic (default tflm: TFLite Micro's, which divides by the scale; "
+             "TensorFlow Lite's converter multiplies)"},
     {.name = "--input-type",
      .value = "TYPE",
      .help = "f32, f16, bf16 or f64, if the input states none"},

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "vectors/ending.h"
+
 // One allocation a request, so that the sanitizers see every overrun.
 struct arena_block {
     struct arena_block *older;
@@ -21,8 +23,7 @@ void *arena_take(arena *memory, size_t count, size_t item_size)
         block = calloc(1, sizeof *block + count * item_size);
     }
     if (block == NULL) {
-        fprintf(stderr, "qx: out of memory, asking for %zu items of %zu bytes\n", count, item_size);
-        exit(2);
+        ending_out_of_memory();
     }
     block->older = memory->newest;
     memory->newest = block;

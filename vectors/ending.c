@@ -2,13 +2,24 @@
 #include "vectors/ending.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define MAX_TIDIERS 4
+#define EXIT_NO_MEMORY 2
+#define RESERVE_BYTES ((size_t)1 << 20)
 
 static void (*tidiers[MAX_TIDIERS])(void);
 static volatile sig_atomic_t tidier_count;
 static pthread_t arranger;
+
+// Shared with child processes, which set it. Unmapping it leaves the exit handlers some memory.
+static volatile bool *child_ran_out;
+static bool is_child;
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
 #define ENDING_SIGNAL_COUNT (sizeof ending_signals / sizeof ending_signals[0])
@@ -22,7 +33,7 @@ static void tidy_all(void)
 
 static void end_on_signal(int number)
 {
-    // Other threads, such as OpenBLAS's, get the signal while the arranger postpones it.
+    // Other threads, such as the pool's, get the signal while the arranger postpones it.
     if (tidier_count != 0 && !pthread_equal(pthread_self(), arranger)) {
         pthread_kill(arranger, number);
         return;
@@ -34,6 +45,12 @@ static void end_on_signal(int number)
 
 static void catch_endings(void)
 {
+    void *reserve =
+        mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (reserve == MAP_FAILED) {
+        ending_out_of_memory();
+    }
+    child_ran_out = reserve;
     atexit(tidy_all);
     for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++) {
         struct sigaction action;
@@ -77,4 +94,33 @@ sigset_t ending_postpone(void)
 void ending_forget(void)
 {
     tidier_count = 0;
+    is_child = true;
+}
+
+void ending_out_of_memory(void)
+{
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (is_child && child_ran_out != NULL) {
+        *child_ran_out = true;
+        _exit(EXIT_NO_MEMORY);
+    }
+    if (atomic_flag_test_and_set(&said)) { // an exit handler or another thread ran out too
+        tidy_all();
+        _exit(EXIT_NO_MEMORY);
+    }
+    fflush(stdout);
+    fputs("qx: out of memory\n", stderr);
+    void *reserve = (void *)child_ran_out;
+    child_ran_out = NULL;
+    if (reserve != NULL) {
+        munmap(reserve, RESERVE_BYTES);
+    }
+    exit(EXIT_NO_MEMORY);
+}
+
+void ending_if_child_ran_out(void)
+{
+    if (child_ran_out != NULL && *child_ran_out) {
+        ending_out_of_memory();
+    }
 }

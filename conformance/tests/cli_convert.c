@@ -114,10 +114,10 @@ Test(convert, text_is_not_given_a_type_or_channels_by_guessing)
     expect_refusal("qx dequantize t.txt -o y --scale 1", "t.txt: states no type");
     expect_success("qx dequantize t.txt -o y --scale 1 --input-type i8 --shape 4");
     expect_file("y", F32(-56, 1, 2, 3));
-    expect_refusal("qx quantize t.txt -o q --symmetric --axis 0 --scales s",
+    expect_refusal("qx quantize t.txt -o q --symmetric --axis 0 --save-scales s",
                    "t.txt: states no shape, which --axis needs");
     write_text("t.csv", "254.0,1.0\n2.0,127.0\n");
-    expect_success("qx quantize t.csv -o q --symmetric --axis 0 --scales s");
+    expect_success("qx quantize t.csv -o q --symmetric --axis 0 --save-scales s");
     expect_file("s", F32(2, 1));
 }
 
@@ -143,13 +143,13 @@ Test(convert, bad_input_is_named_and_writes_nothing)
         {"qx quantize x -o q --type i32", "needs --scale"},
         {"qx quantize x -o q --port none", "--port: "},
         {"qx quantize x -o q --symmetric --profile onnx", "no quantize_symmetric in profile onnx"},
-        {"qx quantize x -o q --symmetric --axis 0", "needs --scales"},
-        {"qx quantize x -o q --symmetric --axis 1 --scales s",
+        {"qx quantize x -o q --symmetric --axis 0", "needs --save-scales"},
+        {"qx quantize x -o q --symmetric --axis 1 --save-scales s",
          "x: axis 1 is outside a tensor of rank 1"},
-        {"qx quantize x -o q --symmetric --axis -1 --scales s", "use --axis 0"},
-        {"qx quantize x -o q --symmetric --scales none/s", "none/s: can't write"},
-        {"qx quantize x -o q --symmetric --scales $(printf %0300d 0)", "File name too long"},
-        {"qx quantize x -o q --symmetric --scales q", "two outputs"},
+        {"qx quantize x -o q --symmetric --axis -1 --save-scales s", "use --axis 0"},
+        {"qx quantize x -o q --symmetric --save-scales none/s", "none/s: can't write"},
+        {"qx quantize x -o q --symmetric --save-scales $(printf %0300d 0)", "File name too long"},
+        {"qx quantize x -o q --symmetric --save-scales q", "two outputs"},
         {"qx quantize x -o q --axis 0 --scales x", "x: scale 1 is 0.0"},
         {"qx quantize x -o q --scales x", "say with --axis"},
         {"qx dequantize z -o q", "give its scale"},
@@ -171,7 +171,7 @@ Test(convert, no_output_overwrites_an_input)
     static const char *const commands[] = {
         "qx quantize x -o link",
         "qx quantize - -o x <x",
-        "qx quantize x -o q --symmetric --scales ./x",
+        "qx quantize x -o q --symmetric --save-scales ./x",
         "qx quantize x -o s --scales s",
         "qx quantize x -o q --scale 1 --zero-points z --save-scales z",
         "qx dequantize z -o z --scale 1",
@@ -183,7 +183,7 @@ Test(convert, no_output_overwrites_an_input)
     expect_file("x", F32(3));
     expect_file("s", F32(0.5F));
     expect_file("z", I8(1));
-    expect_success("qx quantize x -o q --symmetric --scales s");
+    expect_success("qx quantize x -o q --symmetric --save-scales s");
 }
 
 Test(convert, real_weights_come_out_as_shipped_on_every_port)
@@ -192,15 +192,15 @@ Test(convert, real_weights_come_out_as_shipped_on_every_port)
         cr_skip_test("no weights beside the source tree");
     }
     cr_assert(symlink(WEIGHTS, "w") == 0);
-    expect_success("qx quantize w/near-dead.f32.npy -o dead --symmetric --axis 0 --scales "
+    expect_success("qx quantize w/near-dead.f32.npy -o dead --symmetric --axis 0 --save-scales "
                    "dead-scales --port ref");
     for (size_t i = 0; builtin_port_name(i) != NULL; i++) {
-        const outcome result =
-            shell("set -e; options='-o q --type i8 --symmetric --axis 0 --scales s --port %s'\n"
-                  "qx quantize w/resnet.f32.npy $options; cmp q w/resnet.i8.npy; cmp s "
-                  "w/resnet.scales.npy\n"
-                  "qx quantize w/near-dead.f32.npy $options; cmp q dead; cmp s dead-scales",
-                  builtin_port_name(i));
+        const outcome result = shell(
+            "set -e; options='-o q --type i8 --symmetric --axis 0 --save-scales s --port %s'\n"
+            "qx quantize w/resnet.f32.npy $options; cmp q w/resnet.i8.npy; cmp s "
+            "w/resnet.scales.npy\n"
+            "qx quantize w/near-dead.f32.npy $options; cmp q dead; cmp s dead-scales",
+            builtin_port_name(i));
         cr_expect_eq(result.status, 0, "%s: %s%s", builtin_port_name(i), result.out, result.err);
     }
 }

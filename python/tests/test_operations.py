@@ -162,7 +162,7 @@ def test_symmetric_quantization_equals_the_reference_of_qx(qx, seed):
     values = random.normal(0, 10.0 ** random.integers(-3, 4), random.integers(1, 20, 3))
     type, axis = ("i8", "i4", "i16")[seed % 3], seed // 2
     np.save("in.npy", values)
-    options = f"--type {type} --axis {axis} --symmetric --scales scales.npy --port ref"
+    options = f"--type {type} --axis {axis} --symmetric --save-scales scales.npy --port ref"
     qx("quantize", "in.npy", "-o", "out.npy", *options.split())
     codes, scales = qexact.quantize_symmetric(values, type=type, axis=axis)
     assert np.array_equal(codes, np.load("out.npy"))

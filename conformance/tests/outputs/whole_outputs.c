@@ -12,6 +12,7 @@
 #include "vectors/arena.h"
 
 #define FEW " --suite smoke --op quantize "
+#define BEFORE "{\"format\":1,\"succeeded\":false}" // which a report may replace too
 
 // Each writes more than 1 KiB into the folder "to", which has the files "old" and "old.csv".
 static const char *const writers[] = {
@@ -49,7 +50,7 @@ static void prepare(void)
     expect_success("qx gen" FEW "-o few.jsonl && seq 2000 >reals.txt && "
                    "qx quantize reals.txt -o codes.npy && mkdir to && "
                    "for i in $(seq 120); do cat " SAMPLE_INPUT "; done >set.i8 && "
-                   "echo before | tee to/old to/old.csv");
+                   "echo '" BEFORE "' | tee to/old to/old.csv");
 }
 
 TestSuite(whole_outputs, .init = prepare, .fini = leave_scratch);
@@ -57,7 +58,7 @@ TestSuite(whole_outputs, .init = prepare, .fini = leave_scratch);
 static void expect_untouched(const char *command)
 {
     cr_expect_str_eq(shell("find to | sort && cat to/old to/old.csv").out,
-                     "to\nto/old\nto/old.csv\nbefore\nbefore\n", "after %s", command);
+                     "to\nto/old\nto/old.csv\n" BEFORE "\n" BEFORE "\n", "after %s", command);
 }
 
 Test(whole_outputs, a_full_disk_leaves_what_was_there)
@@ -78,10 +79,8 @@ Test(whole_outputs, a_full_disk_leaves_what_was_there)
 static int status_if_interrupted(const char *command, int event)
 {
     arena memory = {0};
-    const char *line = arena_print(&memory,
-                                   "PATH='" BUILD_DIR
-                                   "/cli':$PATH; export OPENBLAS_NUM_THREADS=1; exec %s >/dev/null",
-                                   command);
+    const char *line =
+        arena_print(&memory, "PATH='" BUILD_DIR "/cli':$PATH; exec %s >/dev/null", command);
     const pid_t child = fork();
     if (child == 0) {
         signal(SIGINT, SIG_DFL);

@@ -14,4 +14,11 @@ sigset_t ending_postpone(void);
 // For a forked process, which must not tidy up what is its parent's.
 void ending_forget(void);
 
+// Says "out of memory" and exits with status 2. In a child process that has called ending_forget,
+// it leaves the word to the parent.
+_Noreturn void ending_out_of_memory(void);
+
+// For a parent whose child has died: ends as above if the child did, so that no port is blamed.
+void ending_if_child_ran_out(void);
+
 #endif
