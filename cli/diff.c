@@ -14,14 +14,19 @@ static device_dump read_dump(const arguments *given, const qx_graph *graph)
             tensors[i] = each->tensor;
         }
     }
-    device_dump dump = {.count = graph->tensor_count, .tensors = tensors};
+    device_dump dump = {.count = graph->tensor_count,
+                        .tensors = tensors,
+                        .partial = argument_given(given, "--partial")};
     problem trouble;
     if (!device_dump_read(argument_text(given, "--against"), &dump, given->memory, &trouble)) {
         fail("%s", trouble.text);
     }
     if (dump.doubt != NULL) {
-        fputs("qx: note: ", stderr);
-        print_as_text(stderr, dump.doubt);
+        fail("%s", dump.doubt);
+    }
+    if (dump.unread != NULL) {
+        fputs("qx: note: not read, as their names are no layer's tensor-<index>: ", stderr);
+        print_as_text(stderr, dump.unread);
         fputc('\n', stderr);
     }
     return dump;
@@ -58,11 +63,8 @@ static int diff(const arguments *given)
     if (!opened || !inference_run(&golden)) {
         fail("%s: %s", model->path, spell_fault(&model->graph, &golden.fault, given->memory));
     }
-    const model_diff found = diff_model(&golden, &dump);
-    if (found.counts[LAYER_NOT_DUMPED] == model->graph.node_count) {
-        fail("%s: holds no layer's output (`qx inspect` lists their tensors)",
-             argument_text(given, "--against"));
-    }
+    const model_diff found = argument_given(given, "--profile") ? diff_model(&golden, &dump)
+                                                                : diff_releases(&golden, &dump);
     print_model_diff(page != NULL && output_is_stdout(page_path) ? stderr : stdout, &found);
     if (page != NULL) {
         write_diff_page(page, &found, model->path, argument_text(given, "--against"));
@@ -76,7 +78,9 @@ static const option options[] = {
      true},
     INPUT_TYPE_OPTION,
     {"--against", "PATH", "a folder of tensor-<index>.bin or .npy, or a serial log", 0, false},
-    MODEL_PROFILE_OPTION,
+    {"--partial", NULL, "accept a dump that lacks the model's outputs", 0, false},
+    {"--profile", "[OP=]P", "of the model (default: tflm-f64 or tflm), or of one operation", 0,
+     true},
     {"--html", "FILE", "write a page with each layer's differences and heat maps", 0, false},
     {0},
 };

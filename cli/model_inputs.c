@@ -1,8 +1,25 @@
 // The files of samples that --input names.
 #include "model_inputs.h"
 
+#include <inttypes.h>
+
 #include "conformance/layer_calls.h"
 #include "conformance/trial.h"
+
+// A model with a float input quantizes it in a layer of its own.
+static qx_tensor encoding_of(const qx_graph *graph, const qx_graph_tensor *input)
+{
+    for (size_t i = 0; input->tensor.type == QX_F32 && i < graph->node_count; i++) {
+        const qx_node *node = &graph->nodes[i];
+        const qx_graph_tensor *output = qx_graph_tensor_at(graph, node->outputs, 0);
+        if (node->op == QX_OP_QUANTIZE && qx_graph_tensor_at(graph, node->inputs, 0) == input &&
+            output != NULL && output->lacking == NULL &&
+            qx_elements_of(&output->tensor) == qx_elements_of(&input->tensor)) {
+            return output->tensor;
+        }
+    }
+    return input->tensor;
+}
 
 sample_file *open_inputs(const arguments *given, const model_file *model, bool only_one)
 {
@@ -23,6 +40,7 @@ sample_file *open_inputs(const arguments *given, const model_file *model, bool o
         const sample_request asked = {
             .path = argument_nth(given, "--input", i),
             .input = input->tensor,
+            .encoding = encoding_of(graph, input),
             .raw_type = argument_type(given, "--input-type", raw_types, QX_ABSENT),
             .profile = model->input_profile,
             .only_one = only_one,
@@ -49,9 +67,22 @@ void read_sample(const model_file *model, sample_file *files, void *const *activ
     }
 }
 
+static void tell_losses(const sample_file *file)
+{
+    if (file->clamped == 0 && file->nans == 0) {
+        return;
+    }
+    fputs("qx: note: ", stderr);
+    print_as_text(stderr, file->asked.path);
+    fprintf(stderr,
+            ": of %" PRIu64 " values, %" PRIu64 " clamped to the input's range, %" PRIu64 " NaN\n",
+            (uint64_t)file->count * qx_elements_of(&file->stored), file->clamped, file->nans);
+}
+
 void close_inputs(const model_file *model, sample_file *files)
 {
     for (size_t i = 0; i < model->graph.inputs.count; i++) {
+        tell_losses(&files[i]);
         samples_close(&files[i]);
     }
 }

@@ -14,6 +14,7 @@ sample_file *open_inputs(const arguments *given, const model_file *model, bool o
 // Reads the next sample into the inputs' activations, which must have room.
 void read_sample(const model_file *model, sample_file *files, void *const *activations);
 
+// Says how many floats were clamped or NaN, if any were.
 void close_inputs(const model_file *model, sample_file *files);
 
 // Activations with the constants and the one sample of --input; without that, a seeded sample.

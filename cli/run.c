@@ -249,9 +249,6 @@ static int run_model(const arguments *given)
     if (!good || !output_commit(&trouble) || (folder != NULL && !dump_commit(&dump, &trouble))) {
         fail("%s", trouble.text);
     }
-    if (run.misbehaved) {
-        fputs("qx: note: the port mishandles its buffers; qx verify --model says how\n", stderr);
-    }
     return 0;
 }
 

@@ -48,6 +48,12 @@ static void choose_faults(diff_page *page)
 static const char *verdict_of(diff_page *page)
 {
     const model_diff *diff = page->diff;
+    if (diff->compared == 0) {
+        return "Nothing was compared";
+    }
+    if (page->fault_count == 0 && diff->missing_outputs != 0) {
+        return "The dump ends before the model’s outputs";
+    }
     if (page->fault_count == 0) {
         return model_diff_agrees(diff) ? "Every dumped layer is the same, bit for bit"
                                        : "The device had another input";
@@ -186,6 +192,16 @@ static void write_first_cause(diff_page *page)
            capture_end(&words, &page->memory));
 }
 
+static void write_remark(diff_page *page, void (*print)(FILE *, const model_diff *))
+{
+    capture words;
+    print(capture_start(&words), page->diff);
+    const char *text = capture_end(&words, &page->memory);
+    if (*text != '\0') {
+        markup(page->stream, "<p>%s</p>\n", text);
+    }
+}
+
 void write_diff_page(FILE *stream, const model_diff *diff, const char *model_path,
                      const char *dump_path)
 {
@@ -204,6 +220,8 @@ void write_diff_page(FILE *stream, const model_diff *diff, const char *model_pat
     if (page.fault_count != 0) {
         write_first_cause(&page);
     }
+    write_remark(&page, print_dump_gaps);
+    write_remark(&page, print_release);
     fputs("</header>\n<main>\n", stream);
     write_layers(&page);
     for (size_t i = 0; i < page.fault_count; i++) {

@@ -59,6 +59,18 @@ static layer_diff diff_layer(const inference *golden, size_t index, void *dumped
     return found;
 }
 
+bool layer_is_missing_output(const model_diff *diff, size_t index)
+{
+    const layer_diff *layer = &diff->layers[index];
+    const qx_graph *graph = diff->graph;
+    for (size_t i = 0; layer->standing == LAYER_NOT_DUMPED && i < graph->outputs.count; i++) {
+        if ((size_t)graph->outputs.values[i] == layer->tensor) {
+            return qx_tensor_bytes(&graph->tensors[layer->tensor].tensor) != 0;
+        }
+    }
+    return false;
+}
+
 model_diff diff_model(const inference *golden, const device_dump *dump)
 {
     arena *memory = golden->memory;
@@ -85,6 +97,8 @@ model_diff diff_model(const inference *golden, const device_dump *dump)
     for (size_t i = 0; i < graph->node_count; i++) {
         diff.layers[i] = diff_layer(golden, i, dump->values[golden->layers[i].result], &device);
         diff.counts[diff.layers[i].standing]++;
+        diff.compared += diff.layers[i].overall.compared;
+        diff.missing_outputs += !dump->partial && layer_is_missing_output(&diff, i);
     }
     explain_layers(&diff, memory);
     return diff;
@@ -92,7 +106,7 @@ model_diff diff_model(const inference *golden, const device_dump *dump)
 
 bool model_diff_agrees(const model_diff *diff)
 {
-    return diff->differing_inputs == 0 &&
+    return diff->compared != 0 && diff->missing_outputs == 0 && diff->differing_inputs == 0 &&
            diff->counts[LAYER_SAME] + diff->counts[LAYER_NOT_DUMPED] == diff->graph->node_count;
 }
 

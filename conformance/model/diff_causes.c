@@ -4,7 +4,7 @@
 
 #define ALL_PROFILES (~UINT32_C(0))
 
-static bool is_explained(const matches *matching)
+bool is_explained(const matches *matching)
 {
     return matching->profiles != 0 || matching->mistake_count != 0;
 }

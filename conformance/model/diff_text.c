@@ -5,6 +5,10 @@
 #include "conformance/model_diff.h"
 
 #define SHOWN_ELEMENTS 3
+#define SHOWN_OUTPUTS 8
+
+#define CURRENT_RELEASE "TFLite Micro since 13 October 2026 (profile tflm-f64)"
+#define EARLIER_RELEASE "TFLite Micro before 13 October 2026 (profile tflm)"
 
 static void print_extent(FILE *stream, const judgement *judged)
 {
@@ -109,6 +113,56 @@ void print_layer_counts(FILE *stream, const model_diff *diff)
             counts[LAYER_UNDECIDED], counts[LAYER_NOT_DUMPED]);
 }
 
+void print_dump_gaps(FILE *stream, const model_diff *diff)
+{
+    if (diff->compared == 0) {
+        fputs("Nothing was compared: the dump holds no element of any layer's output (`qx inspect` "
+              "lists their tensors).\n",
+              stream);
+    }
+    if (diff->compared == 0 || diff->missing_outputs == 0) {
+        return;
+    }
+    size_t last = diff->graph->node_count - 1;
+    while (diff->layers[last].standing == LAYER_NOT_DUMPED) {
+        last--;
+    }
+    fprintf(stream, "The dump ends at layer %zu (%s, tensor %zu), and lacks the model's output",
+            last, qx_node_name(&diff->graph->nodes[last]), diff->layers[last].tensor);
+    size_t shown = 0;
+    for (size_t i = 0; i < diff->graph->node_count && shown < SHOWN_OUTPUTS; i++) {
+        if (layer_is_missing_output(diff, i)) {
+            fprintf(stream, "%s tensor %zu (layer %zu)", shown++ == 0 ? ":" : ",",
+                    diff->layers[i].tensor, i);
+        }
+    }
+    fprintf(stream, "%s. If that is meant, say --partial.\n",
+            shown < diff->missing_outputs ? " and more" : "");
+}
+
+void print_release(FILE *stream, const model_diff *diff)
+{
+    static const char *const exactly[] = {
+        [RELEASE_CURRENT] = "The device is exactly " CURRENT_RELEASE ".",
+        [RELEASE_EARLIER] = "The device is exactly " EARLIER_RELEASE ".",
+        [RELEASE_EITHER] = "The device is exactly TFLite Micro: both releases (profiles tflm-f64 "
+                           "and tflm) agree on this input.",
+    };
+    static const char *const nearly[] = {
+        [RELEASE_CURRENT] = "Judged against " CURRENT_RELEASE ", which fits the device best.",
+        [RELEASE_EARLIER] = "Judged against " EARLIER_RELEASE ", which fits the device best.",
+        [RELEASE_EITHER] = "Judged against " CURRENT_RELEASE "; earlier releases fit no better.",
+    };
+    if (diff->release != RELEASE_NOT_ASKED && diff->compared != 0) {
+        fprintf(stream, "%s%s\n",
+                diff->mixes_releases
+                    ? "The device mixes two releases, so it is exactly neither (--profile OP=P "
+                      "states a mix). "
+                    : "",
+                (model_diff_agrees(diff) ? exactly : nearly)[diff->release]);
+    }
+}
+
 void print_model_diff(FILE *stream, const model_diff *diff)
 {
     print_table(stream, diff);
@@ -124,5 +178,7 @@ void print_model_diff(FILE *stream, const model_diff *diff)
         }
     }
     fputc('\n', stream);
+    print_release(stream, diff);
+    print_dump_gaps(stream, diff);
     print_layer_counts(stream, diff);
 }

@@ -1,103 +1,144 @@
 // A folder of files named tensor-<index>, or an archive of tensors so named.
-#include <ctype.h>
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "conformance/device_dump.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
+#include "dump_names.h"
 #include "vectors/archive.h"
 #include "vectors/tensor_file.h"
 
-#define PREFIX "tensor-"
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
-// What follows "tensor-<index>" in the name, or NULL if it doesn't start so.
-static const char *after_index(const char *name)
+// As many phrases as a message has room for.
+typedef struct listing {
+    const char *told; // NULL before the first
+    size_t untold;
+} listing;
+
+static void add_phrase(listing *list, const char *separator, const char *phrase, arena *memory)
 {
-    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 ||
-        !isdigit((unsigned char)name[strlen(PREFIX)])) {
-        return NULL;
+    if (list->told == NULL) {
+        list->told = arena_print(memory, "%s", phrase);
+    } else if (strlen(list->told) + strlen(phrase) < sizeof(problem) / 2) {
+        list->told = arena_print(memory, "%s%s%s", list->told, separator, phrase);
+    } else {
+        list->untold++;
     }
-    return name + strlen(PREFIX) + strspn(name + strlen(PREFIX), "0123456789");
 }
 
-// A file or a member of an archive, and the model's tensor that it stands for.
-typedef struct dumped {
-    const char *label; // for messages
-    size_t index;
-    tensor_request request;
-} dumped;
-
-static bool look_up(const char *name, const device_dump *dump, dumped *found, problem *trouble)
+static const char *spell_listing(const listing *list, arena *memory)
 {
-    const unsigned long long number = strtoull(name + strlen(PREFIX), NULL, 10);
-    if (number >= dump->count) {
-        return PROBLEM(trouble, "%s: the model has no such tensor (it has %zu)", found->label,
+    return list->untold != 0 ? arena_print(memory, "%s; and %zu more", list->told, list->untold)
+                             : list->told;
+}
+
+typedef struct dump_reader {
+    const char *folder; // or else
+    archive *opened;
+    dump_names names;
+    device_dump *dump;
+    arena *memory;
+} dump_reader;
+
+static const char *label_of(const dump_reader *reader, const dump_name *name)
+{
+    return reader->folder != NULL ? arena_print(reader->memory, "%s/%s", reader->folder, name->text)
+                                  : name->text;
+}
+
+static bool is_compared(const device_dump *dump, size_t index)
+{
+    return index < dump->count && dump->tensors[index].type != QX_ABSENT;
+}
+
+static bool read_tensor(const dump_reader *reader, size_t position, problem *trouble)
+{
+    const device_dump *dump = reader->dump;
+    const size_t index = reader->names.each[position].number;
+    const char *label = label_of(reader, &reader->names.each[position]);
+    if (index >= dump->count) {
+        return PROBLEM(trouble, "%s: the model has no such tensor (it has %zu)", label,
                        dump->count);
     }
-    found->index = (size_t)number;
-    found->request =
-        (tensor_request){.type = dump->tensors[number].type, .shape = &dump->tensors[number].shape};
-    return true;
-}
-
-static bool keep(device_dump *dump, const dumped *found, qx_tensor *tensor, arena *memory,
-                 problem *trouble)
-{
-    if (!tensor_fit(tensor, &found->request, memory, trouble)) {
-        problem_locate(trouble, "%s", found->label);
+    if (!is_compared(dump, index)) {
+        return true;
+    }
+    const tensor_request request = {.type = dump->tensors[index].type,
+                                    .shape = &dump->tensors[index].shape};
+    qx_tensor tensor;
+    if (reader->folder != NULL
+            ? !tensor_load(label, &request, MAX_FILE_BYTES, reader->memory, &tensor, trouble)
+            : !archive_read(reader->opened, position, MAX_FILE_BYTES, reader->memory, &tensor,
+                            trouble)) {
         return false;
     }
-    void **kept = &dump->values[found->index];
-    if (*kept != NULL && memcmp(*kept, tensor->data, qx_tensor_bytes(tensor)) != 0) {
-        return PROBLEM(trouble, "%s: another file holds other values for tensor %zu", found->label,
-                       found->index);
+    if (!tensor_fit(&tensor, &request, reader->memory, trouble)) {
+        problem_locate(trouble, "%s", label);
+        return false;
     }
-    *kept = tensor->data;
+    void **kept = &dump->values[index];
+    if (*kept != NULL && memcmp(*kept, tensor.data, qx_tensor_bytes(&tensor)) != 0) {
+        return PROBLEM(trouble, "%s: another file holds other values for tensor %zu", label, index);
+    }
+    *kept = tensor.data;
     return true;
 }
 
-// No ending or one; not a copy such as tensor-3.bin.orig or tensor-3.txt~.
-static bool is_one_ending(const char *rest)
+static bool holds_tensors(const char *folder)
 {
-    if (*rest == '.') {
-        do {
-            rest++;
-        } while (isalnum((unsigned char)*rest));
+    arena memory = {0};
+    dump_names names = {0};
+    problem unused;
+    bool found = false;
+    (void)dump_names_in(folder, &memory, &names, &unused);
+    for (size_t i = 0; i < names.count; i++) {
+        found = found || names.each[i].kind == DUMP_NAME_TENSOR;
     }
-    return *rest == '\0';
+    arena_clear(&memory);
+    return found;
 }
 
-// Files with other names are none of its business.
-static bool read_entry(const char *folder, const char *name, device_dump *dump, arena *memory,
-                       problem *trouble)
+// False for what may hold values that would otherwise go unjudged.
+static bool may_pass_over(const dump_reader *reader, const dump_name *name, problem *trouble)
 {
-    if (after_index(name) == NULL || !is_one_ending(after_index(name))) {
-        return true;
+    const char *label = label_of(reader, name);
+    if (name->kind == DUMP_NAME_SAMPLE && reader->folder != NULL && holds_tensors(label)) {
+        return PROBLEM(trouble,
+                       "%s: is one sample of a data set's dump (give one such folder to --against)",
+                       label);
     }
-    dumped file = {.label = arena_print(memory, "%s/%s", folder, name)};
-    qx_tensor tensor;
-    return look_up(name, dump, &file, trouble) &&
-           (file.request.type == QX_ABSENT ||
-            (tensor_load(file.label, &file.request, MAX_FILE_BYTES, memory, &tensor, trouble) &&
-             keep(dump, &file, &tensor, memory, trouble)));
+    if (name->kind == DUMP_NAME_NEAR && is_compared(reader->dump, name->number) &&
+        reader->dump->values[name->number] == NULL) {
+        return PROBLEM(trouble,
+                       "%s: may be meant for tensor %zu (name it tensor-%zu, with one ending at "
+                       "most, or take it out)",
+                       label, name->number, name->number);
+    }
+    return true;
 }
 
-static bool read_member(archive *opened, size_t number, device_dump *dump, arena *memory,
-                        problem *trouble)
+// Every name is read, refused, or listed in dump->unread.
+static bool read_all(const dump_reader *reader, problem *trouble)
 {
-    dumped member = {.label = archive_name(opened, number)};
-    if (after_index(member.label) == NULL || *after_index(member.label) != '\0') {
-        return true;
+    arena *memory = reader->memory;
+    listing faults = {0};
+    listing unread = {0};
+    for (size_t i = 0; i < reader->names.count; i++) {
+        if (reader->names.each[i].kind == DUMP_NAME_TENSOR && !read_tensor(reader, i, trouble)) {
+            add_phrase(&faults, "; ", trouble->text, memory);
+        }
     }
-    qx_tensor tensor;
-    return look_up(member.label, dump, &member, trouble) &&
-           (member.request.type == QX_ABSENT ||
-            (archive_read(opened, number, MAX_FILE_BYTES, memory, &tensor, trouble) &&
-             keep(dump, &member, &tensor, memory, trouble)));
+    for (size_t i = 0; i < reader->names.count; i++) {
+        const dump_name *name = &reader->names.each[i];
+        if (!may_pass_over(reader, name, trouble)) {
+            add_phrase(&faults, "; ", trouble->text, memory);
+        } else if (name->kind != DUMP_NAME_TENSOR || !is_compared(reader->dump, name->number)) {
+            add_phrase(&unread, ", ", name->text, memory);
+        }
+    }
+    reader->dump->unread = spell_listing(&unread, memory);
+    return faults.told == NULL || PROBLEM(trouble, "%s", spell_listing(&faults, memory));
 }
 
 static bool read_archive(const char *spelled, device_dump *dump, arena *memory, problem *trouble)
@@ -106,14 +147,17 @@ static bool read_archive(const char *spelled, device_dump *dump, arena *memory, 
     if (!tensor_source_open(&source, spelled, MAX_FILE_BYTES, memory, trouble)) {
         return false;
     }
-    archive *opened =
-        archive_open(source.stream,
-                     source.name.format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS, trouble);
-    bool good = opened != NULL;
-    for (size_t i = 0; good && i < archive_count(opened); i++) {
-        good = read_member(opened, i, dump, memory, trouble);
+    const archive_format format =
+        source.name.format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS;
+    dump_reader reader = {
+        .opened = archive_open(source.stream, format, trouble), .dump = dump, .memory = memory};
+    reader.names.count = reader.opened != NULL ? archive_count(reader.opened) : 0;
+    reader.names.each = arena_take(memory, reader.names.count, sizeof(dump_name));
+    for (size_t i = 0; i < reader.names.count; i++) {
+        reader.names.each[i] = dump_name_of(archive_name(reader.opened, i));
     }
-    archive_close(opened);
+    const bool good = reader.opened != NULL && read_all(&reader, trouble);
+    archive_close(reader.opened);
     tensor_source_close(&source);
     if (!good) {
         problem_locate(trouble, "%s", source.name.path);
@@ -121,30 +165,10 @@ static bool read_archive(const char *spelled, device_dump *dump, arena *memory, 
     return good;
 }
 
-// Names as many bad files as the message has room for.
 static bool read_folder(const char *folder, device_dump *dump, arena *memory, problem *trouble)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0) {
-        return PROBLEM(trouble, "%s: can't open: %s", folder, strerror(errno));
-    }
-    const char *told = NULL;
-    size_t untold = 0;
-    for (int i = 0; i < count; i++) {
-        if (!read_entry(folder, entries[i]->d_name, dump, memory, trouble)) {
-            const char *more = arena_print(memory, "%s%s%s", told != NULL ? told : "",
-                                           told != NULL ? "; " : "", trouble->text);
-            const bool fits = told == NULL || strlen(more) < sizeof trouble->text / 2;
-            told = fits ? more : told;
-            untold += !fits;
-        }
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return told == NULL ||
-           PROBLEM(trouble, "%s%s", told,
-                   untold != 0 ? arena_print(memory, "; and %zu more files", untold) : "");
+    dump_reader reader = {.folder = folder, .dump = dump, .memory = memory};
+    return dump_names_in(folder, memory, &reader.names, trouble) && read_all(&reader, trouble);
 }
 
 bool device_dump_read(const char *path, device_dump *dump, arena *memory, problem *trouble)
@@ -165,8 +189,10 @@ bool device_dump_read(const char *path, device_dump *dump, arena *memory, proble
             return true;
         }
     }
-    return PROBLEM(trouble, "%s: has no %s", path,
-                   folder     ? "file named tensor-<index>.bin, or so with another ending"
-                   : archived ? "tensor named tensor-<index>"
-                              : "line such as \"tensor-17: 1 -2 3\"");
+    return PROBLEM(
+        trouble, "%s: has no %s for a layer's output (constants aren't compared)%s%s", path,
+        folder     ? "file named tensor-<index>.bin, or so with another ending,"
+        : archived ? "tensor named tensor-<index>"
+                   : "line such as \"tensor-17: 1 -2 3\"",
+        dump->unread != NULL ? "; it has " : "", dump->unread != NULL ? dump->unread : "");
 }

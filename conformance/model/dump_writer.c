@@ -2,10 +2,14 @@
 #include "conformance/dump_writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "conformance/output_folder.h"
+#include "earlier_dump.h"
 
 // How much of `path` names the first folder on the way that doesn't exist.
 static size_t first_missing(const char *path, arena *memory)
@@ -60,39 +64,22 @@ bool dump_open(dump_writer *dump, const char *spelled, const inference *run, siz
     }
     const char *path = name.prefixed ? strchr(spelled, ':') + 1 : spelled;
     *dump = (dump_writer){.path = path,
-                          .format = name.prefixed ? name.format : TENSOR_RAW,
+                          .layout = {name.prefixed ? name.format : TENSOR_RAW, samples},
                           .existed = is_folder(path),
-                          .run = run,
-                          .samples = samples};
-    if (tensor_format_is_archive(dump->format)) {
+                          .run = run};
+    if (tensor_format_is_archive(dump->layout.format)) {
         return PROBLEM(trouble, "%s: a dump isn't written as archives (use npy:)", spelled);
     }
     if (!dump->existed) {
         return stage_new(dump, run->memory, trouble);
     }
+    dump_layout earlier;
+    if (!find_earlier_dump(dump, &earlier, trouble)) {
+        return false;
+    }
     // Inside a folder that exists, the staged one is never committed: its files are moved out.
     dump->staged = output_folder_open(arena_print(run->memory, "%s/.qx-dump", path), trouble);
     return dump->staged != NULL;
-}
-
-// Made if it is missing. The numbers are padded, so that the names sort.
-static const char *folder_of(const dump_writer *dump, const char *root, size_t sample,
-                             arena *memory)
-{
-    if (dump->samples == 1) {
-        return root;
-    }
-    const int digits = snprintf(NULL, 0, "%zu", dump->samples - 1);
-    const char *folder = arena_print(memory, "%s/sample-%0*zu", root, digits, sample);
-    (void)mkdir(folder, 0777);
-    return folder;
-}
-
-static const char *file_of(const dump_writer *dump, const char *folder, size_t tensor,
-                           arena *memory)
-{
-    return arena_print(memory, "%s/tensor-%zu.%s", folder, tensor,
-                       dump->format == TENSOR_RAW ? "bin" : tensor_format_name(dump->format));
 }
 
 static bool cannot_write(const dump_writer *dump, size_t tensor, problem *trouble)
@@ -102,7 +89,7 @@ static bool cannot_write(const dump_writer *dump, size_t tensor, problem *troubl
 
 static bool write_tensor(const dump_writer *dump, const char *path, size_t index, problem *trouble)
 {
-    const tensor_output output = {{.path = path, .format = dump->format}, fopen(path, "wb")};
+    const tensor_output output = {{.path = path, .format = dump->layout.format}, fopen(path, "wb")};
     if (output.stream == NULL) {
         return cannot_write(dump, index, trouble);
     }
@@ -113,29 +100,66 @@ static bool write_tensor(const dump_writer *dump, const char *path, size_t index
     return fits && ((written && closed) || cannot_write(dump, index, trouble));
 }
 
-// Writes a sample's files, or moves them to their place.
-static bool each_file(const dump_writer *dump, size_t sample, bool moves, problem *trouble)
+bool dump_sample(const dump_writer *dump, size_t sample, problem *trouble)
 {
     arena memory = {0};
-    const char *staged = folder_of(dump, dump->staged, sample, &memory);
-    const char *final = moves ? folder_of(dump, dump->path, sample, &memory) : NULL;
+    const char *folder = dump_folder_of(dump->layout, dump->staged, sample, &memory);
+    (void)mkdir(folder, 0777);
     bool good = true;
     for (size_t i = 0; good && i < dump->run->graph->node_count; i++) {
         const size_t tensor = dump->run->layers[i].result;
-        const char *path = file_of(dump, staged, tensor, &memory);
-        good = moves ? rename(path, file_of(dump, final, tensor, &memory)) == 0 ||
-                           cannot_write(dump, tensor, trouble)
-                     : write_tensor(dump, path, tensor, trouble);
+        good = write_tensor(dump, dump_file_of(dump->layout, folder, tensor, &memory), tensor,
+                            trouble);
     }
     arena_clear(&memory);
+    output_folder_heed_signals();
     return good;
 }
 
-bool dump_sample(const dump_writer *dump, size_t sample, problem *trouble)
+// Moves all the files that it can. A sample's folder goes too, unless it holds something else.
+static bool move_dump(const dump_writer *dump, dump_layout layout, const char *from, const char *to,
+                      problem *trouble)
 {
-    const bool good = each_file(dump, sample, false, trouble);
-    output_folder_heed_signals();
+    bool good = true;
+    for (size_t sample = 0; sample < layout.samples; sample++) {
+        arena memory = {0};
+        const char *source = dump_folder_of(layout, from, sample, &memory);
+        const char *target = dump_folder_of(layout, to, sample, &memory);
+        (void)mkdir(target, 0777);
+        for (size_t i = 0; i < dump->run->graph->node_count; i++) {
+            const size_t tensor = dump->run->layers[i].result;
+            if (rename(dump_file_of(layout, source, tensor, &memory),
+                       dump_file_of(layout, target, tensor, &memory)) != 0) {
+                good = cannot_write(dump, tensor, trouble);
+            }
+        }
+        if (layout.samples > 1) {
+            (void)rmdir(source);
+        }
+        arena_clear(&memory);
+    }
     return good;
+}
+
+// All of the earlier dump leaves before any of the new one comes, so not even SIGKILL mixes them.
+// It is set aside in the staged folder, and comes back if a move fails.
+static bool replace_dump(const dump_writer *dump, problem *trouble)
+{
+    dump_layout earlier; // as it is now: another run may have finished meanwhile
+    if (!find_earlier_dump(dump, &earlier, trouble)) {
+        return false;
+    }
+    const char *aside = arena_print(dump->run->memory, "%s/earlier", dump->staged);
+    (void)mkdir(aside, 0777);
+    problem unused;
+    if (move_dump(dump, earlier, dump->path, aside, trouble)) {
+        if (move_dump(dump, dump->layout, dump->staged, dump->path, trouble)) {
+            return true;
+        }
+        (void)move_dump(dump, dump->layout, dump->path, dump->staged, &unused);
+    }
+    (void)move_dump(dump, earlier, aside, dump->path, &unused);
+    return false;
 }
 
 bool dump_commit(const dump_writer *dump, problem *trouble)
@@ -143,11 +167,13 @@ bool dump_commit(const dump_writer *dump, problem *trouble)
     if (!dump->existed) {
         return output_folder_commit(trouble);
     }
-    output_folder_heed_signals();
-    for (size_t sample = 0; sample < dump->samples; sample++) {
-        if (!each_file(dump, sample, true, trouble)) {
-            return false;
-        }
+    const int folder = open(dump->path, O_RDONLY | O_CLOEXEC);
+    if (folder < 0) {
+        return PROBLEM(trouble, "%s: can't open: %s", dump->path, strerror(errno));
     }
-    return true;
+    (void)flock(folder, LOCK_EX); // runs take turns, on the file systems that have locks
+    output_folder_heed_signals();
+    const bool good = replace_dump(dump, trouble);
+    close(folder);
+    return good;
 }

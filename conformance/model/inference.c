@@ -1,6 +1,8 @@
 // Runs a whole model.
 #include "conformance/inference.h"
 
+#include "conformance/capture.h"
+#include "conformance/describe.h"
 #include "ref/ref.h"
 
 qx_tensor inference_tensor(const inference *run, size_t index)
@@ -107,8 +109,17 @@ static const void *output_of_candidate(inference *run, const vector_case *vector
 {
     const answer given = run->tested->ask(run->tested, vector, memory);
     if (given.trouble == VERDICT_PASS && given.found.status == QX_OK && given.outputs[0] != NULL) {
-        run->misbehaved = run->misbehaved || given.found.misdeed != QX_MISDEED_NONE;
-        return given.outputs[0];
+        if (given.found.misdeed == QX_MISDEED_NONE) {
+            return given.outputs[0];
+        }
+        // A trial stops at the first misdeed, so any of them may hide unwritten outputs.
+        capture words;
+        describe_headline(
+            capture_start(&words),
+            &(result){.vector = vector, .given = &given, .judged = judge(vector, &given)});
+        run->fault.reason =
+            (qx_reason){"the port's output can't be used:", capture_end(&words, run->memory)};
+        return NULL;
     }
     const char *what = given.trouble != VERDICT_PASS ? verdict_name(given.trouble)
                                                      : qx_status_name(given.found.status);

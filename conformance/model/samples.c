@@ -7,56 +7,61 @@
 #include "conformance/ports.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
+#include "core/names.h"
 #include "npy.h"
+#include "raw_samples.h"
 #include "vectors/floats.h"
 
 // For what can't be streamed: all but raw bytes, and a .npy in the processor's own order.
 #define MAX_HELD_BYTES ((size_t)1 << 30)
-#define WORDS_TO_JUDGE_BY 4096
 
-// Whether the file starts with f32 of everyday sizes, and not only zeros.
-static bool reads_as_floats(FILE *stream)
+// Whether the file may be whole samples of this type, which is wider than the input's.
+static bool may_hold(const sample_file *file, qx_type type)
 {
-    size_t seen = 0;
-    float word = 0;
-    const qx_tensor one = {.type = QX_F32, .data = &word};
-    while (seen < WORDS_TO_JUDGE_BY && fread(&word, sizeof word, 1, stream) == 1) {
-        swap_if_big_endian(&one);
-        if (word != 0 && !(fabsf(word) > 0x1p-60F && fabsf(word) < 0x1p24F)) {
-            return false;
-        }
-        seen += word != 0;
-    }
-    return seen != 0;
+    const qx_tensor *input = &file->asked.input;
+    const size_t own = qx_bytes_of(input->type, 1);
+    const size_t width = qx_bytes_of(type, 1);
+    const size_t size = file->source.size;
+    return width > own && size != 0 && size % width == 0 &&
+           size / width % qx_elements_of(input) == 0 &&
+           may_hold_wider_words(file->source.stream, own, width);
 }
 
 // One sample of f32 is as long as four of i8, so the size alone can't always tell them apart.
-static bool choose_raw_type(sample_file *file, size_t size, problem *trouble)
+static bool choose_raw_type(sample_file *file, problem *trouble)
 {
     const sample_request *asked = &file->asked;
-    const size_t as_floats = qx_bytes_of(QX_F32, qx_elements_of(&asked->input));
-    if (asked->raw_type != QX_ABSENT) {
-        file->stored.type = asked->raw_type;
-    } else if (file->source.name.type != QX_ABSENT) {
-        file->stored.type = file->source.name.type;
-    } else if (qx_type_in(asked->input.type, QX_SMALL_TYPES) && as_floats != 0 &&
-               size % as_floats == 0 && reads_as_floats(file->source.stream)) {
-        if (!asked->only_one) {
-            const char *own = qx_type_name(asked->input.type);
-            return PROBLEM(trouble,
-                           "its %zu bytes may be f32 values or %s codes; say which with "
-                           "--input-type f32 or --input-type %s",
-                           size, own, own);
-        }
-        file->stored.type = QX_F32;
+    const qx_type stated = asked->raw_type != QX_ABSENT ? asked->raw_type : file->source.name.type;
+    if (stated != QX_ABSENT) {
+        file->stored.type = stated;
+        return true;
     }
-    return true;
+    if (asked->only_one && file->source.size / sizeof(float) == qx_elements_of(&asked->input) &&
+        may_hold(file, QX_F32) && holds_everyday_f32(file->source.stream)) {
+        file->stored.type = QX_F32;
+        return true;
+    }
+    static const qx_type floats[] = {QX_F16, QX_F32, QX_F64};
+    char choices[80] = "";
+    for (size_t i = 0; i < QX_COUNT_OF(floats); i++) {
+        if (may_hold(file, floats[i])) {
+            const size_t used = strlen(choices);
+            snprintf(choices + used, sizeof choices - used, "--input-type %s or ",
+                     qx_type_name(floats[i]));
+        }
+    }
+    const char *own = qx_type_name(asked->input.type);
+    return *choices == '\0' ||
+           PROBLEM(trouble,
+                   "its %zu bytes may be several samples of %s, or fewer of a wider type; say "
+                   "which, as with %s--input-type %s",
+                   file->source.size, own, choices, own);
 }
 
 static bool open_raw(sample_file *file, problem *trouble)
 {
     const size_t size = file->source.size;
-    if (!choose_raw_type(file, size, trouble)) {
+    if (!choose_raw_type(file, trouble)) {
         return false;
     }
     if (fseeko(file->source.stream, 0, SEEK_SET) != 0) {
@@ -193,6 +198,30 @@ static bool quantize(const sample_file *file, void *data, problem *trouble)
                     reason.subject, reason.cause));
 }
 
+static void count_losses(sample_file *file, const float *reals)
+{
+    const qx_tensor *codes = &file->asked.encoding;
+    const qx_quantization *encoding = &codes->quantization;
+    const bool scaled = encoding->scales != NULL && qx_type_in(codes->type, QX_INTEGER_TYPES);
+    const double lowest = scaled ? (double)qx_type_min(codes->type) : 0;
+    const double highest = scaled ? (double)qx_type_max(codes->type) : 0;
+    size_t run_length = 1; // of elements that share a scale
+    for (size_t axis = (size_t)encoding->axis + 1; axis < codes->shape.rank; axis++) {
+        run_length *= codes->shape.dims[axis];
+    }
+    const size_t count = qx_elements_of(&file->stored);
+    for (size_t i = 0; i < count; i++) {
+        file->nans += isnan(reals[i]) != 0;
+        if (scaled) {
+            const size_t channel = encoding->count > 1 ? i / run_length % encoding->count : 0;
+            const double steps = reals[i] / encoding->scales[channel];
+            const double zero_point = qx_zero_point_of(codes, channel);
+            file->clamped +=
+                round(steps) + zero_point < lowest || round(steps) + zero_point > highest;
+        }
+    }
+}
+
 bool samples_next(sample_file *file, void *data, problem *trouble)
 {
     const qx_tensor *stored = &file->stored;
@@ -209,6 +238,9 @@ bool samples_next(sample_file *file, void *data, problem *trouble)
     }
     if (file->reals == NULL) {
         memcpy(data, stored->data, bytes);
+        if (stored->type == QX_F32) {
+            count_losses(file, data);
+        }
         return true;
     }
     float *reals = file->asked.input.type == QX_F32 ? data : file->reals;
@@ -218,6 +250,7 @@ bool samples_next(sample_file *file, void *data, problem *trouble)
     for (size_t i = stored->type == QX_F32 ? 0 : qx_elements_of(stored); i-- > 0;) {
         reals[i] = (float)float_value(stored->type, qx_load_element(stored->type, stored->data, i));
     }
+    count_losses(file, reals);
     return reals == data || quantize(file, data, trouble);
 }
 

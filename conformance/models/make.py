@@ -6,6 +6,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
 import variants
+from releases import two_releases_model
 from sample import layer_sums, sample_image, sample_layers, serialize
 
 
@@ -28,6 +29,7 @@ def main() -> None:
         "hybrid.tflite": variants.hybrid_model(),
         "i16-tanh.tflite": variants.i16_tanh_model(),
         "two-inputs.tflite": variants.two_inputs_model(),
+        "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
     for name, contents in files.items():

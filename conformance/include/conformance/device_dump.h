@@ -12,6 +12,8 @@ typedef struct device_dump {
     const qx_tensor *tensors; // in: the model's, by index; those of type QX_ABSENT are passed over
     void **values;            // out: for each, its data, or NULL if it wasn't dumped
     const char *doubt;        // out: NULL, or why a value that was read may be wrong
+    const char *unread;       // out: NULL, or the names in a folder or archive that weren't read
+    bool partial;             // in: the user means it to lack outputs of the model
 } device_dump;
 
 // `path` is a folder or a log. False, with the file, line and cause in `trouble`, unless every

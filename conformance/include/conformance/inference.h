@@ -17,8 +17,7 @@ typedef struct inference {
     bool planned;
     builtin_port library;
     qx_model model;
-    qx_fault fault;  // why it couldn't be opened or run; the texts last as long as `memory`
-    bool misbehaved; // the candidate's answers were taken, though it broke a rule about buffers
+    qx_fault fault; // why it couldn't be opened or run; the texts last as long as `memory`
     arena *memory;
 } inference;
 

@@ -24,22 +24,44 @@ typedef struct layer_diff {
     finding *cause;     // of a wrong layer; of an undecided one, if something reproduces it
 } layer_diff;
 
+// Which TFLite Micro fits a device best.
+typedef enum tflm_release {
+    RELEASE_NOT_ASKED,
+    RELEASE_CURRENT, // tflm-f64
+    RELEASE_EARLIER, // tflm
+    RELEASE_EITHER,
+} tflm_release;
+
 typedef struct model_diff {
     const qx_graph *graph;
     judgement *inputs;  // of each of the model's; `compared` is 0 where it wasn't dumped
     layer_diff *layers; // one for each node
     size_t counts[LAYER_STANDING_COUNT];
     size_t differing_inputs;
+    size_t compared;        // elements of the layers' outputs
+    size_t missing_outputs; // of the model's; 0 for a dump that is meant to be partial
+    tflm_release release;
+    bool mixes_releases;
     finding *findings; // in the order of their first layers; their cases are layers
 } model_diff;
 
 // `golden` has been run, and keeps all. The result lives in golden->memory.
 model_diff diff_model(const inference *golden, const device_dump *dump);
 
-// The part of that which fills `findings`, and each layer's `cause`.
+// The same for a `golden` in tflm-f64, or against tflm if that fits the device better.
+model_diff diff_releases(const inference *golden, const device_dump *dump);
+
+// The part of diff_model which fills `findings`, and each layer's `cause`.
 void explain_layers(model_diff *diff, arena *memory);
 
+// Whether a profile or a mistake is among them.
+bool is_explained(const matches *matching);
+
+// Whether values were compared, none differs, and no output is missing.
 bool model_diff_agrees(const model_diff *diff);
+
+// Whether the layer gives an output of the model, with elements, that wasn't dumped.
+bool layer_is_missing_output(const model_diff *diff, size_t index);
 
 // Whether the layer gets an explanation: it is the first with its cause, or undecided without one.
 bool layer_stands_for_fault(const layer_diff *layer);
@@ -49,5 +71,9 @@ void print_model_diff(FILE *stream, const model_diff *diff);
 // Parts of that: which other layers such a fault may lie in, or shows in too; and the last line.
 void print_fault_reach(FILE *stream, const model_diff *diff, size_t index);
 void print_layer_counts(FILE *stream, const model_diff *diff);
+
+// And a line each, or nothing: what the dump lacks, and which release the device is.
+void print_dump_gaps(FILE *stream, const model_diff *diff);
+void print_release(FILE *stream, const model_diff *diff);
 
 #endif

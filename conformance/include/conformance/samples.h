@@ -9,6 +9,7 @@
 typedef struct sample_request {
     const char *path;   // as tensor_file.h spells it
     qx_tensor input;    // what the model takes
+    qx_tensor encoding; // what floats end up as: the input, or its quantize layer's output
     qx_type raw_type;   // of raw bytes or text; QX_ABSENT if the user hasn't said
     qx_profile profile; // quantizes floats for an integer input
     bool only_one;      // a data set is an error
@@ -21,6 +22,8 @@ typedef struct sample_file {
     const char *loaded;   // the next sample there
     qx_tensor stored;     // one sample as the file has it
     float *reals;         // and as f32, if it has to be converted
+    uint64_t clamped;     // of the floats so far, those beyond the encoding's range
+    uint64_t nans;
 } sample_file;
 
 // Checks the file's type and size. False, with the file and cause in `trouble`.

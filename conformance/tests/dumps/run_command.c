@@ -7,6 +7,7 @@
 #include "vectors/tensor_file.h"
 
 #define PUBLISHED SOURCE_DIR "/../shared/models"
+#define CASES SOURCE_DIR "/../shared/cases/defaults"
 #define INPUT_ELEMENTS ((size_t)16 * 16 * 3)
 
 TestSuite(run_command, .init = enter_scratch, .fini = leave_scratch);
@@ -23,11 +24,11 @@ static void expect_sums(const char *program, const char *port, const char *stem,
 static void expect_sums_on_every_port(const char *stem, const char *input)
 {
     for (size_t i = 0; builtin_port_name(i) != NULL; i++) {
-        expect_sums("qx run", builtin_port_name(i), stem, input);
+        expect_sums("qx run --profile tflm", builtin_port_name(i), stem, input);
     }
-    expect_sums("qx run --threads 0", "lib", stem, input);
+    expect_sums("qx run --profile tflm --threads 0", "lib", stem, input);
 #ifdef HAVE_QX_SIMDE
-    expect_sums("qx-simde run", "lib", stem, input);
+    expect_sums("qx-simde run --profile tflm", "lib", stem, input);
 #endif
 }
 
@@ -64,6 +65,15 @@ Test(run_command, published_models_have_the_microcontrollers_sums_on_every_port)
     for (size_t i = 0; i < sizeof stems / sizeof *stems; i++) {
         expect_sums_on_every_port(stems[i], stems[i]);
     }
+}
+
+Test(run_command, a_published_model_gives_what_todays_tflite_micro_gives)
+{
+    if (access(CASES, R_OK) != 0) {
+        cr_skip_test("the published models aren't there");
+    }
+    expect_success("qx run '" PUBLISHED "/ad01_int8.tflite' --input '" CASES "/ad01_int8.x.bin' "
+                   "-o y.npy && qx compare y.npy '" CASES "/ad01_int8.tflm.npy'");
 }
 
 Test(run_command, a_data_set_gives_what_its_samples_give_alone)
@@ -142,9 +152,9 @@ Test(run_command, inputs_and_outputs_go_in_the_models_order)
     expect_contains(out, "output 0: 11 22 33 44 (largest: 44 at 3)");
     expect_contains(out, "output 1: 9 18 27 36 ");
     expect_refusal("qx run " OUR_MODELS "/two-inputs.tflite --input a.bin", "has 2 inputs");
-    expect_refusal("cat a.bin a.bin >aa.bin; qx run " OUR_MODELS
-                   "/two-inputs.tflite --input aa.bin --input b.bin",
-                   "b.bin: has 1 samples, but aa.bin has 2");
+    expect_refusal("cat a.bin a.bin >aa.i8; qx run " OUR_MODELS
+                   "/two-inputs.tflite --input aa.i8 --input b.bin",
+                   "b.bin: has 1 samples, but aa.i8 has 2");
 }
 
 Test(run_command, bad_models_and_inputs_are_named)
@@ -240,6 +250,25 @@ Test(run_command, ports_outside_the_process_run_layer_by_layer)
                    "qx run " SAMPLE " --port \"$FIXTURES/libmistaken-port.so\" --dump object && "
                    "qx run " SAMPLE " --exec '\"$FIXTURES/mistaken\"' --dump program && "
                    "diff -r want object && diff -r want program");
+}
+
+Test(run_command, bytes_that_a_port_did_not_write_are_never_kept)
+{
+    // Each gives only the first element of an output.
+    static const char *const ports[][2] = {
+        {"--port '" BUILD_DIR "/conformance/tests/libbad-port.so'", "leaves outputs unwritten"},
+        {"--exec \"sed -u 's/,.op.:.*/,\\\"outputs\\\":[{\\\"data\\\":[1]}]}/'\"", "bad reply"},
+    };
+    static const char *const outputs[] = {"", "-o -", "-o y.txt", "--dump d"};
+    for (size_t i = 0; i < sizeof ports / sizeof *ports; i++) {
+        for (size_t j = 0; j < sizeof outputs / sizeof *outputs; j++) {
+            const outcome result = shell("qx run " SAMPLE " %s %s", ports[i][0], outputs[j]);
+            cr_expect_eq(result.status, 2, "%s %s", ports[i][0], outputs[j]);
+            expect_contains(result.err, ports[i][1]);
+            cr_expect_str_empty(result.out);
+            cr_expect_str_empty(expect_success("ls -A"));
+        }
+    }
 }
 
 // More samples than a batch holds, and not a multiple of it.

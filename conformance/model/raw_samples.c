@@ -1,0 +1,66 @@
+// Tells codes from floats in raw bytes.
+#include "raw_samples.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "vectors/tensor_file.h"
+
+// Words of zeros are the same in every type, so these count only the others.
+#define MOST_WORDS 65536
+#define FEWEST_WORDS 16
+
+#define MAX_WORD_BYTES 8
+#define BINS 32
+
+// A float's top byte is its sign and exponent, which keep to a few values whatever the data's
+// scale, and its other bytes follow other laws. In a run of codes, every place in a word looks
+// alike. So the words may be floats if two top bytes fall in one bin at least twice as often as a
+// top byte and one from some other place do. For codes that ratio is near 1, and for floats near 6
+// or above.
+bool may_hold_wider_words(FILE *stream, size_t element_bytes, size_t word_bytes)
+{
+    uint64_t counts[MAX_WORD_BYTES][BINS] = {{0}};
+    uint8_t word[MAX_WORD_BYTES] = {0};
+    uint64_t words = 0;
+    bool readable = fseeko(stream, 0, SEEK_SET) == 0;
+    while (readable && words < MOST_WORDS) {
+        readable = fread(word, word_bytes, 1, stream) == 1;
+        if (readable && memcmp(word, (uint8_t[MAX_WORD_BYTES]){0}, sizeof word) != 0) {
+            words++;
+            for (size_t place = 0; place < word_bytes; place++) {
+                counts[place][word[place] / (256 / BINS)]++;
+            }
+        }
+    }
+    const uint64_t *top = counts[word_bytes - 1];
+    bool differs = words < FEWEST_WORDS;
+    for (size_t place = element_bytes - 1; place < word_bytes - 1; place += element_bytes) {
+        uint64_t among_tops = 0;
+        uint64_t across = 0;
+        for (size_t bin = 0; bin < BINS; bin++) {
+            among_tops += top[bin] * top[bin];
+            across += top[bin] * counts[place][bin];
+        }
+        differs = differs || among_tops - words >= 2 * across; // no byte is paired with itself
+    }
+    return differs;
+}
+
+bool holds_everyday_f32(FILE *stream)
+{
+    size_t seen = 0;
+    float word = 0;
+    const qx_tensor one = {.type = QX_F32, .data = &word};
+    if (fseeko(stream, 0, SEEK_SET) != 0) {
+        return false;
+    }
+    while (seen < MOST_WORDS && fread(&word, sizeof word, 1, stream) == 1) {
+        swap_if_big_endian(&one);
+        if (word != 0 && !(fabsf(word) > 0x1p-60F && fabsf(word) < 0x1p24F)) {
+            return false;
+        }
+        seen += word != 0;
+    }
+    return seen != 0;
+}
