@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "dump_names.h"
+#include "vectors/output_file.h"
 
 // The numbers are padded, so that the names sort.
 const char *dump_folder_of(dump_layout layout, const char *root, size_t sample, arena *memory)
@@ -55,22 +56,6 @@ static bool survey(const qx_graph *graph, holding *held, arena *memory, problem 
     return true;
 }
 
-// Whether the folder has a plain file for each layer, and no other tensor.
-static bool is_whole_sample(const inference *run, dump_layout layout, const holding *held,
-                            arena *memory)
-{
-    bool whole = held->tensors == run->graph->node_count && layout.format != TENSOR_FORMAT_UNKNOWN;
-    for (size_t i = 0; whole && i < run->graph->node_count; i++) {
-        const size_t index = run->layers[i].result;
-        const size_t bytes = qx_tensor_bytes(&run->graph->tensors[index].tensor);
-        struct stat status;
-        whole = lstat(dump_file_of(layout, held->folder, index, memory), &status) == 0 &&
-                S_ISREG(status.st_mode) &&
-                (layout.format != TENSOR_RAW || (size_t)status.st_size == bytes);
-    }
-    return whole;
-}
-
 static tensor_format format_of(const char *path, arena *memory)
 {
     tensor_name name;
@@ -89,6 +74,33 @@ static bool refuse(const dump_writer *dump, const char *found, problem *trouble)
                    dump->path, found);
 }
 
+// The folder must have a plain file for each layer, none an input, and no other tensor.
+static bool check_sample(const dump_writer *dump, dump_layout layout, const holding *held,
+                         arena *memory, problem *trouble)
+{
+    const qx_graph *graph = dump->run->graph;
+    if (held->tensors != graph->node_count || layout.format == TENSOR_FORMAT_UNKNOWN) {
+        return refuse(dump, held->first, trouble);
+    }
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const size_t index = dump->run->layers[i].result;
+        const size_t bytes = qx_tensor_bytes(&graph->tensors[index].tensor);
+        const char *path = dump_file_of(layout, held->folder, index, memory);
+        struct stat status;
+        if (lstat(path, &status) != 0) {
+            return refuse(dump, held->first, trouble);
+        }
+        if (!S_ISREG(status.st_mode) ||
+            (layout.format == TENSOR_RAW && (size_t)status.st_size != bytes)) {
+            return refuse(dump, path, trouble);
+        }
+        if (!output_spares_inputs(path, trouble)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Counts a subfolder into `earlier` if it has tensors.
 static bool add_sample(const dump_writer *dump, const char *folder, dump_layout *earlier,
                        problem *trouble)
@@ -104,8 +116,7 @@ static bool add_sample(const dump_writer *dump, const char *folder, dump_layout 
         if (earlier->samples++ == 0) {
             earlier->format = format_of(held.first, &memory);
         }
-        good = is_whole_sample(dump->run, *earlier, &held, &memory) ||
-               refuse(dump, held.first, trouble);
+        good = check_sample(dump, *earlier, &held, &memory, trouble);
     }
     arena_clear(&memory);
     return good;
@@ -139,7 +150,7 @@ static bool find_layout(const dump_writer *dump, dump_layout *earlier, arena *me
         return true;
     }
     *earlier = (dump_layout){format_of(top.first, memory), 1};
-    return is_whole_sample(dump->run, *earlier, &top, memory) || refuse(dump, top.first, trouble);
+    return check_sample(dump, *earlier, &top, memory, trouble);
 }
 
 bool find_earlier_dump(const dump_writer *dump, dump_layout *earlier, problem *trouble)

@@ -13,11 +13,23 @@
 #define MAX_WORD_BYTES 8
 #define BINS 32
 
+// Floats of very many sizes have top bytes in most bins, but not all, beside random low bytes.
+// Among 512 random bytes, a bin stays empty about once in 360,000 times.
+static bool shuns_a_bin(const uint64_t *top, const uint64_t *other, uint64_t words)
+{
+    bool shunned = false;
+    bool evenly = words >= 512;
+    for (size_t bin = 0; bin < BINS; bin++) {
+        shunned = shunned || top[bin] == 0;
+        evenly = evenly && other[bin] >= words / BINS / 4;
+    }
+    return shunned && evenly;
+}
+
 // A float's top byte is its sign and exponent, which keep to a few values whatever the data's
 // scale, and its other bytes follow other laws. In a run of codes, every place in a word looks
 // alike. So the words may be floats if two top bytes fall in one bin at least twice as often as a
-// top byte and one from some other place do. For codes that ratio is near 1, and for floats near 6
-// or above.
+// top byte and one from some other place do. For codes that ratio is near 1.
 bool may_hold_wider_words(FILE *stream, size_t element_bytes, size_t word_bytes)
 {
     uint64_t counts[MAX_WORD_BYTES][BINS] = {{0}};
@@ -42,7 +54,8 @@ bool may_hold_wider_words(FILE *stream, size_t element_bytes, size_t word_bytes)
             among_tops += top[bin] * top[bin];
             across += top[bin] * counts[place][bin];
         }
-        differs = differs || among_tops - words >= 2 * across; // no byte is paired with itself
+        among_tops -= words; // no byte is paired with itself
+        differs = differs || among_tops >= 2 * across || shuns_a_bin(top, counts[place], words);
     }
     return differs;
 }

@@ -68,3 +68,13 @@ Test(dump_folders, other_files_stay_where_they_are)
                      "d/sample-2\nd/sample-2/notes\nmine\n");
     expect_contains(expect_success("qx diff " SAMPLE " --against d"), "15 same");
 }
+
+Test(dump_folders, an_input_among_the_earlier_dump_is_not_replaced)
+{
+    write_file("four", (int8_t[]){1, 2, 3, 4}, 4);
+#define TWO "qx run " OUR_MODELS "/two-inputs.tflite --input four --input "
+    expect_success(TWO "four --dump d && cp -r d was && ln -s d/$(ls d | head -1) link");
+    expect_refusal(TWO "link --dump d", "is an input");
+    expect_refusal(TWO "link --dump npy:d", "is an input");
+    expect_success("diff -r d was");
+}

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "command.h"
+#include "conformance/samples.h"
 #include "models.h"
 
 #define RUN "qx run " SAMPLE_MODEL " --input "
@@ -118,6 +119,43 @@ Test(raw_inputs, data_sets_of_codes_run_without_a_type)
             cr_expect_eq(result.status, 0, "style %zu, %zu samples: %s", style, counts[i],
                          result.err);
         }
+    }
+}
+
+// The number of samples that the bytes give for an input of this type; 0 if its type is asked for.
+static size_t samples_of(qx_type type, const void *bytes, size_t size)
+{
+    write_file("x", bytes, size);
+    const sample_request asked = {.path = "raw:x",
+                                  .input = {.type = type, .shape = {1, {ELEMENTS}}}};
+    arena memory = {0};
+    sample_file file;
+    problem trouble;
+    const bool opened = samples_open(&file, &asked, &memory, &trouble);
+    cr_expect(opened || strstr(trouble.text, "--input-type") != NULL, "%s", trouble.text);
+    samples_close(&file);
+    arena_clear(&memory);
+    return opened ? file.count : 0;
+}
+
+Test(raw_inputs, wider_floats_are_told_from_every_type_of_input)
+{
+    static double f64[4 * ELEMENTS];
+    static float f32[4 * ELEMENTS];
+    static int16_t i16[4 * ELEMENTS];
+    uint64_t state = 3;
+    for (int decades = 0; decades <= 60; decades += 10) {
+        for (size_t i = 0; i < 4 * ELEMENTS; i++) {
+            f64[i] = (2 * draw(&state) - 1) * pow(10, (draw(&state) - 0.5) * decades);
+            f32[i] = (float)f64[i];
+            i16[i] = (int16_t)((2 * draw(&state) - 1) * (30 + 545 * decades));
+        }
+        cr_expect_eq(samples_of(QX_U8, f32, sizeof f32 / 4), 0, "%d decades", decades);
+        cr_expect_eq(samples_of(QX_I16, f32, sizeof f32), 0, "%d decades", decades);
+        cr_expect_eq(samples_of(QX_I16, f64, sizeof f64), 0, "%d decades", decades);
+        cr_expect_eq(samples_of(QX_F32, f64, sizeof f64), 0, "%d decades", decades);
+        cr_expect_eq(samples_of(QX_F32, f32, sizeof f32), 4, "%d decades", decades);
+        cr_expect_eq(samples_of(QX_I16, i16, sizeof i16), 4, "%d decades", decades);
     }
 }
 
