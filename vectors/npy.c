@@ -1,6 +1,7 @@
 // The data of a .npy file.
 #include "npy.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "core/elements.h"
@@ -39,8 +40,9 @@ static size_t read_growing(FILE *stream, size_t wanted, arena *memory, void **da
     return got + fread((char *)*data + got, 1, wanted - got, stream);
 }
 
-static bool read_data(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *tensor,
-                      problem *trouble)
+// `max_bytes` is for the tensor as type `read`.
+static bool read_data(FILE *stream, qx_type read, size_t max_bytes, arena *memory,
+                      qx_tensor *tensor, problem *trouble)
 {
     const shape_text shape = spell_shape(&tensor->shape);
     size_t bytes = 0;
@@ -50,9 +52,9 @@ static bool read_data(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *
     size_t present = 0;
     const bool regular = bytes_left(stream, &present);
     if (!regular || present >= bytes) {
-        if (bytes > max_bytes) {
+        if (qx_elements_of(tensor) > max_bytes / qx_bytes_of(read, 1)) {
             return PROBLEM(trouble, "shape %s of %s takes more than the limit of %zu MiB a tensor",
-                           shape.text, qx_type_name(tensor->type), max_bytes >> 20);
+                           shape.text, qx_type_name(read), max_bytes >> 20);
         }
         if (regular) {
             tensor->data = arena_take(memory, bytes, 1);
@@ -62,9 +64,9 @@ static bool read_data(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *
         }
     }
     if (present < bytes) {
-        return PROBLEM(trouble,
-                       "is cut short: shape %s of %s needs %zu bytes of data, but there are %zu",
-                       shape.text, qx_type_name(tensor->type), bytes, present);
+        return PROBLEM(
+            trouble, "is cut short: shape %s of %s needs %zu bytes of data, but there are %zu",
+            shape.text, tensor->type == read ? qx_type_name(read) : "its type", bytes, present);
     }
     return (!ferror(stream) && fgetc(stream) == EOF) ||
            PROBLEM(trouble, "has more data than the %zu bytes of shape %s (one array a file)",
@@ -103,14 +105,34 @@ static void make_row_major(qx_tensor *tensor, arena *memory)
     tensor->data = rows;
 }
 
+bool widen_unsigned(qx_tensor *tensor, qx_type wider, arena *memory, problem *trouble)
+{
+    const size_t count = qx_elements_of(tensor);
+    const uint64_t mask = UINT64_MAX >> (64 - qx_type_bits(tensor->type));
+    void *values =
+        wider == tensor->type ? tensor->data : arena_take(memory, count, qx_bytes_of(wider, 1));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t value = (uint64_t)qx_load_element(tensor->type, tensor->data, i) & mask;
+        if (value > INT64_MAX) {
+            return PROBLEM(trouble, "element %zu is %" PRIu64 ", outside i64", i, value);
+        }
+        qx_store_element(wider, values, i, (int64_t)value);
+    }
+    tensor->type = wider;
+    tensor->data = values;
+    return true;
+}
+
 bool npy_read(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *tensor, problem *trouble)
 {
     npy_header header;
     if (!npy_read_header(stream, &header, trouble)) {
         return false;
     }
-    *tensor = (qx_tensor){.type = header.type, .shape = header.shape};
-    if (!read_data(stream, max_bytes, memory, tensor, trouble)) {
+    const bool widens = header.unsigned_twin != QX_ABSENT;
+    *tensor =
+        (qx_tensor){.type = widens ? header.unsigned_twin : header.type, .shape = header.shape};
+    if (!read_data(stream, header.type, max_bytes, memory, tensor, trouble)) {
         return false;
     }
     if (header.swapped) {
@@ -119,7 +141,7 @@ bool npy_read(FILE *stream, size_t max_bytes, arena *memory, qx_tensor *tensor, 
     if (header.fortran_order) {
         make_row_major(tensor, memory);
     }
-    return true;
+    return !widens || widen_unsigned(tensor, header.type, memory, trouble);
 }
 
 void npy_write(FILE *stream, const qx_tensor *tensor)

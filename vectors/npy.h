@@ -12,8 +12,13 @@ void npy_write(FILE *stream, const qx_tensor *tensor);
 // Reverses the bytes of each element.
 void npy_swap_bytes(const qx_tensor *tensor);
 
+// Takes the bits of an i16, i32 or i64 tensor as unsigned, and gives their values in the type
+// `wider`. False for one that this can't hold.
+bool widen_unsigned(qx_tensor *tensor, qx_type wider, arena *memory, problem *trouble);
+
 typedef struct npy_header {
-    qx_type type;
+    qx_type type;          // as it is read
+    qx_type unsigned_twin; // for u16, u32 and u64, the signed type of that width; else QX_ABSENT
     qx_shape shape;
     bool swapped; // the byte order is not the processor's
     bool fortran_order;

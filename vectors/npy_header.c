@@ -16,6 +16,16 @@ static const char *const type_codes[] = {
     [QX_I32] = "i4", [QX_I16] = "i2", [QX_I8] = "i1",  [QX_U8] = "u1",
 };
 
+// The types that qx lacks and reads as another.
+static const struct {
+    const char *code;
+    qx_type type;
+    qx_type unsigned_twin;
+} other_codes[] = {{"b1", QX_U8, QX_ABSENT},
+                   {"u2", QX_I32, QX_I16},
+                   {"u4", QX_I64, QX_I32},
+                   {"u8", QX_I64, QX_I64}};
+
 typedef struct quoted {
     char text[32];
 } quoted;
@@ -66,13 +76,20 @@ static bool take_type(const char **at, npy_header *header, problem *trouble)
             return true;
         }
     }
+    for (size_t i = 0; i < QX_COUNT_OF(other_codes); i++) {
+        if (strcmp(code, other_codes[i].code) == 0) {
+            header->type = other_codes[i].type;
+            header->unsigned_twin = other_codes[i].unsigned_twin;
+            return true;
+        }
+    }
     if (code[0] == 'O') {
         return PROBLEM(trouble, "holds pickled Python objects (save an array of numbers)");
     }
-    return PROBLEM(trouble,
-                   "holds elements of type '%s' (use float16, float32, float64, int8, "
-                   "uint8, int16, int32 or int64)",
-                   descr.text);
+    return PROBLEM(
+        trouble,
+        "holds elements of type '%s' (use float16, float32, float64, bool or an integer type)",
+        descr.text);
 }
 
 static bool take_order(const char **at, npy_header *header, problem *trouble)

@@ -1,7 +1,7 @@
 // The element types of a .safetensors file, and its data: row-major and little-endian.
 #include <errno.h>
-#include <inttypes.h>
 
+#include "../npy.h"
 #include "core/elements.h"
 #include "core/names.h"
 #include "formats.h"
@@ -57,21 +57,6 @@ static bool read_piece(archive *opened, size_t index, uint64_t offset, void *pie
            PROBLEM(trouble, "can't read: %s", errno != 0 ? strerror(errno) : "the file has shrunk");
 }
 
-// In place, and so from the end.
-static bool widen_unsigned(qx_tensor *tensor, const safetensors_dtype *dtype, problem *trouble)
-{
-    for (size_t i = qx_elements_of(tensor); i-- > 0;) {
-        const uint64_t value = (uint64_t)qx_load_element(dtype->stored, tensor->data, i) &
-                               UINT64_MAX >> (64 - dtype->bits);
-        if (value > INT64_MAX) {
-            return PROBLEM(trouble, "element %zu is %" PRIu64 ", outside i64", i, value);
-        }
-        qx_store_element(dtype->read, tensor->data, i, (int64_t)value);
-    }
-    tensor->type = dtype->read;
-    return true;
-}
-
 bool safetensors_read(archive *opened, size_t index, size_t max_bytes, arena *memory,
                       qx_tensor *tensor, problem *trouble)
 {
@@ -86,13 +71,14 @@ bool safetensors_read(archive *opened, size_t index, size_t max_bytes, arena *me
         return PROBLEM(trouble, "shape %s of %s takes more than the limit of %zu MiB a tensor",
                        spell_shape(&entry->shape).text, qx_type_name(dtype->read), max_bytes >> 20);
     }
-    *tensor = (qx_tensor){
-        .type = dtype->stored, .shape = entry->shape, .data = arena_take(memory, bytes, 1)};
+    *tensor = (qx_tensor){.type = dtype->stored,
+                          .shape = entry->shape,
+                          .data = arena_take(memory, (size_t)entry->bytes, 1)};
     if (!read_piece(opened, index, 0, tensor->data, (size_t)entry->bytes, trouble)) {
         return false;
     }
     swap_if_big_endian(tensor);
-    return !dtype->is_unsigned_twin || widen_unsigned(tensor, dtype, trouble);
+    return !dtype->is_unsigned_twin || widen_unsigned(tensor, dtype->read, memory, trouble);
 }
 
 bool safetensors_copy_data(FILE *stream, archive *opened, size_t index, problem *trouble)

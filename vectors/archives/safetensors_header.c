@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/elements.h"
+#include "core/names.h"
 #include "formats.h"
 #include "vectors/tensor_file.h"
 
@@ -49,6 +50,35 @@ static bool check_value_count(const char *text, size_t length, problem *trouble)
                    MAX_JSON_VALUES);
 }
 
+// Jansson takes no \u0000 in a key. So in memory it is the control \u0010 and then '0', and that
+// control itself is doubled. JSON has only these spellings of the two.
+static const char *const nul_escapes[][2] = {{"\\u0000", "\\u00100"},
+                                             {"\\u0010", "\\u0010\\u0010"}};
+
+// Replaces the spellings of column `from` by the others. The result is terminated.
+static char *swap_nul_escapes(const char *text, size_t *length, size_t from, arena *memory)
+{
+    char *out = arena_take(memory, *length + 1, 2);
+    size_t size = 0;
+    for (size_t at = 0; at < *length;) {
+        const char *piece = text + at;
+        size_t taken = *piece == '\\' && at + 1 < *length ? 2 : 1;
+        size_t given = taken;
+        for (size_t i = 0; taken == 2 && i < QX_COUNT_OF(nul_escapes); i++) {
+            if (strncmp(piece, nul_escapes[i][from], strlen(nul_escapes[i][from])) == 0) {
+                taken = strlen(nul_escapes[i][from]);
+                piece = nul_escapes[i][!from];
+                given = strlen(piece);
+            }
+        }
+        memcpy(out + size, piece, given);
+        size += given;
+        at += taken;
+    }
+    *length = size;
+    return out;
+}
+
 static bool parse_header(archive *opened, arena *scratch, problem *trouble)
 {
     unsigned char start[LENGTH_BYTES] = {0};
@@ -57,9 +87,9 @@ static bool parse_header(archive *opened, arena *scratch, problem *trouble)
         header_length(start) > MAX_HEADER_BYTES) {
         return PROBLEM(trouble, "changed while it was read");
     }
-    const size_t length = (size_t)header_length(start);
+    size_t length = (size_t)header_length(start);
     opened->data_start = LENGTH_BYTES + length;
-    char *text = arena_take(scratch, length, 1);
+    char *text = arena_take(scratch, length + 1, 1);
     if (opened->data_start > opened->file_bytes ||
         fread(text, 1, length, opened->stream) != length) {
         return PROBLEM(trouble, "is cut short in its header, which claims %zu bytes", length);
@@ -67,6 +97,7 @@ static bool parse_header(archive *opened, arena *scratch, problem *trouble)
     if (!check_value_count(text, length, trouble)) {
         return false;
     }
+    text = swap_nul_escapes(text, &length, 0, scratch);
     json_error_t error;
     opened->header = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
     return opened->header != NULL || PROBLEM(trouble, "the header is bad JSON near byte %d: %s",
@@ -226,8 +257,9 @@ const safetensors_entry *safetensors_entry_at(const archive *opened, size_t inde
     return &opened->entries[index].entry;
 }
 
-// The header's text, for the caller to free; NULL if there is no memory.
-static char *spell_header(json_t *metadata, const safetensors_entry *entries, size_t count)
+// The header's text, or NULL if there is no memory.
+static char *spell_header(json_t *metadata, const safetensors_entry *entries, size_t count,
+                          arena *memory)
 {
     json_t *header = json_pack("{s:O*}", METADATA, metadata);
     bool failed = false;
@@ -243,8 +275,11 @@ static char *spell_header(json_t *metadata, const safetensors_entry *entries, si
         failed |= json_object_set_new(header, entry->name, fields) != 0;
         offset += (json_int_t)entry->bytes;
     }
-    char *text = failed ? NULL : json_dumps(header, JSON_COMPACT);
+    char *dumped = failed ? NULL : json_dumps(header, JSON_COMPACT);
     json_decref(header);
+    size_t length = dumped != NULL ? strlen(dumped) : 0;
+    char *text = dumped != NULL ? swap_nul_escapes(dumped, &length, 1, memory) : NULL;
+    free(dumped);
     return text;
 }
 
@@ -255,7 +290,8 @@ bool safetensors_write_header(FILE *stream, const archive *opened, const safeten
         return PROBLEM(trouble, "would have more tensors than the limit of %d",
                        ARCHIVE_MAX_TENSORS);
     }
-    char *text = spell_header(json_object_get(opened->header, METADATA), entries, count);
+    arena memory = {0};
+    char *text = spell_header(json_object_get(opened->header, METADATA), entries, count, &memory);
     if (text == NULL) {
         return PROBLEM(trouble, "there is no memory for its header");
     }
@@ -271,6 +307,6 @@ bool safetensors_write_header(FILE *stream, const archive *opened, const safeten
         }
         fprintf(stream, "%-*s", (int)length, text);
     }
-    free(text);
+    arena_clear(&memory);
     return fits;
 }

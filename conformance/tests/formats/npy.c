@@ -43,6 +43,32 @@ Test(npy, every_version_reads_big_endian_fortran_data)
     }
 }
 
+static void expect_read_as(qx_type type, const void *data, size_t bytes)
+{
+    arena memory = {0};
+    qx_tensor tensor;
+    problem trouble;
+    cr_assert(tensor_file_read("t.npy", bytes, &memory, &tensor, &trouble), "%s", trouble.text);
+    cr_assert_eq(tensor.type, type);
+    cr_expect_arr_eq(tensor.data, data, bytes);
+    cr_expect_not(tensor_file_read("t.npy", bytes - 1, &memory, &tensor, &trouble));
+    arena_clear(&memory);
+}
+
+Test(npy, bool_and_unsigned_types_keep_their_values)
+{
+    write_npy(1, HEADER("'|b1'", "False", "(2,)"), "\1\0", 2);
+    expect_read_as(QX_U8, (uint8_t[]){1, 0}, 2);
+    write_npy(1, HEADER("'>u2'", "True", "(2, 2)"), "\xff\xfe\0\3\0\2\x80\0", 8);
+    expect_read_as(QX_I32, (int32_t[]){65534, 2, 3, 32768}, 16);
+    write_npy(1, HEADER("'<u4'", "False", "(1,)"), "\xfe\xff\xff\xff", 4);
+    expect_read_as(QX_I64, (int64_t[]){4294967294}, 8);
+    write_npy(1, HEADER("'<u8'", "False", "(1,)"), "\xff\xff\xff\xff\xff\xff\xff\x7f", 8);
+    expect_read_as(QX_I64, (int64_t[]){INT64_MAX}, 8);
+    write_npy(1, HEADER("'<u8'", "False", "(1,)"), "\0\0\0\0\0\0\0\x80", 8);
+    expect_unreadable("element 0 is 9223372036854775808, outside i64");
+}
+
 Test(npy, the_header_is_numpys_and_every_truncation_is_refused)
 {
     FILE *stream = fopen("whole.npy", "wb");

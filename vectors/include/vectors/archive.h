@@ -39,7 +39,7 @@ bool archive_has(const archive *opened, const char *name, size_t *index);
 bool archive_find(const archive *opened, const char *name, size_t *index, problem *trouble);
 
 // Reads a tensor into row-major data in the processor's byte order. False on bad input, or data
-// above `max_bytes`. Of .safetensors, BOOL is read as u8, U16 as i32, and U32 and U64 as i64.
+// above `max_bytes`. Bool is read as u8, u16 as i32, and u32 and u64 as i64.
 bool archive_read(archive *opened, size_t index, size_t max_bytes, arena *memory, qx_tensor *tensor,
                   problem *trouble);
 
