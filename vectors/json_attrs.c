@@ -35,10 +35,10 @@ static bool read_float(const json_t *value, qx_type type, words *read, problem *
 
 static bool append_integers(const json_t *list, bool is_pair, words *read, problem *trouble)
 {
-    if (!json_is_array(list) || (is_pair && json_array_size(list) != 2)) {
+    if (!json_is_array(list) || (is_pair && json_list_size(list) != 2)) {
         return JSON_EXPECTED(list, is_pair ? "a list of two integers" : "a list", trouble);
     }
-    if (json_array_size(list) > QX_ATTR_MAX_WORDS - read->count) {
+    if (json_list_size(list) > QX_ATTR_MAX_WORDS - read->count) {
         return PROBLEM(trouble, "has more than %d integers", QX_ATTR_MAX_WORDS);
     }
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -68,6 +68,9 @@ static bool read_value(const json_t *value, const qx_attribute *attribute, words
     case QX_KIND_LIST:
         return append_integers(value, attribute->kind == QX_KIND_PAIR, read, trouble);
     case QX_KIND_PAIRS:
+        if (json_list_size(value) > QX_ATTR_MAX_WORDS) {
+            return PROBLEM(trouble, "has more than %d integers", QX_ATTR_MAX_WORDS);
+        }
         for (size_t i = 0; i < json_array_size(value); i++) {
             if (!append_integers(json_array_get(value, i), true, read, trouble)) {
                 return false;
@@ -93,7 +96,7 @@ static const char *unknown_attribute(const json_t *object, qx_op op)
         for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
             known = known || (op_takes(op, attr) && strcmp(qx_attributes[attr].name, name) == 0);
         }
-        if (!known) {
+        if (!known && !json_is_null(value)) {
             return name;
         }
     }

@@ -88,7 +88,10 @@ static bool check_count(const json_t *list, const char *name, size_t least, size
         json_describe_mismatch(list, "a list of tensors", reading->trouble);
         return PROBLEM_AT(reading->trouble, "%s", name);
     }
-    const size_t count = json_array_size(list);
+    const size_t count = json_list_size(list);
+    if (count != json_array_size(list)) {
+        return PROBLEM(reading->trouble, "%s: must be a list of tensors, not of numbers", name);
+    }
     if (count < least || count > most) {
         const char *bound = least == most ? "" : count < least ? "at least " : "at most ";
         return PROBLEM(reading->trouble, "%s: %s takes %s%zu, not %zu", name,

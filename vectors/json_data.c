@@ -108,17 +108,19 @@ bool json_to_data(const json_t *list, const char *name, qx_tensor *tensor, const
         return PROBLEM_AT(trouble, "%s", name);
     }
     const size_t count = qx_elements_of(tensor);
-    if (json_array_size(list) != count) {
+    if (json_list_size(list) != count) {
         return PROBLEM(trouble, "%s: has %zu entries, but the shape has %zu elements%s", name,
-                       json_array_size(list), count,
+                       json_list_size(list), count,
                        json_is_array(json_array_get(list, 0)) ? " (the list must be flat)" : "");
     }
     tensor->data = arena_take(memory, qx_bytes_of(tensor->type, count), 1);
     bool *wildcards = NULL;
+    json_entries entries = json_entries_open(list);
     for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_array_get(list, i);
+        const json_t *value = json_entries_next(&entries);
         int64_t element = 0;
         if (!json_to_element(value, tensor->type, &element, trouble)) {
+            json_entries_close(&entries);
             return PROBLEM_AT(trouble, "%s[%zu]", name, i);
         }
         qx_store_element(tensor->type, tensor->data, i, element);
@@ -127,6 +129,7 @@ bool json_to_data(const json_t *list, const char *name, qx_tensor *tensor, const
             wildcards[i] = true;
         }
     }
+    json_entries_close(&entries);
     if (any_nan != NULL) {
         *any_nan = wildcards;
     }

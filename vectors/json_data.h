@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "core/elements.h"
+#include "json_list.h"
 #include "vectors/arena.h"
 #include "vectors/problem.h"
 

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "json_list.h"
 #include "vectors/arena.h"
 
 // Whether the token is an integer that jansson would refuse, or strip of its sign.
@@ -40,16 +41,59 @@ static size_t token_length(const char *text)
     return length;
 }
 
-// Checks the limits, and counts the bytes of the text with ".0" after each token that needs it.
-// Writes that text too, unless `out` is NULL.
-static bool respell(const char *text, char *out, size_t *size, problem *trouble)
+static bool holds_nul(const char *token, size_t length)
+{
+    for (size_t i = 0; i + strlen("\\u0000") <= length; i += token[i] == '\\' ? 2 : 1) {
+        if (token[i] == '\\' && strncmp(token + i + 1, "u0000", strlen("u0000")) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A pass over the text that gives what Jansson parses: with stand-ins for long runs of numbers,
+// ".0" after each token that needs it and, if `lenient`, strings for bare words.
+typedef struct respelling {
+    const char *at;
+    bool lenient;
+    char *out; // NULL to count only
+    size_t size;
+} respelling;
+
+static void emit(respelling *pass, const char *text, size_t length)
+{
+    if (pass->out != NULL) {
+        memcpy(pass->out + pass->size, text, length);
+    }
+    pass->size += length;
+}
+
+static void respell_token(respelling *pass)
+{
+    const char *token = pass->at;
+    const char *quoted = NULL;
+    const size_t bare = pass->lenient ? json_bare_word_at(token, &quoted) : 0;
+    const size_t length = bare != 0 ? bare : token_length(token);
+    pass->at += length;
+    emit(pass, bare != 0 ? quoted : token, bare != 0 ? strlen(quoted) : length);
+    emit(pass, ".0", needs_fraction(token, length) ? 2 : 0);
+    char stand_in[JSON_STAND_IN_BYTES];
+    const size_t run = *token == '[' ? json_run_at(pass->at, pass->lenient, stand_in) : 0;
+    if (run != 0) {
+        pass->at += run;
+        emit(pass, stand_in, strlen(stand_in));
+    }
+}
+
+// Checks the limits, and counts the bytes.
+static bool measure(respelling *pass, problem *trouble)
 {
     long nesting = 0;
     size_t containers = 0;
-    *size = 0;
-    while (*text != '\0') {
-        const bool opens = *text == '[' || *text == '{';
-        nesting += opens - (*text == ']' || *text == '}');
+    while (*pass->at != '\0') {
+        const char *token = pass->at;
+        const bool opens = *token == '[' || *token == '{';
+        nesting += opens - (*token == ']' || *token == '}');
         containers += opens;
         if (nesting > JSON_LINE_MAX_NESTING) {
             return PROBLEM(trouble, "lists and objects nest deeper than the limit of %d",
@@ -59,14 +103,16 @@ static bool respell(const char *text, char *out, size_t *size, problem *trouble)
             return PROBLEM(trouble, "the line has more lists and objects than the limit of %d",
                            JSON_LINE_MAX_CONTAINERS);
         }
-        const size_t length = token_length(text);
-        const size_t added = needs_fraction(text, length) ? 2 : 0;
-        if (out != NULL) {
-            memcpy(out + *size, text, length);
-            memcpy(out + *size + length, ".0", added);
+        respell_token(pass);
+        if (*token == '"' && holds_nul(token, (size_t)(pass->at - token))) {
+            return PROBLEM(trouble, "a string holds \\u0000");
         }
-        *size += length + added;
-        text += length;
+        if (pass->size > JSON_LINE_MAX_STRUCTURE) {
+            return PROBLEM(trouble,
+                           "apart from flat lists of numbers, the line is longer than the limit "
+                           "of %zu MiB",
+                           JSON_LINE_MAX_STRUCTURE >> 20);
+        }
     }
     return true;
 }
@@ -82,28 +128,45 @@ static const char *advice_for(const char *text, const json_error_t *error)
     return "";
 }
 
-json_t *json_parse_lines(const char *text, size_t length, size_t *line, problem *trouble)
+// Jansson's place is in the respelled text; the user needs that in their own.
+static void describe_error(const char *text, bool lenient, const json_error_t *error, size_t *line,
+                           problem *trouble)
 {
-    size_t size = 0;
-    if (!respell(text, NULL, &size, trouble)) {
+    respelling pass = {.at = text, .lenient = lenient};
+    while (*pass.at != '\0' && pass.size < (size_t)error->position) {
+        respell_token(&pass);
+    }
+    size_t later_lines = 0;
+    size_t column = 0;
+    for (const char *at = text; at < pass.at; at++) {
+        later_lines += *at == '\n';
+        column = *at == '\n' ? 0 : column + ((*at & 0xc0) != 0x80);
+    }
+    problem_write(trouble, "bad JSON near column %zu: %s%s", column, error->text,
+                  advice_for(text, error));
+    if (later_lines != 0) {
+        problem_locate(trouble, "in the object from line %zu", *line);
+        *line += later_lines;
+    }
+}
+
+static json_t *parse(const char *text, bool lenient, size_t *line, problem *trouble)
+{
+    respelling counted = {.at = text, .lenient = lenient};
+    if (!measure(&counted, trouble)) {
         return NULL;
     }
     arena memory = {0};
-    char *respelled = size != length ? arena_take(&memory, size, 1) : NULL;
-    if (respelled != NULL) {
-        (void)respell(text, respelled, &size, trouble);
+    respelling pass = {.at = text, .lenient = lenient, .out = arena_take(&memory, counted.size, 1)};
+    while (*pass.at != '\0') {
+        respell_token(&pass);
     }
     json_error_t error;
-    json_t *value = json_loadb(respelled != NULL ? respelled : text, size,
-                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    json_t *value = json_loadb(pass.out, pass.size,
+                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
     arena_clear(&memory);
     if (value == NULL) {
-        problem_write(trouble, "bad JSON near column %d: %s%s", error.column, error.text,
-                      advice_for(text, &error));
-        if (error.line > 1) {
-            problem_locate(trouble, "in the object from line %zu", *line);
-            *line += (size_t)error.line - 1;
-        }
+        describe_error(text, lenient, &error, line, trouble);
     } else if (!json_is_object(value)) {
         problem_write(trouble, "want one JSON object, {...}");
         json_decref(value);
@@ -112,47 +175,13 @@ json_t *json_parse_lines(const char *text, size_t length, size_t *line, problem 
     return value;
 }
 
-json_t *json_parse_line(const char *text, size_t length, problem *trouble)
+json_t *json_parse_lines(const char *text, size_t *line, problem *trouble)
 {
-    size_t line = 1;
-    return json_parse_lines(text, length, &line, trouble);
-}
-
-// Counts the bytes of the text with its bare words respelled, and writes them unless `out` is NULL.
-static size_t quote_words(const char *text, char *out)
-{
-    static const struct {
-        const char *bare;
-        const char *quoted;
-    } words[] = {{"NaN", "\"nan\""}, {"Infinity", "\"inf\""}, {"-Infinity", "\"-inf\""}};
-
-    size_t size = 0;
-    while (*text != '\0') {
-        const char *token = text;
-        size_t taken = token_length(text);
-        size_t length = taken;
-        for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) {
-            if (*text == *words[i].bare &&
-                strncmp(text, words[i].bare, strlen(words[i].bare)) == 0) {
-                token = words[i].quoted;
-                taken = strlen(words[i].bare);
-                length = strlen(token);
-            }
-        }
-        if (out != NULL) {
-            memcpy(out + size, token, length);
-        }
-        size += length;
-        text += taken;
-    }
-    return size;
+    return parse(text, false, line, trouble);
 }
 
 json_t *json_parse_lenient_line(const char *text, problem *trouble)
 {
-    arena memory = {0};
-    char *quoted = arena_take(&memory, quote_words(text, NULL) + 1, 1);
-    json_t *value = json_parse_line(quoted, quote_words(text, quoted), trouble);
-    arena_clear(&memory);
-    return value;
+    size_t line = 1;
+    return parse(text, true, &line, trouble);
 }

@@ -6,16 +6,17 @@
 
 static bool agrees(const json_t *given, bool is_list, const int32_t *values, size_t count)
 {
-    if (is_list && (!json_is_array(given) || json_array_size(given) != count)) {
+    if (is_list && (!json_is_array(given) || json_list_size(given) != count)) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        const json_t *value = is_list ? json_array_get(given, i) : given;
-        if (!json_is_number(value) || json_number_value(value) != values[i]) {
-            return false;
-        }
+    json_entries entries = json_entries_open(given);
+    bool same = true;
+    for (size_t i = 0; i < count && same; i++) {
+        const json_t *value = is_list ? json_entries_next(&entries) : given;
+        same = json_is_number(value) && json_number_value(value) == values[i];
     }
-    return true;
+    json_entries_close(&entries);
+    return same;
 }
 
 bool json_check_params(const json_t *object, const case_reading *reading)

@@ -16,7 +16,7 @@ static bool read_shape(const json_t *list, qx_shape *shape, problem *trouble)
         json_describe_mismatch(list, "a list of dimensions", trouble);
         return PROBLEM_AT(trouble, "shape");
     }
-    shape->rank = json_array_size(list);
+    shape->rank = json_list_size(list);
     if (shape->rank > QX_MAX_RANK) {
         return PROBLEM(trouble, "shape: rank %zu is above the limit of %d", shape->rank,
                        QX_MAX_RANK);
@@ -41,7 +41,7 @@ static bool read_zero_points(const json_t *list, const case_reading *reading, qx
         json_describe_mismatch(list, "a list", trouble);
         return PROBLEM_AT(trouble, "zero_point");
     }
-    const size_t given = json_array_size(list);
+    const size_t given = json_list_size(list);
     if (to->scales == NULL) {
         to->count = given;
     } else if (given != 1 && given != to->count) {
@@ -50,11 +50,16 @@ static bool read_zero_points(const json_t *list, const case_reading *reading, qx
                        given, to->count);
     }
     int32_t *zero_points = arena_take(reading->memory, to->count, sizeof *zero_points);
+    json_entries entries = json_entries_open(list);
+    const json_t *value = NULL;
     for (size_t i = 0; i < to->count; i++) {
-        if (!json_to_saturated(json_array_get(list, i % given), &zero_points[i], trouble)) {
+        value = i < given ? json_entries_next(&entries) : value;
+        if (!json_to_saturated(value, &zero_points[i], trouble)) {
+            json_entries_close(&entries);
             return PROBLEM_AT(trouble, "zero_point[%zu]", i);
         }
     }
+    json_entries_close(&entries);
     to->zero_points = zero_points;
     return true;
 }
@@ -65,7 +70,7 @@ static bool read_quantization(const json_t *object, const case_reading *reading,
 {
     const json_t *scale = json_field(object, "scale");
     if (scale != NULL) {
-        to->count = json_array_size(scale);
+        to->count = json_list_size(scale);
         qx_tensor list = {.type = QX_F32, .shape = {1, {to->count}}};
         if (!json_to_data(scale, "scale", &list, NULL, reading->memory, reading->trouble)) {
             return false;

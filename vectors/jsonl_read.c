@@ -1,10 +1,44 @@
 // Streaming a vector file's cases.
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "json_case.h"
+#include "json_keys.h"
 #include "json_line.h"
 #include "text/json_objects.h"
 #include "vectors/jsonl.h"
+
+#define LONG_LINE_BYTES ((size_t)1 << 20)
+
+// Names the bad keys of later cases too, so that one run shows all. A pipe may never end.
+static bool check_keys(const json_t *object, object_reader *objects, problem *trouble)
+{
+    key_faults faults = {0};
+    json_find_key_faults(object, &faults);
+    if (faults.count == 0) {
+        return true;
+    }
+    const size_t first_line = objects->line;
+    struct stat status;
+    const bool ends = fstat(fileno(objects->lines.stream), &status) == 0 && S_ISREG(status.st_mode);
+    while (ends && !faults.full && object_next(objects, trouble) && objects->text != NULL) {
+        faults.line = objects->line;
+        json_t *later = json_parse_lines(objects->text, &objects->line, trouble);
+        json_find_key_faults(later, &faults);
+        json_decref(later);
+    }
+    objects->line = first_line;
+    return PROBLEM(trouble, "%s", faults.listed.text);
+}
+
+// The text takes several times the tensors' memory, and whoever gets the case needs room too.
+static void release_long_line(object_reader *objects)
+{
+    if (objects->length > LONG_LINE_BYTES && (objects->rest == NULL || *objects->rest == '\0')) {
+        objects->rest = NULL;
+        line_release(&objects->lines);
+    }
+}
 
 static bool read_cases(object_reader *objects, const char *folder, data_demand demand,
                        case_sink sink, void *user, problem *trouble)
@@ -19,8 +53,10 @@ static bool read_cases(object_reader *objects, const char *folder, data_demand d
         arena memory = {0};
         vector_case vector;
         const case_reading reading = {&vector, folder, &memory, trouble, demand};
-        json_t *object = json_parse_lines(objects->text, objects->length, &objects->line, trouble);
-        const bool good = object != NULL && json_to_case(object, &reading);
+        json_t *object = json_parse_lines(objects->text, &objects->line, trouble);
+        const bool good = object != NULL && check_keys(object, objects, trouble) &&
+                          json_to_case(object, &reading);
+        release_long_line(objects);
         wanted = good && sink(user, &vector);
         json_decref(object);
         arena_clear(&memory);

@@ -1,10 +1,18 @@
 // Writing a case as one line, with the same bytes on every machine.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for fopencookie
+#define _GNU_SOURCE
 #include <inttypes.h>
 #include <math.h>
 
 #include "json_case.h"
+#include "lines.h"
 #include "vectors/floats.h"
 #include "vectors/jsonl.h"
+#include "vectors/tensor_file.h"
+
+// No case with fewer elements and channels comes near the limit of a line.
+#define FEW_NUMBERS (LINE_MAX_BYTES / 128)
+#define HASH_FIELD_BYTES 32 // an exported question has one
 
 // Most of a file is integers, and fprintf takes several times as long over one.
 static void write_integer(FILE *stream, int64_t value)
@@ -140,4 +148,52 @@ void jsonl_write_case(FILE *stream, const vector_case *vector)
 void jsonl_write_question(FILE *stream, const vector_case *vector)
 {
     write_line(stream, &(vector_case){.id = vector->id, .call = vector->call}, false);
+}
+
+static ssize_t count_bytes(void *total, const char *bytes, size_t size)
+{
+    (void)bytes;
+    *(uint64_t *)total += size;
+    return (ssize_t)size;
+}
+
+static bool line_fits(const vector_case *vector, problem *trouble)
+{
+    uint64_t bytes = HASH_FIELD_BYTES;
+    FILE *counter = fopencookie(&bytes, "wb", (cookie_io_functions_t){.write = count_bytes});
+    if (counter == NULL) {
+        return PROBLEM(trouble, "there is no memory for case %s", vector->id);
+    }
+    jsonl_write_case(counter, vector);
+    fclose(counter);
+    return bytes <= LINE_MAX_BYTES ||
+           PROBLEM(trouble,
+                   "case %s: would take %" PRIu64 " MiB, above the limit of %zu MiB a line",
+                   vector->id, bytes >> 20, LINE_MAX_BYTES >> 20);
+}
+
+bool jsonl_case_fits(const vector_case *vector, problem *trouble)
+{
+    const qx_call *call = &vector->call;
+    uint64_t numbers = 0;
+    for (size_t i = 0; i < call->input_count + call->output_count; i++) {
+        const bool is_input = i < call->input_count;
+        const qx_tensor *tensor =
+            is_input ? &call->inputs[i] : &call->outputs[i - call->input_count];
+        size_t bytes = 0;
+        numbers += tensor->quantization.count;
+        if (tensor->type == QX_ABSENT || (is_input && !qx_op_reads_data(call->op, i)) ||
+            qx_byte_count(tensor->type, &tensor->shape, &bytes) != QX_OK) {
+            continue;
+        }
+        if (bytes > CASE_MAX_TENSOR_BYTES) {
+            return PROBLEM(
+                trouble,
+                "case %s: %s of %s takes more than a vector file's limit of %zu MiB a tensor",
+                vector->id, spell_shape(&tensor->shape).text, qx_type_name(tensor->type),
+                CASE_MAX_TENSOR_BYTES >> 20);
+        }
+        numbers += qx_elements_of(tensor);
+    }
+    return numbers <= FEW_NUMBERS || line_fits(vector, trouble);
 }

@@ -91,6 +91,15 @@ bool line_next(line_reader *reader, problem *trouble)
     return true;
 }
 
+void line_release(line_reader *reader)
+{
+    free(reader->buffer);
+    reader->buffer = NULL;
+    reader->capacity = 0;
+    reader->text = "";
+    reader->length = 0;
+}
+
 void line_reader_free(line_reader *reader)
 {
     if (reader->decoded != NULL) {

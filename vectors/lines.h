@@ -5,7 +5,7 @@
 #include "vectors/arena.h"
 #include "vectors/problem.h"
 
-#define LINE_MAX_BYTES ((size_t)64 << 20)
+#define LINE_MAX_BYTES ((size_t)2 << 30)
 
 // Starts as {.stream = stream}.
 typedef struct line_reader {
@@ -21,6 +21,9 @@ typedef struct line_reader {
 
 // Moves to the next line that isn't blank, and reads nothing beyond it. False on bad input.
 bool line_next(line_reader *reader, problem *trouble);
+
+// Frees the memory of the line last read.
+void line_release(line_reader *reader);
 
 // Leaves the stream open.
 void line_reader_free(line_reader *reader);

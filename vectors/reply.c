@@ -3,6 +3,7 @@
 
 #include "core/elements.h"
 #include "json_data.h"
+#include "json_keys.h"
 #include "json_line.h"
 
 static const char *copy_text(const json_t *value, arena *memory)
@@ -34,9 +35,9 @@ static reply_kind read_outputs(const json_t *list, const qx_call *call, reply *g
         problem_locate(trouble, "outputs");
         return REPLY_MALFORMED;
     }
-    if (json_array_size(list) != call->output_count) {
+    if (json_list_size(list) != call->output_count) {
         problem_write(trouble, "outputs: has %zu entries, but the case has %zu",
-                      json_array_size(list), call->output_count);
+                      json_list_size(list), call->output_count);
         return REPLY_MALFORMED;
     }
     for (size_t i = 0; i < call->output_count; i++) {
@@ -45,7 +46,7 @@ static reply_kind read_outputs(const json_t *list, const qx_call *call, reply *g
         if (!json_to_data(data, arena_print(memory, "outputs[%zu].data", i), &output, NULL, memory,
                           trouble)) {
             const bool whole =
-                json_is_array(data) && json_array_size(data) == qx_elements_of(&output);
+                json_is_array(data) && json_list_size(data) == qx_elements_of(&output);
             return whole ? REPLY_UNFIT_VALUE : REPLY_MALFORMED;
         }
         given->outputs[i] = output.data;
@@ -94,13 +95,17 @@ reply_kind reply_read(const char *line, const vector_case *vector, reply *given,
     *given = (reply){0};
     json_t *object = json_parse_lenient_line(line, trouble);
     if (object == NULL) {
-        return REPLY_NOT_AN_OBJECT;
+        const bool repeats_a_key = strstr(trouble->text, "duplicate object key") != NULL;
+        return repeats_a_key && strstr(line, vector->id) != NULL ? REPLY_MALFORMED
+                                                                 : REPLY_NOT_AN_OBJECT;
     }
     reply_kind kind = REPLY_TO_ANOTHER_CASE;
     given->id = copy_text(json_field(object, "id"), memory);
     if (given->id != NULL && strcmp(given->id, vector->id) == 0) {
-        kind = read_answer(object, vector, given, memory, trouble);
-    } else {
+        kind = json_check_reply_keys(object, trouble)
+                   ? read_answer(object, vector, given, memory, trouble)
+                   : REPLY_MALFORMED;
+    } else if (!json_resembles_reply(object) || json_check_reply_keys(object, trouble)) {
         json_describe_mismatch(json_field(object, "id"),
                                arena_print(memory, "\"%.200s\"", vector->id), trouble);
         problem_locate(trouble, "id");

@@ -12,8 +12,7 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-// The insertions, deletions, replacements and swaps that turn `text` into `name`, ignoring case.
-static size_t edit_distance(const char *text, const char *name)
+size_t edit_distance(const char *text, const char *name)
 {
     const size_t rows = strnlen(text, LONGEST_NAME);
     const size_t columns = strnlen(name, LONGEST_NAME);

@@ -88,7 +88,7 @@ Test(checkpoint, one_tensor_of_it_is_converted_by_name)
         "qx quantize m -o q && qx dequantize q:half -o y.f32 --axis 0 --scales q:half_scale");
     write_file("want", BYTES(float, 127, 1, -254, 4));
     expect_success("cmp y.f32 want");
-    expect_success("qx quantize m:half -o h.i8 --symmetric --axis 0 --scales s.f32");
+    expect_success("qx quantize m:half -o h.i8 --symmetric --axis 0 --save-scales s.f32");
     write_file("want", BYTES(int8_t, 127, 1, -127, 2));
     expect_success("cmp h.i8 want");
 }
@@ -156,7 +156,7 @@ Test(checkpoint, a_refusal_names_its_cause_and_leaves_the_old_output)
         {"qx quantize m -o q.npy", "name one as FILE:TENSOR"},
         {"qx quantize m -o m", "is an input"},
         {"qx quantize m -o q --json m", "is an input"},
-        {"qx quantize m -o q --json q", "two outputs"},
+        {"qx quantize m -o new --json new", "two outputs"},
         {"head -c -1 m | qx quantize - -o q", "standard input: is cut short"},
         {"ulimit -f 8; qx quantize wide -o q --json j", "q: can't write: File too large"},
         {"qx quantize wide -o /dev/full --json j", "No space left"},

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "core/elements.h"
 #include "vectors/arena.h"
+#include "vectors/reply.h"
 #include "vectors/tensor_file.h"
 
 TestSuite(jsonl, .init = enter_scratch, .fini = leave_scratch);
@@ -99,7 +100,7 @@ Test(jsonl, unknown_names_are_reported)
     expect_rewritten(LIST("f8", 1, "1"), "unknown type f8");
     expect_rewritten("{'format':1,'id':'a','op':'quantize','profile':'dsp'}",
                      "unknown profile dsp");
-    expect_rewritten(HEAD("dequantize") "'attrs':{'narrow':true}}", "unknown attribute narrow");
+    expect_rewritten(HEAD("dequantize") "'attrs':{'dither':true}}", "unknown attribute dither");
     expect_rewritten(HEAD("activation_range") "'attrs':{'activation':'gelu'}}",
                      "unknown activation gelu");
 }
@@ -140,8 +141,162 @@ Test(jsonl, bad_cases_are_refused_with_line_field_and_cause)
     for (size_t i = 0; i < QX_COUNT_OF(rows); i++) {
         expect_rewritten(rows[i][0], rows[i][1]);
     }
-    expect_success("head -c 67108865 /dev/zero | tr '\\0' ' ' >long");
-    expect_contains(rewrite_file("long"), "long:1: the line is longer than the limit of 64 MiB");
+    expect_success("(printf '{\"why\":\"'; head -c 134217728 /dev/zero | tr '\\0' x) >long");
+    expect_contains(rewrite_file("long"), "the line is longer than the limit of 128 MiB");
+}
+
+Test(jsonl, a_misspelled_or_misplaced_key_is_named_with_what_to_write)
+{
+#define IN_TENSOR(fields) WITH_INPUT("{'type':'i8','shape':[1]," fields "}")
+#define CONV(fields) HEAD("conv2d") fields "}"
+    static const char *const rows[][2] = {
+        {"{'Format':1}", "v.jsonl:1: Format: write 'format'"},
+        {CONV("'input':[]"), "input: write 'inputs'"},
+        {CONV("'atrs':{}"), "atrs: write 'attrs'"},
+        {CONV("'builtin_options':{}"), "builtin_options: write 'attrs'"},
+        {CONV("'fused_activation_function':'RELU'"), "write 'activation' in 'attrs'"},
+        {CONV("'activaton':'relu'"), "activaton: write 'activation' in 'attrs'"},
+        {CONV("'input_offset':1"), "write 'input_offset' in 'params'"},
+        {CONV("'zero_point':[1]"), "write 'zero_point' in a tensor"},
+        {CONV("'attrs':{'strides':[2,2]}"), "attrs.strides: write 'stride'"},
+        {CONV("'attrs':{'dilation_w_factor':2}"), "attrs.dilation_w_factor: write 'dilation'"},
+        {CONV("'attrs':{'paddings':'same'}"), "attrs.paddings: write 'padding'"},
+        {CONV("'attrs':{'profile':'onnx'}"), "write 'profile' in the case itself"},
+        {CONV("'attrs':{'beta':1}"), "attrs.beta: conv2d takes no 'beta'"},
+        {CONV("'params':{'stride':[2,2]}"), "params.stride: write 'stride' in 'attrs'"},
+        {CONV("'params':{'outputOffset':1}"), "params.outputOffset: write 'output_offset'"},
+        {CONV("'params':{'cutoff':1}"), "params.cutoff: conv2d takes no 'cutoff'"},
+        {HEAD("mean") "'attrs':{'axis':[1]}}", "attrs.axis: write 'axes'"},
+        {HEAD("quantize") "'attrs':{'axis':1}}", "attrs.axis: write 'axis' in a tensor"},
+        {IN_TENSOR("'zero-point':[1]"), "inputs[0].zero-point: write 'zero_point'"},
+        {IN_TENSOR("'zeroPoint':[1]"), "inputs[0].zeroPoint: write 'zero_point'"},
+        {IN_TENSOR("'zp':[1]"), "inputs[0].zp: write 'zero_point'"},
+        {IN_TENSOR("'sacle':[1]"), "inputs[0].sacle: write 'scale'"},
+        {IN_TENSOR("'quantized_dimension':0"), "write 'axis'"},
+        {IN_TENSOR("'quantization':{'scale':[1]}"), "quantization: write 'scale', 'zero_point'"},
+        {IN_TENSOR("'axis':0,'axis':1"), "duplicate object key near ''axis''"},
+        {CONV("'Why':'','eror':'type'") "\n" CONV("'Why':''") "\n" CONV("'stride':[1,1]"),
+         "v.jsonl:1: Why: write 'why'; eror: write 'error'; line 3: stride: write 'stride' in"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(rows); i++) {
+        expect_rewritten(rows[i][0], rows[i][1]);
+    }
+}
+
+Test(jsonl, a_users_own_keys_are_allowed)
+{
+    expect_rewritten(
+        CASE("dequantize", "{'type':'f32','shape':[],'data':[1.0],'name':'x','date':1,'index':3}",
+             SCALAR) ",'date':1,'meta':{'scale':1},'who':1,'note':1,'term':1,'stage':1,'seed':1,"
+                     "'model':1,'layer':1,'hash':1,'tags':[],'comment':1,'value':1,'offset':1}",
+        WITH_INPUT(SCALAR));
+}
+
+// A list of `count` entries: `entry`, after as many zeros as it takes.
+static const char *ending_in(const char *entry, const char *type, size_t count, arena *memory)
+{
+    const char *zeros = "";
+    for (size_t i = 1; i < count; i++) {
+        zeros = arena_print(memory, "%s0 ,\t", zeros);
+    }
+    return arena_print(memory, WITH_INPUT("{'type':'%s','shape':[%zu],'data':[%s%s]}"), type, count,
+                       zeros, entry);
+}
+
+Test(jsonl, an_entry_means_the_same_in_a_list_of_any_length)
+{
+    static const char *const rows[][3] = {
+        {"i8", "-128", ",-128]"},
+        {"i8", "3.0e1", ",30]"},
+        {"i8", "128", "must be an integer in -128..127 (i8), not 128"},
+        {"i8", "null", "not null"},
+        {"i8", "[1]", "not a list"},
+        {"i8", "01", "bad JSON"},
+        {"i8", "1.", "bad JSON"},
+        {"i8", "1,", "bad JSON"},
+        {"i8", "1,2", "entries, but the shape has"},
+        {"i8", "'\\u000040 0x1'", "a string holds \\u0000"},
+        {"i64", "-9223372036854775808", ",-9223372036854775808]"},
+        {"i64", "9223372036854775808", "must be an integer"},
+        {"f32", "-0", ",-0.0]"},
+        {"f32", "100000000000000000000", ",1e20]"},
+        {"f32", "'0x7fc00001'", ",'0x7fc00001']"},
+        {"f32", "'-inf'", ",'-inf']"},
+        {"f32", "'\\u0069nf'", ",'inf']"},
+        {"f32", "NaN", "write the strings"},
+        {"f64", "1e999", "1e999"},
+        {"f64", "5e-324", ",5e-324]"},
+    };
+    arena memory = {0};
+    for (size_t i = 0; i < QX_COUNT_OF(rows); i++) {
+        for (size_t count = 31; count < 37; count++) {
+            expect_rewritten(ending_in(rows[i][1], rows[i][0], count, &memory), rows[i][2]);
+        }
+    }
+    const char *line = ending_in("?", "i8", 100, &memory);
+    expect_rewritten(line, arena_print(&memory, "near column %zu:", strcspn(line, "?") + 1));
+    arena_clear(&memory);
+}
+
+static reply_kind read_reply(const char *text, reply *given, arena *memory, problem *trouble)
+{
+    qx_tensor output = {.type = QX_F32, .shape = {1, {40}}};
+    const vector_case asked = {.id = "a", .call = {.output_count = 1, .outputs = &output}};
+    char *line = arena_print(memory, "%s", text);
+    swap(line, '\'', '"');
+    return reply_read(line, &asked, given, memory, trouble);
+}
+
+Test(jsonl, a_reply_is_held_to_its_keys_too)
+{
+#define TEN "1,2,3,4,5,6,7,8,9,10,"
+#define DATA "'data':[" TEN TEN TEN "1,2,3,4,5,6,7,NaN,-Infinity,-0]"
+    static const char *const rows[][2] = {
+        {"{'id':'a','outputs':[{" DATA "}],'Error':'scale'}", "Error: write \"error\""},
+        {"{'id':'a','outputs':[{" DATA ",'error':'scale'}]}", "in the reply itself"},
+        {"{'id':'a','output':[]}", "output: write \"outputs\""},
+        {"{'id':'a'," DATA "}", "data: write \"data\" in an entry of \"outputs\""},
+        {"{'ID':'a','unsupported':true}", "ID: write \"id\""},
+        {"{'id':'a','error':'type','error':'scale'}", "duplicate"},
+    };
+    arena memory = {0};
+    reply given;
+    problem trouble;
+    for (size_t i = 0; i < QX_COUNT_OF(rows); i++) {
+        const reply_kind kind = read_reply(rows[i][0], &given, &memory, &trouble);
+        cr_assert(kind != REPLY_GOOD && kind != REPLY_NOT_AN_OBJECT, "%s", rows[i][0]);
+        expect_contains(trouble.text, rows[i][1]);
+    }
+    cr_assert_eq(read_reply("{'id':'a','cycles':9,'op':'add','outputs':[{'type':'f32'," DATA "}]}",
+                            &given, &memory, &trouble),
+                 REPLY_GOOD);
+    const uint32_t last[] = {0x40e00000, 0x7fc00000, 0xff800000, 0x80000000};
+    cr_expect_arr_eq((float *)given.outputs[0] + 36, last, sizeof last);
+    arena_clear(&memory);
+}
+
+Test(jsonl, the_writer_refuses_a_tensor_that_the_reader_would)
+{
+    qx_tensor output = {.type = QX_F32, .shape = {1, {(64 << 20) + 1}}};
+    const vector_case large = {
+        .id = "a", .call = {.op = QX_OP_RESHAPE, .output_count = 1, .outputs = &output}};
+    problem trouble;
+    cr_assert_not(jsonl_case_fits(&large, &trouble));
+    expect_contains(trouble.text, "limit of 256 MiB a tensor");
+    output.shape.dims[0]--;
+    cr_expect(jsonl_case_fits(&large, &trouble));
+}
+
+Test(jsonl, a_line_of_over_64_mib_is_read)
+{
+    expect_success(
+        "python3 -c 'n = 14000000; print(\"\"\"{\"format\":1,\"id\":\"a\",\"op\":\"mean\","
+        "\"attrs\":{\"axes\":[0]},\"outputs\":[{\"type\":\"i8\",\"shape\":[1],\"data\":"
+        "[0]}],\"inputs\":[{\"type\":\"i8\",\"shape\":[%d],\"data\":[%s7]}]}\"\"\" % "
+        "(n, \"-100,\" * (n - 1)))' >large");
+    const char *copy = rewrite_file("large");
+    cr_assert_gt(strlen(copy), (size_t)64 << 20);
+    expect_contains(copy + strlen(copy) - 100, "-100,-100,7]");
 }
 
 Test(jsonl, data_can_come_from_a_file_beside_the_vectors)

@@ -118,7 +118,7 @@ Test(formats, a_model_takes_a_sample_or_a_data_set_in_every_format)
             save(*name, &set);
         }
         const outcome result =
-            shell("qx run " SAMPLE_MODEL " --input %s -o want && od -An -v -tu1 %s >x.log && "
+            shell("qx run " SAMPLE_MODEL " --input %s -o want && od -An -v -td1 %s >x.log && "
                   "for x in x.csv x.txt x.c x.hex x.log - hex:x.hex; do "
                   "qx run " SAMPLE_MODEL " --input $x -o - <x.csv | cmp - want || exit; done",
                   raw, raw);
@@ -132,7 +132,8 @@ Test(formats, integers_in_text_are_codes_and_fractions_are_real_values)
     // The scales are 1, and the zero points 0.
     expect_success("echo 1 2 255 4 >codes.txt && echo 0.6,1.5,-1.2,300 >reals.csv && "
                    "echo 1.0 2.0 3.0 4.0 >either.txt && echo 0 0 0 0 >zero.txt");
-    expect_contains(expect_success(TWO_INPUTS "--input codes.txt --input zero.txt"), ": 1 2 -1 4 ");
+    expect_contains(expect_success(TWO_INPUTS "--input codes.txt --input zero.txt --input-type i8"),
+                    ": 1 2 -1 4 ");
     expect_contains(expect_success(TWO_INPUTS "--input reals.csv --input zero.txt"),
                     ": 1 2 -1 127 ");
     expect_contains(

@@ -16,6 +16,9 @@ bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trou
 bool jsonl_read_calls(const char *path, bool needs_input_data, case_sink sink, void *user,
                       problem *trouble);
 
+// False if the reader would refuse the case for its size.
+bool jsonl_case_fits(const vector_case *vector, problem *trouble);
+
 // Writes one case as one line. The caller checks the stream for errors.
 void jsonl_write_case(FILE *stream, const vector_case *vector);
 

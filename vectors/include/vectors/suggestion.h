@@ -5,6 +5,9 @@
 #include "core/names.h"
 #include "problem.h"
 
+// The insertions, deletions, replacements and swaps that turn `text` into `name`, ignoring case.
+size_t edit_distance(const char *text, const char *name);
+
 // The name that `text` is most likely a slip for, or NULL.
 const char *nearest_name(const char *text, const qx_names *names);
 
