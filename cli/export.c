@@ -46,7 +46,8 @@ static int export_cases(const arguments *given)
     const int32_t format =
         argument_choice(given, "--format", &(qx_names){format_names, FORMAT_COUNT}, FORMAT_C);
     const export_request request = {argument_text(given, "--output"),
-                                    argument_given(given, "--strict"), given->memory};
+                                    argument_given(given, "--strict"), given->memory,
+                                    argument_suite(given).ops};
     if (request.strict && format != FORMAT_C) {
         fail("--strict goes with --format c; for the other formats give it to qx verify");
     }

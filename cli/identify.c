@@ -23,11 +23,7 @@ static int run_identify(const arguments *given)
         write_identity_json(json, found);
     }
     commit_outputs();
-    size_t answers = 0;
-    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        answers += found->of[op].whole.answers;
-    }
-    return answers != 0 || found->troubles == 0 ? 0 : EXIT_MISMATCH;
+    return found->shortfall == NULL ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {

@@ -173,9 +173,7 @@ static int sweep(const arguments *given)
         .meter = &meter,
     };
     job.tested = open_one_candidate(given);
-    const tally counts = sweep_and_report(stdout, &job);
-    const bool right = counts.standings[STANDING_FAILED] == 0 && !tally_compared_nothing(&counts);
-    return right ? 0 : EXIT_MISMATCH;
+    return sweep_and_report(stdout, &job) ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {

@@ -102,6 +102,7 @@ static case_source cases_to_verify(const arguments *given)
 
 static int verify(const arguments *given)
 {
+    require_with(given, "--partial", "--recorded");
     const case_source source = cases_to_verify(given);
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
     start_threads(given);
@@ -126,6 +127,8 @@ static int verify(const arguments *given)
         .candidate_count = tested.count,
         .strict = argument_given(given, "--strict"),
         .require = argument_given(given, "--require"),
+        .partial = argument_given(given, "--partial"),
+        .demands = demands_of(&source.chosen, tested.count, given->memory),
         .observers = &report.base,
     };
     read_cases(&source, session_take, &run, &run.file);
@@ -147,6 +150,7 @@ static int verify(const arguments *given)
 static const option options[] = {
     CANDIDATE_OPTIONS,
     {"--recorded", "PATH", "outputs recorded elsewhere: a file, or a folder of qx export", 0, true},
+    {"--partial", NULL, "skip the cases that the recording lacks, which otherwise fail", 0, false},
     CASE_OPTIONS,
     THREADS_OPTION,
     {"--strict", NULL, "hold the port to this project's own rules too", 0, false},

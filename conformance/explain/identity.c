@@ -55,13 +55,14 @@ static bool defines_any(const scope *about, qx_profile profile)
     for (const exhibit *each = scope_next(about, NULL); each != NULL && !defined;
          each = scope_next(about, each)) {
         arena memory = {0};
-        defined = case_in_profile(&each->vector, profile, &memory).error == QX_OK;
+        defined = each->judged.compared != 0 &&
+                  case_in_profile(&each->vector, profile, &memory).error == QX_OK;
         arena_clear(&memory);
     }
     return defined;
 }
 
-// A profile that defines none of the calls contradicts nothing, but has shown nothing either.
+// A profile that defines no call with values contradicts nothing, but has shown nothing either.
 static matches fitting_in(const scope *about)
 {
     matches fitting = find_matches(about);
@@ -144,7 +145,7 @@ static bool needs_answers(const interview *talk, qx_op op, qx_profile label)
     for (const exhibit *each = talk->kept.of[op]; each != NULL; each = each->next) {
         answers++;
     }
-    return answers < ENOUGH_ANSWERS && !tally_compared_nothing(&talk->counts.cells[op][label]);
+    return answers < ENOUGH_ANSWERS && !tally_all_skipped(&talk->counts.cells[op][label]);
 }
 
 static bool opens_a_family(const vector_case *vector)
@@ -207,11 +208,19 @@ static void follow_up(interview *talk, uint64_t seed, qx_op op, qx_profile label
 
 static reading reading_of(const scope *about, arena *memory)
 {
-    reading read = {.matching = fitting_in(about)};
+    reading read = {0};
+    bool has_values = false;
     for (const exhibit *each = scope_next(about, NULL); each != NULL;
          each = scope_next(about, each)) {
         read.answers++;
         read.wrong += each->judged.outcome != VERDICT_PASS;
+        has_values |= each->judged.compared != 0;
+    }
+    // Refusals and empty tensors show no arithmetic.
+    if (has_values) {
+        read.matching = fitting_in(about);
+    } else if (read.wrong == 0) {
+        return (reading){0};
     }
     if (read.wrong != 0 && read.matching.profiles == 0 && read.matching.mistake_count == 0) {
         read.pattern = find_patterns(about, memory);
@@ -251,6 +260,8 @@ const identity *identify(candidate *tested, gen_request request, progress *meter
     interview *talk = arena_take(memory, 1, sizeof *talk);
     *talk = (interview){.base.see = see, .found = found, .meter = meter, .memory = memory};
     talk->run = (session){&tested, &talk->counts, 1, .observers = &talk->base};
+    talk->run.demands =
+        demands_of(&(selection){.ops = request.ops, .profiles = request.profiles}, 1, memory);
     request.suite = GEN_SMOKE;
     gen_cases(&request, ask_if_binding, talk);
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
@@ -261,6 +272,7 @@ const identity *identify(candidate *tested, gen_request request, progress *meter
         }
         conclude(&found->of[op], talk->kept.of[op], memory);
     }
+    found->shortfall = session_shortfall(&talk->run, 0, memory);
     progress_erase(meter);
     arena_clear(&talk->kept.memory);
     return found;

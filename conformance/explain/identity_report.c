@@ -3,6 +3,7 @@
 
 #include "conformance/diagnosis.h"
 #include "conformance/identity.h"
+#include "conformance/terminal.h"
 #include "matches_json.h"
 
 #define REPORT_FORMAT 1
@@ -94,6 +95,7 @@ void print_identity(FILE *stream, const identity *found)
         print_as_text(stream, found->first_trouble);
         fputc('\n', stream);
     }
+    print_shortfall(stream, "", found->shortfall);
 }
 
 static json_t *reading_as_json(const reading *read)
@@ -126,9 +128,9 @@ void write_identity_json(FILE *stream, const identity *found)
         }
     }
     // A name that isn't UTF-8 becomes null.
-    json_t *report =
-        json_pack("{si so? sI so}", "format", REPORT_FORMAT, "name", json_string(found->name),
-                  "questions", (json_int_t)found->questions, "operations", operations);
+    json_t *report = json_pack("{si so? sI ss? so}", "format", REPORT_FORMAT, "name",
+                               json_string(found->name), "questions", (json_int_t)found->questions,
+                               "shortfall", found->shortfall, "operations", operations);
     json_dumpf(report, stream, JSON_INDENT(1));
     fputc('\n', stream);
     json_decref(report);

@@ -21,6 +21,7 @@ typedef struct program {
     FILE *stream;
     FILE *cases; // they wait here, since the file opens with what they need
     bool strict;
+    uint64_t required_ops;
     size_t count;
     size_t data_bytes;
     size_t ram_bytes;
@@ -147,21 +148,24 @@ static bool add(exporter *self, const vector_case *vector, problem *trouble)
 
 static void write_opening(const program *out)
 {
-    fprintf(out->stream,
-            "// Written by qx export: %zu cases in %zu bytes of const data, and a main that puts\n"
-            "// them to a port. Compile as C11 with the port and the folder that holds qexact/.\n"
-            "//\n"
-            "// Define QX_EXPORT_PRINT(text) to send a string elsewhere than standard output.\n\n"
-            "// Static RAM: %zu bytes for the largest case, and %d for the port's memory_needed.\n"
-            "// A case that doesn't fit is skipped.\n"
-            "#ifndef QX_EXPORT_MEMORY_BYTES\n"
-            "#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)\n"
-            "#define QX_EXPORT_MEMORY_BYTES %zu\n#else\n"
-            "#define QX_EXPORT_MEMORY_BYTES %zu\n#endif\n#endif\n\n"
-            "// Whether to run the cases that rest on qexact's own rules.\n"
-            "#ifndef QX_EXPORT_STRICT\n#define QX_EXPORT_STRICT %d\n#endif\n\n",
-            out->count, out->data_bytes, out->ram_bytes, PORT_BYTES,
-            out->ram_bytes + HOSTED_PORT_BYTES, out->ram_bytes + PORT_BYTES, out->strict);
+    fprintf(
+        out->stream,
+        "// Written by qx export: %zu cases in %zu bytes of const data, and a main that puts\n"
+        "// them to a port. Compile as C11 with the port and the folder that holds qexact/.\n"
+        "//\n"
+        "// Define QX_EXPORT_PRINT(text) to send a string elsewhere than standard output.\n\n"
+        "// Static RAM: %zu bytes for the largest case, and %d for the port's memory_needed.\n"
+        "// A case that doesn't fit is skipped.\n"
+        "#ifndef QX_EXPORT_MEMORY_BYTES\n"
+        "#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)\n"
+        "#define QX_EXPORT_MEMORY_BYTES %zu\n#else\n"
+        "#define QX_EXPORT_MEMORY_BYTES %zu\n#endif\n#endif\n\n"
+        "// Whether to run the cases that rest on qexact's own rules.\n"
+        "#ifndef QX_EXPORT_STRICT\n#define QX_EXPORT_STRICT %d\n#endif\n\n"
+        "// Bit 1 << op for each operation that must be compared: those of --op.\n"
+        "#ifndef QX_EXPORT_REQUIRED_OPS\n#define QX_EXPORT_REQUIRED_OPS 0x%" PRIx64 "\n#endif\n\n",
+        out->count, out->data_bytes, out->ram_bytes, PORT_BYTES, out->ram_bytes + HOSTED_PORT_BYTES,
+        out->ram_bytes + PORT_BYTES, out->strict, out->required_ops);
 }
 
 static bool finish(exporter *self, problem *trouble)
@@ -191,6 +195,7 @@ exporter *export_as_program(const export_request *request, problem *trouble)
         .base = {add, finish},
         .stream = output_open(request->path, trouble),
         .strict = request->strict,
+        .required_ops = request->required_ops,
     };
     if (out->stream == NULL) {
         return NULL;

@@ -111,8 +111,10 @@ static void write_cell(const port_section *port, qx_op op, qx_profile profile)
             markup(stream, "%s-%s", qx_op_name(op), qx_profile_name(profile));
         }
         markup(stream, "'>✗ %zu of %zu</a>", failed, passed + failed);
-    } else if (passed != 0) {
+    } else if (counts->elements != 0) {
         markup(stream, " class='good'>✓ %zu", passed);
+    } else if (passed != 0) {
+        markup(stream, "><small>%zu without values</small>", passed);
     } else {
         fputc('>', stream);
     }
@@ -249,15 +251,17 @@ static void write_port(const port_section *port, size_t dropped)
     fputs("</section>\n", stream);
 }
 
-static void write_summary(const port_section *port)
+static void write_summary(const port_section *port, const char *shortfall)
 {
     FILE *stream = port->stream;
     const tally *counts = &port->kept->all;
-    const bool idle = tally_compared_nothing(counts);
-    markup(stream, "<li>%s <a href='#port-%zu'><code>%.200s</code></a>: %s",
-           idle || counts->standings[STANDING_FAILED] != 0 ? "✗" : "✓", port->index,
-           port->tested->name, idle ? "nothing was compared. " : "");
+    markup(stream, "<li>%s <a href='#port-%zu'><code>%.200s</code></a>: ",
+           shortfall != NULL || counts->standings[STANDING_FAILED] != 0 ? "✗" : "✓", port->index,
+           port->tested->name);
     print_counts(stream, counts);
+    if (shortfall != NULL) {
+        markup(stream, "<p>%.1000s</p>", shortfall);
+    }
     if (port->findings != NULL) {
         capture words;
         print_conclusion(capture_start(&words), port->findings);
@@ -278,7 +282,7 @@ static const char *verdict_of(const session *run, arena *memory)
                            passed + failed == 1 ? "" : "s");
     }
     if (!session_succeeded(run)) {
-        return "Failed: a port was compared on nothing";
+        return "Failed: too little was compared";
     }
     return arena_print(memory, "Passed: %zu case%s, bit for bit", passed, passed == 1 ? "" : "s");
 }
@@ -292,7 +296,7 @@ void write_verify_page(FILE *stream, const verify_page *page, const session *run
     for (size_t i = 0; i < run->candidate_count; i++) {
         ports[i] = (port_section){
             stream, page, i, run->candidates[i], &run->scores[i], inquiry->findings[i]};
-        write_summary(&ports[i]);
+        write_summary(&ports[i], session_shortfall(run, i, page->memory));
     }
     fputs("</ul>\n</header>\n<main>\n", stream);
     for (size_t i = 0; i < run->candidate_count; i++) {

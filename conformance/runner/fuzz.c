@@ -45,8 +45,8 @@ static bool take(void *user, const vector_case *vector)
 static bool has_turn(const fuzzer *self, uint64_t round, qx_op op, qx_profile profile)
 {
     const tally *cell = &self->counts.cells[op][profile];
-    const bool fruitless = tally_size(cell) != 0 && tally_compared_nothing(cell) &&
-                           !tally_compared_nothing(&self->counts.all);
+    const bool fruitless =
+        tally_size(cell) != 0 && tally_all_skipped(cell) && !tally_all_skipped(&self->counts.all);
     return gen_selects(&self->request, op, profile) && (!fruitless || round % RETRY_EVERY == 1);
 }
 
@@ -92,6 +92,8 @@ void fuzz(fuzzer *self)
 {
     self->base.see = see;
     self->run = (session){&self->tested, &self->counts, 1, self->strict, .observers = &self->base};
+    const selection chosen = {.ops = self->request.ops, .profiles = self->request.profiles};
+    self->run.demands = demands_of(&chosen, 1, &self->kept.memory);
     self->started = child_clock();
     // If a whole cycle brings no case, the request selects none.
     while (!is_over(self) &&

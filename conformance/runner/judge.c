@@ -14,6 +14,7 @@ const char *verdict_name(verdict outcome)
         [VERDICT_TIMEOUT] = "timeout",
         [VERDICT_HARNESS_ERROR] = "harness error",
         [VERDICT_STALE] = "stale",
+        [VERDICT_MISSING] = "missing",
     };
     return names[outcome];
 }

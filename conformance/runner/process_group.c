@@ -7,10 +7,8 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
+#include "keeper.h"
 #include "vectors/ending.h"
 
 enum {
@@ -29,16 +27,6 @@ enum {
     SHELL_CANT_FIND = 127,
     SHELL_SIGNAL_BASE = 128
 };
-
-// For the signal handler. It changes only while endings are postponed.
-static process_group *running;
-
-static void kill_running(void)
-{
-    for (const process_group *group = running; group != NULL; group = group->next) {
-        kill(-group->leader, SIGKILL);
-    }
-}
 
 // Its ends are clear of the numbers that the child gives them, even if a standard stream is closed.
 static bool open_pipe(int *reading, int *writing)
@@ -96,15 +84,13 @@ static _Noreturn void run_function(child_function serve, const void *user,
 }
 
 static _Noreturn void lead_group(child_function serve, const void *user, const int ends[PIPE_COUNT],
-                                 const sigset_t *mask)
+                                 const sigset_t *mask, pid_t runner)
 {
     setpgid(0, 0);
-#ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, SIGKILL); // for endings that no handler sees
-#endif
     ending_forget();
-    sigprocmask(SIG_SETMASK, mask, NULL);
     dup2(ends[LOG], STDERR_FILENO);
+    keeper_fork(runner);
+    sigprocmask(SIG_SETMASK, mask, NULL);
     if (serve == NULL) {
         run_command(user, ends);
     }
@@ -114,18 +100,16 @@ static _Noreturn void lead_group(child_function serve, const void *user, const i
 static bool fork_leader(process_group *group, child_function serve, const void *user,
                         const int ends[PIPE_COUNT])
 {
-    ending_arrange(kill_running);
+    const pid_t runner = getpid();
     signal(SIGCHLD, SIG_DFL); // were it inherited as ignored, exit statuses would be lost
     fflush(NULL);
     const sigset_t before = ending_postpone();
     group->leader = fork();
     if (group->leader == 0) {
-        lead_group(serve, user, ends, &before);
+        lead_group(serve, user, ends, &before, runner);
     }
     if (group->leader > 0) {
         setpgid(group->leader, group->leader); // whichever of the two runs first
-        group->next = running;
-        running = group;
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
     return group->leader > 0;
@@ -199,15 +183,11 @@ const char *group_leader_ending(const process_group *group, arena *memory)
 
 void group_kill(process_group *group)
 {
-    const sigset_t before = ending_postpone();
-    kill(-group->leader, SIGKILL);
-    kill(group->leader, SIGKILL); // it may have left its group
-    process_group **link = &running;
-    while (*link != group) {
-        link = &(*link)->next;
+    kill(group->leader, SIGTERM);
+    kill(group->leader, SIGCONT);
+    siginfo_t state;
+    while (waitid(P_PID, (id_t)group->leader, &state, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
     }
-    *link = group->next;
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    while (waitpid(group->leader, NULL, 0) < 0 && errno == EINTR) {
-    }
+    kill(-group->leader, SIGKILL); // what is left if the keeper was killed
+    waitpid(group->leader, NULL, 0);
 }

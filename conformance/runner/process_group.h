@@ -1,4 +1,4 @@
-// A process that leads a group of its own, which doesn't outlive this program.
+// A port in a process group of its own, which doesn't outlive this program.
 #ifndef RUNNER_PROCESS_GROUP_H
 #define RUNNER_PROCESS_GROUP_H
 
@@ -6,10 +6,8 @@
 
 #include "conformance/child.h"
 
-// Must stay at one address from group_start to group_kill.
 typedef struct process_group {
-    pid_t leader;
-    struct process_group *next;
+    pid_t leader; // the port's keeper, which ends as the port does
 } process_group;
 
 // This program's ends of the pipes; -1 once closed.

@@ -64,7 +64,7 @@ static answer ask(candidate *self, const vector_case *vector, arena *memory)
 {
     const recording *all = (recording *)self;
     const char *id = id_as_word(vector->id, memory);
-    answer best = {.trouble = VERDICT_UNSUPPORTED, .detail = "nothing is recorded for the case"};
+    answer best = {.trouble = VERDICT_MISSING, .detail = "nothing is recorded for the case"};
     bool answered = false;
     for (size_t i = first_not_below(all, id); i < all->count; i++) {
         const record *kept = &all->records[i];

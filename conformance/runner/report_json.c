@@ -19,6 +19,7 @@ static json_t *with_counts(json_t *object, const tally *counts)
         json_object_set_new(object, standing_names[kind],
                             json_integer((json_int_t)counts->standings[kind]));
     }
+    json_object_set_new(object, "elements", json_integer((json_int_t)counts->elements));
     json_t *verdicts = json_object();
     for (verdict kind = 0; kind < VERDICT_COUNT; kind++) {
         json_object_set_new(verdicts, verdict_name(kind),
@@ -93,6 +94,10 @@ void write_json_report(FILE *stream, const result_log *log, const session *run)
             json_pack("{ss}", "name", printable_copy(log->memory, run->candidates[i]->name));
         json_object_set_new(with_counts(port, &kept->all), "project_rules",
                             with_counts(json_object(), &kept->project_rules));
+        const char *shortfall = session_shortfall(run, i, log->memory);
+        json_object_set_new(port, "shortfall",
+                            shortfall != NULL ? json_string(printable_copy(log->memory, shortfall))
+                                              : json_null());
         json_object_set_new(port, "findings", findings_as_json(log->findings[i], log->memory));
         json_object_set_new(port, "cells", cells_of(kept));
         json_object_set_new(port, "cases", cases_of(log, i));
@@ -100,8 +105,8 @@ void write_json_report(FILE *stream, const result_log *log, const session *run)
     }
     const tally total = session_total(run);
     json_t *report =
-        json_pack("{si sb sb sb}", "format", REPORT_FORMAT, "succeeded", session_succeeded(run),
-                  "strict", run->strict, "require", run->require);
+        json_pack("{si sb sb sb sb}", "format", REPORT_FORMAT, "succeeded", session_succeeded(run),
+                  "strict", run->strict, "require", run->require, "partial", run->partial);
     json_object_set_new(with_counts(report, &total), "ports", ports);
     json_dumpf(report, stream, JSON_INDENT(1));
     fputc('\n', stream);

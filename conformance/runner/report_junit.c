@@ -21,25 +21,26 @@ static void write_suite(FILE *stream, const result_log *log, const session *run,
 {
     const char *port = run->candidates[index]->name;
     const tally *counts = &run->scores[index].all;
-    // A CI that reads only this file must see an empty run fail too.
-    const bool idle = tally_compared_nothing(counts);
+    // A CI that reads only this file must see the run fail too.
+    const char *shortfall = session_shortfall(run, index, log->memory);
+    const bool falls_short = shortfall != NULL;
     markup(
         stream,
         "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-        port, tally_size(counts) + idle, counts->standings[STANDING_FAILED] + idle,
+        port, tally_size(counts) + falls_short, counts->standings[STANDING_FAILED] + falls_short,
         tally_skipped(counts));
     for (const logged_result *each = log->first; each != NULL; each = each->next) {
         if (each->candidate_index == index) {
             write_test(stream, port, each);
         }
     }
-    if (idle) {
+    if (falls_short) {
         write_test(stream, port,
                    &(logged_result){.id = "compares something",
                                     .op = "run",
                                     .outcome = VERDICT_UNSUPPORTED,
                                     .counted = STANDING_FAILED,
-                                    .headline = "nothing was compared",
+                                    .headline = shortfall,
                                     .details = ""});
     }
     fputs("  </testsuite>\n", stream);

@@ -111,17 +111,27 @@ void print_score_notes(FILE *stream, const score *kept)
     print_project_rules(stream, &kept->project_rules);
 }
 
-void print_score(FILE *stream, const candidate *tested, const score *kept, bool in_full)
+void print_shortfall(FILE *stream, const char *indent, const char *shortfall)
 {
+    if (shortfall != NULL) {
+        fprintf(stream, "%sFAIL ", indent);
+        print_as_text(stream, shortfall);
+        fputc('\n', stream);
+    }
+}
+
+void print_score(FILE *stream, const session *run, size_t candidate_index, bool in_full)
+{
+    const score *kept = &run->scores[candidate_index];
     fputs("Port ", stream);
-    print_as_text(stream, tested->name);
+    print_as_text(stream, run->candidates[candidate_index]->name);
     fputs(": ", stream);
     print_counts(stream, &kept->all);
     if (in_full) {
         print_matrix(stream, kept);
         print_score_notes(stream, kept);
     }
-    if (tally_compared_nothing(&kept->all)) {
-        fputs("  Nothing was compared, so the run fails.\n", stream);
-    }
+    arena memory = {0};
+    print_shortfall(stream, "  ", session_shortfall(run, candidate_index, &memory));
+    arena_clear(&memory);
 }

@@ -39,9 +39,14 @@ size_t tally_size(const tally *counts)
            tally_skipped(counts);
 }
 
-bool tally_compared_nothing(const tally *counts)
+bool tally_all_skipped(const tally *counts)
 {
     return tally_size(counts) == tally_skipped(counts);
+}
+
+static bool lacks_record(const result *seen)
+{
+    return seen->judged.outcome == VERDICT_MISSING || seen->judged.outcome == VERDICT_STALE;
 }
 
 static standing standing_of(const session *run, const result *seen)
@@ -50,10 +55,12 @@ static standing standing_of(const session *run, const result *seen)
     if (outcome == VERDICT_PASS) {
         return STANDING_PASSED;
     }
+    if (lacks_record(seen) && !run->partial) {
+        return STANDING_FAILED;
+    }
     const bool binding =
         run->strict || seen->tested->built_in || !case_rests_on_project_rule(seen->vector);
-    if (outcome == VERDICT_UNSUPPORTED || outcome == VERDICT_TOO_LARGE ||
-        outcome == VERDICT_STALE) {
+    if (outcome == VERDICT_UNSUPPORTED || outcome == VERDICT_TOO_LARGE || lacks_record(seen)) {
         return run->require && binding ? STANDING_FAILED : STANDING_SKIPPED;
     }
     // Where its runtime is undefined, a faithful port may abort, or let a NaN or an overflow
@@ -62,10 +69,30 @@ static standing standing_of(const session *run, const result *seen)
     return binding || garbled ? STANDING_FAILED : STANDING_EXCUSED;
 }
 
+// An excused difference is ignored, so it proves no more than a skipped case.
+static bool is_judged(const result *seen)
+{
+    return seen->counted == STANDING_PASSED || seen->counted == STANDING_FAILED;
+}
+
 static void count_in(tally *counts, const result *seen)
 {
     counts->standings[seen->counted]++;
     counts->verdicts[seen->judged.outcome]++;
+    counts->elements += is_judged(seen) ? seen->judged.compared : 0;
+}
+
+static void note_coverage(session *run, const result *seen)
+{
+    score *kept = &run->scores[seen->candidate_index];
+    if (lacks_record(seen) && !run->partial && kept->absences++ < NAMED_ABSENCES) {
+        snprintf(kept->absent_ids[kept->absences - 1], ABSENCE_ID_BYTES, "%s", seen->vector->id);
+    }
+    for (demand *each = run->demands; each != NULL && is_judged(seen); each = each->next) {
+        // An id may name a refusal, which has no element.
+        const bool enough = seen->judged.compared != 0 || each->cases.id_count != 0;
+        each->met[seen->candidate_index] |= enough && selection_takes(&each->cases, seen->vector);
+    }
 }
 
 static answer ask_candidate(candidate *tested, const vector_case *vector, arena *memory)
@@ -108,6 +135,7 @@ bool session_take(void *user, const vector_case *vector)
         if (vector->unknown == NULL) {
             count_in(&kept->cells[vector->call.op][vector->call.profile], &seen);
         }
+        note_coverage(run, &seen);
         for (observer *watching = run->observers; watching != NULL; watching = watching->next) {
             watching->see(watching, &seen);
         }
@@ -120,6 +148,7 @@ tally session_total(const session *run)
 {
     tally total = {0};
     for (size_t i = 0; i < run->candidate_count; i++) {
+        total.elements += run->scores[i].all.elements;
         for (size_t kind = 0; kind < STANDING_COUNT; kind++) {
             total.standings[kind] += run->scores[i].all.standings[kind];
         }
@@ -128,15 +157,4 @@ tally session_total(const session *run)
         }
     }
     return total;
-}
-
-bool session_succeeded(const session *run)
-{
-    for (size_t i = 0; i < run->candidate_count; i++) {
-        const size_t *standings = run->scores[i].all.standings;
-        if (standings[STANDING_FAILED] != 0 || standings[STANDING_PASSED] == 0) {
-            return false;
-        }
-    }
-    return run->candidate_count != 0;
 }

@@ -95,8 +95,10 @@ static void note_skip_reason(terminal_report *report, const char *reason)
 static void see(observer *self, const result *seen)
 {
     terminal_report *report = (terminal_report *)self;
-    const bool explained_later = !report->lists_mismatches && !seen->tested->built_in &&
-                                 seen->judged.outcome == VERDICT_MISMATCH;
+    const bool explained_later =
+        !report->lists_mismatches &&
+        (seen->judged.outcome == VERDICT_MISSING ||
+         (!seen->tested->built_in && seen->judged.outcome == VERDICT_MISMATCH));
     report->failures_seen += seen->counted == STANDING_FAILED;
     if (seen->counted == STANDING_FAILED && !explained_later &&
         report->failures_listed++ < report->failures_to_show) {
@@ -143,7 +145,7 @@ void terminal_report_finish(const terminal_report *report, const session *run)
         const score *kept = &run->scores[i];
         const bool repeats =
             i != 0 && memcmp(kept, kept - 1, sizeof *kept) == 0 && run->candidates[i]->built_in;
-        print_score(stream, run->candidates[i], kept, !repeats);
+        print_score(stream, run, i, !repeats);
     }
     const tally total = session_total(run);
     print_counts(stream, &total);

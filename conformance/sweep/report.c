@@ -110,7 +110,8 @@ static void print_failure(FILE *stream, const sweeper *job, const sweep_outcome 
     fputc('\n', stream);
 }
 
-static void sweep_part(FILE *stream, const sweeper *job, bool project_rules, tally *counts)
+// Returns how many inputs got no answer.
+static uint64_t sweep_part(FILE *stream, const sweeper *job, bool project_rules, tally *counts)
 {
     arena memory = {0};
     const sweep_outcome found = sweep_run(job, project_rules, &memory);
@@ -118,7 +119,9 @@ static void sweep_part(FILE *stream, const sweeper *job, bool project_rules, tal
                          found.trouble == VERDICT_HARNESS_ERROR;
     counts->standings[STANDING_PASSED] += found.passed;
     counts->standings[binding ? STANDING_FAILED : STANDING_EXCUSED] += found.failed;
-    counts->standings[STANDING_SKIPPED] += found.total - found.passed - found.failed;
+    const uint64_t unanswered = found.total - found.passed - found.failed;
+    counts->standings[STANDING_SKIPPED] += unanswered;
+    counts->elements += found.passed + (binding ? found.failed : 0);
     if (binding && found.failed != 0) {
         print_failure(stream, job, &found, project_rules, &memory);
     }
@@ -133,9 +136,10 @@ static void sweep_part(FILE *stream, const sweeper *job, bool project_rules, tal
         print_trouble(stream, &found);
     }
     arena_clear(&memory);
+    return unanswered;
 }
 
-tally sweep_and_report(FILE *stream, const sweeper *job)
+bool sweep_and_report(FILE *stream, const sweeper *job)
 {
     const sweep_subject *subject = job->plan.subject;
     fprintf(stream, "Sweeping %s in %s on port ", qx_op_name(subject->op),
@@ -143,11 +147,15 @@ tally sweep_and_report(FILE *stream, const sweeper *job)
     print_as_text(stream, job->tested->name);
     fputc('\n', stream);
     tally counts = {0};
-    sweep_part(stream, job, false, &counts);
+    const uint64_t unanswered = sweep_part(stream, job, false, &counts);
     sweep_part(stream, job, true, &counts);
-    if (tally_compared_nothing(&counts)) {
-        fputs("Nothing was compared, so the run fails.\n", stream);
+    const bool none_failed = counts.standings[STANDING_FAILED] == 0;
+    const char *shortfall = tally_shortfall(&counts);
+    if (shortfall == NULL && none_failed && unanswered != 0) {
+        shortfall =
+            "The port declined some inputs, so not every one was compared; --range chooses fewer.";
     }
+    print_shortfall(stream, "", shortfall);
     print_counts(stream, &counts);
-    return counts;
+    return none_failed && shortfall == NULL;
 }

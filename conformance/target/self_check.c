@@ -2,18 +2,22 @@
 #include "conformance/self_check.h"
 
 #include "core/elements.h"
+#include "core/operations.h"
 
 #ifndef QX_EXPORT_PRINT
 #include <stdio.h>
 #define QX_EXPORT_PRINT(text) fputs(text, stdout)
 #endif
 
-// An export sets these two.
+// An export sets these three.
 #ifndef QX_EXPORT_MEMORY_BYTES
 #define QX_EXPORT_MEMORY_BYTES 8192
 #endif
 #ifndef QX_EXPORT_STRICT
 #define QX_EXPORT_STRICT 0
+#endif
+#ifndef QX_EXPORT_REQUIRED_OPS
+#define QX_EXPORT_REQUIRED_OPS 0
 #endif
 
 typedef enum case_result {
@@ -160,7 +164,9 @@ static case_result judge_findings(const qx_exported_case *tried, const qx_call *
     return CASE_FAILED;
 }
 
-static case_result try_case(const qx_port *port, const qx_exported_case *tried)
+// Sets bit 1 << op of *compared_ops if an output element is compared.
+static case_result try_case(const qx_port *port, const qx_exported_case *tried,
+                            uint64_t *compared_ops)
 {
     // A faithful port may abort on these, and nothing here could start it again.
     if (tried->project_rule && !(QX_EXPORT_STRICT)) {
@@ -178,7 +184,32 @@ static case_result try_case(const qx_port *port, const qx_exported_case *tried)
     qx_wire_bytes request = tried->request;
     qx_wire_in in = {.get = qx_get_from_bytes, .self = &request};
     const qx_findings found = qx_try_request(&in, &trial);
+    const bool answered =
+        found.outcome == QX_TRIED && found.status == QX_OK && tried->error == QX_OK;
+    for (size_t i = 0; answered && i < trial.call.output_count; i++) {
+        if (qx_elements_of(&trial.call.outputs[i]) != 0) {
+            *compared_ops |= UINT64_C(1) << trial.call.op;
+        }
+    }
     return judge_findings(tried, &trial.call, &found);
+}
+
+// The rule of runner/shortfall.c, which a target can't link.
+static bool compared_enough(uint64_t compared_ops)
+{
+    if (compared_ops == 0) {
+        say("FAIL No output element was compared; refusals and empty tensors don't count.\n");
+        return false;
+    }
+    const uint64_t lacking = (uint64_t)(QX_EXPORT_REQUIRED_OPS) & ~compared_ops;
+    for (unsigned op = 0; op < QX_OP_COUNT; op++) {
+        if ((lacking >> op & 1) != 0) {
+            say("FAIL No output element was compared for --op ");
+            say(qx_op_name((qx_op)op));
+            say(".\n");
+        }
+    }
+    return lacking == 0;
 }
 
 static void say_summary(const size_t counts[CASE_RESULT_COUNT])
@@ -216,6 +247,7 @@ int main(void)
 {
     const qx_port port = known_part_of(qx_port_entry());
     size_t counts[CASE_RESULT_COUNT] = {0};
+    uint64_t compared_ops = 0;
     if (port.abi_version != QX_PORT_ABI_VERSION || port.run == NULL) {
         say("FAIL qx_port_entry: want a port with its size, a run function and ABI version");
         say_number(" ", QX_PORT_ABI_VERSION, 10);
@@ -223,9 +255,10 @@ int main(void)
         counts[CASE_FAILED]++;
     } else {
         for (size_t i = 0; qx_exported_cases[i] != NULL; i++) {
-            counts[try_case(&port, qx_exported_cases[i])]++;
+            counts[try_case(&port, qx_exported_cases[i], &compared_ops)]++;
         }
     }
+    const bool enough = compared_enough(compared_ops);
     say_summary(counts);
-    return counts[CASE_PASSED] != 0 && counts[CASE_FAILED] == 0 ? 0 : 1;
+    return enough && counts[CASE_FAILED] == 0 ? 0 : 1;
 }

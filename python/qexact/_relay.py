@@ -1,19 +1,19 @@
 """Runs qx with this process as its port, so that the port can be any callable."""
 
+import fcntl
 import os
 import selectors
-import shlex
 import shutil
 import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack
 from importlib import metadata
-from pathlib import Path
 
-# What qx starts as the port: it joins its standard streams to two named pipes of ours. If this
-# process is killed, the relay ends and doesn't start again, and so qx ends too.
+# What qx starts as the port: it joins its standard streams to two pipes of ours. If this process is
+# killed, the answers end, each new relay ends at once, and so qx ends too. The pipes go by path
+# because a shell takes only descriptors of one digit.
 COMMAND = 'eval "$QEXACT_RELAY"'
-RELAY = "kill -0 {pid} || exit; exec 3<&0; cat <&3 >{cases} & exec cat {answers}"
+RELAY = "exec 3<&0; cat <&3 >/dev/fd/{cases} & exec cat /dev/fd/{answers}"
 
 # The most that qx takes. A function in this process can't be stopped, and may be in a debugger.
 TIMEOUT_SECONDS = 86400
@@ -58,25 +58,35 @@ def converse(printed: int, cases: int, answers: int, answer: Callable[[bytes], s
                     selector.register(answers, selectors.EVENT_WRITE)
 
 
-def run_qx(arguments: list[str], answer: Callable[[bytes], str], folder: Path) -> tuple[int, str]:
-    """Its status, and all that it printed. The pipes are made in `folder`."""
+def run_qx(arguments: list[str], answer: Callable[[bytes], str]) -> tuple[int, str]:
+    """Its status, and all that it printed."""
     with ExitStack() as cleanup:
-        ends, paths = {}, {}
-        for name in "cases", "answers":
-            os.mkfifo(folder / name, 0o600)
-            paths[name] = shlex.quote(str(folder / name))
-            ends[name] = os.open(folder / name, os.O_RDWR)  # waits for no other end
-            cleanup.callback(os.close, ends[name])
+
+        def open_pipe() -> list[int]:
+            """Its ends are clear of the standard streams and of the relay's descriptor 3."""
+            with ExitStack() as originals:
+                ends = os.pipe()
+                for end in ends:
+                    originals.callback(os.close, end)
+                moved = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 4) for end in ends]
+            for end in moved:
+                cleanup.callback(os.close, end)
+            return moved
+
+        cases, relay_cases = open_pipe()
+        relay_answers, answers = open_pipe()
+        relay = RELAY.format(cases=relay_cases, answers=relay_answers)
         process = subprocess.Popen(
             [find_qx(), *arguments, "--exec", COMMAND, "--timeout", str(TIMEOUT_SECONDS)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=os.environ | {"QEXACT_RELAY": RELAY.format(pid=os.getpid(), **paths)},
+            env=os.environ | {"QEXACT_RELAY": relay},
+            pass_fds=(relay_cases, relay_answers),
             start_new_session=True,  # Ctrl-C is ours to handle
         )
         cleanup.enter_context(process)
         cleanup.callback(process.terminate)
         assert process.stdout is not None
-        text = converse(process.stdout.fileno(), ends["cases"], ends["answers"], answer)
+        text = converse(process.stdout.fileno(), cases, answers, answer)
         return process.wait(), text.decode(errors="backslashreplace")

@@ -22,7 +22,7 @@ EXIT_BAD_INPUT = 2
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """What `verify` found. It is true if cases were compared and none failed."""
+    """What `verify` found. It is true if values were compared and no case failed."""
 
     succeeded: bool
     passed: int
@@ -117,8 +117,8 @@ def verify(
     """Puts cases to `function`, on this thread, and prints the explanation unless `quiet`.
 
     The function returns the call's output, or a tuple of its outputs. It declines a call by
-    returning None or raising Unsupported, and refuses a wrong one by raising Refused. The options
-    are those of `qx verify`; `vectors` are its files.
+    raising Unsupported, and refuses a wrong one by raising Refused. Returning None is a wrong
+    answer. The options are those of `qx verify`; `vectors` are its files.
     """
     if not callable(function):
         raise TypeError(f"verify takes a function of one Call, not {function!r}")
@@ -133,7 +133,13 @@ def verify(
 
     def with_defaults(call: Call) -> object:
         attrs = {name: frozen(value) for name, value in _native.default_attrs(call.op).items()}
-        return function(replace(call, attrs=attrs | dict(call.attrs)))
+        result = function(replace(call, attrs=attrs | dict(call.attrs)))
+        if result is None:
+            raise TypeError(
+                f"{name_of(function)} returned None: return the output, "
+                "or raise qexact.Unsupported to decline the call"
+            )
+        return result
 
     def keep(id: str, error: Exception) -> None:
         tracebacks.setdefault(id, traceback_of(error))
@@ -143,7 +149,6 @@ def verify(
         status, text = _relay.run_qx(
             [*arguments, "--json", str(path)],
             lambda line: _pipe.answer(line, with_defaults, keep),
-            path.parent,
         )
         if status == EXIT_BAD_INPUT:
             raise ValueError(text.strip())

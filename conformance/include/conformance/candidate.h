@@ -16,6 +16,7 @@ typedef enum verdict {
     VERDICT_TIMEOUT,
     VERDICT_HARNESS_ERROR, // the exchange broke down, so nothing is known of the arithmetic
     VERDICT_STALE,         // a recording of another call
+    VERDICT_MISSING,       // a recording that has nothing for the case
     VERDICT_COUNT
 } verdict;
 

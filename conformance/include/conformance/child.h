@@ -52,7 +52,7 @@ const char *child_take_log(child *far, arena *memory);
 const char *child_ending(child *far, arena *memory);
 
 // Closes its input, gives it `grace_seconds` to leave, kills its group and frees it. NULL is fine.
-// Groups still running when this program exits or is interrupted are killed too.
+// Whatever a child has started is killed with it, and also when this program ends in any way.
 #define CHILD_GRACE_SECONDS 1.0
 void child_stop(child *far, double grace_seconds);
 

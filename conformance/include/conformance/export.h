@@ -16,8 +16,9 @@ typedef struct exporter {
 
 typedef struct export_request {
     const char *path;
-    bool strict;   // whether a program holds its port to this project's rules
-    arena *memory; // for the exporter
+    bool strict;           // whether a program holds its port to this project's rules
+    arena *memory;         // for the exporter
+    uint64_t required_ops; // bit 1 << op for each that a program must compare
 } export_request;
 
 // Each is NULL, with the reason in `trouble`, if the path can't be written.

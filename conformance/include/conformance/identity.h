@@ -38,6 +38,7 @@ typedef struct identity {
     size_t questions;
     size_t troubles;
     const char *first_trouble; // NULL if there was none
+    const char *shortfall;     // NULL, or for what no values came
     op_identity of[QX_OP_COUNT];
 } identity;
 

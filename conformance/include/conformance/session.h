@@ -45,24 +45,45 @@ typedef struct observer {
 typedef struct tally {
     size_t standings[STANDING_COUNT];
     size_t verdicts[VERDICT_COUNT];
+    uint64_t elements; // of outputs, compared in the cases that passed or failed
 } tally;
 
 size_t tally_size(const tally *counts);
 size_t tally_skipped(const tally *counts); // the excused too
-bool tally_compared_nothing(const tally *counts);
+bool tally_all_skipped(const tally *counts);
+
+// NULL if an output element was compared; otherwise why none was.
+const char *tally_shortfall(const tally *counts);
+
+// One value of --op, --profile, --type or --id. A run fails if it compares nothing for one.
+typedef struct demand {
+    const char *spelling; // such as "--op conv2d"
+    selection cases;
+    bool *met; // for each candidate
+    struct demand *next;
+} demand;
+
+demand *demands_of(const selection *chosen, size_t candidate_count, arena *memory);
+
+#define NAMED_ABSENCES 3
+#define ABSENCE_ID_BYTES 120
 
 typedef struct score {
     tally all;
     tally project_rules; // the part of `all` that rests on rules of this project
     tally cells[QX_OP_COUNT][QX_PROFILE_COUNT];
+    size_t absences; // cases that failed for a missing or stale record
+    char absent_ids[NAMED_ABSENCES][ABSENCE_ID_BYTES]; // the first of them
 } score;
 
 typedef struct session {
     candidate *const *candidates;
     score *scores; // one for each candidate, zeroed
     size_t candidate_count;
-    bool strict;      // hold every candidate to this project's rules
-    bool require;     // a case that wasn't compared fails
+    bool strict;  // hold every candidate to this project's rules
+    bool require; // a case that wasn't compared fails
+    bool partial; // a case without a current record is only skipped
+    demand *demands;
     const char *file; // of the cases now coming; NULL for generated ones
     observer *observers;
 } session;
@@ -73,7 +94,11 @@ bool session_take(void *user, const vector_case *vector);
 // Over all candidates.
 tally session_total(const session *run);
 
-// Nothing failed, and every candidate passed something.
+// What a candidate's run lacks to be a pass, whatever its answers were: records, any output
+// element, or one for each demand. NULL if it lacks nothing. The text may live in `memory`.
+const char *session_shortfall(const session *run, size_t candidate_index, arena *memory);
+
+// No case failed, and no candidate has a shortfall.
 bool session_succeeded(const session *run);
 
 #endif

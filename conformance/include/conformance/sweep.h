@@ -93,7 +93,7 @@ typedef struct sweeper {
 // Tries the spans that rest on project rules, or the others, in a child process.
 sweep_outcome sweep_run(const sweeper *job, bool project_rules, arena *memory);
 
-// Runs both and explains what fails. The counts are of inputs.
-tally sweep_and_report(FILE *stream, const sweeper *job);
+// Runs both and explains what fails. True if none failed, and only project rules were declined.
+bool sweep_and_report(FILE *stream, const sweeper *job);
 
 #endif

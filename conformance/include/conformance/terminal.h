@@ -53,7 +53,10 @@ matrix_outline outline_of(const score *kept);
 // The lines under that table: the verdicts, and the cases on this project's rules.
 void print_score_notes(FILE *stream, const score *kept);
 
-// A candidate's counts; `in_full` adds the table of operation against profile.
-void print_score(FILE *stream, const candidate *tested, const score *kept, bool in_full);
+// A line that says why the run fails; nothing if `shortfall` is NULL.
+void print_shortfall(FILE *stream, const char *indent, const char *shortfall);
+
+// A candidate's counts and shortfall; `in_full` adds the table of operation against profile.
+void print_score(FILE *stream, const session *run, size_t candidate_index, bool in_full);
 
 #endif

@@ -1,0 +1,111 @@
+// Decides whether a run compared enough to pass, and says what it lacks.
+#include "conformance/session.h"
+
+#define NOTHING_COMPARED "No output element was compared"
+
+static void add_demand(demand ***end, const char *option, const char *value, selection cases,
+                       size_t candidate_count, arena *memory)
+{
+    demand *added = arena_take(memory, 1, sizeof *added);
+    *added = (demand){.spelling = arena_print(memory, "%s %.200s", option, value),
+                      .cases = cases,
+                      .met = arena_take(memory, candidate_count, sizeof(bool))};
+    **end = added;
+    *end = &added->next;
+}
+
+demand *demands_of(const selection *chosen, size_t candidate_count, arena *memory)
+{
+    demand *first = NULL;
+    demand **end = &first;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if ((chosen->ops >> op & 1) != 0) {
+            add_demand(&end, "--op", qx_op_name(op), (selection){.ops = UINT64_C(1) << op},
+                       candidate_count, memory);
+        }
+    }
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((chosen->profiles & QX_BIT(profile)) != 0) {
+            add_demand(&end, "--profile", qx_profile_name(profile),
+                       (selection){.profiles = QX_BIT(profile)}, candidate_count, memory);
+        }
+    }
+    for (qx_type type = 0; type < qx_type_names.count; type++) {
+        if (qx_type_in(type, chosen->types)) {
+            add_demand(&end, "--type", qx_type_name(type), (selection){.types = QX_ONLY(type)},
+                       candidate_count, memory);
+        }
+    }
+    for (size_t i = 0; i < chosen->id_count; i++) {
+        add_demand(&end, "--id", chosen->ids[i], (selection){.ids = &chosen->ids[i], .id_count = 1},
+                   candidate_count, memory);
+    }
+    return first;
+}
+
+const char *tally_shortfall(const tally *counts)
+{
+    if (counts->elements != 0) {
+        return NULL;
+    }
+    if (tally_size(counts) == 0) {
+        return NOTHING_COMPARED ": no case is chosen.";
+    }
+    if (counts->standings[STANDING_FAILED] != 0) {
+        return NOTHING_COMPARED ".";
+    }
+    if (counts->standings[STANDING_PASSED] != 0) {
+        return NOTHING_COMPARED ": only refusals and empty tensors passed.";
+    }
+    if (counts->standings[STANDING_EXCUSED] != 0) {
+        return NOTHING_COMPARED ": the only answers differ on this project's own rules.";
+    }
+    return NOTHING_COMPARED ": every case was skipped.";
+}
+
+static const char *absences_in_words(const score *kept, arena *memory)
+{
+    const char *ids = kept->absent_ids[0];
+    for (size_t i = 1; i < kept->absences && i < NAMED_ABSENCES; i++) {
+        ids = arena_print(memory, "%s, %s", ids, kept->absent_ids[i]);
+    }
+    const size_t stale = kept->all.verdicts[VERDICT_STALE];
+    return arena_print(
+        memory,
+        "Records are missing for %zu of %zu cases%s: %s%s. Name the files or the suite that "
+        "were recorded, or give --partial if a part is meant.",
+        kept->absences, tally_size(&kept->all),
+        stale != 0 ? arena_print(memory, " (%zu with a stale one, of another call)", stale) : "",
+        ids, kept->absences > NAMED_ABSENCES ? ", ..." : "");
+}
+
+const char *session_shortfall(const session *run, size_t candidate_index, arena *memory)
+{
+    const score *kept = &run->scores[candidate_index];
+    if (kept->absences != 0) {
+        return absences_in_words(kept, memory);
+    }
+    if (tally_shortfall(&kept->all) != NULL) {
+        return tally_shortfall(&kept->all);
+    }
+    const char *unmet = NULL;
+    for (const demand *each = run->demands; each != NULL; each = each->next) {
+        if (!each->met[candidate_index]) {
+            unmet = unmet != NULL ? arena_print(memory, "%s, %s", unmet, each->spelling)
+                                  : each->spelling;
+        }
+    }
+    return unmet != NULL ? arena_print(memory, NOTHING_COMPARED " for %s.", unmet) : NULL;
+}
+
+bool session_succeeded(const session *run)
+{
+    arena memory = {0};
+    bool succeeded = run->candidate_count != 0;
+    for (size_t i = 0; succeeded && i < run->candidate_count; i++) {
+        succeeded = run->scores[i].all.standings[STANDING_FAILED] == 0 &&
+                    session_shortfall(run, i, &memory) == NULL;
+    }
+    arena_clear(&memory);
+    return succeeded;
+}
