@@ -31,12 +31,13 @@ static int run_fuzz(const arguments *given)
                                      argument_given(given, "--cases") ? INFINITY : DEFAULT_SECONDS);
     work->max_cases = (size_t)argument_integer(given, "--cases", 1, INT64_MAX, INT64_MAX);
     work->strict = argument_given(given, "--strict");
-    work->file =
-        argument_given(given, "--output") ? argument_text(given, "--output") : DEFAULT_FILE;
+    work->file = argument_text(given, "--output");
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
     work->tested = open_one_candidate(given);
     problem trouble;
-    FILE *stream = output_open(work->file, &trouble);
+    // The default file may be the only record of an earlier run's failures.
+    FILE *stream = work->file != NULL ? output_open(work->file, &trouble)
+                                      : output_open_numbered(DEFAULT_FILE, &work->file, &trouble);
     if (stream == NULL) {
         fail("--output: %s", trouble.text);
     }
@@ -64,7 +65,7 @@ static const option options[] = {
     {"--profile", "NAME", "only this profile", 0, true},
     {"--strict", NULL, "hold the port to this project's own rules too", 0, false},
     {"--show", "N", "print the first N saved failures in full", 0, false},
-    {"--output", "FILE", "for the failures, if any (default " DEFAULT_FILE ")", 'o', false},
+    {"--output", "FILE", "for the failures, if any (default: a new " DEFAULT_FILE ")", 'o', false},
     {0},
 };
 

@@ -282,7 +282,8 @@ static const char *verdict_of(const session *run, arena *memory)
                            passed + failed == 1 ? "" : "s");
     }
     if (!session_succeeded(run)) {
-        return "Failed: too little was compared";
+        return total.elements == 0 ? "Failed: a port was compared on nothing"
+                                   : "Failed: too little was compared";
     }
     return arena_print(memory, "Passed: %zu case%s, bit for bit", passed, passed == 1 ? "" : "s");
 }

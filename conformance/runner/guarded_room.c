@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "vectors/arena.h"
+#include "vectors/ending.h"
 
 #define MAX_SLOTS 256
 #define MAX_SLOT_BYTES ((size_t)2 << 30)
@@ -46,12 +47,10 @@ static qx_slot take(void *self, size_t bytes, bool for_buffer)
     unmap(slot);
     uint8_t *pages =
         mmap(NULL, size + 2 * room.page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages != MAP_FAILED) {
-        *slot = (qx_slot){pages + room.page, size};
-        if (mprotect(slot->start, size, PROT_READ | PROT_WRITE) != 0) {
-            unmap(slot);
-        }
+    if (pages == MAP_FAILED || mprotect(pages + room.page, size, PROT_READ | PROT_WRITE) != 0) {
+        ending_out_of_memory();
     }
+    *slot = (qx_slot){pages + room.page, size};
     return *slot;
 }
 

@@ -163,6 +163,7 @@ const char *group_leader_ending(const process_group *group, arena *memory)
 {
     const siginfo_t state = peek_at_leader(group);
     const int status = state.si_status;
+    ending_if_child_ran_out();
     if (state.si_pid == 0) {
         return NULL;
     }

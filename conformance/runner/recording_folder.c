@@ -121,10 +121,20 @@ static bool is_there(const char *path)
     return lstat(path, &status) == 0 || errno != ENOENT;
 }
 
+static bool is_empty_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
+}
+
 static bool read_answer(const recording *all, const record *kept, const vector_case *vector,
                         arena *memory, answer *given)
 {
     const char *status_path = arena_print(memory, "%s/" FOLDER_STATUS, kept->place);
+    // So a testbench, which can't delete files, withdraws an earlier run's answer.
+    if (is_empty_file(status_path)) {
+        return false;
+    }
     const bool has_status = is_there(status_path);
     bool recorded = has_status;
     for (size_t i = 0; i < QX_MAX_OUTPUTS; i++) {

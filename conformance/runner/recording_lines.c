@@ -66,7 +66,7 @@ static bool keep_replies(recording *into, object_reader *objects, problem *troub
         if (objects->text == NULL) {
             return true;
         }
-        // A reply that is cut short must not pass for log, which would only skip its case.
+        // A reply that is cut short must not pass for log, which would hide the cause.
         json_t *object = json_parse_lenient_line(objects->text, trouble);
         const bool good = object != NULL ? keep_reply(into, object, objects, trouble)
                                          : strstr(objects->text, "\"id\"") == NULL &&

@@ -1,11 +1,11 @@
 // A candidate that is a shared object, which only a child process ever loads.
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "conformance/exchange.h"
 #include "port_server.h"
 #include "supervisor.h"
+#include "vectors/ending.h"
 
 // A case gets every placement, or as many as keep the bytes moved near this, but at least five.
 #define PLACED_BYTES ((size_t)256 << 10)
@@ -131,8 +131,7 @@ candidate *candidate_of_shared_object(const char *path, const link_options *link
     void *seen =
         mmap(NULL, sizeof(trespass), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (seen == MAP_FAILED) {
-        problem_write(trouble, "can't map memory: %s", strerror(errno));
-        return NULL;
+        ending_out_of_memory();
     }
     supervisor *base = supervisor_new(sizeof(shared_object), "--port", path, link);
     shared_object *self = (shared_object *)base;

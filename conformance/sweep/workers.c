@@ -1,5 +1,4 @@
 // Runs a sweep on threads in a child process, and watches it from outside.
-#include <errno.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -8,6 +7,7 @@
 #include "conformance/sweep.h"
 #include "conformance/thread_pool.h"
 #include "ref/mistakes.h"
+#include "vectors/ending.h"
 
 #define GLANCE_SECONDS 0.1
 
@@ -237,10 +237,7 @@ sweep_outcome sweep_run(const sweeper *job, bool project_rules, arena *memory)
     ledger *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
-        all.trouble = VERDICT_HARNESS_ERROR;
-        all.detail = arena_print(memory, "can't map memory: %s", strerror(errno));
-        all.failed = all.total;
-        return all;
+        ending_out_of_memory();
     }
     supervise(&(shift){job, project_rules, shared, NULL}, &all, memory);
     gather(shared, &all, memory);

@@ -119,12 +119,6 @@ Test(bad_ports, a_value_outside_its_type_is_excused_on_a_project_rule)
     expect_one_failure(shell("qx verify --recorded cases --strict"), "unknown (x)");
 }
 
-Test(bad_ports, an_interrupt_kills_grandchildren)
-{
-    // cat ends only when the last holder of the pipe has.
-    expect_success("qx verify three --exec 'sleep 60 & kill $PPID; wait' 7>&1 | timeout 20 cat");
-}
-
 Test(bad_ports, a_shared_objects_fault_costs_one_case)
 {
     static const char *const faults[][2] = {

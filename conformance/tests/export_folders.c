@@ -98,10 +98,10 @@ Test(export_folders, memory_files_are_read_as_verilog_writes_them)
         {"02 fc 7f /*", 1, "never ends"},
     };
     expect_success("qx export " CASES " --format hex -o out");
-    expect_verdict("--recorded out", 1, "0 passed, 0 failed, 3 skipped");
+    expect_verdict("--recorded out", 1, "0 passed, 3 failed, 0 skipped");
     for (size_t i = 0; i < sizeof files / sizeof files[0]; i++) {
         write_text(HALVES "output0.hex", files[i].text);
-        expect_verdict("--recorded out", files[i].status, files[i].part);
+        expect_verdict("--partial --recorded out", files[i].status, files[i].part);
     }
     write_text(HALVES "status.txt", "fine\n");
     expect_verdict("--recorded out", 1, "status.txt:1: 'fine' is not ok");
@@ -119,8 +119,11 @@ Test(export_folders, a_raw_output_of_the_wrong_size_fails)
 Test(export_folders, a_record_of_another_call_is_stale)
 {
     expect_success("sed s/7984/7985/g " CASES " >new.jsonl");
-    expect_verdict("new.jsonl --recorded " PINNED "/hex", 0, "2 passed, 0 failed, 1 skipped");
-    expect_verdict("new.jsonl --require --recorded " PINNED "/replies.jsonl", 1, ": stale: ");
+    expect_verdict("new.jsonl --recorded " PINNED "/hex", 1, "1 of 3 cases (1 with a stale one");
+    expect_verdict("new.jsonl --partial --recorded " PINNED "/hex", 0,
+                   "2 passed, 0 failed, 1 skipped");
+    expect_verdict("new.jsonl --partial --require --recorded " PINNED "/replies.jsonl", 1,
+                   ": stale: ");
 }
 
 Test(export_folders, questions_carry_the_hashes_of_their_calls_and_no_answers)
@@ -166,6 +169,12 @@ Test(export_folders, the_verilog_unit_passes_unless_it_rounds_ties_up)
     expect_success("iverilog" VERILOG);
     expect_verdict("--recorded out --strict", 0, " 0 failed");
     expect_verdict("--recorded out --require --id 'rescale/rounding/*'", 0, " 0 failed, 0 skipped");
+    // A simulation that dies must not leave the answers of the one before.
+    expect_success(
+        "sed 's/^\\( *\\)write_status(any.*/&\\n$finish;/' " SOURCE_DIR
+        "/conformance/examples/verilog/testbench.v >dies.v && iverilog -o dies dies.v " SOURCE_DIR
+        "/conformance/examples/verilog/rescale.v && vvp dies +cases=out");
+    expect_verdict("--recorded out", 1, "Records are missing");
     expect_success("iverilog -Ptestbench.TIES_UP=1" VERILOG);
     expect_verdict("--recorded out", 1, "Every output matches mistake final-shift-ties-up.");
 }

@@ -68,6 +68,16 @@ Test(export_program, a_run_that_compares_nothing_fails)
     expect_run("-DQX_EXPORT_MEMORY_BYTES=64", 1, "Skipped 3 as too large");
 }
 
+Test(export_program, refusals_alone_do_not_pass_and_each_chosen_operation_must_be_compared)
+{
+    expect_success("qx export " CASES " --id 'no scale' --format c --strict -o check.c");
+    expect_run("", 1, "don't count.\n1 passed, 0 failed, 0 skipped\n");
+    expect_success("qx export " CASES " --op quantize --op rescale --format c -o check.c");
+    expect_run("", 0, "2 passed");
+    expect_run("-DFLAW='if (call->op == QX_OP_RESCALE) status = QX_UNSUPPORTED'", 1,
+               "FAIL No output element was compared for --op rescale.\n");
+}
+
 Test(export_program, any_nan_takes_every_nan_and_nothing_else)
 {
     write_text("nan.jsonl",

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../runner/serial.h"
 #include "command.h"
 #include "conformance/frame.h"
 
@@ -129,6 +130,30 @@ Test(firmware, a_target_that_cannot_be_used_is_refused_with_the_reason)
     expect_refusal("qx verify --serial plain", "plain: not a serial device");
     expect_refusal("qx verify --serial missing", "missing: No such file");
     expect_refusal("qx verify --serial plain --baud 1234", "1234 is not a standard rate");
+}
+
+Test(firmware, every_rate_of_termios_reaches_the_line)
+{
+    const int board_side = posix_openpt(O_RDWR | O_NOCTTY);
+    cr_assert(board_side >= 0 && grantpt(board_side) == 0 && unlockpt(board_side) == 0);
+    const char *device = ptsname(board_side);
+    cr_assert_not_null(device);
+    const int held = open(device, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    const char *rates =
+        expect_success("python3 -c 'import termios; print(*(n[1:] for n in "
+                       "dir(termios) if n[0] == \"B\" and n[1] in \"123456789\"))'");
+    size_t count = 0;
+    char *rest = NULL;
+    for (long rate = 0; (rate = strtol(rates, &rest, 10)) != 0; rates = rest, count++) {
+        problem trouble;
+        child *line = serial_open(device, rate, &trouble);
+        cr_assert_not_null(line, "%s", trouble.text);
+        cr_expect_eq(strtol(shell("stty -F %s speed", device).out, NULL, 10), rate);
+        child_stop(line, 0);
+    }
+    cr_expect_geq(count, 18);
+    close(held);
+    close(board_side);
 }
 
 Test(firmware, a_serial_board_is_greeted_again_after_a_reset)

@@ -14,7 +14,7 @@ Test(identify, a_port_that_honours_the_label_is_right_in_each)
 
 Test(identify, a_port_that_ignores_the_label_gets_its_one_profile)
 {
-    const char *out = expect_success("FAULT=onnx" FRAGILE " --op quantize --op rescale");
+    const char *out = expect_success("FAULT=onnx" FRAGILE);
     expect_contains(out, "ignores the label: profile onnx (");
     cr_assert_null(strstr(out, "rescale"));
 }

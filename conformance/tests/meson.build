@@ -64,6 +64,7 @@ criterion_tests = {
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'processes': files('backoff.c', 'bad_ports.c', 'command.c'),
   'porting': files('command.c', 'porting.c'),
+  'verdicts': files('command.c', 'shortfalls.c', 'survivors.c'),
   'runner': files('calls.c', 'command.c', 'exchange.c', 'runner.c', 'verify_command.c'),
 }
 

@@ -173,7 +173,7 @@ Test(verify, no_report_or_export_replaces_its_own_input)
 Test(verify, eval_fills_in_outputs_and_params_that_then_pass)
 {
     write_text("mine.jsonl", OWN_CALL("\"scale\":[1]}]"));
-    expect_success("qx eval mine.jsonl -o mine.jsonl");
+    expect_success("qx eval mine.jsonl -o filled && mv filled mine.jsonl");
     const char *filled = read_file("mine.jsonl", NULL);
     expect_contains(filled, "\"data\":[3]}]");
     expect_contains(filled, "\"input_offset\":-1,");

@@ -17,8 +17,9 @@ RESHAPES = {"op": "reshape", "suite": "smoke"}
 
 
 def reshape(call):
-    if call.op == "reshape":
-        return call.inputs[0].data
+    if call.op != "reshape":
+        raise qexact.Unsupported
+    return call.inputs[0].data
 
 
 def has_children():
@@ -92,6 +93,46 @@ def test_a_run_that_compares_nothing_fails():
 
     report = qexact.verify(decline, **RESHAPES)
     assert not report and report.passed == report.failed == 0 and report.skipped > 0
+
+
+def test_refusals_alone_do_not_pass():
+    def refuser(call):
+        if not np.all(call.outputs[0].scale > 0):
+            raise qexact.Refused("scale")
+        raise qexact.Unsupported
+
+    report = qexact.verify(refuser, op="quantize", profile="tflm")
+    assert not report and report.passed > 0 and "No output element was compared" in report.text
+
+
+def test_an_operation_that_is_asked_for_must_be_compared():
+    report = qexact.verify(reshape, op=["reshape", "add"], suite="smoke")
+    assert not report and report.failed == 0 and "compared for --op add" in report.text
+
+
+def test_a_forgotten_return_fails_even_in_one_branch():
+    def forgetful(call):
+        if call.inputs[0].type == "i8":
+            return call.inputs[0].data
+
+    report = qexact.verify(forgetful, **RESHAPES)
+    assert not report and report.passed > 0 and "forgetful returned None" in report.text
+
+
+def test_qx_and_the_relay_end_when_python_is_killed(tmp_path):
+    """The killed process stays a zombie, and all that it started hold the pipe."""
+    code = (
+        "import os, subprocess, qexact\n"
+        "start = subprocess.Popen\n"
+        "held = os.dup2(1, 20)\n"
+        "subprocess.Popen = lambda *a, pass_fds, **k: start(*a, pass_fds=(*pass_fds, held), **k)\n"
+        f"qexact.verify(lambda call: os.kill(os.getpid(), 9), **{RESHAPES})"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as killed:
+        killed.communicate(timeout=30)
+    assert killed.returncode == -signal.SIGKILL
 
 
 def test_only_strict_asks_for_the_right_refusal():

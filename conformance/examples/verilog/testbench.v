@@ -15,7 +15,7 @@ module testbench;
 
     reg [8*512-1:0] root;
     reg [8*64-1:0] folder, op, profile, input_type, output_type, magic, encoding;
-    integer index, version, inputs, outputs;
+    integer index, version, inputs, outputs, answering;
 
     function [8*640-1:0] path(input [8*32-1:0] name);
         reg [8*640-1:0] joined;
@@ -29,7 +29,7 @@ module testbench;
         integer file;
         begin
             file = $fopen(path("status.txt"), "w");
-            $fdisplay(file, "%0s", status);
+            if (status != 0) $fdisplay(file, "%0s", status);
             $fclose(file);
         end
     endtask
@@ -57,19 +57,30 @@ module testbench;
         end
     endtask
 
+    task open_index;
+        begin
+            folder = ".";
+            index = $fopen(path("index.txt"), "r");
+            if (index == 0) $fatal(1, "%0s has no index.txt", root);
+            if ($fscanf(index, "%s %d %s", magic, version, encoding) != 3 || encoding != "hex")
+                $fatal(1, "%0s wasn't written by qx export --format hex", root);
+        end
+    endtask
+
     initial begin
         if (!$value$plusargs("cases=%s", root)) $fatal(1, "give +cases=FOLDER");
-        folder = ".";
-        index = $fopen(path("index.txt"), "r");
-        if (index == 0) $fatal(1, "%0s has no index.txt", root);
-        if ($fscanf(index, "%s %d %s", magic, version, encoding) != 3 || encoding != "hex")
-            $fatal(1, "%0s wasn't written by qx export --format hex", root);
-        while ($fscanf(index, "%s %s %s %s %d %s %d", folder, op, profile, input_type, inputs,
-                       output_type, outputs) == 7) begin
-            if (op == "rescale" && profile == "tflm" && input_type == "i32" &&
-                inputs == outputs && inputs <= MAX_ELEMENTS)
-                run_case;
-            else write_status("unsupported");
+        // First withdraw every earlier answer, lest it pass for one of a run that stops early.
+        for (answering = 0; answering <= 1; answering = answering + 1) begin
+            open_index;
+            while ($fscanf(index, "%s %s %s %s %d %s %d", folder, op, profile, input_type, inputs,
+                           output_type, outputs) == 7) begin
+                if (!answering) write_status("");
+                else if (op == "rescale" && profile == "tflm" && input_type == "i32" &&
+                         inputs == outputs && inputs <= MAX_ELEMENTS)
+                    run_case;
+                else write_status("unsupported");
+            end
+            $fclose(index);
         end
         $finish;
     end
