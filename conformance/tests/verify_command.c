@@ -190,5 +190,7 @@ Test(verify, eval_says_why_a_call_is_refused_unless_that_is_expected)
                    "case mine: scale: output has a scale that is zero");
     cr_expect_neq(shell("test -e out.jsonl").status, 0);
     write_text("meant.jsonl", OWN_CALL("\"scale\":[0]}],\"error\":\"scale\""));
-    expect_success("qx eval meant.jsonl | qx verify -");
+    expect_success("qx eval meant.jsonl -o filled.jsonl");
+    expect_contains(shell("qx verify filled.jsonl --port ref").out,
+                    "\n1 passed, 0 failed, 0 skipped\n");
 }
