@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from builds import ARM_GCC, CORTEX_M4, WARNINGS, Project, project_for
+from builds import ARM_GCC, CORTEX_M4, WARNINGS, Project, project_for, skip
 from flash_sizes import LEVELS, QUANTIZES, RUNS_ONE_LAYER, link, sizes_of
 from generate import ROOT
 
@@ -21,6 +21,18 @@ int main()
     int64_t code = 0;
     void (*volatile serve)(const qx_port *, const qx_agent_link *, void *, size_t) = qx_agent_serve;
     return !serve || qx_quantize_value(QX_PROFILE_TFLM, 1.25F, &to, &code) != QX_OK || code != 4;
+}
+"""
+
+CALLER_OF_QUANTIZE = """\
+#include "qexact.c"
+#include <stdio.h>
+int main(void)
+{
+    const qx_encoding to = {QX_I8, 0.5F, 1, false};
+    int64_t code = 0;
+    const qx_status status = qx_quantize_value(QX_PROFILE_TFLM, 1.25F, &to, &code);
+    printf(status == QX_OK ? "QX_OK" : status == QX_ERROR_FLOAT_MODE ? "QX_ERROR_FLOAT_MODE" : "?");
 }
 """
 
@@ -77,6 +89,18 @@ def turns_off_contraction(_: Path) -> None:
             assert not fused_instructions(project, prologue), compiler
 
 
+def with_clang_refuses_to_compute_under_flags_that_no_macro_shows(_: Path) -> None:
+    if " fma " not in Path("/proc/cpuinfo").read_text(encoding="utf-8"):
+        skip("this isn't an x86 processor with FMA")
+    with project_for("clang-19 -O2 -mfma") as project:
+        (project.folder / "caller.c").write_text(CALLER_OF_QUANTIZE)
+        for flag in ["-ffp-contract=on", "-ffp-contract=fast", "-funsafe-math-optimizations"]:
+            project.cc(flag, "-c", "caller.c")
+            project.run("clang-19", "caller.o", "-o", "caller")  # without the flag's start-up code
+            status = "QX_OK" if flag.endswith("=on") else "QX_ERROR_FLOAT_MODE"
+            assert project.run(project.folder / "caller") == status, flag
+
+
 def linked(project: Project, functions: list[str], kernels: str) -> set[str]:
     """A program's symbols. It has some of the kernels that match, and no others."""
     symbols = project.symbols(link(project, functions))
@@ -122,6 +146,7 @@ TESTS: list[Callable[[Path], None]] = [
     has_its_notice_and_keeps_macros_apart,
     refuses_flags_that_change_results,
     turns_off_contraction,
+    with_clang_refuses_to_compute_under_flags_that_no_macro_shows,
     links_only_what_is_called_at_os,
     links_only_what_is_called_at_o2,
     integer_layers_link_no_soft_float,

@@ -21,6 +21,7 @@ foreach name : [
   'links_only_what_is_called_at_os',
   'refuses_flags_that_change_results',
   'turns_off_contraction',
+  'with_clang_refuses_to_compute_under_flags_that_no_macro_shows',
 ]
   test('single-file-' + name.replace('_', '-'), python,
        args: [files('check_pair.py'), name, libqexact], suite: 'packaging', timeout: 600)
