@@ -2,6 +2,7 @@
 
 import os
 import threading
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -56,14 +57,35 @@ def tensor_of(model: object, index: int) -> Tensor:
     )
 
 
+def warn_of_losses(tensor: Tensor, values: Array, codes: Array, name: str) -> None:
+    """A value that is only rounded stays within half a step of its code."""
+    ends = np.iinfo(codes.dtype)
+    at_ends = (codes == ends.min) | (codes == ends.max)
+    steps = values[at_ends].astype(np.float64) / tensor.scale.item() + tensor.zero_point.item()
+    clamped = np.count_nonzero(np.abs(steps - codes[at_ends]) > 0.5)
+    nans = np.count_nonzero(np.isnan(values))
+    if clamped or nans:
+        low, high = (np.array([ends.min, ends.max]) - tensor.zero_point) * tensor.scale
+        warnings.warn(
+            f"{name}: of {values.size} values, {clamped} were clamped to {low:g}..{high:g}, "
+            f"and {nans} were NaN and became 0",
+            RuntimeWarning,
+            stacklevel=5,
+        )
+
+
 def elements_for(tensor: Tensor, given: ArrayLike, name: str, profile: str) -> Array:
     array, dtype = plain_array(given, name), DTYPES[tensor.type]
     if tensor.type == "f32":
         return floats(array, "f32", name)
     if holds_floats(array) and dtype.kind != "f":
-        return quantize(array, tensor.scale, tensor.zero_point, type=tensor.type, profile=profile)
-    # Pixels of uint8 would pass for int8 codes as long as they were dark.
-    if hasattr(given, "dtype") and array.dtype.newbyteorder("=") != dtype:
+        codes = quantize(array, tensor.scale, tensor.zero_point, type=tensor.type, profile=profile)
+        warn_of_losses(tensor, floats(array, "f32", name), codes, name)
+        return codes
+    # Pixels of uint8 would pass for int8 codes as long as they were dark, even in a list or an
+    # image that has no dtype itself. Only Python's own integers have none.
+    untyped = isinstance(given, list | tuple | int) and array.dtype == np.dtype(int)
+    if not untyped and array.dtype.newbyteorder("=") != dtype:
         raise TypeError(f"{name} must be codes of {dtype} or floats, not {array.dtype}")
     if dtype.kind == "f":
         return floats(array, tensor.type, name)

@@ -78,6 +78,7 @@ def test_a_traced_layer_is_the_call_that_a_port_gets(qx, models, image, name):
 
 @pytest.mark.parametrize("profiles", [{}, {"conv2d": "xnnpack", "softmax": "tflm"}])
 @pytest.mark.parametrize("floats", [False, True])
+@pytest.mark.filterwarnings("ignore:input 0.*clamped")
 def test_a_batch_equals_the_reference_of_qx(qx, models, images, profiles, floats):
     batch = np.random.default_rng(2).normal(size=images.shape) if floats else images
     np.save("in.npy", batch[:, None])
@@ -142,6 +143,34 @@ def test_a_hybrid_layer_takes_and_gives_floats(qx, models):
     np.save("in.npy", values)
     qx("run", models / "hybrid.tflite", "--input", "in.npy", "-o", "out.npy", "--port", "ref")
     assert np.array_equal(qexact.Model(models / "hybrid.tflite").run(values), np.load("out.npy"))
+
+
+def test_pixels_are_never_taken_for_codes(sample, image):
+    dark = np.zeros(image.shape[1:], np.uint8)
+    for given in [dark], (dark, dark), memoryview(dark), dark.astype(int):
+        with pytest.raises(TypeError, match="codes of int8 or floats"):
+            sample.run(given)
+    with pytest.raises(ValueError, match="holds 200"):
+        sample.run((dark + 200).tolist())
+    assert np.array_equal(sample.run([image[0], image[0]])[1:], sample.run(image))
+
+
+@pytest.mark.filterwarnings("error")
+def test_clamped_and_nan_inputs_are_counted(sample, image):
+    x = sample.inputs[0]
+    values = qexact.dequantize(image, x.scale, x.zero_point)
+    values.flat[:2] = qexact.dequantize(np.int8([-128, 127]), x.scale, x.zero_point)
+    sample.run(values)
+    values.flat[:4] = 255, -np.inf, 1e6, np.nan
+    with pytest.warns(RuntimeWarning, match="of 768 values, 3 were clamped .* 1 were NaN") as seen:
+        sample.run(values)
+    assert seen[0].filename == __file__
+
+
+def test_the_default_is_todays_tflite_micro(models, sample):
+    assert sample.layers[1].profile == "tflm-f64"
+    earlier = qexact.Model(models / "sample.tflite", profile="tflm")
+    assert {layer.profile for layer in earlier.layers} == {"tflm"}
 
 
 def test_wrong_inputs_are_refused(sample, image, images):
