@@ -13,6 +13,8 @@ static const struct {
 } rules[RULE_COUNT] = {
     [RULE_REFUSED] = {"refused", "a layer is outside what its operator defines",
                       "convert the model again, with the converter's own int8 quantization"},
+    [RULE_MISREAD] = {"misread", "TFLite Micro doesn't compute what the file describes",
+                      "mend that field, or convert the model again"},
     [RULE_SCALE] = {"scale", "a scale is zero, negative or not finite",
                     "look for NaN or infinity in the weights and the calibration data; give a "
                     "range that is empty any scale above zero"},
@@ -38,6 +40,8 @@ static const struct {
                              "calibrate the output again, or requantize the inputs first"},
     [RULE_UNCHECKED] = {"unchecked", "qexact can't run a layer, so only its scales were checked",
                         "make sure that the target has it, or replace it with int8 operators"},
+    [RULE_RUNTIMES_DIFFER] = {"runtimes-differ", "a field makes TFLite Micro and LiteRT disagree",
+                              "mend that field if the model must run on that runtime"},
     [RULE_SUBNORMAL_SCALE] = {"subnormal-scale",
                               "a scale is subnormal, and so zero on a processor that flushes those",
                               "give the tensor or channel a scale of at least 2^-126"},

@@ -182,14 +182,20 @@ typedef struct lacking_kind {
     size_t count;
 } lacking_kind;
 
+static bool is_about_compression(const char *lacking)
+{
+    return lacking != NULL && strstr(lacking, "compressed") != NULL;
+}
+
 static const char *cause_of(const qx_graph *graph, size_t index, const layer_call *layer,
                             arena *memory)
 {
     const qx_node *node = &graph->nodes[index];
     if (node->op == QX_OP_RESERVED) {
-        return "";
+        return is_about_compression(node->lacking) ? arena_print(memory, ": it %s", node->lacking)
+                                                   : "";
     }
-    if (qx_node_is_hybrid(graph, node)) {
+    if (layer->status != QX_UNSUPPORTED && qx_node_is_hybrid(graph, node)) {
         return ": float activations with integer weights";
     }
     const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
@@ -255,6 +261,13 @@ void require_quantized(const model_file *model)
                                     qx_type_in(output->tensor.type, QX_FLOAT_TYPES));
         hybrid = hybrid || qx_node_is_hybrid(graph, &graph->nodes[i]);
     }
+    for (size_t i = 0; has_floats && i < graph->tensor_count; i++) {
+        if (is_about_compression(graph->tensors[i].lacking)) {
+            fail("%s: is a float model whose tensor %zu %s, and qx computes integer ones with "
+                 "plain weights",
+                 model->path, i, graph->tensors[i].lacking);
+        }
+    }
     if (has_floats) {
         fail("%s: is a float model%s, and qx computes integer ones; convert it with full integer "
              "quantization (a representative data set)",
@@ -299,7 +312,10 @@ static void require_order(const model_file *model, arena *memory)
         for (size_t i = 0; i < node->inputs.count; i++) {
             const int32_t index = node->inputs.values[i];
             if (index < 0 ? node == &ends : !written[index]) {
-                fail("%s: tensor %d is read before anything writes it", model->path, index);
+                fail("%s: tensor %d %s", model->path, index,
+                     index >= 0 && graph->tensors[index].variable
+                         ? "is variable, and qx keeps no state between samples"
+                         : "is read before anything writes it");
             }
         }
         for (size_t i = 0; i < node->outputs.count; i++) {

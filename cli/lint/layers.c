@@ -1,8 +1,11 @@
 // The walk over a model's layers, and the checks that need no weights.
+#include <qexact/shape.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 
+#include "core/graph.h"
 #include "core/layers.h"
 #include "rules.h"
 #include "vectors/floats.h"
@@ -199,10 +202,93 @@ static void check_arithmetic(linter *lint)
     }
 }
 
+// The fields of a file that TFLite Micro and LiteRT don't both follow, as the reader noted them.
+static const struct {
+    qx_quirk quirk;
+    lint_rule rule;
+    const char *detail;
+} quirk_details[] = {
+    {QX_QUIRK_TRAILING_DATA, RULE_MISREAD,
+     "its data follows the FlatBuffer, where TFLite Micro doesn't look: it computes with whatever "
+     "its arena holds"},
+    {QX_QUIRK_STRAY_AXIS, RULE_RUNTIMES_DIFFER,
+     "LiteRT refuses the model, since quantized_dimension is no axis of this tensor; set it to 0"},
+    {QX_QUIRK_NO_ZERO_POINT, RULE_RUNTIMES_DIFFER,
+     "LiteRT refuses the model, since this tensor has a scale but no zero point"},
+    {QX_QUIRK_CUSTOM_OPTIONS, RULE_REFUSED,
+     "TFLite Micro refuses a builtin operator that has custom_options"},
+    {QX_QUIRK_SHORT_PLAN, RULE_REFUSED,
+     "TFLite Micro refuses the model, since its OfflineMemoryAllocation lacks some tensors"},
+    {QX_QUIRK_OTHER_SHAPE, RULE_RUNTIMES_DIFFER,
+     "LiteRT gives the output another shape than the file does, or refuses it, since it follows "
+     "keep_dims, keep_num_dims or a reshape's new shape"},
+};
+
+static void report_quirks(linter *lint, int32_t tensor, size_t quirks, const char *lacking)
+{
+    const lint_site site = {.tensor = tensor};
+    if ((quirks & QX_QUIRK_MISREAD) != 0) {
+        report(lint, RULE_MISREAD, site, 0, "it %s", lacking);
+    }
+    for (size_t i = 0; i < QX_COUNT_OF(quirk_details); i++) {
+        if ((quirks & quirk_details[i].quirk) != 0) {
+            report(lint, quirk_details[i].rule, site, 0, "%s", quirk_details[i].detail);
+        }
+    }
+}
+
+static void check_tensor_fields(linter *lint, const layer_tensor *which)
+{
+    report_quirks(lint, which->index, which->entry->reserved[QX_QUIRKS], which->entry->lacking);
+}
+
+// LiteRT takes a scale for a power of two if its logarithm is within 0.001 of an integer.
+static bool is_i16_at_powers_of_two(const inspection *layer)
+{
+    for (size_t i = 0; i < layer->tensor_count; i++) {
+        const qx_tensor *tensor = &layer->tensors[i].entry->tensor;
+        const double exponent = log2(usable_scale(tensor, 0, 1));
+        if (tensor->type != QX_I16 || !(fabs(exponent - round(exponent)) < 1e-3)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void check_operator_fields(linter *lint)
+{
+    const qx_node *node = lint->layer->node;
+    const lint_site site = {.tensor = QX_NO_INDEX};
+    const size_t quirks = node->reserved[QX_QUIRKS];
+    report_quirks(lint, QX_NO_INDEX, quirks, node->lacking);
+    if ((quirks & QX_QUIRK_POT_SCALE) != 0 && is_i16_at_powers_of_two(lint->layer)) {
+        report(lint, RULE_RUNTIMES_DIFFER, site, 0,
+               "LiteRT rounds in another way, since pot_scale_int16 is set and all scales are "
+               "powers of two; clear the field");
+    }
+    const qx_graph_tensor *paddings = qx_graph_tensor_at(lint->graph, node->inputs, 1);
+    if (node->op == QX_OP_PAD && paddings != NULL && paddings->tensor.type == QX_I64) {
+        report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only i32 paddings");
+    }
+    for (size_t i = 0; i < node->intermediates.count; i++) {
+        const qx_graph_tensor *each = qx_graph_tensor_at(lint->graph, node->intermediates, i);
+        size_t count = 0;
+        if (node->op != QX_OP_RESERVED && each != NULL &&
+            qx_element_count(&each->tensor.shape, &count) == QX_OK && count != 0) {
+            report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only empty intermediates");
+        }
+    }
+}
+
+static bool has_finding(const linter *lint, lint_rule rule)
+{
+    return lint->last[rule] != NULL && lint->last[rule]->layer == lint->layer->index;
+}
+
 static bool has_error(const linter *lint)
 {
     for (lint_rule rule = 0; rule < FIRST_WARNING; rule++) {
-        if (lint->last[rule] != NULL && lint->last[rule]->layer == lint->layer->index) {
+        if (has_finding(lint, rule)) {
             return true;
         }
     }
@@ -230,8 +316,10 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
         if (!seen[layer->tensors[i].index]) {
             seen[layer->tensors[i].index] = true;
             check_quantization(lint, &layer->tensors[i]);
+            check_tensor_fields(lint, &layer->tensors[i]);
         }
     }
+    check_operator_fields(lint);
     const qx_call *call = layer->call;
     const bool framed = call != NULL && qx_check_call_frame(call, false) == QX_OK;
     if (framed && qx_op_is_weighted(call->op) && qx_check_weighted(call) == QX_OK) {
@@ -241,7 +329,7 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     }
     if (call != NULL && layer->refusal == NULL) {
         note_output_codes(lint);
-    } else if (call == NULL || !has_error(lint)) {
+    } else if (call == NULL ? !has_finding(lint, RULE_MISREAD) : !has_error(lint)) {
         // An operator or a type that qexact lacks may be sound on a target that has it.
         const bool lacking = layer->status == QX_UNSUPPORTED || layer->status == QX_ERROR_TYPE;
         report(lint, lacking ? RULE_UNCHECKED : RULE_REFUSED, (lint_site){.tensor = QX_NO_INDEX}, 0,

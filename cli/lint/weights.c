@@ -100,11 +100,11 @@ static bool output_code(const channel *which, int64_t sum, int64_t *code)
     }
     const int32_t multiplier = params->multipliers[which->index];
     const int32_t shift = params->shifts[which->index];
+    const qx_profile profile = qx_op_profile_in_model(QX_OP_RESCALE, call->profile);
     int32_t scaled = 0;
-    const qx_status status =
-        qx_weighted_shape_of(call).wide
-            ? qx_rescale_i64(call->profile, sum, multiplier, shift, &scaled)
-            : qx_rescale(call->profile, (int32_t)sum, multiplier, shift, &scaled);
+    const qx_status status = qx_weighted_shape_of(call).wide
+                                 ? qx_rescale_i64(profile, sum, multiplier, shift, &scaled)
+                                 : qx_rescale(profile, (int32_t)sum, multiplier, shift, &scaled);
     *code = (int64_t)fmin(fmax((double)scaled + params->output_offset, params->activation_min),
                           params->activation_max);
     return status == QX_OK;

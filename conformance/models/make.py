@@ -5,6 +5,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
+import fields
 import variants
 from releases import two_releases_model
 from sample import layer_sums, sample_image, sample_layers, serialize
@@ -32,7 +33,8 @@ def main() -> None:
         "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
-    for name, contents in files.items():
+    (folder / "fields").mkdir(exist_ok=True)
+    for name, contents in (files | fields.files()).items():
         (folder / name).write_bytes(contents)
 
 

@@ -44,6 +44,7 @@ graph_sources = files(
   'graph/node_call.c',
   'graph/node_name.c',
   'graph/tflite.c',
+  'graph/tflite_metadata.c',
   'graph/tflite_operator.c',
   'graph/tflite_tensor.c',
   'graph/view.c',

@@ -1,3 +1,3 @@
 criterion_tests += {
-  'tflite': files('../command.c', 'graphs.c', 'tflite_reader.c'),
+  'tflite': files('../command.c', 'fields.c', 'graphs.c', 'tflite_reader.c'),
 }

@@ -130,6 +130,34 @@ Test(reader, options_and_constant_lists_become_attributes)
     cr_expect_eq(call_of(RESHAPE)->input_count, 1);
 }
 
+Test(reader, nodes_follow_todays_tflite_micro)
+{
+    open_model("sample", 0);
+    for (size_t n = 0; n < LAYERS; n++) {
+        const qx_op op = graph.nodes[n].op;
+        const bool changed = op == QX_OP_CONV2D || op == QX_OP_DEPTHWISE_CONV2D ||
+                             op == QX_OP_FULLY_CONNECTED || op == QX_OP_SUB;
+        cr_expect_eq(graph.nodes[n].profile, changed ? QX_PROFILE_TFLM_F64 : QX_PROFILE_TFLM);
+    }
+}
+
+Test(reader, a_damaged_model_with_metadata_is_read_only_if_measuring_accepts_it)
+{
+    static const char *const names[] = {"fields/fc-lookup-table", "fields/chain-plan",
+                                        "fields/reshape-new-shape"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        load(names[i], 0);
+        for (size_t bit = 0; bit < 8 * file_size; bit++) {
+            file[bit / 8] ^= (uint8_t)(1 << bit % 8);
+            memset(memory, 0, 4096);
+            const bool read = reread() == QX_OK;
+            // A refusal in the filling walk would leave the last node without attributes.
+            cr_assert(!read || graph.node_count == 0 || graph.nodes[graph.node_count - 1].attrs);
+            file[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        }
+    }
+}
+
 Test(reader, width_comes_before_height)
 {
     load("sample", 0);
@@ -204,7 +232,7 @@ Test(reader, a_bad_index_or_length_names_its_place)
 
     load("sample", 0);
     set_word(child(tensor_table(filter), 0) + 4, 9);
-    expect_refused("buffer whose length", QX_NO_INDEX, filter);
+    expect_refused("buffer that is too short", QX_NO_INDEX, filter);
 }
 
 Test(reader, a_list_that_every_tensor_shares_is_refused_beyond_the_limit)

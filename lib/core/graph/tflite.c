@@ -10,7 +10,8 @@ enum {
     MODEL_VERSION,
     MODEL_CODES,
     MODEL_SUBGRAPHS,
-    MODEL_BUFFERS = 4
+    MODEL_BUFFERS = 4,
+    MODEL_METADATA = 6
 };
 enum {
     CODE_OLD,
@@ -116,16 +117,17 @@ static void read_nodes(qx_flat *flat, qx_flat_vector operators, qx_flat_vector c
 }
 
 static void read_tensors(qx_flat *flat, qx_flat_vector tensors, qx_flat_vector buffers,
-                         qx_graph *graph)
+                         qx_flat_vector compression, qx_graph *graph)
 {
     for (size_t i = 0; i < tensors.count && flat->status == QX_OK; i++) {
         qx_flat_enter(flat, "tensor", QX_NO_INDEX, (int32_t)i);
-        const qx_graph_tensor tensor =
-            qx_tflite_tensor(flat, qx_flat_follow(flat, tensors.at + 4 * i), buffers);
+        const qx_graph_tensor tensor = qx_tflite_tensor(
+            flat, qx_flat_follow(flat, tensors.at + 4 * i), buffers, compression.count != 0);
         if (graph->tensors != NULL) {
             graph->tensors[i] = tensor;
         }
     }
+    qx_tflite_mark_compressed(flat, compression, graph);
     // A file that is cut short may have lost only buffers that no tensor uses.
     qx_flat_enter(flat, "a buffer", QX_NO_INDEX, QX_NO_INDEX);
     for (size_t i = 0; i < buffers.count && flat->status == QX_OK; i++) {
@@ -173,8 +175,12 @@ static qx_graph read_graph(qx_flat *flat)
     graph.nodes = qx_flat_take(flat, operators.count, sizeof(qx_node), _Alignof(qx_node));
     graph.inputs = read_indices(flat, subgraph, SUBGRAPH_INPUTS, 0, &graph);
     graph.outputs = read_indices(flat, subgraph, SUBGRAPH_OUTPUTS, 0, &graph);
-    read_tensors(flat, tensors, buffers, &graph);
+    const qx_flat_vector metadata = qx_flat_list(flat, model, MODEL_METADATA, 4);
+    read_tensors(flat, tensors, buffers,
+                 qx_tflite_metadata(flat, metadata, buffers, "COMPRESSION_METADATA"), &graph);
     read_nodes(flat, operators, codes, &graph);
+    qx_tflite_check_plan(
+        flat, qx_tflite_metadata(flat, metadata, buffers, "OfflineMemoryAllocation"), &graph);
     return graph;
 }
 

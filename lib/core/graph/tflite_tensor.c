@@ -26,20 +26,29 @@ enum {
     BUFFER_SIZE
 };
 
-qx_flat_vector qx_tflite_buffer(qx_flat *flat, qx_flat_vector buffers, uint64_t index)
+// The runtimes look at a buffer's offset only if it has no data of its own.
+static qx_flat_vector read_buffer(qx_flat *flat, qx_flat_vector buffers, uint64_t index,
+                                  bool *trailing)
 {
     if (index == 0 && buffers.count == 0) {
         return (qx_flat_vector){0};
     }
     const qx_flat_table buffer =
         qx_flat_item(flat, buffers, index, "has a buffer index that is out of range");
+    const qx_flat_vector data = qx_flat_list(flat, buffer, BUFFER_DATA, 1);
     const uint64_t offset = qx_flat_scalar(flat, buffer, BUFFER_OFFSET, 8, 0);
-    if (offset <= 1) {
-        return qx_flat_list(flat, buffer, BUFFER_DATA, 1);
+    if (data.count != 0 || offset <= 1) {
+        return data;
     }
+    *trailing = true;
     const uint64_t size = qx_flat_scalar(flat, buffer, BUFFER_SIZE, 8, 0);
     return qx_flat_holds(flat, offset, size) ? (qx_flat_vector){(size_t)offset, (size_t)size}
                                              : (qx_flat_vector){0};
+}
+
+qx_flat_vector qx_tflite_buffer(qx_flat *flat, qx_flat_vector buffers, uint64_t index)
+{
+    return read_buffer(flat, buffers, index, &(bool){false});
 }
 
 static void read_tensor_type(qx_flat *flat, qx_flat_table table, qx_graph_tensor *read)
@@ -108,11 +117,19 @@ static void read_tensor_quantization(qx_flat *flat, qx_flat_table table, qx_grap
     const qx_flat_vector scales = qx_flat_list(flat, table, CODES_SCALES, 4);
     const qx_flat_vector zero_points = qx_flat_list(flat, table, CODES_ZERO_POINTS, 8);
     const int32_t axis = (int32_t)qx_flat_scalar(flat, table, CODES_AXIS, 4, 0);
-    if (qx_flat_scalar(flat, table, CODES_DETAILS_KIND, 1, 0) != 0) {
-        read->lacking = "is quantized by blocks, or in a custom way";
-    }
     if (scales.count == 0 || !qx_flat_spend(flat, scales, 4)) {
         return;
+    }
+    // TFLite Micro then takes the scale for 0, which changes no result only in a bias.
+    if (zero_points.count == 0 && qx_type_in(read->tensor.type, QX_WIDE_TYPES | QX_FLOAT_TYPES)) {
+        read->reserved[QX_QUIRKS] |= QX_QUIRK_NO_ZERO_POINT;
+        return;
+    }
+    if (zero_points.count == 0) {
+        QX_MISREAD(read, "has a scale but no zero point, so TFLite Micro ignores the scale");
+    }
+    if (axis != 0 && (size_t)axis >= read->tensor.shape.rank) {
+        read->reserved[QX_QUIRKS] |= QX_QUIRK_STRAY_AXIS;
     }
     qx_quantization *quantization = &read->tensor.quantization;
     *quantization = (qx_quantization){
@@ -143,42 +160,83 @@ static const void *read_half_bytes(qx_flat *flat, qx_flat_vector data, size_t co
     return copy;
 }
 
-static const void *read_tensor_data(qx_flat *flat, qx_flat_vector data, const qx_tensor *tensor)
+// A buffer may be longer than its tensor.
+static void read_tensor_data(qx_flat *flat, qx_flat_vector data, qx_graph_tensor *read,
+                             bool some_compressed)
 {
+    qx_tensor *tensor = &read->tensor;
     size_t bytes = 0;
-    if (qx_byte_count(tensor->type, &tensor->shape, &bytes) != QX_OK || bytes != data.count) {
-        qx_flat_refuse(flat, QX_ERROR_ARGUMENT, data.at,
-                       "has a buffer whose length doesn't fit its type and shape");
-        return NULL;
+    if (qx_byte_count(tensor->type, &tensor->shape, &bytes) != QX_OK || bytes > data.count) {
+        read->lacking = "has a buffer that is too short for its type and shape";
+        if (!some_compressed) {
+            qx_flat_refuse(flat, QX_ERROR_ARGUMENT, data.at, read->lacking);
+        }
+        return;
     }
     const size_t count = qx_elements_of(tensor);
-    return tensor->type == QX_I4 ? read_half_bytes(flat, data, count)
-                                 : qx_flat_native(flat, (qx_flat_vector){data.at, count},
-                                                  qx_bytes_of(tensor->type, 1));
+    tensor->data = (void *)(tensor->type == QX_I4
+                                ? read_half_bytes(flat, (qx_flat_vector){data.at, bytes}, count)
+                                : qx_flat_native(flat, (qx_flat_vector){data.at, count},
+                                                 qx_bytes_of(tensor->type, 1)));
 }
 
-qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_flat_vector buffers)
+// Both runtimes start only an i8 variable at its zero point, and any other at 0.
+static void check_variable(qx_graph_tensor *read, bool has_data)
+{
+    if (has_data) {
+        QX_MISREAD(read, "is variable and has data, which TFLite Micro ignores and LiteRT refuses");
+    } else if (read->tensor.type != QX_I8 && read->tensor.quantization.zero_points != NULL) {
+        QX_MISREAD(read, "is variable, and the runtimes don't start it at its zero point");
+    }
+}
+
+// NULL for plain codes with plain scales.
+static const char *other_encoding(qx_flat *flat, qx_flat_table table, qx_flat_table codes)
+{
+    enum {
+        DETAILS_BLOCKWISE = 2
+    };
+    const uint64_t details = qx_flat_scalar(flat, codes, CODES_DETAILS_KIND, 1, 0);
+    if (qx_flat_scalar(flat, table, TENSOR_EXTERNAL_BUFFER, 4, 0) != 0) {
+        return "has its data in another file";
+    }
+    if (qx_flat_child(flat, table, TENSOR_SPARSITY).fields_at != 0) {
+        return "is compressed as a sparse tensor";
+    }
+    if (details == DETAILS_BLOCKWISE) {
+        return "is compressed by blockwise quantization";
+    }
+    return details != 0 ? "is quantized along several axes, or in a custom way" : NULL;
+}
+
+qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_flat_vector buffers,
+                                 bool some_compressed)
 {
     const char *name = qx_flat_string(flat, table, TENSOR_NAME);
     qx_graph_tensor read = {
         .name = name != NULL ? name : "",
         .variable = qx_flat_scalar(flat, table, TENSOR_IS_VARIABLE, 1, 0) != 0,
     };
+    const qx_flat_table codes = qx_flat_child(flat, table, TENSOR_QUANTIZATION);
     read_tensor_shape(flat, table, &read);
-    read_tensor_quantization(flat, qx_flat_child(flat, table, TENSOR_QUANTIZATION), &read);
     read_tensor_type(flat, table, &read);
-    if (qx_flat_child(flat, table, TENSOR_SPARSITY).fields_at != 0) {
-        read.lacking = "is sparse";
-    }
-    if (qx_flat_scalar(flat, table, TENSOR_EXTERNAL_BUFFER, 4, 0) != 0) {
-        read.lacking = "has its data in another file";
-    }
+    const char *encoding = other_encoding(flat, table, codes);
+    read_tensor_quantization(flat, codes, &read);
+    bool trailing = false;
     const qx_flat_vector data =
-        qx_tflite_buffer(flat, buffers, qx_flat_scalar(flat, table, TENSOR_BUFFER, 4, 0));
+        read_buffer(flat, buffers, qx_flat_scalar(flat, table, TENSOR_BUFFER, 4, 0), &trailing);
+    if (read.variable) {
+        check_variable(&read, data.count != 0);
+    }
+    if (encoding != NULL) {
+        read.lacking = encoding;
+        read.reserved[QX_QUIRKS] = 0;
+    }
     if (data.count != 0) {
         read.storage = QX_STORAGE_CONSTANT;
+        read.reserved[QX_QUIRKS] |= trailing ? QX_QUIRK_TRAILING_DATA : 0;
         if (read.lacking == NULL) {
-            read.tensor.data = (void *)read_tensor_data(flat, data, &read.tensor);
+            read_tensor_data(flat, data, &read, some_compressed);
         }
     }
     return read;

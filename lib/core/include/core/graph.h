@@ -6,6 +6,20 @@
 
 #include "checks.h"
 
+// What the .tflite reader saw that some runtime doesn't follow, for qx lint. A node keeps these
+// bits in reserved[QX_QUIRKS], and so does a tensor until its graph is prepared.
+#define QX_QUIRKS 1
+typedef enum qx_quirk {
+    QX_QUIRK_MISREAD = 1, // TFLite Micro computes what the file doesn't mean; `lacking` says why
+    QX_QUIRK_TRAILING_DATA = 2,
+    QX_QUIRK_STRAY_AXIS = 4,
+    QX_QUIRK_NO_ZERO_POINT = 8,
+    QX_QUIRK_POT_SCALE = 16,
+    QX_QUIRK_CUSTOM_OPTIONS = 32,
+    QX_QUIRK_SHORT_PLAN = 64,
+    QX_QUIRK_OTHER_SHAPE = 128,
+} qx_quirk;
+
 // Fills *fault, which may be NULL.
 static inline qx_status qx_blame(qx_fault *fault, qx_status status, int32_t node, int32_t tensor,
                                  const char *subject, const char *cause)
