@@ -92,6 +92,7 @@ void process_start(void)
     }
     // A file that outgrows its limit is then a write error like any other.
     signal(SIGXFSZ, SIG_IGN);
+    ending_prepare_for_no_memory();
     json_set_alloc_funcs(__wrap_malloc, free);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -11,14 +11,14 @@
 
 #define MAX_TIDIERS 4
 #define EXIT_NO_MEMORY 2
-#define RESERVE_BYTES ((size_t)1 << 20)
+#define RESERVE_BYTES ((size_t)512 << 10)
 
 static void (*tidiers[MAX_TIDIERS])(void);
 static volatile sig_atomic_t tidier_count;
 static pthread_t arranger;
 
-// Shared with child processes, which set it. Unmapping it leaves the exit handlers some memory.
-static volatile bool *child_ran_out;
+static void *reserve; // for the exit handlers, once memory has run out
+static volatile bool *child_ran_out; // shared with child processes
 static bool is_child;
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
@@ -45,12 +45,6 @@ static void end_on_signal(int number)
 
 static void catch_endings(void)
 {
-    void *reserve =
-        mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (reserve == MAP_FAILED) {
-        ending_out_of_memory();
-    }
-    child_ran_out = reserve;
     atexit(tidy_all);
     for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++) {
         struct sigaction action;
@@ -97,6 +91,16 @@ void ending_forget(void)
     is_child = true;
 }
 
+void ending_prepare_for_no_memory(void)
+{
+    reserve = malloc(RESERVE_BYTES);
+    void *shared = mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (reserve == NULL || shared == MAP_FAILED) {
+        ending_out_of_memory();
+    }
+    child_ran_out = shared;
+}
+
 void ending_out_of_memory(void)
 {
     static atomic_flag said = ATOMIC_FLAG_INIT;
@@ -110,11 +114,7 @@ void ending_out_of_memory(void)
     }
     fflush(stdout);
     fputs("qx: out of memory\n", stderr);
-    void *reserve = (void *)child_ran_out;
-    child_ran_out = NULL;
-    if (reserve != NULL) {
-        munmap(reserve, RESERVE_BYTES);
-    }
+    free(reserve);
     exit(EXIT_NO_MEMORY);
 }
 

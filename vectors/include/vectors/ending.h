@@ -14,6 +14,9 @@ sigset_t ending_postpone(void);
 // For a forked process, which must not tidy up what is its parent's.
 void ending_forget(void);
 
+// Once, as the program starts: sets aside what the next two need.
+void ending_prepare_for_no_memory(void);
+
 // Says "out of memory" and exits with status 2. In a child process that has called ending_forget,
 // it leaves the word to the parent.
 _Noreturn void ending_out_of_memory(void);
