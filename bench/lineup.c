@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "buffers.h"
 #include "conformance/library_port.h"
 #include "conformance/thread_pool.h"
 #include "peers/peers.h"
@@ -57,6 +58,7 @@ bool lineup_open(lineup *ports, const options *chosen, problem *trouble)
     if (!thread_pool_start(chosen->threads, trouble)) {
         return false;
     }
+    require_room_for_peers(NULL);
     if (qx_context_init(&ports->scalar, "scalar") != QX_OK) {
         return PROBLEM(trouble, "this build has no scalar back end");
     }

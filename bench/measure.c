@@ -67,6 +67,7 @@ static qx_status start(lane *track, arena *memory)
     }
     call->memory_size = port->memory_needed != NULL ? port->memory_needed(port->self, call) : 0;
     call->memory = input_buffer(memory, call->memory_size);
+    require_room_for_peers(call);
     const qx_status status = port->prepare != NULL ? port->prepare(port->self, call) : QX_OK;
     if (status != QX_OK) {
         return status;
