@@ -214,6 +214,7 @@ static const char *pattern_within(const char *folder, const char *files, arena *
     return arena_print(memory, "%s/%s", escaped, files);
 }
 
+// The dump itself looks after the inputs, since it knows just which files it replaces.
 static bool dump_spares(const char *path, const text_list *outputs, arena *memory, problem *trouble)
 {
     char folder[PATH_MAX];
@@ -225,8 +226,7 @@ static bool dump_spares(const char *path, const text_list *outputs, arena *memor
             fail("out of memory");
         }
         for (size_t n = 0; n < found.gl_pathc && good; n++) {
-            good = output_spares_inputs(found.gl_pathv[n], trouble) &&
-                   outputs_differ(found.gl_pathv[n], "-", trouble);
+            good = outputs_differ(found.gl_pathv[n], "-", trouble);
         }
         globfree(&found);
         for (const text_list *other = outputs; other != NULL && good; other = other->next) {

@@ -17,7 +17,7 @@ static void (*tidiers[MAX_TIDIERS])(void);
 static volatile sig_atomic_t tidier_count;
 static pthread_t arranger;
 
-static void *reserve; // for the exit handlers, once memory has run out
+static void *reserve;                // for the exit handlers, once memory has run out
 static volatile bool *child_ran_out; // shared with child processes
 static bool is_child;
 
@@ -94,7 +94,8 @@ void ending_forget(void)
 void ending_prepare_for_no_memory(void)
 {
     reserve = malloc(RESERVE_BYTES);
-    void *shared = mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *shared =
+        mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (reserve == NULL || shared == MAP_FAILED) {
         ending_out_of_memory();
     }
