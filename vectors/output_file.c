@@ -243,12 +243,16 @@ FILE *output_open(const char *path, problem *trouble)
     // A name that is too long must fail now, not when other files have already been renamed.
     const bool may_create = !exists && errno == ENOENT;
     const bool standard = output_is_stdout(path);
+    // Through a link such as /dev/stdout, a log of both streams is what was asked for.
+    struct stat link;
+    if (exists && S_ISREG(status.st_mode) && is_open_as(path, STDERR_FILENO) &&
+        !(standard && lstat(path, &link) == 0 && S_ISLNK(link.st_mode))) {
+        problem_write(trouble, "%s: is named for two outputs: standard error goes there too", path);
+        return NULL;
+    }
     if (standard || (exists && !S_ISREG(status.st_mode))) {
         file->stream = standard ? stdout : fopen(path, "wb");
         file_count += file->stream != NULL;
-    } else if (is_open_as(path, STDERR_FILENO)) {
-        problem_write(trouble, "%s: is named for two outputs: standard error goes there too", path);
-        return NULL;
     } else if (output_resolve(path, file->target) && (may_create || access(path, W_OK) == 0)) {
         file->replaces = exists;
         file->stream = open_temporary(file, exists ? status.st_mode & 0777 : default_mode());
