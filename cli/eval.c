@@ -28,10 +28,15 @@ static bool evaluate(void *user, const vector_case *asked)
     // A refusal is most often a slip in the file, so it is kept only where the file expects one.
     const bool slipped =
         answered.error != QX_OK && (asked->error == QX_OK || answered.error == QX_UNSUPPORTED);
-    if (!slipped) {
+    problem trouble;
+    const bool fits = slipped || jsonl_case_fits(&answered, &trouble);
+    if (!slipped && fits) {
         jsonl_write_case(job->stream, &answered);
     }
     arena_clear(&memory);
+    if (!fits) {
+        fail("%s: %s", path, trouble.text);
+    }
     if (slipped) {
         fail("%s: case %s: %s: %s %s", path, asked->id, qx_status_name(answered.error),
              reason.subject, reason.cause);

@@ -20,6 +20,10 @@ static bool write_case(void *user, const vector_case *next)
         fputc('\n', stderr);
         return true;
     }
+    problem trouble;
+    if (!jsonl_case_fits(next, &trouble)) {
+        fail("%s", trouble.text);
+    }
     jsonl_write_case(out->stream, next);
     out->cases++;
     return !ferror(out->stream);
