@@ -87,3 +87,14 @@ Test(output_file, an_interrupt_is_postponed_even_if_another_thread_gets_it)
     cr_expect(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
     cr_expect_str_eq(expect_success("ls -A"), "a\n");
 }
+
+Test(output_file, a_file_found_to_be_an_input_after_it_was_opened_is_kept)
+{
+    write_text("shard", "mine");
+    start("shard", "new");
+    output_protect("./shard");
+    cr_expect_not(output_commit(&trouble));
+    expect_contains(trouble.text, "shard: is an input");
+    cr_expect_null(output_open("shard", &trouble));
+    cr_expect_str_eq(expect_success("cat shard && ls -A"), "mineshard\n");
+}

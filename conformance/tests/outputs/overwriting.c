@@ -64,8 +64,6 @@ Test(overwriting, no_output_replaces_an_input)
         "qx fuzz --exec 'cd sub && sh my\\ port.sh' -o 'sub/my port.sh'",
         "PATH=$PWD/sub:$PATH qx fuzz --exec '\"my port.sh\"' -o 'sub/my port.sh'",
         RUN " --input x --exec 'sh p.sh' -o p.sh",
-        RUN " --input $(ls d/tensor-* | head -1) --dump d",
-        RUN " --input - --dump npy:d <$(ls d/tensor-* | head -1)",
         (BENCH "--port ./p.so --save p.so"),
     };
     expect_harmless(commands, QX_COUNT_OF(commands), "is an input, and would be overwritten");
@@ -87,6 +85,8 @@ Test(overwriting, two_outputs_never_share_a_file)
     expect_harmless(commands, QX_COUNT_OF(commands), "is named for two outputs");
     cr_expect_eq(shell("echo kept >log; qx gen" FEW "-o /dev/stderr 2>>log").status, 2);
     expect_contains(read_file("log", NULL), "kept\nqx: ");
+    cr_expect_eq(shell("qx quantize t.txt -o both >both 2>&1").status, 2);
+    expect_success("qx verify v.jsonl --json /dev/stdout >log 2>&1");
     expect_success("qx verify v.jsonl --json /dev/null --junit /dev/null");
 }
 
@@ -169,4 +169,16 @@ Test(overwriting, a_closed_stream_is_an_error_and_takes_no_file)
     cr_expect_eq(shell("qx quantize t.txt -o - >got.npy 2>&-").status, 2);
     expect_success("cmp got.npy want.npy && test ! -e new && test ! -e run.jsonl");
     expect_success("qx gen" FEW "-o quiet.jsonl <&- >&- 2>&- && cmp quiet.jsonl v.jsonl");
+}
+
+Test(overwriting, fuzzing_keeps_the_failures_of_earlier_runs)
+{
+#define FUZZ "qx fuzz --port wrong:ties-to-even --op quantize --cases 100 --seed "
+    cr_assert_eq(shell(FUZZ "1").status, 1);
+    const char *first = read_file("fuzz-failures.jsonl", NULL);
+    expect_contains(shell(FUZZ "2").out, "Replay: qx verify fuzz-failures-2.jsonl");
+    expect_contains(shell(FUZZ "3").out, " in fuzz-failures-3.jsonl.");
+    cr_expect_str_eq(read_file("fuzz-failures.jsonl", NULL), first);
+    expect_success("qx verify fuzz-failures-2.jsonl --port ref && qx fuzz --port ref --cases 5 && "
+                   "test ! -e fuzz-failures-4.jsonl");
 }
