@@ -373,6 +373,15 @@ Test(reader, the_spare_half_of_an_i4_byte_is_cleared_in_a_copy)
     cr_expect_eq(graph.tensors[filter].tensor.data, stored);
 }
 
+Test(reader, an_empty_tensor_has_no_data_however_long_its_buffer)
+{
+    open_model("i4-weights", 0);
+    const int32_t filter = input_index(STEM, 1);
+    set_word(child(tensor_table(filter), 0) + 4, 0);
+    cr_assert_eq(reread(), QX_OK);
+    cr_expect_null(graph.tensors[filter].tensor.data);
+}
+
 Test(reader, a_grouped_convolution_is_lacking_and_not_malformed)
 {
     open_model("sample", 0);

@@ -174,7 +174,7 @@ static void read_tensor_data(qx_flat *flat, qx_flat_vector data, qx_graph_tensor
         return;
     }
     const size_t count = qx_elements_of(tensor);
-    tensor->data = (void *)(tensor->type == QX_I4
+    tensor->data = (void *)(tensor->type == QX_I4 && count != 0
                                 ? read_half_bytes(flat, (qx_flat_vector){data.at, bytes}, count)
                                 : qx_flat_native(flat, (qx_flat_vector){data.at, count},
                                                  qx_bytes_of(tensor->type, 1)));
