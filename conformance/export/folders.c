@@ -212,6 +212,9 @@ static void write_case(folders *out, const vector_case *vector, arena *memory)
 
 static bool add(exporter *self, const vector_case *vector, problem *trouble)
 {
+    if (!jsonl_case_fits(vector, trouble)) {
+        return false;
+    }
     arena memory = {0};
     write_case((folders *)self, vector, &memory);
     arena_clear(&memory);

@@ -15,6 +15,9 @@ typedef struct questions {
 
 static bool add(exporter *self, const vector_case *vector, problem *trouble)
 {
+    if (!jsonl_case_fits(vector, trouble)) {
+        return false;
+    }
     char *line = NULL;
     size_t length = 0;
     FILE *text = open_memstream(&line, &length);

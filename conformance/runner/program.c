@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "supervisor.h"
+#include "vectors/ending.h"
 #include "vectors/jsonl.h"
 #include "vectors/reply.h"
 
@@ -79,8 +80,11 @@ static void extend_line(hearing *h, const uint8_t *bytes, size_t count)
 {
     if (h->length + count >= h->capacity) {
         h->capacity = 2 * (h->length + count) + 1;
-        char *larger = arena_take(h->memory, h->capacity, 1);
-        h->line = h->length != 0 ? memcpy(larger, h->line, h->length) : larger;
+        char *larger = realloc(h->line, h->capacity);
+        if (larger == NULL) {
+            ending_out_of_memory();
+        }
+        h->line = larger;
     }
     memcpy(h->line + h->length, bytes, count);
     h->length += count;
@@ -226,7 +230,9 @@ static bool converse(supervisor *base, const vector_case *vector, answer *given,
     }
     h.line_limit = line_limit_for(&vector->call, h.question_bytes);
     const double asked = child_clock();
-    if (!hear_reply(&h, given)) {
+    const bool heard = hear_reply(&h, given);
+    free(h.line);
+    if (!heard) {
         return false;
     }
     const double seconds = child_clock() - asked;

@@ -3,6 +3,7 @@
 
 #include "conformance/case_folder.h"
 #include "json_data.h"
+#include "json_keys.h"
 #include "json_line.h"
 #include "recording.h"
 #include "text/json_objects.h"
@@ -36,7 +37,7 @@ static bool keep_reply(recording *into, const json_t *object, const object_reade
 {
     const json_t *id = json_field(object, "id");
     if (!json_is_string(id)) {
-        return true;
+        return !json_resembles_reply(object) || json_check_reply_keys(object, trouble);
     }
     const json_t *format = json_field(object, "format");
     if (json_number_value(format) > RECORD_FORMAT) {

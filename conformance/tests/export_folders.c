@@ -144,6 +144,8 @@ Test(export_folders, bad_replies_fail_even_beside_a_right_one)
     expect_verdict(CASES " --recorded log", 1, "want 12, got 11");
     write_text("log", RIGHT "{\"id\":\"halves\",\"outputs\":[{\"da");
     expect_refusal("qx verify " CASES " --recorded log", "log:2");
+    write_text("log", RIGHT "{\"ID\":\"twice\",\"outputs\":[{\"data\":[11,-11]}]}\n");
+    expect_refusal("qx verify " CASES " --recorded log", "log:2");
     write_text("log", "12:00 " RIGHT);
     expect_refusal("qx verify " CASES " --recorded log", "log: has no reply");
     write_text("log", "{\"id\":\"twice\",\"hash\":12,\"unsupported\":true}");
