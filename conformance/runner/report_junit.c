@@ -21,9 +21,10 @@ static void write_suite(FILE *stream, const result_log *log, const session *run,
 {
     const char *port = run->candidates[index]->name;
     const tally *counts = &run->scores[index].all;
-    // A CI that reads only this file must see the run fail too.
+    // A CI that reads only this file must see the run fail too, and what a recording lacks.
     const char *shortfall = session_shortfall(run, index, log->memory);
-    const bool falls_short = shortfall != NULL;
+    const bool falls_short = shortfall != NULL && (counts->standings[STANDING_FAILED] == 0 ||
+                                                   run->scores[index].absences != 0);
     markup(
         stream,
         "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",

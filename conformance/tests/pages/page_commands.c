@@ -91,12 +91,13 @@ Test(pages, more_failures_make_no_larger_page)
 Test(pages, a_run_that_stops_leaves_the_old_page)
 {
     write_cases();
-    write_text("p.html", "old");
+    expect_success("qx verify cases.jsonl --id a --port ref --html p.html");
+    const char *old = read_file("p.html", NULL);
     expect_refusal("echo '{' >> cases.jsonl; qx verify cases.jsonl --html p.html", "cases.jsonl:4");
     expect_refusal("qx diff " SAMPLE "--against missing --html p.html", "missing");
     expect_refusal("qx diff " SAMPLE "--against p.html --html p.html", "would be overwritten");
     expect_refusal("qx diff " SAMPLE "--against . --html no/p.html", "--html: ");
-    cr_expect_str_eq(read_file("p.html", NULL), "old");
+    cr_expect_str_eq(read_file("p.html", NULL), old);
     cr_expect_str_eq(expect_success("ls -A | grep html"), "p.html\n");
 }
 
