@@ -25,6 +25,13 @@ tensor_format format_by_magic(const unsigned char *start, size_t size)
     return TENSOR_FORMAT_UNKNOWN;
 }
 
+bool starts_as_index(const unsigned char *start, size_t size)
+{
+    char text[CONTENT_BYTES + 1] = "";
+    memcpy(text, start, size);
+    return text[0] == '{' && strstr(text, "\"weight_map\"") != NULL;
+}
+
 typedef struct glimpse {
     char text[CONTENT_BYTES + 1]; // one byte a character, with '?' for those beyond ASCII
     size_t length;

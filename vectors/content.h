@@ -15,4 +15,7 @@ bool settle_format(tensor_name *name, const unsigned char *start, size_t size, p
 
 text_style text_style_of(tensor_format format);
 
+// Whether these bytes, at most CONTENT_BYTES, start the index of a sharded checkpoint.
+bool starts_as_index(const unsigned char *start, size_t size);
+
 #endif

@@ -52,7 +52,8 @@ static bool read_data(FILE *stream, qx_type read, size_t max_bytes, arena *memor
     size_t present = 0;
     const bool regular = bytes_left(stream, &present);
     if (!regular || present >= bytes) {
-        if (qx_elements_of(tensor) > max_bytes / qx_bytes_of(read, 1)) {
+        size_t held = 0;
+        if (qx_byte_count(read, &tensor->shape, &held) != QX_OK || held > max_bytes) {
             return PROBLEM(trouble, "shape %s of %s takes more than the limit of %zu MiB a tensor",
                            shape.text, qx_type_name(read), max_bytes >> 20);
         }
@@ -108,7 +109,8 @@ static void make_row_major(qx_tensor *tensor, arena *memory)
 bool widen_unsigned(qx_tensor *tensor, qx_type wider, arena *memory, problem *trouble)
 {
     const size_t count = qx_elements_of(tensor);
-    const uint64_t mask = UINT64_MAX >> (64 - qx_type_bits(tensor->type));
+    const uint64_t mask =
+        tensor->type == QX_I64 ? UINT64_MAX : ((uint64_t)1 << qx_type_bits(tensor->type)) - 1;
     void *values =
         wider == tensor->type ? tensor->data : arena_take(memory, count, qx_bytes_of(wider, 1));
     for (size_t i = 0; i < count; i++) {

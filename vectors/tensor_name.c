@@ -114,7 +114,8 @@ bool tensor_name_parse(const char *spelled, arena *memory, tensor_name *name, pr
     }
     const char *word = arena_print(memory, "%.*s", (int)letters, spelled);
     const int32_t format = value_in_any_case(&format_names, word);
-    if (format < 0 && is_file(word)) {
+    struct stat status;
+    if (format < 0 && stat(word, &status) == 0) {
         return true;
     }
     if (format < 0) {

@@ -6,7 +6,7 @@
 #include "content.h"
 #include "core/elements.h"
 #include "npy.h"
-#include "vectors/archive.h"
+#include "vectors/shards.h"
 #include "vectors/tensor_text.h"
 
 #define MAX_PIPED_BYTES ((size_t)1 << 30) // unless it says what it is, and may be larger
@@ -79,6 +79,12 @@ static bool examine(tensor_source *source, problem *trouble)
     }
     unsigned char start[CONTENT_BYTES];
     const size_t got = fread(start, 1, sizeof start, source->stream);
+    if (!source->name.prefixed &&
+        (is_index_name(source->name.path) || starts_as_index(start, got))) {
+        source->name.format = TENSOR_SAFETENSORS;
+        source->name.sharded = true;
+        return restart(source, trouble);
+    }
     if (!restart(source, trouble) || !settle_format(&source->name, start, got, trouble)) {
         return false;
     }
@@ -91,7 +97,8 @@ bool tensor_source_open(tensor_source *source, const char *spelled, size_t max_b
                         problem *trouble)
 {
     *source = (tensor_source){.max_bytes = max_bytes};
-    if (!tensor_name_parse(spelled, memory, &source->name, trouble)) {
+    if (!tensor_name_parse(spelled, memory, &source->name, trouble) ||
+        !follow_checkpoint_folder(&source->name, memory, trouble)) {
         return false;
     }
     const bool piped = strcmp(source->name.path, "-") == 0;
@@ -197,14 +204,16 @@ static bool read_described(const tensor_source *source, const tensor_request *re
                            arena *memory, qx_tensor *tensor, problem *trouble)
 {
     const tensor_name *name = &source->name;
-    const archive_format kind = name->format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS;
-    if (name->format == TENSOR_NPY
-            ? !npy_read(source->stream, source->max_bytes, memory, tensor, trouble)
-            : !archive_read_named(source->stream, kind, name->member, source->max_bytes, memory,
-                                  tensor, trouble)) {
-        return false;
+    if (name->format == TENSOR_NPY) {
+        return npy_read(source->stream, source->max_bytes, memory, tensor, trouble) &&
+               tensor_fit(tensor, request, memory, trouble);
     }
-    return tensor_fit(tensor, request, memory, trouble);
+    archive *opened = archive_open_source(source, trouble);
+    size_t index = 0;
+    const bool good = opened != NULL && archive_find(opened, name->member, &index, trouble) &&
+                      archive_read(opened, index, source->max_bytes, memory, tensor, trouble);
+    archive_close(opened);
+    return good && tensor_fit(tensor, request, memory, trouble);
 }
 
 bool tensor_source_read(tensor_source *source, const tensor_request *request, arena *memory,

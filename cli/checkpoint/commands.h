@@ -10,8 +10,8 @@
      .help = "copy a checkpoint's tensors with such names, as in '*embed*'; repeats",              \
      .repeats = true}
 
-// Whether the input is a .safetensors file with no tensor named, and the output's name asks for no
-// other format. If not, fails on an option that only a checkpoint takes.
+// Whether the input is a .safetensors file or sharded checkpoint with no tensor named, and the
+// output's name asks for no other format. If not, fails on an option that only a checkpoint takes.
 bool is_for_checkpoint(const conversion *work);
 
 // Each closes the input.

@@ -67,7 +67,7 @@ void print_checkpoint_table(FILE *stream, const checkpoint_report *report)
         fprintf(stream, "relative error: %.3f%% over all, and at most %.3f%%, in ",
                 100 * loss_relative(&sum.lost), 100 * loss_relative(&sum.worst->lost));
         print_as_text(stream, sum.worst->stored->name);
-        fputc('\n', stream);
+        fputs("\narithmetic: TFLite Micro's, x / f32(max|x| / 127)\n", stream);
     }
 }
 

@@ -2,8 +2,10 @@
 #include "rewriting.h"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 #include "vectors/output_file.h"
+#include "vectors/shards.h"
 
 static tensor_name output_name(const arguments *given)
 {
@@ -56,8 +58,16 @@ rewriting start_rewriting(conversion *work, const char *const *allowed)
              work->place, other);
     }
     problem trouble;
-    rewriting job = {.work = work,
-                     .input = archive_open(work->input.stream, ARCHIVE_SAFETENSORS, &trouble)};
+    if (!work->input.name.sharded && !check_whole_checkpoint(work->input.name.path, &trouble)) {
+        fail("%s", trouble.text);
+    }
+    const char *output = output_name(given).path;
+    struct stat status;
+    if (is_index_name(output) || (stat(output, &status) == 0 && S_ISDIR(status.st_mode))) {
+        fail("%s: a checkpoint is written as one .safetensors file (give --output such a name)",
+             output);
+    }
+    rewriting job = {.work = work, .input = archive_open_source(&work->input, &trouble)};
     if (job.input == NULL) {
         fail("%s: %s", work->place, trouble.text);
     }

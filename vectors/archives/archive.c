@@ -35,7 +35,7 @@ static bool check_start(archive *opened, problem *trouble)
     return formats[opened->format].check_start(start, trouble);
 }
 
-static bool number_names(archive *opened, problem *trouble)
+bool archive_number_names(archive *opened, problem *trouble)
 {
     opened->numbers = json_object();
     for (size_t i = 0; i < opened->count; i++) {
@@ -50,24 +50,27 @@ static bool number_names(archive *opened, problem *trouble)
     return true;
 }
 
-archive *archive_open(FILE *stream, archive_format format, problem *trouble)
+archive *archive_new(FILE *stream, archive_format format)
 {
     arena memory = {0};
     archive *opened = arena_take(&memory, 1, sizeof *opened);
     *opened = (archive){.format = format, .memory = memory, .stream = stream};
+    return opened;
+}
+
+archive *archive_open(FILE *stream, archive_format format, problem *trouble)
+{
+    archive *opened = archive_new(stream, format);
     if (!check_start(opened, trouble) || !formats[format].list(opened, trouble) ||
-        !number_names(opened, trouble)) {
+        !archive_number_names(opened, trouble)) {
         archive_close(opened);
         return NULL;
     }
     return opened;
 }
 
-void archive_close(archive *opened)
+static void release(archive *opened)
 {
-    if (opened == NULL) {
-        return;
-    }
     if (opened->zip != NULL) {
         zip_discard(opened->zip);
     }
@@ -75,6 +78,18 @@ void archive_close(archive *opened)
     json_decref(opened->numbers);
     arena memory = opened->memory; // which holds *opened
     arena_clear(&memory);
+}
+
+void archive_close(archive *opened)
+{
+    if (opened == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < opened->shard_count; i++) {
+        fclose(opened->shards[i]->stream);
+        release(opened->shards[i]);
+    }
+    release(opened);
 }
 
 size_t archive_count(const archive *opened)
@@ -140,15 +155,4 @@ bool archive_read(archive *opened, size_t index, size_t max_bytes, arena *memory
         return false;
     }
     return true;
-}
-
-bool archive_read_named(FILE *stream, archive_format format, const char *name, size_t max_bytes,
-                        arena *memory, qx_tensor *tensor, problem *trouble)
-{
-    archive *opened = archive_open(stream, format, trouble);
-    size_t index = 0;
-    const bool good = opened != NULL && archive_find(opened, name, &index, trouble) &&
-                      archive_read(opened, index, max_bytes, memory, tensor, trouble);
-    archive_close(opened);
-    return good;
 }

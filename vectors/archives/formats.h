@@ -8,11 +8,13 @@
 #include "vectors/safetensors.h"
 
 #define ARCHIVE_START_BYTES 16
+#define SAFETENSORS_METADATA "__metadata__"
 
 // Where a .safetensors file has a tensor.
 typedef struct placed_entry {
     safetensors_entry entry;
-    uint64_t offset; // from the start of the data
+    uint64_t offset;     // from the start of the data
+    const archive *file; // the archive itself, or one of its shards
 } placed_entry;
 
 struct archive {
@@ -28,8 +30,17 @@ struct archive {
     placed_entry *entries;
     uint64_t data_start;
 
+    archive **shards; // if it stands for several files; it closes their streams
+    size_t shard_count;
+
     zip_t *zip; // for .npz
 };
+
+// One without tensors.
+archive *archive_new(FILE *stream, archive_format format);
+
+// Sets `numbers` from `names`. False if a name repeats.
+bool archive_number_names(archive *opened, problem *trouble);
 
 // Whether a file can begin so. Bytes beyond its end are zero.
 bool safetensors_check_start(const unsigned char start[ARCHIVE_START_BYTES], problem *trouble);

@@ -3,5 +3,6 @@ archive_sources = files(
   'npz.c',
   'safetensors_data.c',
   'safetensors_header.c',
+  'shards.c',
 )
 archive_deps = [dependency('libzip', not_found_message: 'On Debian, install libzip-dev')]

@@ -50,10 +50,11 @@ safetensors_entry safetensors_entry_for(const char *name, qx_type type, const qx
 static bool read_piece(archive *opened, size_t index, uint64_t offset, void *piece, size_t bytes,
                        problem *trouble)
 {
-    const uint64_t place = opened->data_start + opened->entries[index].offset + offset;
+    const archive *file = opened->entries[index].file;
+    const uint64_t place = file->data_start + opened->entries[index].offset + offset;
     errno = 0;
-    return (fseeko(opened->stream, (off_t)place, SEEK_SET) == 0 &&
-            fread(piece, 1, bytes, opened->stream) == bytes) ||
+    return (fseeko(file->stream, (off_t)place, SEEK_SET) == 0 &&
+            fread(piece, 1, bytes, file->stream) == bytes) ||
            PROBLEM(trouble, "can't read: %s", errno != 0 ? strerror(errno) : "the file has shrunk");
 }
 

@@ -10,7 +10,6 @@
 #include "vectors/tensor_file.h"
 
 #define LENGTH_BYTES 8
-#define METADATA "__metadata__"
 #define MAX_HEADER_BYTES ((uint64_t)ARCHIVE_MAX_HEADER_MIB << 20)
 #define MAX_JSON_VALUES (16 * ARCHIVE_MAX_TENSORS)
 
@@ -113,7 +112,8 @@ static bool check_metadata(json_t *metadata, problem *trouble)
     {
         good = good && json_is_string(value);
     }
-    return good || PROBLEM(trouble, "the header's " METADATA " must map names to strings");
+    return good ||
+           PROBLEM(trouble, "the header's " SAFETENSORS_METADATA " must map names to strings");
 }
 
 static bool is_size(const json_t *value)
@@ -180,8 +180,8 @@ static bool take_entry(const json_t *fields, placed_entry *placed, problem *trou
 
 static bool take_entries(archive *opened, problem *trouble)
 {
-    const size_t count =
-        json_object_size(opened->header) - (json_object_get(opened->header, METADATA) != NULL);
+    const size_t count = json_object_size(opened->header) -
+                         (json_object_get(opened->header, SAFETENSORS_METADATA) != NULL);
     if (count > ARCHIVE_MAX_TENSORS) {
         return PROBLEM(trouble, "has more tensors than the limit of %d", ARCHIVE_MAX_TENSORS);
     }
@@ -190,11 +190,12 @@ static bool take_entries(archive *opened, problem *trouble)
     json_t *fields = NULL;
     json_object_foreach(opened->header, name, fields)
     {
-        if (strcmp(name, METADATA) == 0) {
+        if (strcmp(name, SAFETENSORS_METADATA) == 0) {
             continue;
         }
         placed_entry *placed = &opened->entries[opened->count++];
         placed->entry.name = name;
+        placed->file = opened;
         if (!take_entry(fields, placed, trouble)) {
             problem_locate(trouble, "tensor '%.200s'", name);
             return false;
@@ -240,7 +241,8 @@ bool safetensors_list(archive *opened, problem *trouble)
     arena scratch = {0};
     const bool parsed = parse_header(opened, &scratch, trouble);
     arena_clear(&scratch);
-    if (!parsed || !check_metadata(json_object_get(opened->header, METADATA), trouble) ||
+    if (!parsed ||
+        !check_metadata(json_object_get(opened->header, SAFETENSORS_METADATA), trouble) ||
         !take_entries(opened, trouble)) {
         return false;
     }
@@ -261,7 +263,7 @@ const safetensors_entry *safetensors_entry_at(const archive *opened, size_t inde
 static char *spell_header(json_t *metadata, const safetensors_entry *entries, size_t count,
                           arena *memory)
 {
-    json_t *header = json_pack("{s:O*}", METADATA, metadata);
+    json_t *header = json_pack("{s:O*}", SAFETENSORS_METADATA, metadata);
     bool failed = false;
     json_int_t offset = 0;
     for (const safetensors_entry *entry = entries; entry < entries + count; entry++) {
@@ -291,7 +293,8 @@ bool safetensors_write_header(FILE *stream, const archive *opened, const safeten
                        ARCHIVE_MAX_TENSORS);
     }
     arena memory = {0};
-    char *text = spell_header(json_object_get(opened->header, METADATA), entries, count, &memory);
+    char *text = spell_header(json_object_get(opened->header, SAFETENSORS_METADATA), entries, count,
+                              &memory);
     if (text == NULL) {
         return PROBLEM(trouble, "there is no memory for its header");
     }

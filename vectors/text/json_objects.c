@@ -31,6 +31,17 @@ static bool append(object_reader *reader, const char *text, size_t length, probl
     return true;
 }
 
+// The last piece of an object. A whole line is used in place, as it may be most of the memory.
+static bool finish(object_reader *reader, const char *text, size_t length, problem *trouble)
+{
+    if (reader->length != 0 || text[length] != '\0') {
+        return append(reader, text, length, trouble);
+    }
+    reader->text = text;
+    reader->length = length;
+    return true;
+}
+
 static bool next_line(object_reader *reader, problem *trouble)
 {
     const bool good = line_next(&reader->lines, trouble);
@@ -77,13 +88,11 @@ static bool take_object(object_reader *reader, problem *trouble)
     for (size_t depth = 0, line = reader->line;;) {
         const char *start = reader->rest;
         reader->rest = scan(start, &depth);
-        if (!append(reader, start, (size_t)(reader->rest - start), trouble)) {
-            return false;
-        }
+        const size_t length = (size_t)(reader->rest - start);
         if (depth == 0) {
-            return true;
+            return finish(reader, start, length, trouble);
         }
-        if (!next_line(reader, trouble)) {
+        if (!append(reader, start, length, trouble) || !next_line(reader, trouble)) {
             return false;
         }
         if (reader->rest == NULL || starts_another(reader)) {
@@ -101,7 +110,7 @@ static bool take_line(object_reader *reader, problem *trouble)
 {
     const char *start = reader->rest;
     reader->rest = NULL;
-    return append(reader, start, strlen(start), trouble);
+    return finish(reader, start, strlen(start), trouble);
 }
 
 // Moves to the next character that isn't blank; `rest` is NULL at the end of the stream.

@@ -27,7 +27,8 @@ Test(checkpoint, matrices_become_codes_and_scales_and_the_rest_is_copied)
                      "F32     0x4            kept: empty                   none\n"
                      "F8_E4M3 1x3            kept: its type                f8\n"
                      "quantized 2 of 6 tensors on axis 0: 45 bytes became 39\n"
-                     "relative error: 0.386% over all, and at most 0.498%, in w\n");
+                     "relative error: 0.386% over all, and at most 0.498%, in w\n"
+                     "arithmetic: TFLite Micro's, x / f32(max|x| / 127)\n");
     expect_tensor("q", "w", QX_I8, "[2, 3]", BYTES(int8_t, 127, 3, -3, -127, 2, 0));
     expect_tensor("q", "w_scale", QX_F32, "[2, 1]", BYTES(float, 1, 0.5F));
     expect_tensor("q", "half", QX_I8, "[2, 2]", BYTES(int8_t, 127, 1, -127, 2));

@@ -57,8 +57,11 @@ static bool read_named(const char *path, const char *name, arena *memory, qx_ten
 {
     FILE *stream = fopen(path, "rb");
     cr_assert_not_null(stream, "%s is missing", path);
-    const bool good =
-        archive_read_named(stream, format_of(path), name, MAX_BYTES, memory, tensor, trouble);
+    archive *opened = archive_open(stream, format_of(path), trouble);
+    size_t index = 0;
+    const bool good = opened != NULL && archive_find(opened, name, &index, trouble) &&
+                      archive_read(opened, index, MAX_BYTES, memory, tensor, trouble);
+    archive_close(opened);
     fclose(stream);
     return good;
 }

@@ -43,8 +43,4 @@ bool archive_find(const archive *opened, const char *name, size_t *index, proble
 bool archive_read(archive *opened, size_t index, size_t max_bytes, arena *memory, qx_tensor *tensor,
                   problem *trouble);
 
-// Opens, finds, reads and closes.
-bool archive_read_named(FILE *stream, archive_format format, const char *name, size_t max_bytes,
-                        arena *memory, qx_tensor *tensor, problem *trouble);
-
 #endif

@@ -28,6 +28,7 @@ typedef struct tensor_name {
     const char *member;   // the TENSOR part, or NULL
     tensor_format format; // by the prefix, or else by the ending
     bool prefixed;
+    bool sharded; // of an opened source: the path stands for all shards of a checkpoint
     qx_type type; // of an ending such as ".f32"; otherwise QX_ABSENT
 } tensor_name;
 
