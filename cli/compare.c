@@ -3,6 +3,7 @@
 
 #include "arguments.h"
 #include "vectors/floats.h"
+#include "vectors/tensor_text.h"
 
 #define DEFAULT_SHOWN 10
 
@@ -15,92 +16,76 @@ static void open_operand(const arguments *given, size_t position, operand *side)
     }
 }
 
-// Leaves the operand as it was on failure.
-static bool try_read(operand *side, const tensor_request *request, arena *memory, problem *trouble)
-{
-    operand next = *side;
-    const bool good = tensor_source_read(&next.source, request, memory, &next.tensor, trouble);
-    *side = good ? next : *side;
-    return good;
-}
+// What a file says of itself, before it is read as any type.
+typedef struct preview {
+    bool is_text;
+    text_scan scan;
+    qx_type type;  // QX_ABSENT if it states none
+    bool is_bytes; // which have no sign of their own
+    size_t count;  // 0 unless it states a shape
+} preview;
 
-static void must_read(operand *side, const tensor_request *request, arena *memory)
+static void read_binary(operand *side, const tensor_request *request, arena *memory)
 {
     problem trouble;
-    if (!try_read(side, request, memory, &trouble)) {
+    if (!tensor_source_read(&side->source, request, memory, &side->tensor, &trouble)) {
         fail("%s", trouble.text);
     }
 }
 
-static bool has_type(const operand *side)
+// Reads a file that states its type and shape, and scans a text.
+static preview look_at(operand *side, const tensor_request *request, arena *memory)
 {
-    return side->tensor.type != QX_ABSENT && !side->source.type_is_guess;
+    const tensor_name *name = &side->source.name;
+    preview seen = {.is_text = tensor_format_is_text(name->format), .type = name->type};
+    problem trouble;
+    if (seen.is_text) {
+        if (!tensor_text_scan_source(&side->source, memory, &seen.scan, &trouble)) {
+            fail("%s", trouble.text);
+        }
+        seen.type = seen.scan.type;
+        seen.is_bytes = seen.scan.holds_bytes && qx_type_in(seen.type, QX_BYTE_TYPES);
+        seen.count = seen.scan.has_shape ? seen.scan.count : 0;
+    } else if (name->format != TENSOR_RAW) {
+        read_binary(side, request, memory);
+        seen.type = side->tensor.type;
+        seen.count = qx_elements_of(&side->tensor);
+    }
+    return seen;
 }
 
-// The other's shape settles doubts, such as whether a first column of 0, 1, 2 is data.
-static void read_beside(operand *side, const operand *other, tensor_request request, arena *memory)
+// The other's count settles doubts, such as whether a first column of 0, 1, 2 is data.
+static void read_beside(operand *side, const preview *own, const preview *other,
+                        tensor_request request, arena *memory)
 {
-    problem trouble;
-    if (try_read(side, &request, memory, &trouble)) {
+    const bool takes_sign = own->is_bytes && !other->is_bytes && qx_type_in(other->type, QX_BYTE_TYPES);
+    side->took_type = request.type == QX_ABSENT && other->type != QX_ABSENT &&
+                      other->type != own->type && (own->type == QX_ABSENT || takes_sign);
+    request.type = side->took_type ? other->type : request.type;
+    if (side->source.name.format == TENSOR_RAW) {
+        read_binary(side, &request, memory);
+    }
+    if (!own->is_text) {
         return;
     }
-    problem ignored;
-    const bool lends = request.shape == NULL && !other->source.shape_is_guess;
-    request.shape = &other->tensor.shape;
-    side->took_shape = lends && try_read(side, &request, memory, &ignored);
-    if (!side->took_shape) {
+    const bool untyped = request.type == QX_ABSENT && own->type == QX_ABSENT;
+    const text_request asked = {.type = untyped && other->scan.has_floats ? QX_F64 : request.type,
+                                .shape = request.shape,
+                                .known_count = other->count};
+    text_tensor read;
+    problem trouble;
+    if (!tensor_text_convert(&own->scan, &asked, memory, &read, &trouble)) {
         fail("%s", trouble.text);
     }
-}
-
-// A text that can't be read alone gets a second chance with the other's type and shape.
-static void read_both(operand *const sides[2], tensor_request request, arena *memory)
-{
-    problem troubles[2];
-    bool good[2];
-    for (size_t i = 0; i < 2; i++) {
-        const tensor_format format = sides[i]->source.name.format;
-        good[i] = try_read(sides[i], &request, memory, &troubles[i]);
-        if (!good[i] && format != TENSOR_RAW && !tensor_format_is_text(format)) {
-            fail("%s", troubles[i].text);
-        }
-    }
-    for (size_t i = 0; i < 2; i++) {
-        if (!has_type(sides[i]) && has_type(sides[!i])) {
-            sides[i]->took_type = request.type == QX_ABSENT;
-            request.type = sides[!i]->tensor.type;
-            read_beside(sides[i], sides[!i], request, memory);
-            return;
-        }
-    }
-    // If both are bad, raw bytes may lack only the type that the text would have given.
-    const tensor_name *first = &sides[0]->source.name;
-    const size_t blamed =
-        good[0] || (!good[1] && first->format == TENSOR_RAW && first->type == QX_ABSENT);
-    if (!good[blamed]) {
-        fail("%s", troubles[blamed].text);
-    }
-    if (!has_type(sides[0]) && sides[0]->tensor.type != sides[1]->tensor.type) {
-        request.type = QX_F64;
-        operand *integers = sides[sides[0]->tensor.type == QX_F64];
-        must_read(integers, &request, memory);
-        integers->source.type_is_guess = true;
-    }
-}
-
-// Lines that are the other's columns are a likely fault, and no mere way to wrap the values.
-static bool has_lines_across(const qx_shape *lines, const qx_shape *other)
-{
-    return lines->rank == 2 && lines->dims[0] > 1 && lines->dims[1] > 1 &&
-           lines->dims[0] != lines->dims[1] && other->rank >= 2 &&
-           shape_stands_for(other, &(qx_shape){2, {lines->dims[1], lines->dims[0]}}) &&
-           !shape_stands_for(other, lines);
+    side->tensor = read.tensor;
+    side->source.type_is_guess = untyped;
+    side->source.shape_is_guess = read.shape_is_guess;
 }
 
 static void lend_shape(const operand *lender, operand *taker)
 {
     if (taker->source.shape_is_guess &&
-        !has_lines_across(&taker->tensor.shape, &lender->tensor.shape) &&
+        text_layout_fits(&taker->tensor.shape, false, &lender->tensor.shape) &&
         qx_elements_of(&taker->tensor) == qx_elements_of(&lender->tensor) &&
         !qx_same_shape(&taker->tensor.shape, &lender->tensor.shape)) {
         taker->tensor.shape = lender->tensor.shape;
@@ -184,7 +169,10 @@ static int compare(const arguments *given)
     comparison both = {0};
     open_operand(given, 0, &both.got);
     open_operand(given, 1, &both.want);
-    read_both((operand *const[]){&both.got, &both.want}, request, memory);
+    const preview got = look_at(&both.got, &request, memory);
+    const preview want = look_at(&both.want, &request, memory);
+    read_beside(&both.got, &got, &want, request, memory);
+    read_beside(&both.want, &want, &got, request, memory);
     tensor_source_close(&both.got.source);
     tensor_source_close(&both.want.source);
     if (!both.want.source.shape_is_guess || both.want.tensor.shape.rank > 1) {

@@ -61,9 +61,10 @@ static inline bool differs_at(const comparison *both, size_t element)
     return got_at(both, element) != want_at(both, element);
 }
 
+// Two empty tensors are not: nothing was compared.
 static inline bool is_equal(const comparison *both)
 {
-    return both->same_type && both->same_shape && both->differing == 0;
+    return both->same_type && both->same_shape && both->count != 0 && both->differing == 0;
 }
 
 // The size of the difference at one element. False if a NaN leaves it without one.

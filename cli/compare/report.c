@@ -197,7 +197,8 @@ void print_comparison(const comparison *both, size_t shown)
     print_operand("got", &both->got, "want");
     print_operand("want", &both->want, "got");
     print_descriptions(both);
-    if (both->count == 0 && !is_equal(both)) {
+    if (both->count == 0) {
+        puts("No element was compared, so this is no pass.");
         return;
     }
     if (both->differing == 0) {

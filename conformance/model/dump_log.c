@@ -2,45 +2,47 @@
 //
 // A tensor must get exactly as many values as it has elements. That turns lost lines, and chatter
 // that was taken for values, into errors.
-#include <ctype.h>
-#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "conformance/device_dump.h"
 #include "conformance/trial.h"
-#include "core/elements.h"
+#include "text/cleaning.h"
+#include "text/number.h"
 #include "vectors/text_decoding.h"
 
 #define MAX_LOG_BYTES ((size_t)256 << 20)
-#define TAG "tensor-"
-#define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
-#define BLANKS " \t"
-#define SEPARATORS BLANKS ","
+#define SEPARATORS BLANKS ",;[]{}"
+#define FEWEST_TO_MISS 4 // values on a line that may be a tensor under another tag
 
 // The tensor whose values are coming.
 typedef struct block {
     const qx_tensor *tensor; // NULL before the first, and for one that is passed over
     size_t index;
-    size_t line;        // of its first tag
-    const char *prefix; // what stood before its last tag, such as a timestamp
+    const char *tag;    // its first
+    span prefix; // what stood before its last tag, such as a logger's name
     bool hex;
     size_t wanted;
     size_t got;
     void *data;
     bool has_bare_lines;
-    bool has_negative;
-    bool has_unsigned; // a decimal above the type's top
+    element_reader elements;
 } block;
 
 typedef struct log_reader {
     device_dump *dump;
     arena *memory;
-    problem *trouble;
-    size_t line;
-    size_t last_value_line;
+    fault found;
     block now;
 } log_reader;
+
+typedef struct tag {
+    const char *start;
+    unsigned long long index;
+    bool hex;
+    const char *values;
+} tag;
 
 // Drops what a board's reset sends: zero bytes, and noise at the start of a line.
 static void drop_noise(file_bytes *file)
@@ -56,132 +58,92 @@ static void drop_noise(file_bytes *file)
     *out = '\0';
 }
 
-static bool store(log_reader *reader, int64_t value)
+// Empty at the end of the line.
+static span next_word(const char *at)
 {
-    block *now = &reader->now;
-    if (now->got == now->wanted) {
-        return PROBLEM(reader->trouble, "tensor %zu gets more values than its %zu elements",
-                       now->index, now->wanted);
-    }
-    qx_store_element(now->tensor->type, now->data, now->got++, value);
-    reader->last_value_line = reader->line;
-    return true;
+    at = after(at, SEPARATORS);
+    return (span){at, at + strcspn(at, SEPARATORS "\n")};
 }
 
-static bool take_decimal(log_reader *reader, const char *word, int length)
+// The rest of a line's words that are numbers; `others` counts those that aren't.
+static size_t count_values(const char *at, bool hex, size_t *others)
+{
+    size_t values = 0;
+    *others = 0;
+    for (span word = next_word(at); word.start != word.end; word = next_word(word.end)) {
+        number value;
+        const bool is_value = number_parse(word, hex, &value) ||
+                              (hex && after(word.start, HEX_DIGITS) == word.end);
+        values += is_value;
+        *others += !is_value;
+    }
+    return values;
+}
+
+// Whether a further digit would still give a value, so that one may have been lost.
+static bool may_go_on(const number *value, qx_type type)
+{
+    if (value->form == NUMBER_BITS) {
+        return value->whole_length * 4 < qx_type_bits(type);
+    }
+    const double most = type == QX_I8 && !value->negative ? UINT8_MAX : (double)qx_type_max(type);
+    return value->digits != 0 && fabs(number_value(value)) * 10 <= most;
+}
+
+static bool take_value(log_reader *reader, span word)
 {
     block *now = &reader->now;
     const qx_type type = now->tensor->type;
+    fault *found = &reader->found;
+    number value;
+    if (!number_parse(word, now->hex, &value) ||
+        (value.form > NUMBER_BITS && qx_type_in(type, QX_INTEGER_TYPES))) {
+        return FAULT(found, word.start,
+                     "'%.*s' is no value of tensor %zu (write integers, 0x and hex digits, or bare "
+                     "hex digits after \"tensor-%zu hex:\")",
+                     SHOWN(word), now->index, now->index);
+    }
+    if (*word.end == '\0' && (value.form == NUMBER_BITS || qx_type_in(type, QX_INTEGER_TYPES)) && may_go_on(&value, type)) {
+        return FAULT(found, word.start, "the last line has no end, so its last value may be cut "
+                                        "short; end it with a line break if it is whole");
+    }
     if (qx_type_in(type, QX_FLOAT_TYPES)) {
-        return PROBLEM(reader->trouble, "tensor %zu is %s: print each element's bits, in hex",
-                       now->index, qx_type_name(type));
-    }
-    const char *digits = word + (*word == '-' || *word == '+');
-    if (digits[0] == '0' && isdigit((unsigned char)digits[1])) {
-        return PROBLEM(reader->trouble,
-                       "'%.*s' has a leading zero; for hex write \"" TAG "%zu hex:\"", length, word,
-                       now->index);
-    }
-    errno = 0;
-    const long long value = strtoll(word, NULL, 10);
-    if (errno != 0 || value < qx_type_min(type) ||
-        value > (type == QX_I8 ? UINT8_MAX : qx_type_max(type))) {
-        return PROBLEM(reader->trouble, "'%.*s' is outside %s, the type of tensor %zu", length,
-                       word, qx_type_name(type), now->index);
-    }
-    now->has_negative = now->has_negative || value < 0;
-    now->has_unsigned = now->has_unsigned || value > qx_type_max(type);
-    if (now->has_negative && now->has_unsigned) {
-        return PROBLEM(reader->trouble,
-                       "tensor %zu is i8, but has values both below 0 and above 127", now->index);
-    }
-    return store(reader, value);
-}
-
-// One element's bits. printf's %x widens a negative one to 32 bits.
-static bool take_bits(log_reader *reader, const char *word, int length)
-{
-    const qx_type type = reader->now.tensor->type;
-    const size_t width = qx_type_bits(type);
-    errno = 0;
-    const unsigned long long bits = strtoull(word, NULL, 16);
-    const bool widened = type != QX_U8 && width >= 4 && width < 32 &&
-                         bits >> (width - 1) == UINT32_MAX >> (width - 1);
-    if (errno != 0 || (width < 64 && bits >> width != 0 && !widened)) {
-        return PROBLEM(reader->trouble, "'%.*s' is outside %s, the type of tensor %zu", length,
-                       word, qx_type_name(type), reader->now.index);
-    }
-    return store(reader, (int64_t)bits);
-}
-
-// Only bytes may run together: the order of a wider element's bytes would be a guess.
-static bool take_hex(log_reader *reader, const char *word, size_t length)
-{
-    if (qx_type_bits(reader->now.tensor->type) != 8 || length % 2 != 0) {
-        return take_bits(reader, word, length < 40 ? (int)length : 40);
-    }
-    for (size_t i = 0; i < length; i += 2) {
-        if (!take_bits(reader, (const char[]){word[i], word[i + 1], '\0'}, 2)) {
-            return false;
+        if (value.form != NUMBER_BITS) {
+            return FAULT(found, word.start, "tensor %zu is %s: print each element's bits, in hex",
+                         now->index, qx_type_name(type));
         }
+        // printf's %x drops leading zeros.
+        const bool fits = value.digits >> 1 >> (qx_type_bits(type) - 1) == 0;
+        value.whole_length = fits ? qx_type_bits(type) / 4 : value.whole_length;
     }
+    if (value.form == NUMBER_INTEGER && value.whole_length > 1 && *after(word.start, "+-") == '0') {
+        return FAULT(found, word.start, "'%.*s' has a leading zero; for hex write \"tensor-%zu hex:\"",
+                     SHOWN(word), now->index);
+    }
+    if (now->got == now->wanted) {
+        return FAULT(found, word.start, "tensor %zu gets more values than its %zu elements",
+                     now->index, now->wanted);
+    }
+    int64_t element = 0;
+    if (!read_element(&now->elements, &value, QX_ABSENT, &element, found)) {
+        problem_locate(&found->cause, "tensor %zu", now->index);
+        return false;
+    }
+    qx_store_element(type, now->data, now->got++, element);
     return true;
 }
 
-typedef enum word_kind {
-    WORD_OTHER,
-    WORD_DECIMAL,
-    WORD_0X,
-    WORD_HEX
-} word_kind;
-
-static word_kind kind_of(const char *word, size_t length, bool hex)
-{
-    if (length > 2 && word[0] == '0' && (word[1] == 'x' || word[1] == 'X')) {
-        return strspn(word + 2, HEX_DIGITS) == length - 2 ? WORD_0X : WORD_OTHER;
-    }
-    if (hex) {
-        return strspn(word, HEX_DIGITS) == length ? WORD_HEX : WORD_OTHER;
-    }
-    const size_t sign = *word == '-' || *word == '+';
-    return length > sign && strspn(word + sign, DIGITS) == length - sign ? WORD_DECIMAL
-                                                                         : WORD_OTHER;
-}
-
-// Moves to the next word, and gives its length; 0 at the end of the line.
-static size_t next_word(const char **at)
-{
-    *at += strspn(*at, SEPARATORS);
-    return strcspn(*at, SEPARATORS);
-}
-
-static bool is_only_values(const char *at, bool hex)
-{
-    size_t words = 0;
-    for (size_t length; (length = next_word(&at)) != 0; at += length, words++) {
-        if (kind_of(at, length, hex) == WORD_OTHER) {
-            return false;
-        }
-    }
-    return words != 0;
-}
-
+// Only bytes may run together: the order of a wider element's bytes would be a guess.
 static bool take_values(log_reader *reader, const char *at)
 {
-    for (size_t length; (length = next_word(&at)) != 0; at += length) {
-        const word_kind kind = kind_of(at, length, reader->now.hex);
-        const int shown = length < 40 ? (int)length : 40;
-        if (kind == WORD_OTHER) {
-            return PROBLEM(
-                reader->trouble,
-                "'%.*s' is no value of tensor %zu (write integers, 0x and hex digits, or "
-                "bare hex digits after \"" TAG "%zu hex:\")",
-                shown, at, reader->now.index, reader->now.index);
-        }
-        if (!(kind == WORD_HEX  ? take_hex(reader, at, length)
-              : kind == WORD_0X ? take_bits(reader, at, shown)
-                                : take_decimal(reader, at, shown))) {
-            return false;
+    const bool has_bytes = reader->now.hex && qx_type_bits(reader->now.tensor->type) == 8;
+    for (span word = next_word(at); word.start != word.end; word = next_word(word.end)) {
+        const bool run = has_bytes && span_length(word) % 2 == 0 && after(word.start, HEX_DIGITS) == word.end;
+        const size_t step = run ? 2 : span_length(word);
+        for (at = word.start; at < word.end; at += step) {
+            if (!take_value(reader, (span){at, at + step})) {
+                return false;
+            }
         }
     }
     return true;
@@ -194,110 +156,126 @@ static bool finish_block(log_reader *reader)
     if (now->tensor == NULL) {
         return true;
     }
-    void **kept = &reader->dump->values[now->index];
-    if (now->got == now->wanted &&
-        (*kept == NULL || memcmp(*kept, now->data, qx_tensor_bytes(now->tensor)) == 0)) {
-        *kept = now->data;
-        return true;
+    if (now->got != now->wanted) {
+        return FAULT(&reader->found, now->tag, "tensor %zu has %zu elements, but the log gives %zu",
+                     now->index, now->wanted, now->got);
     }
-    reader->line = now->line;
-    return now->got != now->wanted
-               ? PROBLEM(reader->trouble, "tensor %zu has %zu elements, but the log gives %zu",
-                         now->index, now->wanted, now->got)
-               : PROBLEM(reader->trouble,
-                         "tensor %zu comes again with other values (keep one run in the log)",
-                         now->index);
+    void **kept = &reader->dump->values[now->index];
+    const bool agrees = *kept == NULL || memcmp(*kept, now->data, qx_tensor_bytes(now->tensor)) == 0;
+    *kept = now->data;
+    return agrees ||
+           FAULT(&reader->found, now->tag,
+                 "tensor %zu comes again with other values (keep one run in the log)", now->index);
 }
 
-static bool start_block(log_reader *reader, unsigned long long index)
+static bool start_block(log_reader *reader, const tag *first)
 {
     if (!finish_block(reader)) {
         return false;
     }
-    if (index >= reader->dump->count) {
-        return PROBLEM(reader->trouble, "the model has no tensor %llu (it has %zu)", index,
-                       reader->dump->count);
+    if (first->index >= reader->dump->count) {
+        return FAULT(&reader->found, first->start, "the model has no tensor %llu (it has %zu)",
+                     first->index, reader->dump->count);
     }
-    const qx_tensor *tensor = &reader->dump->tensors[index];
+    const qx_tensor *tensor = &reader->dump->tensors[first->index];
     reader->now = (block){
         .tensor = tensor->type != QX_ABSENT ? tensor : NULL,
-        .index = (size_t)index,
-        .line = reader->line,
+        .index = (size_t)first->index,
+        .tag = first->start,
         .wanted = qx_elements_of(tensor),
         .data = arena_take(reader->memory, qx_tensor_bytes(tensor), 1),
+        .elements.rules = {.type = tensor->type, .unsigned_bytes = true},
     };
     return true;
 }
 
-// What follows "tensor-17:" or "tensor-17 hex:" at `tag`; NULL if that isn't there.
-static const char *after_tag(const char *tag, bool *hex)
+// From the tag's number on. "tensor-17:" always is one. "Tensor 17 =", "tensor[17]" and their like
+// may be chatter, so they are tags only before what is mostly values, or a sign that ends the line.
+static bool read_tag(const char *start, const char *digits, tag *found)
 {
-    const char *number = tag + strlen(TAG);
-    const char *at = number + strspn(number, DIGITS);
-    if (at == number) {
-        return NULL;
+    const char *number_end = after(digits, DIGITS);
+    const char *at = after(number_end, BLANKS "])");
+    *found = (tag){start, strtoull(digits, NULL, 10), strncasecmp(at, "hex", 3) == 0, NULL};
+    at = found->hex ? after(at + 3, BLANKS) : at;
+    const bool has_sign = is_among(*at, ":=");
+    found->values = at + has_sign;
+    if (number_end == digits || (!has_sign && at == number_end)) {
+        return false;
     }
-    at += strspn(at, BLANKS);
-    *hex = strncmp(at, "hex", 3) == 0;
-    at += *hex ? 3 : 0;
-    return *at == ':' ? at + 1 : NULL;
+    size_t others = 0;
+    const size_t values = count_values(found->values, found->hex, &others);
+    return (strncmp(start, "tensor-", 7) == 0 && *at == ':') || values > others + !has_sign ||
+           (has_sign && others == 0);
 }
 
 // What follows a start like `prefix`, but for its numbers and blanks; else the whole line.
-static const char *after_prefix(const char *line, const char *prefix)
+static const char *after_prefix(const char *line, span prefix)
 {
-    const char *at = line;
-    for (;;) {
-        at += strspn(at, BLANKS);
-        prefix += strspn(prefix, BLANKS);
-        if (*prefix == '\0') {
-            return at;
-        }
-        if (isdigit((unsigned char)*prefix) && isdigit((unsigned char)*at)) {
-            at += strspn(at, DIGITS);
-            prefix += strspn(prefix, DIGITS);
-        } else if (*at++ != *prefix++) {
+    const char *at = after(line, BLANKS);
+    for (const char *want = after(prefix.start, BLANKS); want < prefix.end;) {
+        const bool numbers = is_digit(*want) && is_digit(*at);
+        if (!numbers && *at != *want) {
             return line;
         }
+        at = after(numbers ? after(at, DIGITS) : at + 1, BLANKS);
+        want = after(numbers ? after(want, DIGITS) : want + 1, BLANKS);
     }
+    return at;
 }
 
-// Numbers after a tensor that came whole on tagged lines are chatter. After one that didn't, they
-// may be its end, pushed out by chatter that was taken for values.
-static bool take_bare_line(log_reader *reader, const char *line)
+// "layer-3: 1 2 3 4" is no chatter if tensor 3 has just so many elements.
+static bool refuse_other_tag(log_reader *reader, span line)
 {
-    block *now = &reader->now;
-    if (now->tensor == NULL || (now->got == now->wanted && !now->has_bare_lines)) {
-        return true;
+    const char *sign = line.end;
+    while (sign > line.start && !is_among(*sign, ":=")) {
+        sign--;
     }
-    const char *values = after_prefix(line, now->prefix);
-    if (!is_only_values(values, now->hex)) {
-        return true;
+    const char *digits = sign;
+    while (digits > line.start && is_among(digits[-1], DIGITS "]")) {
+        digits--;
     }
-    now->has_bare_lines = true;
-    return take_values(reader, values);
+    const unsigned long long index = strtoull(digits, NULL, 10);
+    size_t others = 0;
+    const size_t values = count_values(sign + (sign < line.end), false, &others);
+    const device_dump *dump = reader->dump;
+    const span label = {after(line.start, BLANKS), sign};
+    return !is_digit(*digits) || index >= dump->count || values < FEWEST_TO_MISS ||
+           dump->tensors[index].type == QX_ABSENT || values != qx_elements_of(&dump->tensors[index]) ||
+           FAULT(&reader->found, line.start,
+                 "'%.*s' is no tag, but has as many values as tensor %llu: write \"tensor-%llu:\", "
+                 "or remove the line",
+                 SHOWN(label), index, index);
 }
 
-static bool take_line(log_reader *reader, char *line)
+static bool take_line(log_reader *reader, span line)
 {
     block *now = &reader->now;
-    for (char *tag = line; (tag = strstr(tag, TAG)) != NULL; tag++) {
-        bool hex = false;
-        const char *values = after_tag(tag, &hex);
-        if (values == NULL) {
+    for (const char *at = line.start; at < line.end; at++) {
+        tag next;
+        if ((*at | 0x20) != 't' || strncasecmp(at, "tensor", 6) != 0 ||
+            (at != line.start && is_name_part(at[-1]) && at[6] != '-') ||
+            !read_tag(at, after(at + 6, " -_[(#"), &next)) {
             continue;
         }
-        const unsigned long long index = strtoull(tag + strlen(TAG), NULL, 10);
-        const bool continues = now->tensor != NULL && now->index == index && now->got < now->wanted;
-        if (!continues && !start_block(reader, index)) {
+        const bool goes_on = now->tensor != NULL && now->index == next.index && now->got < now->wanted;
+        if (!goes_on && !start_block(reader, &next)) {
             return false;
         }
-        *tag = '\0';
-        now->prefix = line;
-        now->hex = hex;
-        return now->tensor == NULL || take_values(reader, values);
+        now->prefix = (span){line.start, at};
+        now->hex = next.hex;
+        return now->tensor == NULL || take_values(reader, next.values);
     }
-    return take_bare_line(reader, line);
+    // Numbers after a tensor that came whole on tagged lines are chatter. After one that didn't,
+    // they may be its end, pushed out by chatter that was taken for values.
+    if (now->tensor != NULL && (now->got < now->wanted || now->has_bare_lines)) {
+        const char *values = after_prefix(line.start, now->prefix);
+        size_t others = 0;
+        if (count_values(values, now->hex, &others) != 0 && others == 0) {
+            now->has_bare_lines = true;
+            return take_values(reader, values);
+        }
+    }
+    return refuse_other_tag(reader, line);
 }
 
 bool device_log_read(const char *path, device_dump *dump, arena *memory, problem *trouble)
@@ -311,25 +289,19 @@ bool device_log_read(const char *path, device_dump *dump, arena *memory, problem
         return false;
     }
     drop_noise(&file);
-    log_reader reader = {.dump = dump, .memory = memory, .trouble = trouble};
+    respell_unicode(file.data);
+    (void)blank_log_prefixes(file.data, memory);
+    log_reader reader = {.dump = dump, .memory = memory};
     bool good = true;
-    for (char *line = file.data, *end = NULL; good && line != NULL; line = end) {
-        end = strchr(line, '\n');
-        if (end != NULL) {
-            *end++ = '\0';
-        }
-        reader.line++;
+    for (const char *at = file.data; good && *at != '\0';) {
+        const span line = {at, at + strcspn(at, "\n")};
         good = take_line(&reader, line);
+        at = after(line.end, "\n");
     }
     if (!good || !finish_block(&reader)) {
-        problem_locate(trouble, "%s:%zu", path, reader.line);
+        *trouble = reader.found.cause;
+        problem_locate(trouble, "%s:%zu", path, line_of(file.data, reader.found.at));
         return false;
-    }
-    if (reader.last_value_line == reader.line) {
-        dump->doubt = arena_print(memory,
-                                  "%s: the last line has no end, so the last value of tensor %zu "
-                                  "may be cut short",
-                                  path, reader.now.index);
     }
     return true;
 }

@@ -3,6 +3,9 @@
 
 #include "conformance/samples.h"
 #include "vectors/floats.h"
+#include "vectors/tensor_text.h"
+
+#define FEWEST_PIXELS 64 // fewer codes may well all lie in the upper half of their range
 
 // Whether every finite value could be a code of this type, or its unsigned bits.
 static bool may_be_codes(const qx_tensor *reals, qx_type type)
@@ -18,32 +21,67 @@ static bool may_be_codes(const qx_tensor *reals, qx_type type)
     return qx_type_in(type, QX_INTEGER_TYPES);
 }
 
-// Integers are the input's codes, and fractions are real values to quantize. What is wrong with a
-// text shows when it is read with its type.
-static bool choose_type(tensor_source *source, const sample_request *asked, qx_type *type,
-                        problem *trouble)
+// Pixel values of 0..255 look like the bytes of i8 codes. Those of a dark picture look like codes,
+// but where the code -128 stands for 0, hardly any sample has no code below 0.
+static bool may_be_pixels(const text_scan *scan, const text_tensor *read, const qx_tensor *input)
 {
-    const qx_type own = asked->input.type;
-    *type = asked->raw_type != QX_ABSENT ? asked->raw_type : own;
-    arena passing = {0};
-    qx_tensor found = {0};
-    bool ambiguous = false;
-    // The input's shape settles doubts about one sample. Even a refused text shows its type.
-    const tensor_request one = {.shape = &asked->input.shape};
-    const bool read =
-        asked->raw_type == QX_ABSENT &&
-        (tensor_source_read(source, &(tensor_request){0}, &passing, &found, trouble) ||
-         tensor_source_read(source, &one, &passing, &found, trouble));
-    if (qx_type_in(found.type, QX_FLOAT_TYPES)) {
-        *type = source->type_is_guess ? QX_F32 : found.type;
-        ambiguous = read && source->type_is_guess && may_be_codes(&found, own);
+    const qx_quantization *coding = &input->quantization;
+    const bool unsigned_text = scan->type == QX_U8 || (scan->type != QX_I8 && scan->is_decimal);
+    if (read->tensor.type != QX_I8 || coding->scales == NULL || !unsigned_text) {
+        return false;
     }
-    arena_clear(&passing);
-    return !ambiguous ||
+    int bits = 0;
+    for (size_t i = 0; i < scan->count; i++) {
+        bits |= ((const uint8_t *)read->tensor.data)[i];
+    }
+    const bool from_zero = coding->zero_points != NULL && coding->zero_points[0] == INT8_MIN;
+    return bits > INT8_MAX ? read->has_unsigned || scan->type == QX_U8
+                           : bits != 0 && from_zero && qx_elements_of(input) >= FEWEST_PIXELS;
+}
+
+static bool check_meaning(const text_scan *scan, const text_tensor *read, const qx_tensor *input,
+                          const char *path, problem *trouble)
+{
+    const char *own = qx_type_name(input->type);
+    if (may_be_pixels(scan, read, input)) {
+        const qx_quantization *coding = &input->quantization;
+        const double zero = coding->zero_points != NULL ? coding->zero_points[0] : 0;
+        return PROBLEM(trouble,
+                       "%s: has only values in 0..255, so it may hold pixel values or the bytes of "
+                       "i8 codes; say which with --input-type f32 (values, which this input takes "
+                       "from %.4g to %.4g) or --input-type i8 (bytes)",
+                       path, (INT8_MIN - zero) * coding->scales[0],
+                       (INT8_MAX - zero) * coding->scales[0]);
+    }
+    return scan->type != QX_ABSENT || !scan->has_floats || !may_be_codes(&read->tensor, input->type) ||
            PROBLEM(trouble,
                    "%s: has floats but no fraction, so it may hold real values or %s codes; say "
                    "which with --input-type f32 or --input-type %s",
-                   source->name.path, qx_type_name(own), qx_type_name(own));
+                   path, own, own);
+}
+
+// Integers are the input's codes, and fractions are real values to quantize.
+static qx_type choose_type(const text_scan *scan, const sample_request *asked)
+{
+    if (asked->raw_type != QX_ABSENT) {
+        return asked->raw_type;
+    }
+    if (qx_type_in(scan->type, QX_FLOAT_TYPES)) {
+        return scan->type;
+    }
+    return scan->type == QX_ABSENT && scan->has_floats ? QX_F32 : asked->input.type;
+}
+
+static void widen(qx_tensor *tensor, qx_type type, arena *memory)
+{
+    const size_t count = qx_elements_of(tensor);
+    void *data = arena_take(memory, qx_bytes_of(type, count), 1);
+    for (size_t i = 0; i < count; i++) {
+        const double value = (double)qx_load_element(tensor->type, tensor->data, i);
+        qx_store_element(type, data, i, float_nearest(type, value));
+    }
+    tensor->type = type;
+    tensor->data = data;
 }
 
 // Lines that neither divide a sample nor hold whole ones have something else too, such as a label.
@@ -61,26 +99,46 @@ static bool stack(qx_tensor *whole, size_t each, const char *path, problem *trou
                    count, each);
 }
 
+static bool convert(const text_scan *scan, const sample_request *asked, const char *path,
+                    arena *memory, qx_tensor *whole, problem *trouble)
+{
+    const qx_type type = choose_type(scan, asked);
+    const bool chosen = asked->raw_type == QX_ABSENT;
+    // A C array of pixels is declared as integers.
+    const bool widens = !chosen && qx_type_in(type, QX_FLOAT_TYPES) && qx_type_in(scan->type, QX_INTEGER_TYPES);
+    const size_t each = qx_elements_of(&asked->input);
+    const bool is_one = asked->only_one || scan->count == each;
+    const text_request request = {
+        .type = widens ? scan->type : type,
+        .shape = is_one ? &asked->input.shape : NULL,
+        .shape_is_guess = !asked->only_one,
+        .takes_reals = chosen && asked->input.quantization.scales != NULL,
+        .shape_advice = arena_print(
+            memory, "start the file with the line '# tensor: %s [N, %zu]' for N samples",
+            qx_type_name(type), each)};
+    text_tensor read;
+    if (!tensor_text_convert(scan, &request, memory, &read, trouble) ||
+        (chosen && !check_meaning(scan, &read, &asked->input, path, trouble))) {
+        return false;
+    }
+    *whole = read.tensor;
+    if (widens) {
+        widen(whole, type, memory);
+    }
+    if (!is_one && scan->count < each) {
+        return PROBLEM(trouble, "%s: there are %zu values, but the input, %s, has %zu", path,
+                       scan->count, spell_shape(&asked->input.shape).text, each);
+    }
+    return !read.shape_is_guess || stack(whole, each, path, trouble);
+}
+
 bool samples_read_text(tensor_source *source, const sample_request *asked, arena *memory,
                        qx_tensor *whole, problem *trouble)
 {
-    tensor_request request = {0};
-    if (!choose_type(source, asked, &request.type, trouble)) {
-        return false;
-    }
-    const size_t each = qx_elements_of(&asked->input);
-    request.takes_reals = asked->raw_type == QX_ABSENT && asked->input.quantization.scales != NULL;
-    request.shape_advice =
-        arena_print(memory, "start the file with the line '# tensor: %s [N, %zu]' for N samples",
-                    qx_type_name(request.type), each);
-    if (!asked->only_one) {
-        if (!tensor_source_read(source, &request, memory, whole, trouble)) {
-            return false;
-        }
-        if (each != 0 && qx_elements_of(whole) > each) {
-            return !source->shape_is_guess || stack(whole, each, source->name.path, trouble);
-        }
-    }
-    request.shape = &asked->input.shape;
-    return tensor_source_read(source, &request, memory, whole, trouble);
+    arena passing = {0};
+    text_scan scan;
+    const bool good = tensor_text_scan_source(source, &passing, &scan, trouble) &&
+                      convert(&scan, asked, source->name.path, memory, whole, trouble);
+    arena_clear(&passing);
+    return good;
 }

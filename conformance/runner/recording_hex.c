@@ -1,163 +1,86 @@
-// Reads a Verilog memory file: hex words, comments and @addresses.
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
-#include "core/elements.h"
+// Reads a Verilog memory file: hex words, comments and @addresses, which may come in any order.
 #include "recording.h"
+#include "text/cleaning.h"
+#include "text/number.h"
 #include "vectors/text_decoding.h"
 
-#define MAX_WORD 40
-
-typedef struct scanner {
-    FILE *stream;
-    size_t line;
-    problem *trouble;
-} scanner;
-
-static int next(scanner *in)
+static bool parse_word(span word, number *value, fault *found)
 {
-    const int byte = getc_unlocked(in->stream);
-    in->line += byte == '\n';
-    return byte;
-}
-
-// After a slash.
-static bool skip_comment(scanner *in)
-{
-    const int kind = getc_unlocked(in->stream);
-    if (kind != '/' && kind != '*') {
-        return PROBLEM(in->trouble, "a '/' starts no comment");
+    if (strncmp(word.start, "0x", 2) == 0 && is_among(word.start[2], HEX_DIGITS)) {
+        return FAULT(found, word.start, "'%.*s' has unknown (x) bits, or a 0x in front, which must go",
+                     SHOWN(word));
     }
-    for (int before = 0, byte; (byte = next(in)) != EOF; before = byte) {
-        if (kind == '/' ? byte == '\n' : before == '*' && byte == '/') {
-            return true;
-        }
+    if (strcspn(word.start, "xX" SPACES) < span_length(word) || !number_parse(word, true, value)) {
+        return number_refuse(word, true, found);
     }
-    return kind == '/' || PROBLEM(in->trouble, "a comment never ends");
-}
-
-// Without its underscores; "" at the end of the file.
-static bool next_word(scanner *in, char word[MAX_WORD + 1])
-{
-    int byte = next(in);
-    for (; isspace(byte) || byte == '/'; byte = next(in)) {
-        if (byte == '/' && !skip_comment(in)) {
-            return false;
-        }
-    }
-    size_t length = 0;
-    for (; byte != EOF && !isspace(byte) && byte != '/'; byte = getc_unlocked(in->stream)) {
-        if (!isprint(byte)) {
-            return PROBLEM(in->trouble, "byte 0x%02x is not ASCII text", (unsigned)byte);
-        }
-        if (length == MAX_WORD) {
-            return PROBLEM(in->trouble, "a word is too long: give one element a word");
-        }
-        if (byte != '_' || length == 0) {
-            word[length++] = (char)byte;
-        }
-    }
-    word[length] = '\0';
-    if (ferror(in->stream) || (byte != EOF && ungetc(byte, in->stream) == EOF)) {
-        return PROBLEM(in->trouble, "can't read: %s", strerror(errno));
-    }
-    return true;
-}
-
-static bool parse_digits(const char *word, uint64_t *value, problem *trouble)
-{
-    const size_t length = strlen(word);
-    const bool is_c = length > 2 && strncmp(word, "0x", 2) == 0 && isxdigit((unsigned char)word[2]);
-    if (length == 0 || strspn(word, "0123456789abcdefABCDEFxXzZ") != length) {
-        return PROBLEM(trouble, "'%s' is not hex (write two's complement, with %%h)", word);
-    }
-    if (strpbrk(word, "xXzZ") != NULL) {
-        return PROBLEM(trouble, "'%s' has %s bits%s", word,
-                       strpbrk(word, "xX") != NULL ? "unknown (x)" : "undriven (z)",
-                       is_c ? ", or a 0x in front, which must go" : "");
-    }
-    if (length > 16) {
-        return PROBLEM(trouble, "'%s' has more than 16 digits", word);
-    }
-    *value = strtoull(word, NULL, 16);
-    return true;
+    return value->whole_length <= 16 ||
+           FAULT(found, word.start, "'%.*s' has more than 16 digits", SHOWN(word));
 }
 
 // A word wider than its type must hold a value of the type, so that dropping its high bits can't
 // hide a missing clamp.
-static bool parse_element(const char *word, qx_type type, int64_t *element, problem *trouble)
+static bool check_width(const number *value, qx_type type, fault *found)
 {
-    uint64_t value = 0;
-    if (!parse_digits(word, &value, trouble)) {
-        return false;
+    const size_t width = value->whole_length * 4;
+    const size_t bits = element_bits(type);
+    if (width <= bits) {
+        return true;
     }
-    const size_t width = strlen(word) * 4;
-    const size_t bits = qx_type_bits(type);
-    if (bits != 0 && width > bits) {
-        const bool is_signed = qx_type_in(type, QX_INTEGER_TYPES) && type != QX_U8;
-        const uint64_t high = value >> (bits - is_signed);
-        const uint64_t ones = UINT64_MAX >> (64 - width) >> (bits - is_signed);
-        if (high != 0 && !(is_signed && high == ones)) {
-            return PROBLEM(trouble, "'%s' is outside %s", word, qx_type_name(type));
-        }
-    }
-    *element = (int64_t)value;
-    return true;
+    const bool is_signed = qx_type_in(type, QX_INTEGER_TYPES) && type != QX_U8;
+    const uint64_t high = value->digits >> (bits - is_signed);
+    const uint64_t ones = UINT64_MAX >> (64 - width) >> (bits - is_signed);
+    return high == 0 || (is_signed && high == ones) ||
+           FAULT(found, value->word.start, "'%.*s' is outside %s", SHOWN(value->word),
+                 qx_type_name(type));
 }
 
-static bool read_words(scanner *in, qx_type type, void *data, bool *given, size_t count)
+static bool read_words(const char *at, const qx_tensor *tensor, void *data, arena *memory,
+                       fault *found)
 {
-    for (uint64_t address = 0;;) {
-        char word[MAX_WORD + 1];
-        if (!next_word(in, word)) {
-            return false;
-        }
-        if (word[0] == '\0') {
-            return true;
-        }
-        if (word[0] == '@') {
-            if (!parse_digits(word + 1, &address, in->trouble)) {
+    const size_t count = qx_elements_of(tensor);
+    bool *given = arena_take(memory, count, sizeof *given);
+    for (uint64_t address = 0; *(at = after(at, SPACES)) != '\0';) {
+        const span word = {at, at + strcspn(at, SPACES)};
+        number value;
+        at = word.end;
+        if (*word.start == '@' && span_length(word) > 1) {
+            if (!parse_word((span){word.start + 1, word.end}, &value, found)) {
                 return false;
             }
-            continue;
-        }
-        if (address >= count) {
-            return PROBLEM(in->trouble, "'%s' lies beyond the output's %zu elements", word, count);
-        }
-        int64_t element = 0;
-        if (given[address] ? PROBLEM(in->trouble, "it is given twice")
-                           : parse_element(word, type, &element, in->trouble)) {
-            qx_store_element(type, data, (size_t)address, element);
+            address = value.digits;
+        } else if (address >= count) {
+            return FAULT(found, word.start, "'%.*s' lies beyond the output's %zu elements",
+                         SHOWN(word), count);
+        } else if (given[address] ? FAULT(found, word.start, "it is given twice")
+                                  : parse_word(word, &value, found) &&
+                                        check_width(&value, tensor->type, found)) {
+            qx_store_element(tensor->type, data, (size_t)address, (int64_t)value.digits);
             given[address++] = true;
         } else {
-            problem_locate(in->trouble, "element %zu", (size_t)address);
+            problem_locate(&found->cause, "element %zu", (size_t)address);
             return false;
         }
     }
+    const bool *missing = memchr(given, false, count);
+    return missing == NULL ||
+           FAULT(found, NULL, "element %zu of %zu is missing", (size_t)(missing - given), count);
 }
 
 bool read_hex_memory(FILE *stream, const qx_tensor *tensor, void *data, size_t *line, arena *memory,
                      problem *trouble)
 {
-    const size_t count = qx_elements_of(tensor);
-    bool *given = arena_take(memory, count, sizeof *given);
-    scanner in = {text_decode_stream(stream, memory, trouble), 1, trouble};
-    if (in.stream == NULL) {
-        *line = 0;
+    file_bytes text;
+    *line = 0;
+    if (!text_read_stream(stream, memory, &text, trouble) ||
+        !text_decode(text.data, text.size, memory, &text, trouble)) {
         return false;
     }
-    const bool good = read_words(&in, tensor->type, data, given, count);
-    fclose(in.stream);
-    if (!good) {
-        *line = in.line;
-        return false;
+    fault found = {0};
+    if (refuse_zero_byte(&text, &found) && blank_comments(text.data, &found) &&
+        read_words(text.data, tensor, data, memory, &found)) {
+        return true;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (!given[i]) {
-            *line = 0;
-            return PROBLEM(trouble, "element %zu of %zu is missing", i, count);
-        }
-    }
-    return true;
+    *trouble = found.cause;
+    *line = found.at != NULL ? line_of(text.data, found.at) : 0;
+    return false;
 }

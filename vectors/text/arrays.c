@@ -2,8 +2,8 @@
 #include "arrays.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
-#include "labels.h"
 #include "line_kinds.h"
 
 #define MAX_LISTED 6
@@ -19,7 +19,6 @@ typedef struct finder {
     const char *prose;  // where the words since the last values or statement start, or NULL
     const char *header; // their last line
     doubt prose_doubt;  // about those words
-    span title;         // one of their lines, such as "Output 2", that only the values can clear
     text_array now;     // the array that may still get rows
     bool bracketed;     // that array
     bool labelled_rows; // its label has values on the same line
@@ -64,6 +63,11 @@ static bool starts_with(const char *at, span label)
     return strncmp(at, label.start, span_length(label)) == 0;
 }
 
+static bool has_list(const char *line)
+{
+    return line[strcspn(line, "[\n" DIGITS)] == '[';
+}
+
 static bool continues(const finder *in, const piece *next)
 {
     if (in->now.values.start == NULL || next->bracketed != in->bracketed) {
@@ -80,26 +84,41 @@ static bool continues(const finder *in, const piece *next)
            starts_with(next->label.start, in->now.name);
 }
 
+// Notes the lines in `skipped`, a part of the text that gave the array no values, with its label.
+static void note_lost_rows(const finder *in, text_array *array, span skipped)
+{
+    const span label = array->name;
+    for (const char *line = skipped.start; span_length(label) != 0 && line < skipped.end;
+         line = after(line + strcspn(line, "\n"), "\n")) {
+        const char *at = after(line, BLANKS OPENERS);
+        if (at >= skipped.end || strncasecmp(at, label.start, span_length(label)) != 0) {
+            continue;
+        }
+        at += span_length(label);
+        const char *sign = after(*at == '[' ? after(at, "[]" DIGITS) : at, BLANKS "\"'");
+        const bool has_sign = is_among(*sign, ":=");
+        const char *rest = after(sign + has_sign, BLANKS);
+        const bool has_values = rest != at && strcspn(rest, "\n") != 0 && is_row(rest, in->bare_hex);
+        if (has_sign && has_values) {
+            array->faulty_row = array->faulty_row != NULL ? array->faulty_row : line;
+        } else if (has_sign || has_values) { // perhaps only a logger's words under the same tag
+            raise_doubt(&array->unsure, line,
+                        "this line is no row of numbers, but has the label of the values");
+        }
+    }
+}
+
 static void extend_array(finder *in, const piece *next)
 {
     if (span_length(next->label) != 0) {
-        note_lost_rows(&in->now, in->text, (span){in->now.values.end, next->label.start},
-                       in->bare_hex);
-        blank_out(in->text + (in->now.values.end - in->text), next->values.start);
+        const span between = {in->now.values.end, next->label.start};
+        note_lost_rows(in, &in->now, between);
+        blank_out(in->text + (between.start - in->text), next->values.start);
     } else if (in->labelled_rows && !next->bracketed) {
         raise_doubt(&in->now.unsure, next->values.start,
                     "these values may or may not belong to the label above");
     }
     in->now.values.end = next->values.end;
-}
-
-// "Output 2" is no row, nor a label with the first value, above rows of another length than 1 or 2.
-static void judge_title(finder *in, span first_row)
-{
-    if (in->title.start != NULL &&
-        (most_values(first_row) <= 1 || most_values(first_row) == most_values(in->title))) {
-        raise_doubt(&in->prose_doubt, in->title.start, MAY_BE_ROW);
-    }
 }
 
 static void open_array(finder *in, const piece *first, const description *stated)
@@ -111,11 +130,18 @@ static void open_array(finder *in, const piece *first, const description *stated
                            .header = span_length(first->label) == 0 ? in->header : NULL};
     in->bracketed = first->bracketed;
     in->labelled_rows = first->same_line;
-    judge_title(in, first->values);
-    // A line above can be a faulty row only if it starts as these values do, noise aside.
+    if (in->header != NULL) {
+        const span header = {in->header, in->header + strcspn(in->header, "\n")};
+        if (!first->bracketed && may_be_row(header, count_words(first->values), in->bare_hex)) {
+            raise_doubt(&in->prose_doubt, in->header, MAY_BE_ROW);
+        }
+        for (const char *at = in->header; at != in->text && at[-1] == ' '; at--) {
+            in->now.header_indent++;
+        }
+    }
+    // A line above can be a faulty row only if it starts as these values do.
     const char *suspect = in->prose_doubt.at;
-    if (suspect != NULL && (first->bracketed ? *after_noise(suspect) == *first->values.start
-                                             : starts_with(suspect, first->label))) {
+    if (suspect != NULL && (first->bracketed ? has_list(suspect) : starts_with(suspect, first->label))) {
         in->now.unsure = in->prose_doubt;
     }
     if (first->index != 0 && first->index != SIZE_MAX) {
@@ -140,19 +166,19 @@ static void add_values(finder *in, span label, span values, const description *s
     in->next_index = next.index + 1;
     in->prose = in->header = NULL;
     in->prose_doubt = (doubt){0};
-    in->title = (span){0};
 }
 
 static void add_prose(finder *in, span line)
 {
-    const bool resembles = resembles_values(line, in->bare_hex);
-    if (resembles && in->title.start == NULL && is_numbered_title(line)) {
-        in->title = line;
-    } else if (resembles) {
+    const bool resembles = may_be_row(line, 0, in->bare_hex);
+    // "Output 1" may be a title, but hardly above "Output 2".
+    const bool repeats = in->header != NULL && may_be_row(line, 1, in->bare_hex) &&
+                         may_be_row((span){in->header, in->header + strcspn(in->header, "\n")}, 1, in->bare_hex);
+    if (resembles || repeats) {
         raise_doubt(&in->prose_doubt, line.start, MAY_BE_ROW);
     }
     if (in->now.values.start != NULL &&
-        (in->bracketed ? resembles && *after_noise(line.start) == '['
+        (in->bracketed ? resembles && has_list(line.start)
                        : resembles || span_length(in->now.name) == 0)) {
         raise_doubt(&in->now.unsure, line.start, MAY_BE_ROW);
     }
@@ -272,20 +298,6 @@ static bool choose(finder *in)
                in->arrays, in->listed, more);
 }
 
-static bool check_labelled_lines(const finder *in, text_array *array)
-{
-    if (span_length(array->name) == 0) {
-        return true;
-    }
-    const char *end = array->values.end;
-    note_lost_rows(array, in->text, (span){in->text, array->name.start}, in->bare_hex);
-    note_lost_rows(array, in->text, (span){end, end + strlen(end)}, in->bare_hex);
-    return array->faulty_row == NULL ||
-           FAULT(in->found, array->faulty_row,
-                 "this line has the label '%.*s', but is no row of numbers: mend or remove it",
-                 SHOWN(array->name));
-}
-
 bool find_array(char *text, const char *name, bool bare_hex, text_array *array, bool *several,
                 fault *found)
 {
@@ -305,8 +317,15 @@ bool find_array(char *text, const char *name, bool bare_hex, text_array *array, 
         }
     }
     close_array(&in);
-    judge_title(&in, (span){text, text});
     *array = in.arrays != 0 ? in.chosen : (text_array){.unsure = in.prose_doubt};
     *several = in.arrays > 1;
-    return choose(&in) && check_labelled_lines(&in, array);
+    if (!choose(&in)) {
+        return false;
+    }
+    note_lost_rows(&in, array, (span){text, array->name.start});
+    note_lost_rows(&in, array, (span){array->values.end, text + strlen(text)});
+    return array->faulty_row == NULL ||
+           FAULT(found, array->faulty_row,
+                 "this line has the label '%.*s', but is no row of numbers: mend or remove it",
+                 SHOWN(array->name));
 }

@@ -21,7 +21,9 @@ typedef struct text_array {
     span values;
     description stated;
     const char *header;     // the line of words above unlabelled values, or NULL
+    size_t header_indent;
     const char *faulty_row; // a line with its label and not only numbers, or NULL
+    bool is_csv;
     doubt unsure;
 } text_array;
 
@@ -41,5 +43,14 @@ bool read_arguments(span text, description *stated, fault *found);
 
 // Reads a first line such as "# tensor: i8 [2, 3]". False if there is none.
 bool read_type_comment(const char *text, description *stated);
+
+// Names a format that would be misread, such as Intel HEX or a dump with offsets, and is false.
+bool refuse_other_formats(const char *text, fault *found);
+
+// As a Xilinx .coe file may.
+bool states_radix_16(const char *text);
+
+// Where the text suggests that bare digits are hex, or its start if the path does; else NULL.
+const char *hint_of_hex(const char *text, const char *path);
 
 #endif

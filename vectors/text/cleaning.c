@@ -1,9 +1,16 @@
-// Takes comments, log prefixes and typography out of a text.
+// Takes comments and typography out of a text.
 #include "cleaning.h"
 
 #define SPREADSHEET_ERRORS "N DIV VALUE REF NAME NUM NULL"
 
-static void respell_unicode(char *text)
+bool refuse_zero_byte(const file_bytes *text, fault *found)
+{
+    const char *zero = memchr(text->data, '\0', text->size);
+    return zero == NULL ||
+           FAULT(found, zero, "there is a zero byte: this is binary, or UTF-16 without a byte order mark");
+}
+
+void respell_unicode(char *text)
 {
     static const struct {
         const char *spelled;
@@ -60,17 +67,12 @@ static bool opens_values(const char *text, const char *brace)
     return brace == text || is_among(brace[-1], "=,{]");
 }
 
-bool clean_text(char *text, arena *memory, log_style *style, fault *found)
+bool blank_comments(char *text, fault *found)
 {
-    respell_unicode(text);
-    *style = survey_log(text, memory);
-    blank_out(text, text + log_prefix_length(text, style));
     size_t open_braces = 0;
-    for (char *at = text; *(at += strcspn(at, "\n#/{}`")) != '\0'; at++) {
+    for (char *at = text; *(at += strcspn(at, "#/{}`")) != '\0'; at++) {
         const char *end = at;
-        if (*at == '\n') {
-            end = at + 1 + log_prefix_length(at + 1, style);
-        } else if (*at == '#') {
+        if (*at == '#') {
             end = after_hash(text, at, open_braces);
             open_braces += end != at && is_among(*end, BLANKS) && open_braces == 0;
         } else if (*at == '{') {

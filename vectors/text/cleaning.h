@@ -1,8 +1,8 @@
-// Taking comments and log prefixes out of a text, and what those prefixes told.
+// Taking comments and log prefixes out of a text. Every line keeps its number.
 #ifndef TEXT_CLEANING_H
 #define TEXT_CLEANING_H
 
-#include "vectors/arena.h"
+#include "vectors/whole_file.h"
 #include "words.h"
 
 // The 3 of a line that starts "[3] 5": a time or an index.
@@ -11,27 +11,25 @@ typedef struct line_number {
     uint64_t value;
 } line_number;
 
-// What the lines of a text show together, and one alone can't.
-typedef struct log_style {
-    bool has_uptimes;       // such as "[  1.234]"
-    bool comma_leads_value; // in "12:00:01,250", since elsewhere it has other than 3 digits
-    bool comma_is_fraction; // since elsewhere a zero follows it
-    bool dash_is_sign;      // in "12:00:01 - 5", since other lines have a value and no dash
+// What the prefixes told.
+typedef struct log_notes {
     line_number *numbers;
     size_t number_count;
     doubt unsure;
-} log_style;
+} log_notes;
 
-log_style survey_log(const char *text, arena *memory);
+// False if the text has one.
+bool refuse_zero_byte(const file_bytes *text, fault *found);
 
-// Of the timestamps and log levels that start a line. Adds the line's number and doubt to `style`.
-size_t log_prefix_length(const char *line, log_style *style);
+// Gives Unicode's minus signs, spaces and quotes their ASCII.
+void respell_unicode(char *text);
+
+// Blanks out what terminals and loggers put before a line. A tag such as "main:" stays, as a label.
+log_notes blank_log_prefixes(char *text, arena *memory);
 
 // Refuses or doubts the numbers of the lines with these values, if they are indices out of turn.
-bool check_line_numbers(const log_style *style, span values, doubt *unsure, fault *found);
+bool check_line_numbers(const log_notes *notes, span values, doubt *unsure, fault *found);
 
-// Blanks out comments and log prefixes, and respells Unicode's minus signs, spaces and quotes.
-// Every line keeps its number.
-bool clean_text(char *text, arena *memory, log_style *style, fault *found);
+bool blank_comments(char *text, fault *found);
 
 #endif

@@ -28,7 +28,7 @@ const char *after_cast(const char *at, qx_type *type)
         *type = *end == ')' ? *type : QX_ABSENT;
         return *type != QX_ABSENT ? after(end + 1, BLANKS) : at;
     }
-    if (strncmp(at, "np.", 3) == 0 && *name_at(at + 3).end == '(') {
+    if (*at == 'n' && strncmp(at, "np.", 3) == 0 && *name_at(at + 3).end == '(') {
         *type = type_named(name_at(at + 3));
     }
     return *type != QX_ABSENT ? name_at(at + 3).end : at;

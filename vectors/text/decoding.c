@@ -4,10 +4,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "vectors/tensor_text.h"
+
+#define TOO_LARGE "is larger than the limit of %zu MiB for text"
 
 static const char *wide_encoding(const char *bytes, size_t size)
 {
@@ -17,8 +19,7 @@ static const char *wide_encoding(const char *bytes, size_t size)
     }
     const bool marked =
         size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
-    // Without a zero byte, the mark is the noise of a serial line.
-    return marked && (size == 2 || memchr(bytes, '\0', size) != NULL) ? "UTF-16" : NULL;
+    return marked ? "UTF-16" : NULL;
 }
 
 static bool convert(const char *encoding, const char *bytes, size_t size, arena *memory,
@@ -72,6 +73,9 @@ static void make_plain(file_bytes *text)
 
 bool text_decode(const char *bytes, size_t size, arena *memory, file_bytes *text, problem *trouble)
 {
+    if (size > TEXT_MAX_BYTES) {
+        return PROBLEM(trouble, TOO_LARGE, TEXT_MAX_BYTES >> 20);
+    }
     const char *encoding = wide_encoding(bytes, size);
     if (encoding == NULL) {
         *text = (file_bytes){arena_take(memory, size + 1, 1), size};
@@ -83,31 +87,31 @@ bool text_decode(const char *bytes, size_t size, arena *memory, file_bytes *text
     return true;
 }
 
-static bool copy_stream(FILE *from, FILE *to, problem *trouble)
+bool text_read_stream(FILE *stream, arena *memory, file_bytes *file, problem *trouble)
 {
-    char piece[1 << 14];
-    for (size_t total = 0; !feof(from);) {
-        const size_t size = fread(piece, 1, sizeof piece, from);
-        if (ferror(from) || fwrite(piece, 1, size, to) != size) {
-            return PROBLEM(trouble, "can't read: %s", strerror(errno));
-        }
-        total += size;
-        if (total > TEXT_MAX_BYTES) {
-            return PROBLEM(trouble, "is larger than the limit of %zu MiB", TEXT_MAX_BYTES >> 20);
+    struct stat status;
+    const bool sized = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
+    *file = (file_bytes){0};
+    for (size_t room = sized ? (size_t)status.st_size : 1 << 16; room <= TEXT_MAX_BYTES;
+         room = 2 * room + (room == 0)) {
+        char *data = arena_take(memory, room + 1, 1);
+        memcpy(data, file->size != 0 ? file->data : "", file->size);
+        file->data = data;
+        file->size += fread(data + file->size, 1, room + 1 - file->size, stream);
+        if (file->size <= room) {
+            return !ferror(stream) || PROBLEM(trouble, "can't read: %s", strerror(errno));
         }
     }
-    return true;
+    return PROBLEM(trouble, TOO_LARGE, TEXT_MAX_BYTES >> 20);
 }
 
 FILE *text_decode_stream(FILE *stream, arena *memory, problem *trouble)
 {
-    file_bytes saved = {0};
-    file_bytes text = {0};
-    FILE *copy = open_memstream(&saved.data, &saved.size);
+    arena passing = {0};
+    file_bytes text;
     problem_write(trouble, "there is no memory to read it");
-    bool good = copy != NULL && copy_stream(stream, copy, trouble);
-    good = copy != NULL && fclose(copy) == 0 && good &&
-           text_decode(saved.data, saved.size, memory, &text, trouble);
-    free(saved.data);
+    const bool good = text_read_stream(stream, &passing, &text, trouble) &&
+                      text_decode(text.data, text.size, memory, &text, trouble);
+    arena_clear(&passing);
     return good ? fmemopen(text.data, text.size, "r") : NULL;
 }

@@ -1,6 +1,8 @@
 // What a line is: a row of values, a label or declaration before some, or only words.
 #include "line_kinds.h"
 
+#include <stdlib.h>
+
 #include "arrays.h"
 #include "number.h"
 
@@ -43,67 +45,6 @@ bool is_gdb_value(const char *at)
     return *at == '$' && is_digit(at[1]) && strncmp(after(at + 1, DIGITS), " = ", 3) == 0;
 }
 
-static bool is_control(char c)
-{
-    return ((unsigned char)c < ' ' && c != '\0' && !is_among(c, SPACES)) || c == '\x7f';
-}
-
-const char *after_noise(const char *at)
-{
-    while (is_control(*at) || (unsigned char)*at > 0x7f) {
-        at++;
-    }
-    return at;
-}
-
-// A number with something stuck to its front, or what noise has left of one.
-static bool is_damaged_value(span word)
-{
-    bool letters = false;
-    bool noise = false;
-    for (const char *at = word.start; at < word.end; at++) {
-        letters |= is_letter(*at) && !(at > word.start && is_digit(at[-1])); // not 1e5 or 0x
-        noise |= is_control(*at) || strncmp(at, "\ufffd", 3) == 0 || strncmp(at, "\u2e2e", 3) == 0;
-    }
-    const char *rest = after_noise(word.start);
-    number parsed;
-    if (rest != word.start && number_parse((span){rest, word.end}, false, &parsed)) {
-        return true;
-    }
-    const bool signed_noise =
-        is_among(*word.start, "+-") && after_noise(word.start + 1) != word.start + 1;
-    return is_digit(word.end[-1]) ? noise || (!letters && !is_digit(*word.start))
-                                  : !letters && (noise || signed_noise);
-}
-
-// The word before the count that ends a title; empty if the line is no such title.
-static span counted_word(span line)
-{
-    const span none = {line.start, line.start};
-    span before = none;
-    for (const char *at = line.start; at < line.end;) {
-        const span word = word_at(at);
-        const char *next = after(word.end, " ");
-        if (after(at, DIGITS) == word.end && word.end != at) {
-            return after(next, BLANKS ",;") >= line.end ? before : none;
-        }
-        if (next == word.end || is_value(word, false) || is_damaged_value(word) ||
-            span_among(word, MISSING_VALUES) ||
-            (span_length(word) == 2 && after(at, HEX_DIGITS) == word.end && at == line.start)) {
-            return none;
-        }
-        before = word;
-        at = next;
-    }
-    return none;
-}
-
-bool is_numbered_title(span line)
-{
-    const span word = counted_word(line);
-    return span_length(word) > 1 && is_letter(*word.start);
-}
-
 bool is_row(const char *at, bool bare_hex)
 {
     at = after(at, BLANKS ",;\"");
@@ -119,38 +60,54 @@ bool is_row(const char *at, bool bare_hex)
     return is_digit(*digit) || full_width || (*at == '#' && span_among(word, MISSING_VALUES));
 }
 
-bool resembles_values(span line, bool bare_hex)
+// What noise on a line leaves of a value: a control character, U+FFFD, or a number with signs stuck
+// to its front.
+static bool is_damaged(span word)
 {
-    if (span_among(counted_word(line), COUNTED_THINGS)) {
-        return false;
+    bool has_letters = false;
+    for (const char *at = word.start; at < word.end; at++) {
+        if ((unsigned char)*at < ' ' || strncmp(at, "\ufffd", 3) == 0) {
+            return true;
+        }
+        has_letters |= is_letter(*at);
     }
+    const char last = word.end[-1 - (word.end[-1] == '.' && span_length(word) > 1)];
+    return !has_letters && !is_digit(*word.start) && is_digit(last);
+}
+
+bool may_be_row(span line, size_t columns, bool bare_hex)
+{
     size_t words = 0;
-    size_t numbers = 0;
+    size_t values = 0;
     size_t hex_bytes = 0;
-    size_t columns = 0; // such as c0 and c1
-    bool telling = false;
-    bool labelled = false; // the last word
+    size_t headings = 0; // such as c0 and c1
+    bool ends_in_value = false;
+    bool among_values = false;
+    span before = {line.start, line.start};
     for (const char *at = line.start; at < line.end; at++) {
         const span word = word_at(at);
-        if (word.end != at) {
-            const bool numeric = is_value(word, bare_hex);
-            const char *next = after(word.end, " \"");
-            words++;
-            numbers += numeric;
-            hex_bytes += span_length(word) % 2 == 0 && after(at, HEX_DIGITS) == word.end;
-            columns += span_length(word) == 2 && is_digit(at[1]);
-            telling |= numeric && (next >= line.end || (words > 1 && *next == '\t'));
-            telling |=
-                numeric && at > line.start && is_among(at[-1], ",;") && is_among(*next, ",;");
-            telling |= words <= 2 && next >= line.end && span_among(word, MISSING_VALUES " - -- ?");
-            telling |=
-                !numeric && (words == 1 || (words == 2 && labelled)) && is_damaged_value(word);
-            labelled = is_among(word.end[-1], ":=");
-            at = word.end;
+        if (word.end == at) {
+            continue;
         }
+        const bool numeric = is_value(word, bare_hex);
+        if (!numeric && words < 2 && (words == 0 || before.end[-1] == ':') && is_damaged(word)) {
+            return true;
+        }
+        ends_in_value = numeric ? !span_among(before, COUNTED_THINGS)
+                                : span_among(word, MISSING_VALUES " - -- ?");
+        values += ends_in_value;
+        among_values |= ends_in_value && !numeric && words != 0 && is_value(before, bare_hex);
+        among_values |= numeric && words != 0 && is_among(at[-1], ",;\t") && !is_among(*word.end, " ");
+        words++;
+        hex_bytes += span_length(word) % 2 == 0 && after(at, HEX_DIGITS) == word.end;
+        headings += span_length(word) == 2 && is_digit(at[1]);
+        before = word;
+        at = word.end;
     }
-    return telling || 2 * numbers > words ||
-           (words != 0 && hex_bytes == words && (words == 1 || columns != words));
+    return 2 * values > words ||
+           (words != 0 && hex_bytes == words && (words == 1 || headings != words)) ||
+           (ends_in_value && (words == columns || words == columns + 1)) ||
+           among_values;
 }
 
 bool opens_list(const char *at)
@@ -189,6 +146,9 @@ const char *after_head(span line, bool bare_hex)
             return at;
         }
         word = is_name_part(*at) && (is_apart || !is_name_part(at[-1])) ? at : word;
+        if (is_digit(*at) && at[1] == ':' && strspn(at + 2, DIGITS) == 2 && at[4] == ':') {
+            at += strspn(at, DIGITS ":+") - 1; // a time of day
+        }
         const bool is_sign = is_among(*at, "=:") && !span_among(name_at(word), "shape");
         const char *values = is_sign ? values_after(at, bare_hex) : NULL;
         if (values != NULL) {
@@ -197,3 +157,42 @@ const char *after_head(span line, bool bare_hex)
     }
     return NULL;
 }
+
+span last_name(span label)
+{
+    while (label.end > label.start && !is_name_part(label.end[-1])) {
+        label.end--;
+    }
+    span name = {label.end, label.end};
+    while (name.start > label.start &&
+           (is_name_part(name.start[-1]) || is_among(name.start[-1], "-./"))) {
+        name.start--;
+    }
+    return name;
+}
+
+span trimmed(span text)
+{
+    while (text.start < text.end && is_among(*text.start, SPACES OPENERS)) {
+        text.start++;
+    }
+    while (text.end > text.start && is_among(text.end[-1], SPACES "\"'=:")) {
+        text.end--;
+    }
+    return text;
+}
+
+size_t take_index(span *label)
+{
+    const char *digits = label->end;
+    while (digits > label->start && digits[-1] != '[') {
+        digits--;
+    }
+    if (digits == label->start || !is_digit(*digits) || after(digits, DIGITS) != label->end - 1 ||
+        label->end[-1] != ']') {
+        return SIZE_MAX;
+    }
+    label->end = digits - 1;
+    return strtoull(digits, NULL, 10);
+}
+

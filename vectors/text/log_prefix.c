@@ -1,198 +1,178 @@
-// What serial monitors and loggers put in front of a line. A tag such as "main:" stays, as a label.
+// What serial monitors and loggers put in front of a line.
 #include <stdlib.h>
 
 #include "cleaning.h"
 
-// What follows the pattern at `at`, or NULL. In it, 9 is one digit and # is one or more.
-static const char *match(const char *at, const char *pattern)
+#define LONGEST_PREFIX 160
+#define EARLIEST_TIME 16 // a lower first number in brackets is more likely an index
+
+#define CLOCK "[0-9]+:[0-9]{2}:[0-9]{2}"
+#define TIME CLOCK "([.:][0-9]+)?(Z|[-+][0-9]{2}:?[0-9]{2}| [AP]M)?"
+#define DATE "[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}"
+#define DAY "(" DATE "[T ]|[0-9]{2}-[0-9]{2} |[A-Z][a-z]{2} [ 0-9][0-9] )?"
+#define LOGCAT_IDS "( +[0-9]+ +[0-9]+ [VDIWEF] | +[0-9]+-[0-9]+ +[^ ]+ +[^ ]+ +[VDIWEF] )"
+
+// A prefix is any number of these.
+static const char stamps[] =
+    "^(" DAY TIME LOGCAT_IDS "?"                  // Arduino IDE, PlatformIO, syslog, logcat
+    "|" DAY CLOCK ",([0-9]{3}[ \t]|[0-9]+ *([|:>]|->))|" DATE          // Python
+    "|\\[[^][]*" CLOCK "[^][]*\\]|\\[" DATE "\\]" // minicom, Tera Term, Zephyr
+    "|[EWIDV] \\(([0-9]+|" TIME ")\\)"            // ESP-IDF
+    "|[IW][0-9]{4} " TIME " +[0-9]+ [^] ]+\\]" // TensorFlow's and Abseil's
+    "|\\[[EWIDV]\\]|\\[[^][ ]+\\.[a-z]+:[0-9]+\\]" // Arduino-ESP32
+    "|\\[(INFO|[Ii]nfo|DEBUG|[Dd]ebug) *\\]|<(inf|dbg|wrn|err|info|debug)>"
+    "|[0-9]{1,2}> "                     // SEGGER RTT
+    "|0x[0-9a-f]+( <[^>]*>)?:\t"      // gdb's x
+    // The banners of PuTTY, PlatformIO, minicom, J-Link and the ESP32's boot ROM.
+    "|=~=~=.*=~=|(--- (Terminal|Miniterm|esp-idf-monitor|idf_monitor)|Welcome to minicom|J-Link ).*"
+    "|(rst:0x[0-9a-f]+ \\(|configsip:|SPIWP:|clk_drv:|mode:[DQ](IO|OUT),|load:0x[0-9a-f]+,len:).*"
+    "|ho [0-9]+ tail [0-9]+ room [0-9]+$|entry 0x4[0-9a-f]{7}$"
+    "|[0-9]+((x|\u00d7)[0-9]+)+ [a-z0-9 ]*(matrix|array|vector)$)"; // MATLAB's size
+
+typedef struct log_reader {
+    regex_t stamps;
+    bool has_uptimes;
+    bool comma_is_fraction; // in "12:00:01,250,7", since on some line a zero follows it
+    bool comma_leads_value; // since on some line it has other than 3 digits
+    const char *comma;      // the first that may be either
+    const char *dash;       // the first in "12:00:01 - 5"
+    bool lacks_dash;        // some line does, so the dash may be a sign
+    log_notes notes;
+} log_reader;
+
+// "[  1.234]" or "[3]" before something else. Alone it is data, unless lines above had one.
+static const char *after_uptime(log_reader *in, const char *line, const char *open)
 {
-    for (; *pattern != '\0'; pattern++) {
-        if (*pattern == '9' || *pattern == '#' ? !is_digit(*at) : *at != *pattern) {
-            return NULL;
+    const char *digits = after(open + 1, " ");
+    const char *whole = after(digits, DIGITS);
+    const char *close = *whole == '.' ? after(whole + 1, DIGITS) : whole;
+    if (whole == digits || *close != ']') {
+        return NULL;
+    }
+    const char *next = after(close + 1, BLANKS);
+    const bool before_list = *next == '[' && !is_letter(next[1]) && close - whole < 4;
+    const bool alone = *next == '\0' || is_among(*next, "\n#/}") || before_list;
+    if (is_among(*next, ",;])=") || (alone && !(in->has_uptimes && open == line))) {
+        return NULL;
+    }
+    in->has_uptimes = true;
+    if (close == whole) {
+        in->notes.numbers[in->notes.number_count++] =
+            (line_number){line, strtoull(digits, NULL, 10)};
+    }
+    return close + 1;
+}
+
+static const char *after_separator(log_reader *in, const char *stamp)
+{
+    if (*stamp == ',' && stamp[-3] == ':') {
+        const char *end = after(stamp + 1, DIGITS);
+        in->comma_leads_value |= (end - stamp != 4 && !is_among(*end, BLANKS)) || *end == '.';
+        in->comma = in->comma != NULL ? in->comma : stamp;
+        stamp = in->comma_is_fraction && end - stamp == 4 ? end : stamp;
+    }
+    const char *at = after(stamp, BLANKS);
+    if (at[0] == '-' && at[1] == ' ') {
+        in->dash = in->dash == NULL && is_digit(at[2]) ? at : in->dash;
+        return at + 1;
+    }
+    in->lacks_dash |= is_digit(*at);
+    return is_among(at[0], "-=") && at[1] == '>' ? at + 2 : at + is_among(*at, ">:|,;");
+}
+
+static const char *after_prefix(log_reader *in, const char *line, const char *line_end)
+{
+    const char *reach = line_end - line > LONGEST_PREFIX ? line + LONGEST_PREFIX : line_end;
+    for (const char *end = line;;) {
+        const char *at = after(end, BLANKS);
+        const char *stamp = end == line && *at == '[' ? after_uptime(in, line, at) : NULL;
+        // Most lines go on with a number, which no pattern needs to see.
+        const char *digits_end = after(at + (*at == '-'), DIGITS);
+        const bool is_value = digits_end == line_end || is_among(*digits_end, ".,; \t");
+        if (stamp == NULL && !is_value && at < reach) {
+            stamp = pattern_find(&in->stamps, (span){at, reach}).end;
         }
-        at = *pattern == '#' ? after(at, DIGITS) : at + 1;
+        if (stamp == NULL && end != line && span_among(name_at(at), "info debug")) {
+            stamp = name_at(at).end;
+        }
+        if (stamp == NULL) {
+            return end;
+        }
+        end = after_separator(in, stamp);
     }
-    return at;
 }
 
-static const char *optional(const char *at, const char *pattern)
+// Respells a logger's tag, "[app] 5" or Arduino-ESP32's "loop(): [app] 5", as the label "app:".
+static void respell_tag(char *rest)
 {
-    const char *end = match(at, pattern);
-    return end != NULL ? end : at;
+    const char *function = name_at(after(rest, BLANKS)).end;
+    const char *open = strncmp(function, "(): ", 4) == 0 ? function + 4 : after(rest, BLANKS);
+    const span tag = *open == '[' && is_letter(open[1]) ? name_at(open + 1) : (span){open, open};
+    if (tag.end != open && strncmp(tag.end, "] ", 2) == 0 && !span_among(tag, "nan inf") &&
+        is_digit(tag.end[2 + (tag.end[2] == '-')])) {
+        blank_out(rest, tag.start);
+        rest[tag.end - rest] = ':';
+    }
 }
 
-// Python and Zephyr write a second's fraction as ",123", but in CSV that is the first value.
-static const char *after_comma_fraction(const char *comma, bool dated, log_style *style)
+log_notes blank_log_prefixes(char *text, arena *memory)
 {
-    const char *end = match(comma, ",#");
-    if (end == NULL) {
-        return comma;
+    log_reader in = {.comma_is_fraction = find_once(CLOCK ",0[0-9]{2},", text) != NULL};
+    size_t numbered = 0;
+    for (const char *at = text; (at = strchr(at, ']')) != NULL; at += strcspn(at, "\n")) {
+        numbered++;
     }
-    const char *next = after(end, BLANKS);
-    if (is_among(*next, "]):|>") || match(next, "->") != NULL) {
-        return end;
+    in.notes.numbers = arena_take(memory, numbered, sizeof *in.notes.numbers);
+    pattern_compile(&in.stamps, stamps, 0);
+    for (char *line = text; *line != '\0';) {
+        char *end = line + strcspn(line, "\n");
+        char *rest = line + (after_prefix(&in, line, end) - line);
+        blank_out(line, rest);
+        respell_tag(rest);
+        line = end + (*end == '\n');
     }
-    if (style->comma_leads_value || style->comma_is_fraction) {
-        return style->comma_leads_value ? comma : end;
-    }
-    const bool in_thousandths = (end - comma - 1) % 3 == 0;
-    const bool before_words =
-        (next != end || *next == 'Z') && is_letter(*next) && !span_among(name_at(next), "nan inf");
-    if (in_thousandths && (before_words || *next == '[' || match(next, "- ") != NULL)) {
-        return end;
-    }
-    const bool in_csv = is_among(*next, ",\n") || *next == '\0';
-    if (in_csv ? in_thousandths : !(dated && in_thousandths)) {
-        raise_doubt(&style->unsure, comma,
+    regfree(&in.stamps);
+    if (in.comma != NULL && !in.comma_leads_value && !in.comma_is_fraction) {
+        raise_doubt(&in.notes.unsure, in.comma,
                     "the digits after the time's comma may be a value or a fraction of a second "
                     "(write 12:00:01.250)");
     }
-    return in_thousandths && !in_csv ? end : comma;
+    if (in.dash != NULL && in.lacks_dash) {
+        raise_doubt(&in.notes.unsure, in.dash, "the dash after the time may be a minus sign");
+    }
+    return in.notes;
 }
 
-static const char *after_time(const char *at, bool dated, log_style *style)
+// Times never fall. Indices also start at 0 or 1, and rise by 1 or by the values of a line.
+bool check_line_numbers(const log_notes *notes, span values, doubt *unsure, fault *found)
 {
-    const char *seconds = match(at, "#:99:99");
-    if (seconds == NULL) {
-        return NULL;
+    const line_number *last = NULL;
+    size_t last_count = 0;
+    size_t steps_in_turn = 0;
+    bool are_indices = false;
+    for (size_t i = 0; i < notes->number_count && values.start != NULL; i++) {
+        const line_number *next = &notes->numbers[i];
+        const char *end = next->line + strcspn(next->line, "\n");
+        const size_t count = count_words((span){next->line > values.start ? next->line : values.start,
+                                                end < values.end ? end : values.end});
+        if (count == 0) {
+            continue;
+        }
+        are_indices |= last == NULL ? next->value < EARLIEST_TIME : steps_in_turn > 1;
+        if (last != NULL && next->value < last->value + (are_indices && last->value < EARLIEST_TIME)) {
+            return FAULT(found, next->line,
+                         "the number in brackets may be an index, and is out of order: put the "
+                         "lines in order, or remove those numbers");
+        }
+        const uint64_t step = last != NULL ? next->value - last->value : next->value;
+        const bool in_turn = step <= 1 || step == last_count;
+        if (are_indices && !in_turn) {
+            raise_doubt(unsure, next->line,
+                        "the number in brackets may be an index, and then a line before it is lost");
+        }
+        steps_in_turn += last != NULL && in_turn && count == 1 && step != 0;
+        last = next;
+        last_count = count;
     }
-    at = optional(optional(seconds, ".#"), ":999");
-    if (at == seconds) {
-        at = after_comma_fraction(at, dated, style);
-    } else if (match(at, ",999]") != NULL) {
-        at += 4;
-    }
-    static const char *const zones[] = {"Z", "+99:99", "-99:99", "+9999", "-9999", " AM", " PM"};
-    for (size_t i = 0; i < sizeof zones / sizeof zones[0]; i++) {
-        at = optional(at, zones[i]);
-    }
-    return at;
-}
-
-static const char *after_moment(const char *at, log_style *style)
-{
-    const char *date = match(at, "9999-99-99");
-    if (date == NULL) {
-        return after_time(at, false, style);
-    }
-    const char *time = is_among(*date, "T ") ? after_time(date + 1, true, style) : NULL;
-    return time != NULL ? time : date;
-}
-
-// "[  1.234]" is a time before something else. Alone it is data, unless other lines have such
-// times.
-static const char *after_uptime(const char *inside, bool timed)
-{
-    const char *whole = match(after(inside, " "), "#");
-    const char *end = whole != NULL ? match(optional(whole, ".#"), "]") : NULL;
-    if (end == NULL) {
-        return NULL;
-    }
-    const char next = *after(end, BLANKS);
-    const bool precise = match(whole, ".999") != NULL;
-    const bool alone = next == '\0' || is_among(next, "\n#/}") || (next == '[' && !precise);
-    return is_among(next, ",;])=") || (alone && !timed) ? NULL : end;
-}
-
-static const char *after_level(const char *at)
-{
-    const bool enclosed = *at == '[' || *at == '<';
-    const span level = name_at(at + enclosed);
-    if (*at == '<' ? span_among(level, "inf dbg wrn err") : span_among(level, "info debug")) {
-        return !enclosed ? level.end : is_among(*level.end, "]>") ? level.end + 1 : NULL;
-    }
-    return NULL;
-}
-
-static const char *after_stamp(const char *at, bool first, bool timed, log_style *style)
-{
-    const char *end = NULL;
-    if (*at == '[') {
-        end = after_moment(at + 1, style);
-        end = end != NULL ? match(end, "]") : first ? after_uptime(at + 1, timed) : NULL;
-    } else if (is_among(*at, "EWIDV") && at[1] == ' ' && at[2] == '(') { // ESP-IDF
-        end = after_time(at + 3, false, style);
-        end = end != NULL ? match(end, ")") : match(at + 3, "#)");
-    } else if (is_digit(*at)) {
-        end = after_moment(at, style);
-        end = end != NULL && is_among(*end, DIGITS ".") ? NULL : end;
-    }
-    return end == NULL && (!first || *at == '[') ? after_level(at) : end;
-}
-
-static const char *after_arrow(const char *stamp, const log_style *style)
-{
-    const char *start = after(stamp, BLANKS);
-    const char *at = optional(optional(start, "->"), "=>");
-    if (match(at, "- ") != NULL && ((at == start && !style->dash_is_sign) || !is_digit(at[2]))) {
-        return at + 1;
-    }
-    return at + is_among(*at, ">:|,;");
-}
-
-// `last_stamp` is where the last one ends, before its arrow; NULL if there is none.
-static const char *after_prefix(const char *line, log_style *style, const char **last_stamp)
-{
-    const bool timed = style->has_uptimes && *line == '[';
-    const char *end = line;
-    *last_stamp = NULL;
-    for (const char *stamp;
-         (stamp = after_stamp(after(end, BLANKS), end == line, timed, style)) != NULL;) {
-        end = after_arrow(stamp, style);
-        *last_stamp = stamp;
-    }
-    return end;
-}
-
-// The digits of a line that starts as "[3]" does; else NULL.
-static const char *number_of(const char *line)
-{
-    const char *open = after(line, BLANKS);
-    const char *digits = *open == '[' ? after(open + 1, " ") : NULL;
-    return digits != NULL && match(digits, "#]") != NULL ? digits : NULL;
-}
-
-// A fraction has as many digits on every line, and only a fraction has leading zeros.
-static void survey_comma(const char *line, size_t *last_length, log_style *style)
-{
-    const char *time = optional(optional(after(line, BLANKS), "9999-99-99 "), "9999-99-99T");
-    const char *digits = match(time, "#:99:99,");
-    if (digits != NULL) {
-        const size_t length = strspn(digits, DIGITS);
-        style->comma_leads_value |=
-            length == 0 || digits[length] == '.' || (*last_length != 0 && length != *last_length);
-        style->comma_is_fraction |= length > 1 && *digits == '0';
-        *last_length = length;
-    }
-}
-
-log_style survey_log(const char *text, arena *memory)
-{
-    log_style style = {0};
-    size_t numbered = 0;
-    size_t fraction_length = 0;
-    for (const char *line = text; *line != '\0'; line = after(line + strcspn(line, "\n"), "\n")) {
-        style.has_uptimes |= *line == '[' && after_uptime(line + 1, false) != NULL;
-        survey_comma(line, &fraction_length, &style);
-        const char *stamp;
-        const char *rest = after(after_prefix(line, &style, &stamp), BLANKS);
-        style.dash_is_sign |= stamp != NULL && match(after(stamp, BLANKS), "- ") == NULL &&
-                              is_digit(rest[*rest == '-']);
-        // Not only at its start, since the end of a comment may yet be blanked out before it.
-        numbered += line[strcspn(line, "]\n")] == ']';
-    }
-    style.unsure = (doubt){0}; // raised before all lines were seen
-    style.numbers = arena_take(memory, numbered, sizeof *style.numbers);
-    return style;
-}
-
-size_t log_prefix_length(const char *line, log_style *style)
-{
-    const char *stamp;
-    const char *end = after_prefix(line, style, &stamp);
-    const char *digits = stamp != NULL ? number_of(line) : NULL;
-    if (digits != NULL) {
-        style->numbers[style->number_count++] = (line_number){line, strtoull(digits, NULL, 10)};
-    }
-    return (size_t)(end - line);
+    return true;
 }

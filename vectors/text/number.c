@@ -1,11 +1,7 @@
 // Numbers in decimal and hex, with C's suffixes.
 #include "number.h"
 
-#include <fenv.h>
-#include <math.h>
 #include <stdlib.h>
-
-#include "vectors/floats.h"
 
 #define MAX_WORD 1100 // the exact decimal of any double fits
 #define MAX_EXACT_POWER 22
@@ -20,7 +16,7 @@ static int hex_value(char c)
 static const char *take_hex(const char *at, number *parsed)
 {
     parsed->form = NUMBER_BITS;
-    for (; hex_value(*at) >= 0 || (*at == '_' && parsed->whole_length != 0); at++) {
+    for (; at < parsed->word.end && (hex_value(*at) >= 0 || (*at == '_' && parsed->whole_length != 0)); at++) {
         if (*at != '_') {
             parsed->too_long |= parsed->digits >> 60 != 0;
             parsed->digits = parsed->digits << 4 | (uint64_t)hex_value(*at);
@@ -143,7 +139,7 @@ bool number_refuse(span word, bool bare_hex, fault *found)
         advice = "stands for values that were left out: print them all, as with "
                  "np.set_printoptions(threshold=sys.maxsize), or use np.save";
     } else if (bare_hex && after(word.start, HEX_DIGITS "xXzZ_") == word.end) {
-        advice = "has unknown (x) or undriven (z) bits";
+        advice = strcspn(word.start, "xX") < span_length(word) ? "has unknown (x) bits" : "has undriven (z) bits";
     } else if (word.end[-1] == ':' && hex_value(*word.start) >= 0) {
         advice = "looks like an index or an address: remove that column";
     } else if (!bare_hex && after(word.start, HEX_DIGITS "_@") == word.end) {
@@ -154,27 +150,7 @@ bool number_refuse(span word, bool bare_hex, fault *found)
     return FAULT(found, word.start, "'%.*s' %s", SHOWN(word), advice);
 }
 
-static bool refuse_range(const number *parsed, qx_type type, fault *found)
-{
-    if (qx_type_in(type, QX_FLOAT_TYPES)) {
-        return FAULT(found, parsed->word.start, "'%.*s' is too large for %s", SHOWN(parsed->word),
-                     qx_type_name(type));
-    }
-    return FAULT(found, parsed->word.start, "'%.*s' is outside %s (%lld..%lld)",
-                 SHOWN(parsed->word), qx_type_name(type), (long long)qx_type_min(type),
-                 (long long)qx_type_max(type));
-}
-
-static double rounded_toward(int direction, const char *text)
-{
-    const int before = fegetround();
-    fesetround(direction);
-    const double value = strtod(text, NULL);
-    fesetround(before);
-    return value;
-}
-
-static double nearest_double(const number *parsed)
+double number_value(const number *parsed)
 {
     static const double powers[MAX_EXACT_POWER + 1] = {
         1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -188,113 +164,4 @@ static double nearest_double(const number *parsed)
     const double size = parsed->exponent < 0 ? (double)parsed->digits / powers[-parsed->exponent]
                                              : (double)parsed->digits * powers[parsed->exponent];
     return parsed->negative ? -size : size;
-}
-
-// Rounding to a double first does harm only if that lands on a tie of the narrower type, whose low
-// 28 bits are zero. Then the double on the text's other side rounds as the text itself does.
-static int64_t nearest_element(const number *parsed, qx_type type)
-{
-    double value = nearest_double(parsed);
-    const int64_t bits = float_nearest(type, value);
-    if ((qx_bits_of_f64(value) & 0xfffffff) != 0 || isnan(value) ||
-        float_value(type, bits) == value) {
-        return bits;
-    }
-    const double below = rounded_toward(FE_DOWNWARD, parsed->word.start);
-    value = below != value ? below : rounded_toward(FE_UPWARD, parsed->word.start);
-    return float_nearest(type, value);
-}
-
-static bool to_float(const number *parsed, const number_rules *rules, int64_t *element,
-                     fault *found)
-{
-    const qx_type type = rules->type;
-    if (parsed->form == NUMBER_BITS && !rules->hex_is_value) {
-        *element = (int64_t)parsed->digits;
-        const bool whole = parsed->whole_length * 4 == qx_type_bits(type) || parsed->digits == 0;
-        return (whole && !parsed->negative && !parsed->too_long) ||
-               FAULT(found, parsed->word.start, "'%.*s' is not the %zu hex digits of an %s's bits",
-                     SHOWN(parsed->word), qx_type_bits(type) / 4, qx_type_name(type));
-    }
-    if (rules->bits_only && parsed->digits != 0) {
-        return FAULT(found, parsed->word.start,
-                     "'%.*s' is declared as an integer: write the bits of an %s in hex",
-                     SHOWN(parsed->word), qx_type_name(type));
-    }
-    *element = parsed->single && type == QX_F64
-                   ? float_nearest(type, float_value(QX_F32, nearest_element(parsed, QX_F32)))
-                   : nearest_element(parsed, type);
-    return parsed->form == NUMBER_NAMED || !isinf(float_value(type, *element)) ||
-           refuse_range(parsed, type, found);
-}
-
-// The element's own bits, or those of a negative one that was widened, as by printf's %x.
-static bool bits_to_integer(const number *parsed, qx_type type, int64_t *element, fault *found)
-{
-    const size_t bits = element_bits(type);
-    const size_t width = parsed->whole_length * 4;
-    const uint64_t sign = (uint64_t)1 << (bits - 1);
-    const uint64_t low = parsed->digits & (sign | (sign - 1));
-    const bool widened = type != QX_U8 && width > bits && width <= 64 &&
-                         (width & (width - 1)) == 0 &&
-                         (parsed->digits | (sign - 1)) == UINT64_MAX >> (64 - width);
-    *element = (int64_t)(type == QX_U8 ? low : (low ^ sign) - sign);
-    return (!parsed->too_long && (low == parsed->digits || widened)) ||
-           refuse_range(parsed, type, found);
-}
-
-static bool to_integer(const number *parsed, const number_rules *rules, int64_t *element,
-                       fault *found)
-{
-    const qx_type type = rules->type;
-    if (parsed->form == NUMBER_BITS && !parsed->negative) {
-        return bits_to_integer(parsed, type, element, found);
-    }
-    uint64_t size = parsed->digits;
-    bool fits = !parsed->too_long;
-    if (parsed->form > NUMBER_DECIMAL || (parsed->exponent < 0 && (size != 0 || !fits))) {
-        return FAULT(found, parsed->word.start, "'%.*s' is no integer, and the tensor is %s",
-                     SHOWN(parsed->word), qx_type_name(type));
-    }
-    for (int i = 0; i < parsed->exponent && fits && size != 0; i++) {
-        fits = size <= UINT64_MAX / 10;
-        size *= 10;
-    }
-    const bool wraps = type == QX_I8 && rules->unsigned_bytes;
-    const uint64_t most = parsed->negative ? 0 - (uint64_t)qx_type_min(type)
-                          : wraps          ? UINT8_MAX
-                                           : (uint64_t)qx_type_max(type);
-    *element = (int64_t)(parsed->negative ? 0 - size : size);
-    *element -= wraps && *element > INT8_MAX ? 256 : 0;
-    return (fits && size <= most) || refuse_range(parsed, type, found);
-}
-
-static bool to_declared_integer(const number *parsed, const number_rules *rules, int64_t *element,
-                                fault *found)
-{
-    const number_rules declared = {.type = rules->declared, .unsigned_bytes = true};
-    return to_integer(parsed, &declared, element, found) &&
-           ((*element >= qx_type_min(rules->type) && *element <= qx_type_max(rules->type)) ||
-            refuse_range(parsed, rules->type, found));
-}
-
-bool number_to_element(const number *parsed, const number_rules *rules, int64_t *element,
-                       fault *found)
-{
-    const span word = parsed->word;
-    if (parsed->whole_length > 1 &&
-        (parsed->form == NUMBER_INTEGER || parsed->form == NUMBER_DECIMAL) &&
-        word.start[!is_digit(*word.start)] == '0') {
-        return FAULT(
-            found, word.start,
-            "'%.*s' has a leading zero, so it may be octal, hex, or what follows a decimal "
-            "comma or a thousands separator: write plain decimals, or 0x before hex, or "
-            "name a file of bare hex *.hex",
-            SHOWN(word));
-    }
-    if (rules->declared != QX_ABSENT) {
-        return to_declared_integer(parsed, rules, element, found);
-    }
-    return qx_type_in(rules->type, QX_FLOAT_TYPES) ? to_float(parsed, rules, element, found)
-                                                   : to_integer(parsed, rules, element, found);
 }

@@ -28,20 +28,30 @@ typedef struct number {
 // False if the word is no number.
 bool number_parse(span word, bool bare_hex, number *parsed);
 
+// The nearest double; hex counts as an unsigned integer.
+double number_value(const number *parsed);
+
 // Says why a word is no number, and is false.
 bool number_refuse(span word, bool bare_hex, fault *found);
 
 typedef struct number_rules {
     qx_type type;
     qx_type declared;    // another integer type, in which the text gives the value; or QX_ABSENT
-    bool may_be_real;    // though `type` is an integer's
     bool hex_is_value;   // as in an array of C's floats; otherwise it is an element's bits
     bool bits_only;      // a float in decimal might be its bits
     bool unsigned_bytes; // 128..255 stand for an i8's -128..-1
 } number_rules;
 
-// The element as qx_load_element gives it. A float is rounded once.
-bool number_to_element(const number *parsed, const number_rules *rules, int64_t *element,
-                       fault *found);
+// Reads the values of one tensor.
+typedef struct element_reader {
+    number_rules rules;
+    bool is_c;
+    bool has_negative;
+    bool has_unsigned; // an i8 was written as 128..255
+} element_reader;
+
+// The element as qx_load_element gives it. A float is rounded once. `cast` may be QX_ABSENT.
+bool read_element(element_reader *in, const number *value, qx_type cast, int64_t *element,
+                  fault *found);
 
 #endif

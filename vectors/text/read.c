@@ -1,9 +1,185 @@
-// Reads a tensor's text, and holds it against the type and shape that are expected or stated.
+// Scans a tensor's text, and then converts it to the type and shape that are expected or stated.
+#include "../content.h"
 #include "cleaning.h"
-#include "values.h"
-#include "vectors/tensor_file.h"
+#include "layout.h"
 #include "vectors/tensor_text.h"
 #include "vectors/text_decoding.h"
+
+struct scanned_text {
+    const char *path;
+    size_t max_bytes;
+    file_bytes text;
+    text_array array;
+    layout laid;
+};
+
+static bool report(const struct scanned_text *in, const fault *found, problem *trouble)
+{
+    *trouble = found->cause;
+    if (found->at != NULL) {
+        problem_locate(trouble, "%s:%zu", in->path, line_of(in->text.data, found->at));
+    } else {
+        problem_locate(trouble, "%s", in->path);
+    }
+    return false;
+}
+
+// The comment knows more than a declaration only of the types that C lacks, and of the shape.
+static void apply_comment(const description *comment, description *stated)
+{
+    const bool as_bits = stated->type == QX_ABSENT;
+    stated->is_c &= !as_bits; // or its hex would count as values
+    stated->type = as_bits || comment->type == QX_I4 ? comment->type : stated->type;
+    stated->holds_bytes = false;
+    stated->has_shape = true;
+    stated->shape = comment->shape;
+}
+
+static bool scan_text(struct scanned_text *in, const text_request *request, arena *memory,
+                      fault *found)
+{
+    char *text = in->text.data;
+    if (!refuse_zero_byte(&in->text, found)) {
+        return false;
+    }
+    respell_unicode(text);
+    description comment = {0};
+    const bool commented = read_type_comment(text, &comment);
+    const bool bare_hex =
+        commented ? comment.bare_hex : request->style == TEXT_HEX || states_radix_16(text);
+    const char *hint = commented ? NULL : hint_of_hex(text, request->path);
+    const log_notes notes = blank_log_prefixes(text, memory);
+    text_array *array = &in->array;
+    bool several = false;
+    if ((request->name == NULL && !refuse_other_formats(text, found)) ||
+        !blank_comments(text, found) ||
+        !find_array(text, request->name, bare_hex, array, &several, found) ||
+        !check_line_numbers(&notes, array->values, &array->unsure, found)) {
+        return false;
+    }
+    raise_doubt(&array->unsure, notes.unsure.at, notes.unsure.cause);
+    if (commented && !several) {
+        apply_comment(&comment, &array->stated);
+    }
+    array->stated.bare_hex = bare_hex;
+    array->is_csv = request->style == TEXT_CSV;
+    if (!read_layout(text, array, &in->laid, found)) {
+        return false;
+    }
+    return hint == NULL || in->laid.count == 0 || hint > array->values.start ||
+           in->laid.bare_words != in->laid.count || array->stated.is_c ||
+           FAULT(found, hint,
+                 "the file's name or this line suggests hex, but the values would be read as "
+                 "decimal: put hex: before the name; if they are decimal, remove the suggestion");
+}
+
+bool tensor_text_scan(const char *bytes, size_t size, const text_request *request, arena *memory,
+                      text_scan *scan, problem *trouble)
+{
+    struct scanned_text *in = arena_take(memory, 1, sizeof *in);
+    *in = (struct scanned_text){.path = request->path, .max_bytes = request->max_bytes};
+    fault found = {0};
+    if (!text_decode(bytes, size, memory, &in->text, &found.cause) ||
+        !scan_text(in, request, memory, &found)) {
+        return report(in, &found, trouble);
+    }
+    const description *stated = &in->array.stated;
+    *scan = (text_scan){.type = stated->type,
+                        .holds_bytes = stated->holds_bytes,
+                        .has_floats = in->laid.floats != 0,
+                        .is_decimal = in->laid.bare_words != 0,
+                        .has_shape = stated->has_shape || in->laid.bracketed,
+                        .count = in->laid.count,
+                        .text = in};
+    return true;
+}
+
+bool tensor_text_scan_source(const tensor_source *source, arena *memory, text_scan *scan,
+                             problem *trouble)
+{
+    const text_request request = {.path = source->name.path,
+                                  .style = text_style_of(source->name.format),
+                                  .name = source->name.member,
+                                  .max_bytes = source->max_bytes};
+    arena passing = {0};
+    file_bytes file;
+    bool good = text_read_stream(source->stream, &passing, &file, trouble);
+    if (!good) {
+        problem_locate(trouble, "%s", request.path);
+    }
+    good = good && tensor_text_scan(file.data, file.size, &request, memory, scan, trouble);
+    arena_clear(&passing);
+    return good;
+}
+
+bool text_layout_fits(const qx_shape *given, bool firm, const qx_shape *shape)
+{
+    const qx_shape have = shape_squeezed(given);
+    const qx_shape want = shape_squeezed(shape);
+    if (have.rank < 2 || want.rank < 2 || qx_same_shape(&have, &want)) {
+        return true;
+    }
+    return !firm && !(want.rank == 2 && have.dims[0] == want.dims[1]);
+}
+
+static bool check_shape(const char *start, const layout *laid, const qx_shape *shape,
+                        const char *whose, fault *found)
+{
+    size_t count = 0;
+    if (qx_element_count(shape, &count) != QX_OK) {
+        return FAULT(found, start, "%s shape has too many elements", whose);
+    }
+    if (count != laid->count) {
+        const doubt *unsure = &laid->unsure;
+        return FAULT(found, unsure->cause != NULL ? unsure->at : start,
+                     "there are %zu values, but %s shape %s has %zu%s%s", laid->count, whose,
+                     spell_shape(shape).text, count, unsure->cause != NULL ? ": " : "",
+                     unsure->cause != NULL ? unsure->cause : "");
+    }
+    const bool by_lines = laid->lines.rank != 0;
+    const qx_shape *given = by_lines ? &laid->lines : &laid->shape;
+    return count == 0 || text_layout_fits(given, laid->bracketed && !by_lines, shape) ||
+           FAULT(found, start,
+                 "the values are laid out as %s, but %s shape is %s (transpose them, or write one "
+                 "flat list)",
+                 spell_shape(given).text, whose, spell_shape(shape).text);
+}
+
+// A doubt is a refusal, unless a count that is known from elsewhere shows that all is data.
+static bool settle_shape(const struct scanned_text *in, const text_request *request,
+                         text_tensor *result, fault *found)
+{
+    const description *stated = &in->array.stated;
+    const char *start = in->array.values.start;
+    const qx_type type = result->tensor.type;
+    const bool real = qx_type_in(type, QX_FLOAT_TYPES) || request->takes_reals;
+    layout laid = in->laid;
+    laid.unsure = real && laid.if_real.cause != NULL ? laid.if_real : laid.unsure;
+    if (real || qx_type_bits(type) > 8) {
+        raise_doubt(&laid.unsure, laid.if_wide.at, laid.if_wide.cause);
+    }
+    if (stated->has_shape) {
+        if (!check_shape(start, &laid, &stated->shape, "the declared", found)) {
+            return false;
+        }
+        laid = (layout){.count = laid.count, .shape = stated->shape, .bracketed = true};
+    }
+    result->tensor.shape = request->shape != NULL ? *request->shape : laid.shape;
+    if (request->shape != NULL && !check_shape(start, &laid, request->shape, "the expected", found)) {
+        return false;
+    }
+    if (request->shape != NULL && !request->shape_is_guess) {
+        return true;
+    }
+    result->shape_is_guess = request->shape == NULL && !laid.bracketed;
+    if (laid.count == 0 && !laid.bracketed) {
+        return FAULT(found, laid.unsure.at, "%s",
+                     laid.unsure.cause != NULL ? laid.unsure.cause : "has no numbers");
+    }
+    return laid.unsure.cause == NULL || laid.count == request->known_count ||
+           FAULT(found, laid.unsure.at, "%s; if all is as it should be, %s", laid.unsure.cause,
+                 request->shape_advice != NULL ? request->shape_advice : "give the shape");
+}
 
 // Whether an array that is declared as one type may be read as another.
 static bool may_read_as(const description *declared, qx_type type)
@@ -23,175 +199,87 @@ static qx_type type_of_values(const description *stated, qx_type type)
     if (!qx_type_in(type, QX_INTEGER_TYPES) || bits == 0 || bits == qx_type_bits(type)) {
         return QX_ABSENT;
     }
-    if (stated->type == QX_ABSENT) {
-        return QX_I64;
-    }
-    return stated->type;
+    return stated->type != QX_ABSENT ? stated->type : QX_I64;
 }
 
-// A flat list fits any shape of its count, as do lines, unless they are the shape transposed.
-static bool fits_shape(const qx_shape *given, bool firm, const qx_shape *shape)
-{
-    const qx_shape have = shape_squeezed(given);
-    const qx_shape want = shape_squeezed(shape);
-    if (have.rank < 2 || want.rank < 2 || qx_same_shape(&have, &want)) {
-        return true;
-    }
-    return !firm && !(want.rank == 2 && have.dims[0] == want.dims[1]);
-}
-
-static bool check_shape(const text_array *array, const array_values *read, const qx_shape *shape,
-                        const char *whose, fault *found)
+// The scan has left only numbers, casts and addresses among the separators and brackets.
+static bool store_values(const text_array *array, element_reader *elements, void *data,
+                         fault *found)
 {
     size_t count = 0;
-    if (qx_element_count(shape, &count) != QX_OK) {
-        return FAULT(found, array->values.start, "%s shape has too many elements", whose);
-    }
-    if (count != read->count) {
-        const doubt *unsure = &read->unsure;
-        return FAULT(found, unsure->cause != NULL ? unsure->at : array->values.start,
-                     "there are %zu values, but %s shape %s has %zu%s%s", read->count, whose,
-                     spell_shape(shape).text, count, unsure->cause != NULL ? ": " : "",
-                     unsure->cause != NULL ? unsure->cause : "");
-    }
-    const bool by_lines = read->lines.rank != 0;
-    const qx_shape *layout = by_lines ? &read->lines : &read->shape;
-    return count == 0 || fits_shape(layout, read->bracketed && !by_lines, shape) ||
-           FAULT(found, array->values.start,
-                 "the values are laid out as %s, but %s shape is %s (transpose them, or write one "
-                 "flat list)",
-                 spell_shape(layout).text, whose, spell_shape(shape).text);
-}
-
-static bool settle_shape(const text_array *array, array_values *read, const text_request *request,
-                         text_tensor *result, fault *found)
-{
-    const description *stated = &array->stated;
-    if (stated->has_shape) {
-        if (!check_shape(array, read, &stated->shape, "the declared", found)) {
-            return false;
+    qx_type cast = QX_ABSENT;
+    for (const char *at = array->values.start; at < array->values.end;) {
+        at = cast == QX_ABSENT ? after_cast(at, &cast) : at;
+        const span word = word_at(at);
+        number value;
+        if (number_parse(word, array->stated.bare_hex, &value)) {
+            int64_t element = 0;
+            if (!read_element(elements, &value, cast, &element, found)) {
+                return false;
+            }
+            qx_store_element(elements->rules.type, data, count++, element);
+            cast = QX_ABSENT;
         }
-        *read = (array_values){.count = read->count, .shape = stated->shape, .bracketed = true};
+        at = word.end + (word.end == at);
     }
-    result->tensor.shape = request->shape != NULL ? *request->shape : read->shape;
-    if (request->shape != NULL) {
-        return check_shape(array, read, request->shape, "the expected", found);
-    }
-    result->shape_is_guess = !read->bracketed;
-    if (read->unsure.cause != NULL) {
-        const char *advice =
-            request->shape_advice != NULL ? request->shape_advice : "give the shape";
-        return read->count == 0 ? FAULT(found, read->unsure.at, "%s", read->unsure.cause)
-                                : FAULT(found, read->unsure.at, "%s; if all is as it should be, %s",
-                                        read->unsure.cause, advice);
-    }
-    return read->count != 0 || read->bracketed || FAULT(found, NULL, "has no numbers");
+    return true;
 }
 
-static bool read_array(const text_array *array, const text_request *request, arena *memory,
-                       text_tensor *result, fault *found)
+static bool convert(const struct scanned_text *in, const text_request *request, arena *memory,
+                    text_tensor *result, fault *found)
 {
-    const qx_type stated = array->stated.type;
-    number_rules rules = {
-        .type = request->type != QX_ABSENT ? request->type : stated,
-        .hex_is_value = array->stated.is_c && qx_type_in(stated, QX_FLOAT_TYPES),
-        .bits_only = array->stated.holds_bits,
-        .unsigned_bytes = qx_type_bits(stated) <= 8,
-    };
-    if (!may_read_as(&array->stated, rules.type)) {
-        return FAULT(found, array->values.start, "the values are declared as %s, not %s%s",
-                     qx_type_name(stated), qx_type_name(rules.type),
-                     array->stated.holds_bytes ? " (if they are its bytes, give the binary file)"
-                                               : "");
-    }
-    result->type_is_guess = rules.type == QX_ABSENT;
-    rules.declared = type_of_values(&array->stated, rules.type);
-    rules.may_be_real = stated == QX_ABSENT && request->takes_reals;
+    const description *stated = &in->array.stated;
+    qx_type type = request->type != QX_ABSENT  ? request->type
+                   : stated->type != QX_ABSENT ? stated->type
+                                               : request->usual_type;
+    result->type_is_guess = type == QX_ABSENT;
     if (result->type_is_guess) {
-        rules.type = QX_I64;
+        type = in->laid.floats != 0 ? QX_F64 : QX_I64;
     }
-    const size_t most = most_values(array->values);
-    const size_t allowed = request->max_bytes != 0 && request->max_bytes < SIZE_MAX / 8
-                               ? request->max_bytes * 8 / element_bits(rules.type)
-                               : most;
-    const size_t room = most < allowed ? most : allowed;
-    void *data = arena_take(memory, qx_bytes_of(rules.type, room), 1);
-    array_values read;
-    bool good = read_values(array, &rules, result->type_is_guess, data, room, &read, found);
-    if (read.met_fraction) {
-        rules.type = QX_F64;
-        good = read_values(array, &rules, false, data, room, &read, found);
+    result->tensor.type = type;
+    if (!may_read_as(stated, type)) {
+        return FAULT(found, in->array.values.start, "the values are declared as %s, not %s%s",
+                     qx_type_name(stated->type), qx_type_name(type),
+                     stated->holds_bytes ? " (if they are its bytes, give the binary file)" : "");
     }
-    if (good && read.count > room) {
-        return FAULT(found, NULL, "its %zu values are more than the limit of %zu bytes", read.count,
-                     request->max_bytes);
-    }
-    result->tensor = (qx_tensor){.type = rules.type, .data = data};
-    return good && settle_shape(array, &read, request, result, found);
-}
-
-static bool read_text(file_bytes text, const text_request *request, arena *scratch, arena *memory,
-                      text_tensor *result, fault *found)
-{
-    if (strlen(text.data) != text.size) {
-        return FAULT(found, text.data + strlen(text.data),
-                     "there is a zero byte: this is binary, or UTF-16 without a byte order mark");
-    }
-    description comment = {0};
-    const bool commented = read_type_comment(text.data, &comment);
-    const bool bare_hex = commented ? comment.bare_hex : request->style == TEXT_HEX;
-    text_array array;
-    bool several = false;
-    log_style style;
-    if (!clean_text(text.data, scratch, &style, found) ||
-        !find_array(text.data, request->name, bare_hex, &array, &several, found) ||
-        !check_line_numbers(&style, array.values, &array.unsure, found)) {
+    if (!settle_shape(in, request, result, found)) {
         return false;
     }
-    raise_doubt(&array.unsure, style.unsure.at, style.unsure.cause);
-    // The comment knows more than a declaration only of the types that C lacks, and of the shape.
-    if (commented && !several) {
-        const bool as_bits = array.stated.type == QX_ABSENT;
-        array.stated.is_c &= !as_bits; // or its hex would count as values
-        array.stated.type = as_bits || comment.type == QX_I4 ? comment.type : array.stated.type;
-        array.stated.holds_bytes = false;
-        array.stated.has_shape = true;
-        array.stated.shape = comment.shape;
+    const size_t bytes = qx_bytes_of(type, in->laid.count);
+    if (in->max_bytes != 0 && bytes > in->max_bytes) {
+        return FAULT(found, NULL, "its %zu values are more than the limit of %zu bytes",
+                     in->laid.count, in->max_bytes);
     }
-    array.stated.bare_hex = bare_hex;
-    return read_array(&array, request, memory, result, found);
+    element_reader elements = {
+        .rules = {.type = type,
+                  .declared = result->type_is_guess ? QX_ABSENT : type_of_values(stated, type),
+                  .hex_is_value = stated->is_c && qx_type_in(stated->type, QX_FLOAT_TYPES),
+                  .bits_only = stated->holds_bits,
+                  .unsigned_bytes = qx_type_bits(stated->type) <= 8},
+        .is_c = stated->is_c};
+    result->tensor.data = arena_take(memory, bytes, 1);
+    const bool good = store_values(&in->array, &elements, result->tensor.data, found);
+    result->has_unsigned = elements.has_unsigned;
+    return good;
 }
 
-static size_t line_of(const char *text, const char *place)
+bool tensor_text_convert(const text_scan *scan, const text_request *request, arena *memory,
+                         text_tensor *result, problem *trouble)
 {
-    size_t line = 1;
-    for (; text < place; text++) {
-        line += *text == '\n';
-    }
-    return line;
+    *result = (text_tensor){0};
+    fault found = {0};
+    return convert(scan->text, request, memory, result, &found) ||
+           report(scan->text, &found, trouble);
 }
 
 bool tensor_text_read(const char *bytes, size_t size, const text_request *request, arena *memory,
-                      text_tensor *found, problem *trouble)
+                      text_tensor *result, problem *trouble)
 {
-    *found = (text_tensor){0};
+    *result = (text_tensor){0};
     arena scratch = {0};
-    file_bytes text = {0};
-    fault failure = {0};
-    const bool good =
-        (size <= TEXT_MAX_BYTES ||
-         PROBLEM(&failure.cause, "is larger than the limit of %zu MiB for text (use .npy)",
-                 TEXT_MAX_BYTES >> 20)) &&
-        text_decode(bytes, size, &scratch, &text, &failure.cause) &&
-        read_text(text, request, &scratch, memory, found, &failure);
-    if (!good) {
-        *trouble = failure.cause;
-        if (failure.at != NULL && text.data != NULL) {
-            problem_locate(trouble, "%s:%zu", request->path, line_of(text.data, failure.at));
-        } else {
-            problem_locate(trouble, "%s", request->path);
-        }
-    }
+    text_scan scan;
+    const bool good = tensor_text_scan(bytes, size, request, &scratch, &scan, trouble) &&
+                      tensor_text_convert(&scan, request, memory, result, trouble);
     arena_clear(&scratch);
     return good;
 }

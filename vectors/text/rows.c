@@ -1,141 +1,115 @@
-// Signs of decimal commas, thousands separators, index columns and lost cells.
+// Signs of separators inside numbers, of lost cells, and of rows and columns that only number the
+// others.
 #include "rows.h"
 
 #define ONLY(gap) ((uint32_t)1 << (gap))
+#define ONLY_SPACES (ONLY(GAP_SPACE) | ONLY(GAP_NO_BREAK) | ONLY(GAP_SPACE | GAP_NO_BREAK))
 #define DECIMAL_COMMA "a comma may be a decimal comma or a thousands separator (write 1234.5)"
-#define INDEX_COLUMN "the first column counts up, so it may be an index (remove it)"
-#define HEADER_ROW "the first row counts up from 0, so it may be a header (remove it)"
+#define INDEX_NAMES                                                                                \
+    "i id idx index unnamed row step offset addr address t time time_ms time_s time_us timestamp " \
+    "ms millis"
+// By chance, one column of random values in 8! = 40,320 rises over this many rows.
+#define RISING_ROWS 8
+#define SHUFFLED_ROWS 5
 
-static bool is_decimal(const number *value)
+static void series_add(series *line, const number *value)
 {
-    return value->form == NUMBER_INTEGER || value->form == NUMBER_DECIMAL;
+    const double next = number_value(value);
+    line->first = line->length == 0 ? next : line->first;
+    line->step = line->length == 1 ? next - line->last : line->step;
+    line->rises += line->length != 0 && next > line->last;
+    line->even_steps += line->length != 0 && next - line->last == line->step;
+    line->naturals += value->form <= NUMBER_BITS && !value->negative;
+    line->sum += next;
+    line->sum_of_squares += next * next;
+    line->last = next;
+    line->length++;
 }
 
-// As the 234 of "1,234" and "1 234.5".
-static bool may_be_group(const number *before, const number *value)
+static void watch_gap(table *rows, const number *value, unsigned gap)
 {
-    return before->form == NUMBER_INTEGER && before->whole_length <= 3 && is_decimal(value) &&
-           value->whole_length == 3 && is_digit(*value->word.start) &&
-           value->word.start == before->word.end + 1;
-}
-
-// As the 5 of "1,5", "1.234,5" and "1,5e3".
-static bool may_be_fraction(const number *before, const number *value)
-{
-    return (before->form == NUMBER_INTEGER ||
-            (before->form == NUMBER_DECIMAL && before->fraction_length == 3)) &&
-           is_decimal(value) && is_digit(*value->word.start) &&
-           value->word.start[value->whole_length] != '.';
-}
-
-static bool is_count(const number *value, uint64_t count)
-{
-    uint64_t size = value->digits;
-    for (int i = 0; i < value->exponent && i < 19; i++) {
-        size *= 10;
+    const number *before = &rows->last;
+    const char *start = value->word.start;
+    const bool adjoins = start == before->word.end + 1 && is_digit(*start) &&
+                         (value->form == NUMBER_INTEGER || value->form == NUMBER_DECIMAL);
+    // As in "1,234" and "1 234.5"; and as in "1,5", "1.234,5" and "1,5e3".
+    const bool group = adjoins && gap != GAP_TAB && gap != GAP_SEMICOLON &&
+                       before->form == NUMBER_INTEGER && before->whole_length <= 3 &&
+                       value->whole_length == 3;
+    const bool fraction = adjoins && start[value->whole_length] != '.' &&
+                          (before->form == NUMBER_INTEGER || before->fraction_length == 3);
+    const bool split = gap == GAP_COMMA && (group || fraction);
+    rows->gaps++;
+    rows->gap_kinds |= ONLY(gap);
+    rows->groups += group;
+    rows->splits += split;
+    rows->row_has_split |= split;
+    rows->row_has_others |= gap != GAP_COMMA;
+    if (rows->row_has_split && rows->row_has_others && rows->split == NULL) {
+        rows->split = start;
     }
-    return value->form == NUMBER_INTEGER && !value->negative && size == count;
-}
-
-static void watch_gap(row_watch *watch, const number *value, unsigned gap)
-{
-    const bool group = may_be_group(&watch->last, value);
-    const bool split = gap == GAP_COMMA && (group || may_be_fraction(&watch->last, value));
-    watch->gaps++;
-    watch->group_gaps += group && (gap == GAP_COMMA || gap == GAP_SPACE);
-    watch->split_gaps += split;
-    watch->row_gaps |= ONLY(gap);
-    watch->row_has_split |= split;
-    watch->row_has_list |= watch->after_split && gap == GAP_COMMA;
-    watch->after_split = split && !group;
-    watch->row_has_group |= group && gap == GAP_SPACE && !watch->only_bytes;
-    if (group && gap == GAP_NO_BREAK) {
-        raise_doubt(&watch->unsure, value->word.start,
-                    "a no-break space may be a thousands separator (write 1234)");
-    }
-    if (split && watch->last.negative && watch->last.digits == 0) {
-        raise_doubt(&watch->unsure, value->word.start, DECIMAL_COMMA);
+    if (group && gap != GAP_COMMA && rows->spaced_group == NULL) {
+        rows->spaced_group = start;
     }
 }
 
-void watch_value(row_watch *watch, const number *value, unsigned gap)
+void table_add(table *rows, const number *value, unsigned gap)
 {
-    if (watch->in_row != 0) {
-        watch_gap(watch, value, gap);
+    if (rows->in_row != 0) {
+        watch_gap(rows, value, gap);
     } else {
-        watch->row_start = value->word.start;
-        if (watch->rows == 0) {
-            watch->first = value->word.start;
-            watch->first_index = is_count(value, 1);
-        }
-        watch->breaks_index |= !is_count(value, watch->first_index + watch->rows);
-        // A second row that counts on is more of the same, and no header's.
-        watch->breaks_header |= watch->rows == 1 && is_count(value, watch->columns);
+        rows->row_start = value->word.start;
+        rows->first = rows->rows == 0 ? rows->row_start : rows->first;
+        rows->below_top = rows->rows == 1 ? number_value(value) : rows->below_top;
     }
-    watch->breaks_header |= watch->rows == 0 && !is_count(value, watch->in_row);
-    watch->in_row++;
-    watch->last = *value;
+    if (rows->rows == 0 && rows->top.naturals == rows->top.length) {
+        series_add(&rows->top, value);
+    }
+    if (rows->in_row < 2 && (rows->rows == 0 || rows->columns > 1)) {
+        series_add(&rows->left[rows->in_row], value);
+    }
+    rows->in_row++;
+    rows->last = *value;
 }
 
-void watch_line_end(row_watch *watch, unsigned gap)
+void table_end_row(table *rows, unsigned gap)
 {
-    if (watch->in_row == 0) {
+    if (rows->in_row == 0) {
         return;
     }
-    const uint32_t spaces = ONLY(GAP_SPACE) | ONLY(GAP_NO_BREAK) | ONLY(GAP_SPACE | GAP_NO_BREAK);
-    const uint32_t matlab = ONLY(GAP_COMMA) | ONLY(GAP_SEMICOLON) | ONLY(GAP_SEMICOLON | GAP_SPACE);
-    const uint32_t harmless = watch->row_has_list ? matlab : ONLY(GAP_COMMA);
-    if (watch->row_has_split && (watch->row_gaps & ~harmless) != 0) {
-        raise_doubt(&watch->unsure, watch->row_start, DECIMAL_COMMA);
+    if (rows->rows++ == 0) {
+        rows->columns = rows->in_row;
+        rows->ends_in_comma = (gap & GAP_COMMA) != 0;
     }
-    if (watch->row_has_group && (watch->row_gaps & ~spaces) != 0) {
-        raise_doubt(&watch->unsure, watch->row_start,
-                    "a space may be a thousands separator (write 1234)");
+    if (rows->odd_row == NULL && rows->in_row != rows->columns) {
+        rows->odd_row = rows->row_start;
     }
-    if (watch->rows++ == 0) {
-        watch->columns = watch->in_row;
-    }
-    watch->ragged |= watch->in_row != watch->columns;
-    watch->short_rows += watch->ragged;
-    watch->short_row = watch->short_rows == 1 ? watch->row_start : watch->short_row;
-    watch->widest = watch->in_row > watch->widest ? watch->in_row : watch->widest;
-    watch->row_lacks_comma |= (gap & GAP_COMMA) == 0 && watch->rows == 1;
-    watch->all_gaps |= watch->row_gaps;
-    watch->in_row = 0;
-    watch->row_gaps = 0;
-    watch->row_has_split = watch->row_has_group = false;
-    watch->row_has_list = watch->after_split = false;
+    rows->rows_from_odd += rows->odd_row != NULL;
+    rows->widest = rows->in_row > rows->widest ? rows->in_row : rows->widest;
+    rows->in_row = 0;
+    rows->row_has_split = rows->row_has_others = false;
 }
 
-// Lines that merely wrap: all but the last are full, or they end in commas as in source code.
-static bool only_wraps(const row_watch *watch)
+// The cells of a line of headings; 0 if it is rather a title. Headings are parted as the values
+// are, or end where the first row does, as those of a printed table.
+static size_t count_headings(const char *header, size_t indent, const table *rows)
 {
-    const uint32_t cells = ONLY(GAP_COMMA) | ONLY(GAP_SEMICOLON) | ONLY(GAP_TAB);
-    if (!watch->row_lacks_comma && (watch->all_gaps & cells) == 0) {
-        return true;
+    const span line = {header, header + strcspn(header, "\n")};
+    if ((rows->gap_kinds & ~ONLY_SPACES) == 0 && strcspn(header, ",;\t\n") == span_length(line)) {
+        const char *row = rows->first;
+        while (row[-1] != '\n' && row > line.end) {
+            row--;
+        }
+        return indent != 0 && indent + span_length(line) == strcspn(row, "\n") ? count_words(line) : 0;
     }
-    return watch->short_rows == 1 && watch->widest == watch->columns &&
-           ((watch->all_gaps & cells) == 0 || !watch->row_lacks_comma);
-}
-
-static bool names_index(const char *header)
-{
-    return span_among(name_at(after(header, BLANKS "\"")),
-                      "i id idx index row step t time time_ms time_s time_us timestamp ms millis");
-}
-
-// The cells of a line of headings; 0 if it is rather a title. "a, b" needs values with commas.
-static size_t count_headings(const char *header, uint32_t gaps)
-{
     size_t separators = 0;
     size_t cells = 0;
     bool quoted = false;
     bool tight = false;
     bool phrases = false;
-    for (const char *at = header; *at != '\0' && *at != '\n'; at++) {
+    for (const char *at = header; at < line.end; at++) {
         quoted ^= *at == '"';
-        if (!quoted && is_among(*at, ",;\t") &&
-            !(*at == '\t' && at != header && is_among(at[-1], ",;\t"))) {
+        if (!quoted && is_among(*at, ",;\t") && !(*at == '\t' && at != header && is_among(at[-1], ",;\t"))) {
             separators++;
             tight |= is_word_part(at[1]) || at[1] == '"';
         } else if (!is_among(*at, BLANKS)) {
@@ -143,83 +117,121 @@ static size_t count_headings(const char *header, uint32_t gaps)
             phrases |= !quoted && at[1] == ' ' && is_word_part(at[2]);
         }
     }
-    const bool with_cells = (gaps & ~(ONLY(GAP_SPACE) | ONLY(GAP_NO_BREAK))) != 0;
-    return cells > 1 && (tight || (!phrases && with_cells)) ? cells : 0;
+    return cells > 1 && (tight || (!phrases && (rows->gap_kinds & ~ONLY_SPACES) != 0)) ? cells : 0;
 }
 
-void watch_table(row_watch *watch, const number_rules *rules, const char *header)
+// Why the first column may only number the rows; else NULL. In a ramp, the second rises too.
+static const char *index_cause(const table *rows, const layout *laid, bool has_header)
 {
-    const qx_type type = rules->type;
-    const size_t headings = header != NULL ? count_headings(header, watch->all_gaps) : 0;
-    const bool may_be_split = watch->widest == 2 && watch->split_gaps == watch->gaps &&
-                              (qx_type_in(type, QX_FLOAT_TYPES) || rules->may_be_real);
-    // "a,b" heads two columns, but "Heat, C" may head one.
-    const char *comma = headings == 2 ? memchr(header, ',', strcspn(header, "\n")) : NULL;
-    if (may_be_split && (comma == NULL || comma[1] == ' ')) {
-        raise_doubt(&watch->unsure, watch->first, DECIMAL_COMMA);
+    const series *column = &rows->left[0];
+    const size_t steps = rows->rows - 1;
+    const double n = (double)rows->rows;
+    const bool naturals = column->naturals == rows->rows;
+    const bool even = naturals && column->even_steps == steps && column->step > 0;
+    const bool alone = rows->left[1].rises + 1 < rows->left[1].length;
+    if (even && steps > !has_header && column->step == 1 && (column->first <= 1 || alone)) {
+        return "the first column counts up, so it may be an index: remove it" PANDAS_ADVICE;
     }
-    if (headings != 0 && watch->rows != 0 && headings != watch->columns) {
-        raise_doubt(
-            &watch->unsure, watch->first,
-            "this row has another number of values than the header has columns, so a cell may be "
-            "missing, or split by a decimal comma");
+    const bool offsets = even && column->first == 0 && column->step == (double)(rows->columns - 1);
+    if ((offsets && rows->columns > 4) ||
+        (alone && (even ? steps > 1 : column->rises == steps && rows->rows >= RISING_ROWS))) {
+        return "the first column only rises, so it may be an index, an offset or a time: remove it";
     }
-    if (watch->rows > 1 && watch->gaps != 0 && watch->group_gaps == watch->gaps &&
-        watch->widest <= 3 && qx_type_bits(type) > 8) {
-        raise_doubt(&watch->unsure, watch->first,
+    const bool shuffled = rows->rows >= SHUFFLED_ROWS && column->sum == n * (n - 1) / 2 &&
+                          column->sum_of_squares == n * (n - 1) * (2 * n - 1) / 6;
+    if (naturals && (shuffled || (column->sum != 0 && laid->floats == laid->count - rows->rows))) {
+        return "the first column is unlike the others, so it may be an index or a label: remove "
+               "it" PANDAS_ADVICE;
+    }
+    return NULL;
+}
+
+// pandas numbers columns from 0. A single 0 is a heading only above values that are all floats.
+static bool has_numbered_columns(const table *rows, const layout *laid)
+{
+    const series *top = &rows->top;
+    if (rows->rows < 2 || top->naturals != rows->columns || top->first != 0) {
+        return false;
+    }
+    return rows->columns == 1 ? laid->floats == laid->count - 1
+                              : top->step == 1 && top->even_steps == rows->columns - 1 &&
+                                    rows->below_top != (double)rows->columns;
+}
+
+// Lines that merely wrap: all but the last are full, or they end in commas as in source code.
+static bool only_wraps(const table *rows)
+{
+    const bool has_cells =
+        (rows->gap_kinds & (ONLY(GAP_COMMA) | ONLY(GAP_SEMICOLON) | ONLY(GAP_TAB))) != 0;
+    const bool full = rows->rows_from_odd == 1 && rows->widest == rows->columns;
+    return rows->ends_in_comma ? full || !has_cells : full && !has_cells;
+}
+
+static void judge_separators(const table *rows, bool heads_two_columns, layout *laid)
+{
+    if (rows->split != NULL) {
+        raise_doubt(&laid->unsure, rows->split, DECIMAL_COMMA);
+    }
+    if (rows->spaced_group != NULL && (rows->gap_kinds & ~ONLY(GAP_SPACE)) != 0) {
+        raise_doubt(&laid->if_wide, rows->spaced_group,
+                    "a space may be a thousands separator (write 1234)");
+    }
+    if ((laid->bracketed && rows->semicolon == NULL) || rows->gaps == 0) {
+        return;
+    }
+    if (rows->widest == 2 && rows->splits == rows->gaps && !heads_two_columns) {
+        raise_doubt(&laid->if_real, rows->first, DECIMAL_COMMA);
+    }
+    if (rows->rows > 1 && rows->widest <= 3 && rows->groups == rows->gaps) {
+        raise_doubt(&laid->if_wide, rows->first,
                     "the separators may be thousands separators (write 1234)");
     }
-    if (watch->columns > 1 && header != NULL && names_index(header)) {
-        raise_doubt(&watch->unsure, header,
-                    "the first column may be an index or a time (remove it)");
-    }
-    if (watch->ragged && !only_wraps(watch)) {
-        raise_doubt(
-            &watch->unsure, watch->short_row,
-            "this row's length differs from the first's, so a cell may be missing or split");
-    }
-    if (watch->columns > 1 && watch->rows > (header != NULL ? 1 : 2) && !watch->breaks_index) {
-        raise_doubt(&watch->unsure, watch->first, INDEX_COLUMN);
-    }
-    if (watch->columns > 1 && watch->rows > 1 && !watch->breaks_header) {
-        raise_doubt(&watch->unsure, watch->first, HEADER_ROW);
-    }
 }
 
-const char *numbering_cause(const row_watch *watch)
+bool table_judge(const table *rows, const text_array *array, layout *laid, fault *found)
 {
-    if (!watch->breaks_header && (watch->rows != 0 ? watch->columns : watch->in_row) > 2) {
-        return HEADER_ROW;
+    const char *header = laid->bracketed || rows->rows == 0 ? NULL : array->header;
+    const size_t headings = header != NULL ? count_headings(header, array->header_indent, rows) : 0;
+    // "a,b" heads two columns, but "Heat, C" may head one.
+    const char *comma = headings == 2 ? memchr(header, ',', strcspn(header, "\n")) : NULL;
+    judge_separators(rows, comma != NULL && comma[1] != ' ', laid);
+    if (laid->bracketed || rows->rows == 0) {
+        return true;
     }
-    return !watch->breaks_index && watch->columns > 1 && watch->rows > 2 ? INDEX_COLUMN : NULL;
-}
-
-void watch_matrix_row_end(matrix_watch *watch, const char *at)
-{
-    if (watch->in_row == 0) {
-        return;
+    const bool unheaded = header != NULL && (is_among(*header, ",;") || strncmp(header, "\"\"", 2) == 0);
+    if (unheaded && headings == rows->columns) {
+        return FAULT(found, header, "the first column has no heading, so it is an index: remove "
+                                    "it" PANDAS_ADVICE);
     }
-    if (watch->rows++ == 0) {
-        watch->columns = watch->in_row;
-    } else if (watch->in_row != watch->columns && watch->uneven == NULL) {
-        watch->uneven = at;
+    if (headings != 0 && headings != rows->columns && !unheaded) {
+        raise_doubt(&laid->unsure, rows->first,
+                    "this row has another number of values than the header has columns, so a cell "
+                    "may be missing or split by a decimal comma, or the first is an index");
     }
-    watch->in_row = 0;
-}
-
-bool is_matrix(const matrix_watch *watch)
-{
-    return watch->has_semicolon && (watch->columns > 1 || watch->uneven != NULL);
-}
-
-void watch_hex_table(row_watch *watch)
-{
-    if (watch->rows < 2) {
-        return;
+    if (header != NULL && rows->columns > 1 &&
+        span_among(name_at(after(header, "\"")), INDEX_NAMES)) {
+        raise_doubt(&laid->unsure, header, "the first column may be an index or a time: remove it");
     }
-    const size_t width = span_length(word_at(watch->first));
-    if (strcspn(watch->first, DIGITS) >= strcspn(watch->first, "\n") &&
-        width != span_length(watch->last.word)) {
-        raise_doubt(&watch->unsure, watch->first, "this line may be a header, and not hex");
+    if (has_numbered_columns(rows, laid)) {
+        raise_doubt(&laid->unsure, rows->first, "the first row counts up from 0, so it may be a "
+                                                "header: remove it" PANDAS_ADVICE);
     }
+    if (rows->columns > 1 && rows->rows > 1) {
+        raise_doubt(&laid->unsure, rows->first, index_cause(rows, laid, header != NULL));
+    }
+    if (rows->odd_row != NULL && !array->stated.bare_hex && !only_wraps(rows)) {
+        raise_doubt(&laid->unsure, rows->odd_row,
+                    "this row's length differs from the first's, so a cell may be missing or split");
+    }
+    if (array->stated.bare_hex && rows->rows > 1 &&
+        strcspn(rows->first, DIGITS) >= strcspn(rows->first, "\n") &&
+        span_length(word_at(rows->first)) != span_length(rows->last.word)) {
+        raise_doubt(&laid->unsure, rows->first, "this line may be a header, and not hex");
+    }
+    // Unless the lines are spaced so from the start.
+    const char *blank = array->is_csv && rows->widest == 1 ? strstr(rows->first, "\n\n") : NULL;
+    if (blank != NULL && blank < rows->row_start && rows->first[strcspn(rows->first, "\n") + 1] != '\n') {
+        raise_doubt(&laid->unsure, blank + 1, "in a single column, a blank line may be an empty cell");
+    }
+    return true;
 }

@@ -1,7 +1,10 @@
 // Comparing words, and the names of types.
 #include "words.h"
 
+#include <stdlib.h>
 #include <strings.h>
+
+#define PATTERN_REACH 4096
 
 span name_at(const char *at)
 {
@@ -59,14 +62,53 @@ void blank_out(char *start, const char *end)
     }
 }
 
-size_t most_values(span values)
+size_t count_words(span text)
 {
     size_t count = 0;
     bool inside = false;
-    for (const char *at = values.start; at < values.end; at++) {
+    for (const char *at = text.start; at < text.end; at++) {
         const bool part = is_word_part(*at);
         count += part && !inside;
         inside = part;
     }
     return count;
+}
+
+size_t line_of(const char *text, const char *place)
+{
+    size_t line = 1;
+    for (; text < place; text++) {
+        line += *text == '\n';
+    }
+    return line;
+}
+
+void pattern_compile(regex_t *compiled, const char *pattern, int flags)
+{
+    if (regcomp(compiled, pattern, REG_EXTENDED | flags) != 0) {
+        fputs("qx: out of memory\n", stderr); // as arena_take ends; the patterns are well formed
+        exit(2);
+    }
+}
+
+span pattern_find(const regex_t *compiled, span text)
+{
+    char copy[PATTERN_REACH + 1];
+    const size_t length = span_length(text) < PATTERN_REACH ? span_length(text) : PATTERN_REACH;
+    memcpy(copy, text.start, length);
+    copy[length] = '\0';
+    regmatch_t match;
+    if (regexec(compiled, copy, 1, &match, length == PATTERN_REACH ? REG_NOTEOL : 0) != 0) {
+        return (span){0};
+    }
+    return (span){text.start + match.rm_so, text.start + match.rm_eo};
+}
+
+const char *find_once(const char *pattern, const char *text)
+{
+    regex_t compiled;
+    pattern_compile(&compiled, pattern, REG_ICASE | REG_NEWLINE);
+    const span match = pattern_find(&compiled, (span){text, text + strnlen(text, PATTERN_REACH)});
+    regfree(&compiled);
+    return match.start;
 }

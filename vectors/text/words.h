@@ -3,6 +3,7 @@
 #define TEXT_WORDS_H
 
 #include <assert.h>
+#include <regex.h>
 
 #include "core/elements.h"
 #include "vectors/problem.h"
@@ -109,8 +110,19 @@ bool span_among(span text, const char *list);
 // The type that C, NumPy, PyTorch or qx means by a name; QX_ABSENT if it isn't one of ours.
 qx_type type_named(span name);
 
-// The words of a text: no fewer than its values, and no more unless it has casts or addresses.
-size_t most_values(span values);
+size_t count_words(span text);
+
+// From 1.
+size_t line_of(const char *text, const char *place);
+
+// Compiles one of our own POSIX extended regular expressions. The caller calls regfree.
+void pattern_compile(regex_t *compiled, const char *pattern, int flags);
+
+// The first match in the text's first 4,096 characters; all NULL if there is none.
+span pattern_find(const regex_t *compiled, span text);
+
+// Where such a match starts, in any case and with ^ and $ at each line; or NULL.
+const char *find_once(const char *pattern, const char *text);
 
 // Overwrites all but the ends of lines with spaces.
 void blank_out(char *start, const char *end);

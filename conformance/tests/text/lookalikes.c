@@ -30,7 +30,7 @@ Test(lookalikes, a_part_of_a_time_is_no_value_and_a_value_is_no_part_of_a_time)
         {"2026-12-25 16:26:46,161 1.5", "f32 [1]: 1.5", AS(F32)},
         {"2026-12-25 16:26:46,161 nan", "f32 [1]: nan", AS(F32)},
         {"2026-12-25 16:26:46,161,1.5", "t:1: the digits after the time's comma", AS(F32)},
-        {"16:26:46,161 1.5", "t:1: the digits after the time's comma", AS(F32)},
+        {"16:26:46,161 1.5", "f32 [1]: 1.5", AS(F32)},
         {"16:26:46,16 1.5", "t:1: the digits after the time's comma", AS(F32)},
         {"16:26:46,161\n16:26:47,162", "i16 [2]: 161 162", SHAPED(I16, 1, 2)},
         {"16:26:46,161\n16:26:47,62", "i16 [2]: 161 62", AS(I16)},
@@ -39,7 +39,7 @@ Test(lookalikes, a_part_of_a_time_is_no_value_and_a_value_is_no_part_of_a_time)
         {"12:00:01 - 5\n12:00:02 - -6", "i8 [2]: 5 -6", AS(I8)},
         {"12:00:01,5 volts\n12:00:02,7", "t:1: 'volts' is no number", AS(I8)},
         {"12:00:01 -> - 5", "t:1: this line is no row", AS(I8)},
-        {"12:00:01 - 5\n12:00:02   6", "t:1: this line is no row", AS(I8)},
+        {"12:00:01 - 5\n12:00:02   6", "t:1: the dash after the time may be a minus", AS(I8)},
         {"12:00:01 -> - 5\n12:00:02 -> 6", "t:1: this line is no row", AS(I8)},
     };
     EXPECT_OUTCOMES(examples);
@@ -54,7 +54,7 @@ Test(lookalikes, indices_in_brackets_must_come_in_turn)
         {"[2]: 5\n[3]: 7", "t:1: the number in brackets", AS(I8)},
         {"[500] 5\n[501] 7\n[502] 9\n[504] 1", "t:4: the number in brackets", AS(I8)},
         {"[0] out: 5\n[2] out: 7", "t:2: the number in brackets", AS(I8)},
-        {"/*\n*/ [0] 5\n/*\n*/ [2] 7", "t:4: the number in brackets", AS(I8)},
+        {"/*\n*/ [0] 5\n/*\n*/ [2] 7", "t:2: '5' follows the closing bracket", AS(I8)},
         {"[0] 5\n[10] 7", "i8 [2]: 5 7", SHAPED(I8, 1, 2)},
         {"[900] 5\n[900] 7\n[901] 9", "i8 [3]: 5 7 9", AS(I8)},
         {"in:\n[0] 1\n[1] 2\nout:\n[0] 3\n[1] 4", "i8 [2]: 3 4", NAMED("out")},
@@ -91,7 +91,7 @@ Test(lookalikes, a_header_and_its_rows_must_be_equally_wide)
         {"Heat, C\n7,5\n3,5", "t:2: a comma may be a decimal comma", AS(F32)},
         {"7,5\n3,5", "t:1: a comma may be a decimal comma", {.type = QX_I8, .takes_reals = true}},
         {"7,5\n3,5", "i8 [2, 2]: 7 5 3 5", AS(I8)},
-        {"0,1,2,3,4,5,6,7,8\n", "t:1: '8' is outside i4 (-8..7); the first row counts up", AS(I4)},
+        {"0,1,2,3,4,5,6,7,8\n5,1,2,3,4,5,6,7,0", "t:1: the first row counts up", AS(I4)},
     };
     EXPECT_OUTCOMES(examples);
 }
@@ -126,7 +126,7 @@ Test(lookalikes, a_damaged_first_value_is_no_title)
     const text_example examples[] = {
         {"\ufffd5\n6\n7", "t:1: this line is no row", AS(I8)},
         {"\ufffd\n6\n7", "t:1: this line is no row", AS(I8)},
-        {"\xff\xfe-5\n6", "t:1: this line is no row", AS(I8)},
+        {"\xfd\xfe-5\n6", "t:1: this line is no row", AS(I8)},
         {"\001x5\n6", "t:1: this line is no row", AS(I8)},
         {"?5\n6", "t:1: this line is no row", AS(I8)},
         {"\u20145.\n6", "t:1: this line is no row", AS(I8)},

@@ -104,7 +104,7 @@ Test(round_trips, decoration_changes_no_value)
         arena memory = {0};
         const qx_tensor tensor = random_tensor(&memory);
         const text_request request = {
-            "t", (text_style)below(4), tensor.type, &tensor.shape, NULL, 0, false, NULL};
+            .path = "t", .style = (text_style)below(4), .type = tensor.type, .shape = &tensor.shape};
         char *clean = written(&tensor, request.style, "w");
         const char *text = decorated(clean, &memory);
         const size_t size = strlen(text);
