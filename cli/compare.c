@@ -58,7 +58,8 @@ static preview look_at(operand *side, const tensor_request *request, arena *memo
 static void read_beside(operand *side, const preview *own, const preview *other,
                         tensor_request request, arena *memory)
 {
-    const bool takes_sign = own->is_bytes && !other->is_bytes && qx_type_in(other->type, QX_BYTE_TYPES);
+    const bool takes_sign =
+        own->is_bytes && !other->is_bytes && qx_type_in(other->type, QX_BYTE_TYPES);
     side->took_type = request.type == QX_ABSENT && other->type != QX_ABSENT &&
                       other->type != own->type && (own->type == QX_ABSENT || takes_sign);
     request.type = side->took_type ? other->type : request.type;

@@ -20,8 +20,8 @@
 typedef struct block {
     const qx_tensor *tensor; // NULL before the first, and for one that is passed over
     size_t index;
-    const char *tag;    // its first
-    span prefix; // what stood before its last tag, such as a logger's name
+    const char *tag; // its first
+    span prefix;     // what stood before its last tag, such as a logger's name
     bool hex;
     size_t wanted;
     size_t got;
@@ -72,8 +72,8 @@ static size_t count_values(const char *at, bool hex, size_t *others)
     *others = 0;
     for (span word = next_word(at); word.start != word.end; word = next_word(word.end)) {
         number value;
-        const bool is_value = number_parse(word, hex, &value) ||
-                              (hex && after(word.start, HEX_DIGITS) == word.end);
+        const bool is_value =
+            number_parse(word, hex, &value) || (hex && after(word.start, HEX_DIGITS) == word.end);
         values += is_value;
         *others += !is_value;
     }
@@ -103,9 +103,11 @@ static bool take_value(log_reader *reader, span word)
                      "hex digits after \"tensor-%zu hex:\")",
                      SHOWN(word), now->index, now->index);
     }
-    if (*word.end == '\0' && (value.form == NUMBER_BITS || qx_type_in(type, QX_INTEGER_TYPES)) && may_go_on(&value, type)) {
-        return FAULT(found, word.start, "the last line has no end, so its last value may be cut "
-                                        "short; end it with a line break if it is whole");
+    if (*word.end == '\0' && (value.form == NUMBER_BITS || qx_type_in(type, QX_INTEGER_TYPES)) &&
+        may_go_on(&value, type)) {
+        return FAULT(found, word.start,
+                     "the last line has no end, so its last value may be cut "
+                     "short; end it with a line break if it is whole");
     }
     if (qx_type_in(type, QX_FLOAT_TYPES)) {
         if (value.form != NUMBER_BITS) {
@@ -113,12 +115,13 @@ static bool take_value(log_reader *reader, span word)
                          now->index, qx_type_name(type));
         }
         // printf's %x drops leading zeros.
-        const bool fits = value.digits >> 1 >> (qx_type_bits(type) - 1) == 0;
+        const bool fits = value.digits >> 1 >> (element_bits(type) - 1) == 0;
         value.whole_length = fits ? qx_type_bits(type) / 4 : value.whole_length;
     }
     if (value.form == NUMBER_INTEGER && value.whole_length > 1 && *after(word.start, "+-") == '0') {
-        return FAULT(found, word.start, "'%.*s' has a leading zero; for hex write \"tensor-%zu hex:\"",
-                     SHOWN(word), now->index);
+        return FAULT(found, word.start,
+                     "'%.*s' has a leading zero; for hex write \"tensor-%zu hex:\"", SHOWN(word),
+                     now->index);
     }
     if (now->got == now->wanted) {
         return FAULT(found, word.start, "tensor %zu gets more values than its %zu elements",
@@ -138,7 +141,8 @@ static bool take_values(log_reader *reader, const char *at)
 {
     const bool has_bytes = reader->now.hex && qx_type_bits(reader->now.tensor->type) == 8;
     for (span word = next_word(at); word.start != word.end; word = next_word(word.end)) {
-        const bool run = has_bytes && span_length(word) % 2 == 0 && after(word.start, HEX_DIGITS) == word.end;
+        const bool run =
+            has_bytes && span_length(word) % 2 == 0 && after(word.start, HEX_DIGITS) == word.end;
         const size_t step = run ? 2 : span_length(word);
         for (at = word.start; at < word.end; at += step) {
             if (!take_value(reader, (span){at, at + step})) {
@@ -161,7 +165,8 @@ static bool finish_block(log_reader *reader)
                      now->index, now->wanted, now->got);
     }
     void **kept = &reader->dump->values[now->index];
-    const bool agrees = *kept == NULL || memcmp(*kept, now->data, qx_tensor_bytes(now->tensor)) == 0;
+    const bool agrees =
+        *kept == NULL || memcmp(*kept, now->data, qx_tensor_bytes(now->tensor)) == 0;
     *kept = now->data;
     return agrees ||
            FAULT(&reader->found, now->tag,
@@ -240,7 +245,8 @@ static bool refuse_other_tag(log_reader *reader, span line)
     const device_dump *dump = reader->dump;
     const span label = {after(line.start, BLANKS), sign};
     return !is_digit(*digits) || index >= dump->count || values < FEWEST_TO_MISS ||
-           dump->tensors[index].type == QX_ABSENT || values != qx_elements_of(&dump->tensors[index]) ||
+           dump->tensors[index].type == QX_ABSENT ||
+           values != qx_elements_of(&dump->tensors[index]) ||
            FAULT(&reader->found, line.start,
                  "'%.*s' is no tag, but has as many values as tensor %llu: write \"tensor-%llu:\", "
                  "or remove the line",
@@ -257,7 +263,8 @@ static bool take_line(log_reader *reader, span line)
             !read_tag(at, after(at + 6, " -_[(#"), &next)) {
             continue;
         }
-        const bool goes_on = now->tensor != NULL && now->index == next.index && now->got < now->wanted;
+        const bool goes_on =
+            now->tensor != NULL && now->index == next.index && now->got < now->wanted;
         if (!goes_on && !start_block(reader, &next)) {
             return false;
         }

@@ -27,7 +27,7 @@ static bool may_be_pixels(const text_scan *scan, const text_tensor *read, const 
 {
     const qx_quantization *coding = &input->quantization;
     const bool unsigned_text = scan->type == QX_U8 || (scan->type != QX_I8 && scan->is_decimal);
-    if (read->tensor.type != QX_I8 || coding->scales == NULL || !unsigned_text) {
+    if (read->tensor.type != QX_I8 || !unsigned_text) {
         return false;
     }
     int bits = 0;
@@ -43,7 +43,7 @@ static bool check_meaning(const text_scan *scan, const text_tensor *read, const 
                           const char *path, problem *trouble)
 {
     const char *own = qx_type_name(input->type);
-    if (may_be_pixels(scan, read, input)) {
+    if (input->quantization.scales != NULL && may_be_pixels(scan, read, input)) {
         const qx_quantization *coding = &input->quantization;
         const double zero = coding->zero_points != NULL ? coding->zero_points[0] : 0;
         return PROBLEM(trouble,
@@ -53,7 +53,8 @@ static bool check_meaning(const text_scan *scan, const text_tensor *read, const 
                        path, (INT8_MIN - zero) * coding->scales[0],
                        (INT8_MAX - zero) * coding->scales[0]);
     }
-    return scan->type != QX_ABSENT || !scan->has_floats || !may_be_codes(&read->tensor, input->type) ||
+    return scan->type != QX_ABSENT || !scan->has_floats ||
+           !may_be_codes(&read->tensor, input->type) ||
            PROBLEM(trouble,
                    "%s: has floats but no fraction, so it may hold real values or %s codes; say "
                    "which with --input-type f32 or --input-type %s",
@@ -105,7 +106,8 @@ static bool convert(const text_scan *scan, const sample_request *asked, const ch
     const qx_type type = choose_type(scan, asked);
     const bool chosen = asked->raw_type == QX_ABSENT;
     // A C array of pixels is declared as integers.
-    const bool widens = !chosen && qx_type_in(type, QX_FLOAT_TYPES) && qx_type_in(scan->type, QX_INTEGER_TYPES);
+    const bool widens =
+        !chosen && qx_type_in(type, QX_FLOAT_TYPES) && qx_type_in(scan->type, QX_INTEGER_TYPES);
     const size_t each = qx_elements_of(&asked->input);
     const bool is_one = asked->only_one || scan->count == each;
     const text_request request = {
@@ -129,7 +131,7 @@ static bool convert(const text_scan *scan, const sample_request *asked, const ch
         return PROBLEM(trouble, "%s: there are %zu values, but the input, %s, has %zu", path,
                        scan->count, spell_shape(&asked->input.shape).text, each);
     }
-    return !read.shape_is_guess || stack(whole, each, path, trouble);
+    return !read.shape_is_guess || each == 0 || stack(whole, each, path, trouble);
 }
 
 bool samples_read_text(tensor_source *source, const sample_request *asked, arena *memory,

@@ -7,8 +7,8 @@
 static bool parse_word(span word, number *value, fault *found)
 {
     if (strncmp(word.start, "0x", 2) == 0 && is_among(word.start[2], HEX_DIGITS)) {
-        return FAULT(found, word.start, "'%.*s' has unknown (x) bits, or a 0x in front, which must go",
-                     SHOWN(word));
+        return FAULT(found, word.start,
+                     "'%.*s' has unknown (x) bits, or a 0x in front, which must go", SHOWN(word));
     }
     if (strcspn(word.start, "xX" SPACES) < span_length(word) || !number_parse(word, true, value)) {
         return number_refuse(word, true, found);
@@ -41,7 +41,7 @@ static bool read_words(const char *at, const qx_tensor *tensor, void *data, aren
     bool *given = arena_take(memory, count, sizeof *given);
     for (uint64_t address = 0; *(at = after(at, SPACES)) != '\0';) {
         const span word = {at, at + strcspn(at, SPACES)};
-        number value;
+        number value = {0};
         at = word.end;
         if (*word.start == '@' && span_length(word) > 1) {
             if (!parse_word((span){word.start + 1, word.end}, &value, found)) {
@@ -51,9 +51,9 @@ static bool read_words(const char *at, const qx_tensor *tensor, void *data, aren
         } else if (address >= count) {
             return FAULT(found, word.start, "'%.*s' lies beyond the output's %zu elements",
                          SHOWN(word), count);
-        } else if (given[address] ? FAULT(found, word.start, "it is given twice")
-                                  : parse_word(word, &value, found) &&
-                                        check_width(&value, tensor->type, found)) {
+        } else if (given[address]) {
+            return FAULT(found, word.start, "element %zu is given twice", (size_t)address);
+        } else if (parse_word(word, &value, found) && check_width(&value, tensor->type, found)) {
             qx_store_element(tensor->type, data, (size_t)address, (int64_t)value.digits);
             given[address++] = true;
         } else {

@@ -98,7 +98,8 @@ static void note_lost_rows(const finder *in, text_array *array, span skipped)
         const char *sign = after(*at == '[' ? after(at, "[]" DIGITS) : at, BLANKS "\"'");
         const bool has_sign = is_among(*sign, ":=");
         const char *rest = after(sign + has_sign, BLANKS);
-        const bool has_values = rest != at && strcspn(rest, "\n") != 0 && is_row(rest, in->bare_hex);
+        const bool has_values =
+            rest != at && strcspn(rest, "\n") != 0 && is_row(rest, in->bare_hex);
         if (has_sign && has_values) {
             array->faulty_row = array->faulty_row != NULL ? array->faulty_row : line;
         } else if (has_sign || has_values) { // perhaps only a logger's words under the same tag
@@ -141,7 +142,8 @@ static void open_array(finder *in, const piece *first, const description *stated
     }
     // A line above can be a faulty row only if it starts as these values do.
     const char *suspect = in->prose_doubt.at;
-    if (suspect != NULL && (first->bracketed ? has_list(suspect) : starts_with(suspect, first->label))) {
+    if (suspect != NULL &&
+        (first->bracketed ? has_list(suspect) : starts_with(suspect, first->label))) {
         in->now.unsure = in->prose_doubt;
     }
     if (first->index != 0 && first->index != SIZE_MAX) {
@@ -172,8 +174,9 @@ static void add_prose(finder *in, span line)
 {
     const bool resembles = may_be_row(line, 0, in->bare_hex);
     // "Output 1" may be a title, but hardly above "Output 2".
-    const bool repeats = in->header != NULL && may_be_row(line, 1, in->bare_hex) &&
-                         may_be_row((span){in->header, in->header + strcspn(in->header, "\n")}, 1, in->bare_hex);
+    const bool repeats =
+        in->header != NULL && may_be_row(line, 1, in->bare_hex) &&
+        may_be_row((span){in->header, in->header + strcspn(in->header, "\n")}, 1, in->bare_hex);
     if (resembles || repeats) {
         raise_doubt(&in->prose_doubt, line.start, MAY_BE_ROW);
     }

@@ -7,7 +7,8 @@ bool refuse_zero_byte(const file_bytes *text, fault *found)
 {
     const char *zero = memchr(text->data, '\0', text->size);
     return zero == NULL ||
-           FAULT(found, zero, "there is a zero byte: this is binary, or UTF-16 without a byte order mark");
+           FAULT(found, zero,
+                 "there is a zero byte: this is binary, or UTF-16 without a byte order mark");
 }
 
 void respell_unicode(char *text)

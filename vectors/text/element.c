@@ -115,7 +115,7 @@ static bool to_declared_integer(const number *parsed, const number_rules *rules,
 }
 
 static bool number_to_element(const number *parsed, const number_rules *rules, int64_t *element,
-                       fault *found)
+                              fault *found)
 {
     const span word = parsed->word;
     if (parsed->whole_length > 1 &&
@@ -141,7 +141,8 @@ static double value_of(qx_type type, int64_t element)
 }
 
 // A cast to another type than the tensor's must leave the value as it is.
-static bool check_cast(element_reader *in, const number *value, qx_type cast, int64_t element, fault *found)
+static bool check_cast(element_reader *in, const number *value, qx_type cast, int64_t element,
+                       fault *found)
 {
     const number_rules rules = {.type = cast, .hex_is_value = true, .unsigned_bytes = true};
     int64_t cast_element = 0;
@@ -173,7 +174,8 @@ static bool check_integer(element_reader *in, const number *value, int64_t eleme
                  SHOWN(value->word));
 }
 
-bool read_element(element_reader *in, const number *value, qx_type cast, int64_t *element, fault *found)
+bool read_element(element_reader *in, const number *value, qx_type cast, int64_t *element,
+                  fault *found)
 {
     const qx_type type = in->rules.type;
     return number_to_element(value, &in->rules, element, found) &&

@@ -37,7 +37,8 @@ static bool settle_separators(walk *in, char *text)
         const char *own = memchr(at, ',', (size_t)(cell.end - at));
         const bool splits = own != NULL && own > at && is_digit(own[-1]) && is_digit(own[1]);
         has_lists |= count_words(cell) > 1U + splits;
-        has_fraction |= splits && (strspn(own + 1, DIGITS) != 3 || cell.start[*cell.start == '-'] == '0');
+        has_fraction |=
+            splits && (strspn(own + 1, DIGITS) != 3 || cell.start[*cell.start == '-'] == '0');
         comma = comma == NULL && splits ? own : comma;
         const bool parts = end < values.end && *end != '\n' && *after(end + 1, BLANKS) != '\n' &&
                            after(end + 1, BLANKS) < values.end && cell.start < end;
@@ -51,8 +52,9 @@ static bool settle_separators(walk *in, char *text)
     }
     for (char *at = text + (values.start - text); at < values.end; at++) {
         if (*at == '.') {
-            return FAULT(in->found, at, "among decimal commas, a point may be a thousands "
-                                        "separator (write 1234,5)");
+            return FAULT(in->found, at,
+                         "among decimal commas, a point may be a thousands "
+                         "separator (write 1234,5)");
         }
         *at = (char)(*at == ',' && is_digit(at[1]) ? '.' : *at);
     }
@@ -79,7 +81,8 @@ static bool open_bracket(walk *in, const char *at)
         raise_doubt(&in->laid->unsure, at, "this may be the next row, or another array");
     }
     if (in->laid->count != 0 && in->depth == in->deepest) {
-        return FAULT(in->found, at, "a list stands among single values%s", *at == '(' ? " (for a negative number, write -5)" : "");
+        return FAULT(in->found, at, "a list stands among single values%s",
+                     *at == '(' ? " (for a negative number, write -5)" : "");
     }
     if (!start_item(in)) {
         return false;
@@ -182,8 +185,8 @@ static const char *take_item(walk *in, const char *at)
                                                  : close_bracket(in, at);
         return good ? at + 1 : NULL;
     }
-    const bool good = *at == '@' && in->array->stated.bare_hex ? take_address(in, word)
-                                                               : take_number(in, word);
+    const bool good =
+        *at == '@' && in->array->stated.bare_hex ? take_address(in, word) : take_number(in, word);
     return good ? word.end : NULL;
 }
 
@@ -238,8 +241,7 @@ static bool finish(walk *in)
     if (in->rows.semicolon != NULL && rows->odd_row != NULL) {
         return FAULT(in->found, rows->odd_row,
                      "the rows between semicolons differ in length: the first has %zu items%s",
-                     rows->columns,
-                     rows->groups != 0 ? " (write no thousands separators)" : "");
+                     rows->columns, rows->groups != 0 ? " (write no thousands separators)" : "");
     }
     const qx_shape grid = {2, {rows->rows, rows->columns}};
     const bool is_grid = rows->odd_row == NULL && rows->rows > 1 && rows->columns > 1;
@@ -261,8 +263,9 @@ bool read_layout(char *text, const text_array *array, layout *laid, fault *found
 {
     *laid = (layout){0};
     walk in = {.array = array, .laid = laid, .found = found};
-    const span values = array->values;
-    if (values.start != NULL && !is_among(*values.start, "[{(") && !settle_separators(&in, text)) {
+    const span values = array->values.start != NULL ? array->values : (span){text, text};
+    if (values.start != values.end && !is_among(*values.start, "[{(") &&
+        !settle_separators(&in, text)) {
         return false;
     }
     for (const char *at = values.start; at < values.end;) {

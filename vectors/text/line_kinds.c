@@ -97,7 +97,8 @@ bool may_be_row(span line, size_t columns, bool bare_hex)
                                 : span_among(word, MISSING_VALUES " - -- ?");
         values += ends_in_value;
         among_values |= ends_in_value && !numeric && words != 0 && is_value(before, bare_hex);
-        among_values |= numeric && words != 0 && is_among(at[-1], ",;\t") && !is_among(*word.end, " ");
+        among_values |=
+            numeric && words != 0 && is_among(at[-1], ",;\t") && !is_among(*word.end, " ");
         words++;
         hex_bytes += span_length(word) % 2 == 0 && after(at, HEX_DIGITS) == word.end;
         headings += span_length(word) == 2 && is_digit(at[1]);
@@ -106,8 +107,7 @@ bool may_be_row(span line, size_t columns, bool bare_hex)
     }
     return 2 * values > words ||
            (words != 0 && hex_bytes == words && (words == 1 || headings != words)) ||
-           (ends_in_value && (words == columns || words == columns + 1)) ||
-           among_values;
+           (ends_in_value && (words == columns || words == columns + 1)) || among_values;
 }
 
 bool opens_list(const char *at)
@@ -195,4 +195,3 @@ size_t take_index(span *label)
     label->end = digits - 1;
     return strtoull(digits, NULL, 10);
 }
-

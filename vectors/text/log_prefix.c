@@ -14,15 +14,15 @@
 
 // A prefix is any number of these.
 static const char stamps[] =
-    "^(" DAY TIME LOGCAT_IDS "?"                  // Arduino IDE, PlatformIO, syslog, logcat
-    "|" DAY CLOCK ",([0-9]{3}[ \t]|[0-9]+ *([|:>]|->))|" DATE          // Python
-    "|\\[[^][]*" CLOCK "[^][]*\\]|\\[" DATE "\\]" // minicom, Tera Term, Zephyr
-    "|[EWIDV] \\(([0-9]+|" TIME ")\\)"            // ESP-IDF
-    "|[IW][0-9]{4} " TIME " +[0-9]+ [^] ]+\\]" // TensorFlow's and Abseil's
-    "|\\[[EWIDV]\\]|\\[[^][ ]+\\.[a-z]+:[0-9]+\\]" // Arduino-ESP32
+    "^(" DAY TIME LOGCAT_IDS "?" // Arduino IDE, PlatformIO, syslog, logcat
+    "|" DAY CLOCK ",([0-9]{3}[ \t]|[0-9]+ *([|:>]|->))|" DATE // Python
+    "|\\[[^][]*" CLOCK "[^][]*\\]|\\[" DATE "\\]"             // minicom, Tera Term, Zephyr
+    "|[EWIDV] \\(([0-9]+|" TIME ")\\)"                        // ESP-IDF
+    "|[IW][0-9]{4} " TIME " +[0-9]+ [^] ]+\\]"                // TensorFlow's and Abseil's
+    "|\\[[EWIDV]\\]|\\[[^][ ]+\\.[a-z]+:[0-9]+\\]"            // Arduino-ESP32
     "|\\[(INFO|[Ii]nfo|DEBUG|[Dd]ebug) *\\]|<(inf|dbg|wrn|err|info|debug)>"
-    "|[0-9]{1,2}> "                     // SEGGER RTT
-    "|0x[0-9a-f]+( <[^>]*>)?:\t"      // gdb's x
+    "|[0-9]{1,2}> "              // SEGGER RTT
+    "|0x[0-9a-f]+( <[^>]*>)?:\t" // gdb's x
     // The banners of PuTTY, PlatformIO, minicom, J-Link and the ESP32's boot ROM.
     "|=~=~=.*=~=|(--- (Terminal|Miniterm|esp-idf-monitor|idf_monitor)|Welcome to minicom|J-Link ).*"
     "|(rst:0x[0-9a-f]+ \\(|configsip:|SPIWP:|clk_drv:|mode:[DQ](IO|OUT),|load:0x[0-9a-f]+,len:).*"
@@ -153,13 +153,15 @@ bool check_line_numbers(const log_notes *notes, span values, doubt *unsure, faul
     for (size_t i = 0; i < notes->number_count && values.start != NULL; i++) {
         const line_number *next = &notes->numbers[i];
         const char *end = next->line + strcspn(next->line, "\n");
-        const size_t count = count_words((span){next->line > values.start ? next->line : values.start,
-                                                end < values.end ? end : values.end});
+        const size_t count =
+            count_words((span){next->line > values.start ? next->line : values.start,
+                               end < values.end ? end : values.end});
         if (count == 0) {
             continue;
         }
         are_indices |= last == NULL ? next->value < EARLIEST_TIME : steps_in_turn > 1;
-        if (last != NULL && next->value < last->value + (are_indices && last->value < EARLIEST_TIME)) {
+        if (last != NULL &&
+            next->value < last->value + (are_indices && last->value < EARLIEST_TIME)) {
             return FAULT(found, next->line,
                          "the number in brackets may be an index, and is out of order: put the "
                          "lines in order, or remove those numbers");
@@ -167,8 +169,9 @@ bool check_line_numbers(const log_notes *notes, span values, doubt *unsure, faul
         const uint64_t step = last != NULL ? next->value - last->value : next->value;
         const bool in_turn = step <= 1 || step == last_count;
         if (are_indices && !in_turn) {
-            raise_doubt(unsure, next->line,
-                        "the number in brackets may be an index, and then a line before it is lost");
+            raise_doubt(
+                unsure, next->line,
+                "the number in brackets may be an index, and then a line before it is lost");
         }
         steps_in_turn += last != NULL && in_turn && count == 1 && step != 0;
         last = next;

@@ -16,7 +16,9 @@ static int hex_value(char c)
 static const char *take_hex(const char *at, number *parsed)
 {
     parsed->form = NUMBER_BITS;
-    for (; at < parsed->word.end && (hex_value(*at) >= 0 || (*at == '_' && parsed->whole_length != 0)); at++) {
+    for (; at < parsed->word.end &&
+           (hex_value(*at) >= 0 || (*at == '_' && parsed->whole_length != 0));
+         at++) {
         if (*at != '_') {
             parsed->too_long |= parsed->digits >> 60 != 0;
             parsed->digits = parsed->digits << 4 | (uint64_t)hex_value(*at);
@@ -139,7 +141,8 @@ bool number_refuse(span word, bool bare_hex, fault *found)
         advice = "stands for values that were left out: print them all, as with "
                  "np.set_printoptions(threshold=sys.maxsize), or use np.save";
     } else if (bare_hex && after(word.start, HEX_DIGITS "xXzZ_") == word.end) {
-        advice = strcspn(word.start, "xX") < span_length(word) ? "has unknown (x) bits" : "has undriven (z) bits";
+        advice = strcspn(word.start, "xX") < span_length(word) ? "has unknown (x) bits"
+                                                               : "has undriven (z) bits";
     } else if (word.end[-1] == ':' && hex_value(*word.start) >= 0) {
         advice = "looks like an index or an address: remove that column";
     } else if (!bare_hex && after(word.start, HEX_DIGITS "_@") == word.end) {

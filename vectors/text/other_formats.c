@@ -17,10 +17,12 @@ bool refuse_other_formats(const char *text, fault *found)
          "srec_cat FILE -mif -o out.bin -binary"},
         {"^ *(memory_initialization_)?radix *= *[2-9] *;",
          "gives a radix other than 10 or 16: write the values in one of those"},
-        {"^ *0" HEX "{3,}: |^0" HEX "{5,6}[ \t]+-?" HEX "|^0" HEX "{3,}[ \t]+" HEX "{2}( |$)|^0" HEX "{7}[ \t]+" HEX "{4}( |$)",
+        {"^ *0" HEX "{3,}: |^0" HEX "{5,6}[ \t]+-?" HEX "|^0" HEX "{3,}[ \t]+" HEX "{2}( |$)|^0" HEX
+         "{7}[ \t]+" HEX "{4}( |$)",
          "starts with an offset, as the lines of od, hexdump and xxd do: give the binary file (xxd "
          "-r makes it of xxd's), or print it with od -An -v -td1"},
-        {"^ *columns [0-9]+ (through|and) [0-9]+:? *$|^ *[0-9.]+e[-+][0-9]+ \\* *$|^[a-z0-9_]*\\(:,:,",
+        {"^ *columns [0-9]+ (through|and) [0-9]+:? *$|^ *[0-9.]+e[-+][0-9]+ \\* "
+         "*$|^[a-z0-9_]*\\(:,:,",
          "is part of MATLAB's display, which splits a matrix or takes a factor out of it: save it "
          "with writematrix, or print mat2str of it"},
     };

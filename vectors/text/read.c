@@ -165,7 +165,8 @@ static bool settle_shape(const struct scanned_text *in, const text_request *requ
         laid = (layout){.count = laid.count, .shape = stated->shape, .bracketed = true};
     }
     result->tensor.shape = request->shape != NULL ? *request->shape : laid.shape;
-    if (request->shape != NULL && !check_shape(start, &laid, request->shape, "the expected", found)) {
+    if (request->shape != NULL &&
+        !check_shape(start, &laid, request->shape, "the expected", found)) {
         return false;
     }
     if (request->shape != NULL && !request->shape_is_guess) {

@@ -100,7 +100,8 @@ static size_t count_headings(const char *header, size_t indent, const table *row
         while (row[-1] != '\n' && row > line.end) {
             row--;
         }
-        return indent != 0 && indent + span_length(line) == strcspn(row, "\n") ? count_words(line) : 0;
+        return indent != 0 && indent + span_length(line) == strcspn(row, "\n") ? count_words(line)
+                                                                               : 0;
     }
     size_t separators = 0;
     size_t cells = 0;
@@ -109,7 +110,8 @@ static size_t count_headings(const char *header, size_t indent, const table *row
     bool phrases = false;
     for (const char *at = header; at < line.end; at++) {
         quoted ^= *at == '"';
-        if (!quoted && is_among(*at, ",;\t") && !(*at == '\t' && at != header && is_among(at[-1], ",;\t"))) {
+        if (!quoted && is_among(*at, ",;\t") &&
+            !(*at == '\t' && at != header && is_among(at[-1], ",;\t"))) {
             separators++;
             tight |= is_word_part(at[1]) || at[1] == '"';
         } else if (!is_among(*at, BLANKS)) {
@@ -198,10 +200,12 @@ bool table_judge(const table *rows, const text_array *array, layout *laid, fault
     if (laid->bracketed || rows->rows == 0) {
         return true;
     }
-    const bool unheaded = header != NULL && (is_among(*header, ",;") || strncmp(header, "\"\"", 2) == 0);
+    const bool unheaded =
+        header != NULL && (is_among(*header, ",;") || strncmp(header, "\"\"", 2) == 0);
     if (unheaded && headings == rows->columns) {
-        return FAULT(found, header, "the first column has no heading, so it is an index: remove "
-                                    "it" PANDAS_ADVICE);
+        return FAULT(found, header,
+                     "the first column has no heading, so it is an index: remove "
+                     "it" PANDAS_ADVICE);
     }
     if (headings != 0 && headings != rows->columns && !unheaded) {
         raise_doubt(&laid->unsure, rows->first,
@@ -213,15 +217,17 @@ bool table_judge(const table *rows, const text_array *array, layout *laid, fault
         raise_doubt(&laid->unsure, header, "the first column may be an index or a time: remove it");
     }
     if (has_numbered_columns(rows, laid)) {
-        raise_doubt(&laid->unsure, rows->first, "the first row counts up from 0, so it may be a "
-                                                "header: remove it" PANDAS_ADVICE);
+        raise_doubt(&laid->unsure, rows->first,
+                    "the first row counts up from 0, so it may be a "
+                    "header: remove it" PANDAS_ADVICE);
     }
     if (rows->columns > 1 && rows->rows > 1) {
         raise_doubt(&laid->unsure, rows->first, index_cause(rows, laid, header != NULL));
     }
     if (rows->odd_row != NULL && !array->stated.bare_hex && !only_wraps(rows)) {
-        raise_doubt(&laid->unsure, rows->odd_row,
-                    "this row's length differs from the first's, so a cell may be missing or split");
+        raise_doubt(
+            &laid->unsure, rows->odd_row,
+            "this row's length differs from the first's, so a cell may be missing or split");
     }
     if (array->stated.bare_hex && rows->rows > 1 &&
         strcspn(rows->first, DIGITS) >= strcspn(rows->first, "\n") &&
@@ -230,8 +236,10 @@ bool table_judge(const table *rows, const text_array *array, layout *laid, fault
     }
     // Unless the lines are spaced so from the start.
     const char *blank = array->is_csv && rows->widest == 1 ? strstr(rows->first, "\n\n") : NULL;
-    if (blank != NULL && blank < rows->row_start && rows->first[strcspn(rows->first, "\n") + 1] != '\n') {
-        raise_doubt(&laid->unsure, blank + 1, "in a single column, a blank line may be an empty cell");
+    if (blank != NULL && blank < rows->row_start &&
+        rows->first[strcspn(rows->first, "\n") + 1] != '\n') {
+        raise_doubt(&laid->unsure, blank + 1,
+                    "in a single column, a blank line may be an empty cell");
     }
     return true;
 }

@@ -46,8 +46,8 @@ typedef struct table {
     size_t splits; // gaps that may be a decimal comma
     size_t groups; // or a thousands separator
     bool row_has_split;
-    bool row_has_others; // gaps than a bare comma
-    const char *split;   // where a row first has both
+    bool row_has_others;   // gaps than a bare comma
+    const char *split;     // where a row first has both
     const char *semicolon; // the first that ended a row
     const char *spaced_group;
     series top;

@@ -1,4 +1,5 @@
-// What pandas, spreadsheets, terminals and dump tools write: read rightly, or refused for its cause.
+// What pandas, spreadsheets, terminals and dump tools write: read rightly, or refused for its
+// cause.
 #include <stdlib.h>
 
 #include "../command.h"
@@ -81,7 +82,8 @@ Test(other_tools, every_terminal_gives_the_same_values)
         {"", "00> "},
         {"J-Link OB V1.0, SN=682000000\n", " 0> "},
         {"ets Jul 29 2019 12:21:46\nrst:0x1 (POWERON_RESET),boot:0x13\nload:0x3fff0030,len:1184\n"
-         "entry 0x400805e4\n", "[  1200][I][main.cpp:42] loop(): [app] "},
+         "entry 0x400805e4\n",
+         "[  1200][I][main.cpp:42] loop(): [app] "},
         {"Port /dev/ttyUSB0, 10:11:12\n", "[app] "},
         {"", "I0501 10:11:12.345678 1234 main.cc:42] "},
         {"Welcome to minicom 2.8\n", "[2024-05-01 10:11:12] "},
@@ -107,7 +109,8 @@ Test(other_tools, every_terminal_gives_the_same_values)
         char want[64];
         snprintf(text, sizeof text, "%s%s%d %d %d\r\n%s%d %d %d\r\n", log[0], log[1], v[0], v[1],
                  v[2], log[1], v[3], v[4], v[5]);
-        snprintf(want, sizeof want, "i8 [2, 3]: %d %d %d %d %d %d", v[0], v[1], v[2], v[3], v[4], v[5]);
+        snprintf(want, sizeof want, "i8 [2, 3]: %d %d %d %d %d %d", v[0], v[1], v[2], v[3], v[4],
+                 v[5]);
         expect_outcomes(&(text_example){text, want, AS(I8)}, 1);
     }
 }

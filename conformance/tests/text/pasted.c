@@ -119,7 +119,7 @@ Test(pasted, ambiguous_texts_are_refused_with_line_and_cause)
         {"\"1,5\",\"2\"", "t:1: a quoted cell has a comma", {0}},
         {"7,234\n5,678", "t:1: the separators may be thousands", AS(I32)},
         {"1 234;5", "t:1: the rows between semicolons differ", {0}},
-{"1 234\t5", "t:1: a space may be a thousands", {0}},
+        {"1 234\t5", "t:1: a space may be a thousands", {0}},
         {"1\u202f234", "t:1: a space may be a thousands", {0}},
         {"5\n1.000", "t:2: the point of '1.000'", AS(I32)},
         {"[1, 2,\n ..., 9]", "t:2: '...' stands for values", {0}},

@@ -103,8 +103,10 @@ Test(round_trips, decoration_changes_no_value)
     for (int round = 0; round < 3000; round++) {
         arena memory = {0};
         const qx_tensor tensor = random_tensor(&memory);
-        const text_request request = {
-            .path = "t", .style = (text_style)below(4), .type = tensor.type, .shape = &tensor.shape};
+        const text_request request = {.path = "t",
+                                      .style = (text_style)below(4),
+                                      .type = tensor.type,
+                                      .shape = &tensor.shape};
         char *clean = written(&tensor, request.style, "w");
         const char *text = decorated(clean, &memory);
         const size_t size = strlen(text);

@@ -26,8 +26,8 @@ typedef struct text_request {
     bool takes_reals;      // these two as in tensor_request
     const char *shape_advice;
     bool shape_is_guess; // by the count alone, so it settles no doubt
-    qx_type usual_type; // without `type`, for a text that states none
-    size_t known_count; // settles doubts as a shape does, but another count is no error; or 0
+    qx_type usual_type;  // without `type`, for a text that states none
+    size_t known_count;  // settles doubts as a shape does, but another count is no error; or 0
 } text_request;
 
 typedef struct text_tensor {
@@ -50,8 +50,8 @@ typedef struct text_scan {
     qx_type type;     // as stated, or QX_ABSENT
     bool holds_bytes; // as C's char and uint8_t do, so it may be read as i8 or u8
     bool has_floats;
-    bool is_decimal;  // some integer is written without a sign or 0x
-    bool has_shape;   // stated, or in brackets
+    bool is_decimal; // some integer is written without a sign or 0x
+    bool has_shape;  // stated, or in brackets
     size_t count;
     const struct scanned_text *text;
 } text_scan;
