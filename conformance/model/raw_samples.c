@@ -6,12 +6,19 @@
 
 #include "vectors/tensor_file.h"
 
-// Words of zeros are the same in every type, so these count only the others.
+// These count only the words that tell something.
 #define MOST_WORDS 65536
 #define FEWEST_WORDS 16
 
 #define MAX_WORD_BYTES 8
 #define BINS 32
+
+// Zeros are the same in every type, and a float that fills a stretch is only one witness.
+static bool tells_something(const uint8_t *word, const uint8_t *before, size_t word_bytes)
+{
+    const bool is_one_byte_repeated = memcmp(word, word + 1, word_bytes - 1) == 0;
+    return is_one_byte_repeated ? word[0] != 0 : memcmp(word, before, word_bytes) != 0;
+}
 
 // Floats of very many sizes have top bytes in most bins, but not all, beside random low bytes.
 // Among 512 random bytes, a bin stays empty about once in 360,000 times.
@@ -34,11 +41,13 @@ bool may_hold_wider_words(FILE *stream, size_t element_bytes, size_t word_bytes)
 {
     uint64_t counts[MAX_WORD_BYTES][BINS] = {{0}};
     uint8_t word[MAX_WORD_BYTES] = {0};
+    uint8_t before[MAX_WORD_BYTES] = {0};
     uint64_t words = 0;
     bool readable = fseeko(stream, 0, SEEK_SET) == 0;
     while (readable && words < MOST_WORDS) {
         readable = fread(word, word_bytes, 1, stream) == 1;
-        if (readable && memcmp(word, (uint8_t[MAX_WORD_BYTES]){0}, sizeof word) != 0) {
+        if (readable && tells_something(word, before, word_bytes)) {
+            memcpy(before, word, sizeof word);
             words++;
             for (size_t place = 0; place < word_bytes; place++) {
                 counts[place][word[place] / (256 / BINS)]++;

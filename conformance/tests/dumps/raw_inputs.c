@@ -44,7 +44,7 @@ static double real_of(int style, size_t i, uint64_t *state)
         [HUGE_VALUES] = unit * 1e30,
         [WIDE] = (i % 2 == 0 ? 1 : -1) * pow(10, 20 * unit - 10),
         [MOSTLY_ZERO] = i % ELEMENTS > ELEMENTS - 4 ? unit : 0,
-        [CONSTANT] = 0.1,
+        [CONSTANT] = 0.262, // as f16, its two bytes are nearly the same
         [SOME_NAN] = i % 7 == 0 ? NAN : unit,
     };
     return values[style];
