@@ -21,9 +21,6 @@ static device_dump read_dump(const arguments *given, const qx_graph *graph)
     if (!device_dump_read(argument_text(given, "--against"), &dump, given->memory, &trouble)) {
         fail("%s", trouble.text);
     }
-    if (dump.doubt != NULL) {
-        fail("%s", dump.doubt);
-    }
     if (dump.unread != NULL) {
         fputs("qx: note: not read, as their names are no layer's tensor-<index>: ", stderr);
         print_as_text(stderr, dump.unread);

@@ -110,7 +110,7 @@ static bool open_npy(sample_file *file, bool *streams, problem *trouble)
     }
     file->stored.type = header.type;
     size_t bytes = 0;
-    *streams = !header.swapped && !header.fortran_order &&
+    *streams = !header.swapped && !header.fortran_order && header.unsigned_twin == QX_ABSENT &&
                qx_byte_count(header.type, &header.shape, &bytes) == QX_OK &&
                bytes == file->source.size - (size_t)ftello(file->source.stream);
     return true;

@@ -11,7 +11,6 @@ typedef struct device_dump {
     size_t count;
     const qx_tensor *tensors; // in: the model's, by index; those of type QX_ABSENT are passed over
     void **values;            // out: for each, its data, or NULL if it wasn't dumped
-    const char *doubt;        // out: NULL, or why a value that was read may be wrong
     const char *unread;       // out: NULL, or the names in a folder or archive that weren't read
     bool partial;             // in: the user means it to lack outputs of the model
 } device_dump;

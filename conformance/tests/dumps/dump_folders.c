@@ -61,9 +61,10 @@ Test(dump_folders, tensors_that_are_no_whole_dump_of_the_model_are_left_as_they_
 
 Test(dump_folders, other_files_stay_where_they_are)
 {
-    expect_success(RUN "3.i8 --dump d && echo mine >d/sample-2/notes && cp 1.i8 d/tensor-0.bin && "
-                       "cp 1.i8 d/x && " RUN "d/x --dump d -o d/y && cmp d/x 1.i8 && "
-                       "cmp d/tensor-0.bin 1.i8 && cmp d/y d/tensor-28.bin");
+    expect_success(RUN
+                   "3.i8 --dump d && echo mine >d/sample-2/notes && cp 1.i8 d/tensor-0.bin && " RUN
+                   "d/tensor-0.bin --dump d -o d/y && "
+                   "cmp d/tensor-0.bin 1.i8 && cmp d/y d/tensor-28.bin");
     cr_expect_str_eq(expect_success("find d/sample-*; cat d/sample-2/notes"),
                      "d/sample-2\nd/sample-2/notes\nmine\n");
     expect_contains(expect_success("qx diff " SAMPLE " --against d"), "15 same");
