@@ -6,6 +6,7 @@
 #include "core/elements.h"
 #include "dump_names.h"
 #include "vectors/archive.h"
+#include "vectors/shards.h"
 #include "vectors/tensor_file.h"
 
 #define MAX_FILE_BYTES ((size_t)1 << 30)
@@ -147,10 +148,8 @@ static bool read_archive(const char *spelled, device_dump *dump, arena *memory, 
     if (!tensor_source_open(&source, spelled, MAX_FILE_BYTES, memory, trouble)) {
         return false;
     }
-    const archive_format format =
-        source.name.format == TENSOR_NPZ ? ARCHIVE_NPZ : ARCHIVE_SAFETENSORS;
     dump_reader reader = {
-        .opened = archive_open(source.stream, format, trouble), .dump = dump, .memory = memory};
+        .opened = archive_open_source(&source, trouble), .dump = dump, .memory = memory};
     reader.names.count = reader.opened != NULL ? archive_count(reader.opened) : 0;
     reader.names.each = arena_take(memory, reader.names.count, sizeof(dump_name));
     for (size_t i = 0; i < reader.names.count; i++) {
