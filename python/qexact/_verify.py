@@ -117,8 +117,8 @@ def verify(
     """Puts cases to `function`, on this thread, and prints the explanation unless `quiet`.
 
     The function returns the call's output, or a tuple of its outputs. It declines a call by
-    raising Unsupported, and refuses a wrong one by raising Refused. Returning None is a wrong
-    answer. The options are those of `qx verify`; `vectors` are its files.
+    returning None or raising Unsupported, and refuses a wrong one by raising Refused. The options
+    are those of `qx verify`; `vectors` are its files.
     """
     if not callable(function):
         raise TypeError(f"verify takes a function of one Call, not {function!r}")
@@ -133,13 +133,7 @@ def verify(
 
     def with_defaults(call: Call) -> object:
         attrs = {name: frozen(value) for name, value in _native.default_attrs(call.op).items()}
-        result = function(replace(call, attrs=attrs | dict(call.attrs)))
-        if result is None:
-            raise TypeError(
-                f"{name_of(function)} returned None: return the output, "
-                "or raise qexact.Unsupported to decline the call"
-            )
-        return result
+        return function(replace(call, attrs=attrs | dict(call.attrs)))
 
     def keep(id: str, error: Exception) -> None:
         tracebacks.setdefault(id, traceback_of(error))

@@ -207,7 +207,6 @@ def binding(call):
             scales = np.broadcast_to(call.inputs[1].scale, attrs["channels"])
             options = {"type": x.type, "activation": attrs["activation"], "profile": profile}
             return qexact.conv_params(x.scale, scales, *encoding(call.inputs[3]), **options)
-    raise qexact.Unsupported
 
 
 @pytest.mark.parametrize(
