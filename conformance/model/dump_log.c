@@ -297,7 +297,7 @@ bool device_log_read(const char *path, device_dump *dump, arena *memory, problem
     }
     drop_noise(&file);
     respell_unicode(file.data);
-    (void)blank_log_prefixes(file.data, memory);
+    blank_log_prefixes(file.data, &(log_notes){0});
     log_reader reader = {.dump = dump, .memory = memory};
     bool good = true;
     for (const char *at = file.data; good && *at != '\0';) {

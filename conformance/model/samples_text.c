@@ -73,18 +73,6 @@ static qx_type choose_type(const text_scan *scan, const sample_request *asked)
     return scan->type == QX_ABSENT && scan->has_floats ? QX_F32 : asked->input.type;
 }
 
-static void widen(qx_tensor *tensor, qx_type type, arena *memory)
-{
-    const size_t count = qx_elements_of(tensor);
-    void *data = arena_take(memory, qx_bytes_of(type, count), 1);
-    for (size_t i = 0; i < count; i++) {
-        const double value = (double)qx_load_element(tensor->type, tensor->data, i);
-        qx_store_element(type, data, i, float_nearest(type, value));
-    }
-    tensor->type = type;
-    tensor->data = data;
-}
-
 // Lines that neither divide a sample nor hold whole ones have something else too, such as a label.
 static bool stack(qx_tensor *whole, size_t each, const char *path, problem *trouble)
 {
@@ -105,13 +93,11 @@ static bool convert(const text_scan *scan, const sample_request *asked, const ch
 {
     const qx_type type = choose_type(scan, asked);
     const bool chosen = asked->raw_type == QX_ABSENT;
-    // A C array of pixels is declared as integers.
-    const bool widens =
-        !chosen && qx_type_in(type, QX_FLOAT_TYPES) && qx_type_in(scan->type, QX_INTEGER_TYPES);
     const size_t each = qx_elements_of(&asked->input);
     const bool is_one = asked->only_one || scan->count == each;
     const text_request request = {
-        .type = widens ? scan->type : type,
+        .type = type,
+        .integers_as_floats = !chosen,
         .shape = is_one ? &asked->input.shape : NULL,
         .shape_is_guess = !asked->only_one,
         .takes_reals = chosen && asked->input.quantization.scales != NULL,
@@ -124,9 +110,6 @@ static bool convert(const text_scan *scan, const sample_request *asked, const ch
         return false;
     }
     *whole = read.tensor;
-    if (widens) {
-        widen(whole, type, memory);
-    }
     if (!is_one && scan->count < each) {
         return PROBLEM(trouble, "%s: there are %zu values, but the input, %s, has %zu", path,
                        scan->count, spell_shape(&asked->input.shape).text, each);

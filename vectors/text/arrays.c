@@ -49,15 +49,6 @@ static void close_array(finder *in)
     in->now = (text_array){0};
 }
 
-// Values with their label, if they have one.
-typedef struct piece {
-    span label;
-    span values;
-    bool bracketed;
-    bool same_line; // as the label
-    size_t index;   // of a label such as "out[3]"; SIZE_MAX if it has none
-} piece;
-
 static bool starts_with(const char *at, span label)
 {
     return strncmp(at, label.start, span_length(label)) == 0;
@@ -66,22 +57,6 @@ static bool starts_with(const char *at, span label)
 static bool has_list(const char *line)
 {
     return line[strcspn(line, "[\n" DIGITS)] == '[';
-}
-
-static bool continues(const finder *in, const piece *next)
-{
-    if (in->now.values.start == NULL || next->bracketed != in->bracketed) {
-        return false;
-    }
-    if (span_length(next->label) == 0) {
-        return in->prose == NULL;
-    }
-    const bool in_turn = next->index == SIZE_MAX
-                             ? in->next_index == 0
-                             : next->index == in->next_index && next->index != 0;
-    return next->same_line && in->labelled_rows && in_turn &&
-           span_length(next->label) == span_length(in->now.name) &&
-           starts_with(next->label.start, in->now.name);
 }
 
 // Notes the lines in `skipped`, a part of the text that gave the array no values, with its label.
@@ -109,63 +84,59 @@ static void note_lost_rows(const finder *in, text_array *array, span skipped)
     }
 }
 
-static void extend_array(finder *in, const piece *next)
+// What the words above say of values that start an array.
+static void judge_prose(finder *in, span values)
 {
-    if (span_length(next->label) != 0) {
-        const span between = {in->now.values.end, next->label.start};
-        note_lost_rows(in, &in->now, between);
-        blank_out(in->text + (between.start - in->text), next->values.start);
-    } else if (in->labelled_rows && !next->bracketed) {
-        raise_doubt(&in->now.unsure, next->values.start,
-                    "these values may or may not belong to the label above");
+    if (in->header == NULL) {
+        return;
     }
-    in->now.values.end = next->values.end;
-}
-
-static void open_array(finder *in, const piece *first, const description *stated)
-{
-    close_array(in);
-    in->now = (text_array){.name = first->label,
-                           .values = first->values,
-                           .stated = stated != NULL ? *stated : (description){0},
-                           .header = span_length(first->label) == 0 ? in->header : NULL};
-    in->bracketed = first->bracketed;
-    in->labelled_rows = first->same_line;
-    if (in->header != NULL) {
-        const span header = {in->header, in->header + strcspn(in->header, "\n")};
-        if (!first->bracketed && may_be_row(header, count_words(first->values), in->bare_hex)) {
-            raise_doubt(&in->prose_doubt, in->header, MAY_BE_ROW);
-        }
-        for (const char *at = in->header; at != in->text && at[-1] == ' '; at--) {
-            in->now.header_indent++;
-        }
+    if (!in->bracketed && may_be_row(line_at(in->header), count_words(values), in->bare_hex)) {
+        raise_doubt(&in->prose_doubt, in->header, MAY_BE_ROW);
     }
     // A line above can be a faulty row only if it starts as these values do.
     const char *suspect = in->prose_doubt.at;
     if (suspect != NULL &&
-        (first->bracketed ? has_list(suspect) : starts_with(suspect, first->label))) {
+        (in->bracketed ? has_list(suspect) : starts_with(suspect, in->now.name))) {
         in->now.unsure = in->prose_doubt;
     }
-    if (first->index != 0 && first->index != SIZE_MAX) {
-        raise_doubt(&in->now.unsure, first->label.start, "the label's index may be past the start");
-    }
+    in->now.header = span_length(in->now.name) == 0 ? in->header : NULL;
 }
 
-// `stated` is NULL but for a declaration or a call, each of which is an array by itself.
+// `stated` is NULL but for a declaration or a call, each of which is an array by itself. Other
+// values go on with the array above if they have its label, or none and no words between.
 static void add_values(finder *in, span label, span values, const description *stated)
 {
-    piece next = {label, values, opens_list(values.start), false, SIZE_MAX};
-    next.same_line = span_length(label) != 0 &&
-                     memchr(label.end, '\n', (size_t)(values.start - label.end)) == NULL;
-    if (next.same_line && !next.bracketed) {
-        next.index = take_index(&next.label);
+    text_array *now = &in->now;
+    const bool bracketed = opens_list(values.start);
+    const bool labelled = span_length(label) != 0;
+    const bool same_line =
+        labelled && memchr(label.end, '\n', (size_t)(values.start - label.end)) == NULL;
+    const size_t index = same_line && !bracketed ? take_index(&label) : SIZE_MAX;
+    const bool in_turn =
+        index == SIZE_MAX ? in->next_index == 0 : index == in->next_index && index != 0;
+    const bool repeats = same_line && in->labelled_rows && in_turn &&
+                         span_length(label) == span_length(now->name) &&
+                         starts_with(label.start, now->name);
+    if (stated != NULL || now->values.start == NULL || bracketed != in->bracketed ||
+        !(labelled ? repeats : in->prose == NULL)) {
+        close_array(in);
+        *now = (text_array){
+            .name = label, .values = values, .stated = stated != NULL ? *stated : (description){0}};
+        in->bracketed = bracketed;
+        in->labelled_rows = same_line;
+        judge_prose(in, values);
+        if (index != 0 && index != SIZE_MAX) {
+            raise_doubt(&now->unsure, label.start, "the label's index may be past the start");
+        }
+    } else if (labelled) {
+        note_lost_rows(in, now, (span){now->values.end, label.start});
+        blank_out(in->text + (now->values.end - in->text), values.start);
+    } else if (in->labelled_rows && !bracketed) {
+        raise_doubt(&now->unsure, values.start,
+                    "these values may or may not belong to the label above");
     }
-    if (stated == NULL && continues(in, &next)) {
-        extend_array(in, &next);
-    } else {
-        open_array(in, &next, stated);
-    }
-    in->next_index = next.index + 1;
+    now->values.end = values.end;
+    in->next_index = index + 1;
     in->prose = in->header = NULL;
     in->prose_doubt = (doubt){0};
 }
@@ -174,9 +145,8 @@ static void add_prose(finder *in, span line)
 {
     const bool resembles = may_be_row(line, 0, in->bare_hex);
     // "Output 1" may be a title, but hardly above "Output 2".
-    const bool repeats =
-        in->header != NULL && may_be_row(line, 1, in->bare_hex) &&
-        may_be_row((span){in->header, in->header + strcspn(in->header, "\n")}, 1, in->bare_hex);
+    const bool repeats = in->header != NULL && may_be_row(line, 1, in->bare_hex) &&
+                         may_be_row(line_at(in->header), 1, in->bare_hex);
     if (resembles || repeats) {
         raise_doubt(&in->prose_doubt, line.start, MAY_BE_ROW);
     }

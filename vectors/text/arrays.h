@@ -20,8 +20,7 @@ typedef struct text_array {
     span name; // or label; empty if it has none
     span values;
     description stated;
-    const char *header; // the line of words above unlabelled values, or NULL
-    size_t header_indent;
+    const char *header;     // the line of words above unlabelled values, or NULL
     const char *faulty_row; // a line with its label and not only numbers, or NULL
     bool is_csv;
     doubt unsure;

@@ -109,8 +109,14 @@ static bool to_declared_integer(const number *parsed, const number_rules *rules,
                                 fault *found)
 {
     const number_rules declared = {.type = rules->declared, .unsigned_bytes = true};
-    return to_integer(parsed, &declared, element, found) &&
-           ((*element >= qx_type_min(rules->type) && *element <= qx_type_max(rules->type)) ||
+    if (!to_integer(parsed, &declared, element, found)) {
+        return false;
+    }
+    if (qx_type_in(rules->type, QX_FLOAT_TYPES)) {
+        *element = float_nearest(rules->type, (double)*element);
+        return true;
+    }
+    return ((*element >= qx_type_min(rules->type) && *element <= qx_type_max(rules->type)) ||
             refuse_range(parsed, rules->type, found));
 }
 

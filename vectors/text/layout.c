@@ -219,7 +219,7 @@ static bool take_separator(walk *in, const char *at)
     return true;
 }
 
-static bool finish(walk *in)
+static bool finish(walk *in, const char *text)
 {
     layout *laid = in->laid;
     const table *rows = &in->rows;
@@ -256,7 +256,7 @@ static bool finish(walk *in)
         }
         laid->lines = is_list && is_grid && !rows->ends_in_comma ? grid : laid->lines;
     }
-    return table_judge(rows, in->array, laid, in->found);
+    return table_judge(rows, text, in->array, laid, in->found);
 }
 
 bool read_layout(char *text, const text_array *array, layout *laid, fault *found)
@@ -274,7 +274,7 @@ bool read_layout(char *text, const text_array *array, layout *laid, fault *found
             return false;
         }
     }
-    const bool good = finish(&in);
+    const bool good = finish(&in, text);
     raise_doubt(&laid->unsure, array->unsure.at, array->unsure.cause);
     return good;
 }

@@ -37,8 +37,31 @@ typedef struct log_reader {
     const char *comma;      // the first that may be either
     const char *dash;       // the first in "12:00:01 - 5"
     bool lacks_dash;        // some line does, so the dash may be a sign
-    log_notes notes;
+    size_t last_count;      // of the values on the line before, if that had a number in brackets
+    uint64_t last_number;
+    size_t steps_of_one;
+    log_notes *notes;
 } log_reader;
+
+// The 3 of "[3] 5" is a time, which never falls, or an index, which also starts at 0 or 1 and rises
+// by 1 or by the values of a line.
+static void take_line_number(log_reader *in, const char *line, uint64_t number, size_t count)
+{
+    const bool first = in->last_count == 0;
+    const uint64_t before = first ? 0 : in->last_number;
+    const bool is_low = (first ? number : before) < EARLIEST_TIME;
+    if (!first && number < before + is_low) {
+        span *misplaced = &in->notes->misplaced;
+        *misplaced = (span){misplaced->start != NULL ? misplaced->start : line, line};
+    } else if ((is_low || in->steps_of_one > 1) && number - before > 1 &&
+               number - before != in->last_count) {
+        raise_doubt(&in->notes->unsure, line,
+                    "the number in brackets may be an index, and then a line before it is lost");
+    }
+    in->steps_of_one += count == 1 && number - before == 1;
+    in->last_number = number;
+    in->last_count = count;
+}
 
 // "[  1.234]" or "[3]" before something else. Alone it is data, unless lines above had one.
 static const char *after_uptime(log_reader *in, const char *line, const char *open)
@@ -56,9 +79,13 @@ static const char *after_uptime(log_reader *in, const char *line, const char *op
         return NULL;
     }
     in->has_uptimes = true;
-    if (close == whole) {
-        in->notes.numbers[in->notes.number_count++] =
-            (line_number){line, strtoull(digits, NULL, 10)};
+    const char *end = next + strcspn(next, "\n");
+    const char *values = end;
+    while (values > next && !is_among(values[-1], ":=")) {
+        values--;
+    }
+    if (close == whole && is_digit(*after(values, BLANKS "+-."))) {
+        take_line_number(in, line, strtoull(digits, NULL, 10), count_words((span){values, end}));
     }
     return close + 1;
 }
@@ -115,67 +142,26 @@ static void respell_tag(char *rest)
     }
 }
 
-log_notes blank_log_prefixes(char *text, arena *memory)
+void blank_log_prefixes(char *text, log_notes *notes)
 {
-    log_reader in = {.comma_is_fraction = find_once(CLOCK ",0[0-9]{2},", text) != NULL};
-    size_t numbered = 0;
-    for (const char *at = text; (at = strchr(at, ']')) != NULL; at += strcspn(at, "\n")) {
-        numbered++;
-    }
-    in.notes.numbers = arena_take(memory, numbered, sizeof *in.notes.numbers);
+    log_reader in = {.notes = notes,
+                     .comma_is_fraction = find_once(CLOCK ",0[0-9]{2},", text) != NULL};
     pattern_compile(&in.stamps, stamps, 0);
     for (char *line = text; *line != '\0';) {
         char *end = line + strcspn(line, "\n");
         char *rest = line + (after_prefix(&in, line, end) - line);
         blank_out(line, rest);
+        in.last_count = end != line && end[-1] == ':' ? 0 : in.last_count; // a label starts anew
         respell_tag(rest);
         line = end + (*end == '\n');
     }
     regfree(&in.stamps);
     if (in.comma != NULL && !in.comma_leads_value && !in.comma_is_fraction) {
-        raise_doubt(&in.notes.unsure, in.comma,
+        raise_doubt(&notes->unsure, in.comma,
                     "the digits after the time's comma may be a value or a fraction of a second "
                     "(write 12:00:01.250)");
     }
     if (in.dash != NULL && in.lacks_dash) {
-        raise_doubt(&in.notes.unsure, in.dash, "the dash after the time may be a minus sign");
+        raise_doubt(&notes->unsure, in.dash, "the dash after the time may be a minus sign");
     }
-    return in.notes;
-}
-
-// Times never fall. Indices also start at 0 or 1, and rise by 1 or by the values of a line.
-bool check_line_numbers(const log_notes *notes, span values, doubt *unsure, fault *found)
-{
-    const line_number *last = NULL;
-    size_t last_count = 0;
-    size_t steps_in_turn = 0;
-    bool are_indices = false;
-    for (size_t i = 0; i < notes->number_count && values.start != NULL; i++) {
-        const line_number *next = &notes->numbers[i];
-        const char *end = next->line + strcspn(next->line, "\n");
-        const size_t count =
-            count_words((span){next->line > values.start ? next->line : values.start,
-                               end < values.end ? end : values.end});
-        if (count == 0) {
-            continue;
-        }
-        are_indices |= last == NULL ? next->value < EARLIEST_TIME : steps_in_turn > 1;
-        if (last != NULL &&
-            next->value < last->value + (are_indices && last->value < EARLIEST_TIME)) {
-            return FAULT(found, next->line,
-                         "the number in brackets may be an index, and is out of order: put the "
-                         "lines in order, or remove those numbers");
-        }
-        const uint64_t step = last != NULL ? next->value - last->value : next->value;
-        const bool in_turn = step <= 1 || step == last_count;
-        if (are_indices && !in_turn) {
-            raise_doubt(
-                unsure, next->line,
-                "the number in brackets may be an index, and then a line before it is lost");
-        }
-        steps_in_turn += last != NULL && in_turn && count == 1 && step != 0;
-        last = next;
-        last_count = count;
-    }
-    return true;
 }

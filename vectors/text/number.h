@@ -36,7 +36,8 @@ bool number_refuse(span word, bool bare_hex, fault *found);
 
 typedef struct number_rules {
     qx_type type;
-    qx_type declared;    // another integer type, in which the text gives the value; or QX_ABSENT
+    qx_type declared;    // an integer type other than that, in which the text gives the value; or
+                         // QX_ABSENT
     bool hex_is_value;   // as in an array of C's floats; otherwise it is an element's bits
     bool bits_only;      // a float in decimal might be its bits
     bool unsigned_bytes; // 128..255 stand for an i8's -128..-1

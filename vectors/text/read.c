@@ -35,8 +35,7 @@ static void apply_comment(const description *comment, description *stated)
     stated->shape = comment->shape;
 }
 
-static bool scan_text(struct scanned_text *in, const text_request *request, arena *memory,
-                      fault *found)
+static bool scan_text(struct scanned_text *in, const text_request *request, fault *found)
 {
     char *text = in->text.data;
     if (!refuse_zero_byte(&in->text, found)) {
@@ -48,14 +47,19 @@ static bool scan_text(struct scanned_text *in, const text_request *request, aren
     const bool bare_hex =
         commented ? comment.bare_hex : request->style == TEXT_HEX || states_radix_16(text);
     const char *hint = commented ? NULL : hint_of_hex(text, request->path);
-    const log_notes notes = blank_log_prefixes(text, memory);
+    log_notes notes = {0};
+    blank_log_prefixes(text, &notes);
     text_array *array = &in->array;
     bool several = false;
     if ((request->name == NULL && !refuse_other_formats(text, found)) ||
         !blank_comments(text, found) ||
-        !find_array(text, request->name, bare_hex, array, &several, found) ||
-        !check_line_numbers(&notes, array->values, &array->unsure, found)) {
+        !find_array(text, request->name, bare_hex, array, &several, found)) {
         return false;
+    }
+    if (notes.misplaced.end > array->values.start && notes.misplaced.start < array->values.end) {
+        return FAULT(found, notes.misplaced.start,
+                     "the number in brackets may be an index, and is out of order: put the lines "
+                     "in order, or remove those numbers");
     }
     raise_doubt(&array->unsure, notes.unsure.at, notes.unsure.cause);
     if (commented && !several) {
@@ -80,7 +84,7 @@ bool tensor_text_scan(const char *bytes, size_t size, const text_request *reques
     *in = (struct scanned_text){.path = request->path, .max_bytes = request->max_bytes};
     fault found = {0};
     if (!text_decode(bytes, size, memory, &in->text, &found.cause) ||
-        !scan_text(in, request, memory, &found)) {
+        !scan_text(in, request, &found)) {
         return report(in, &found, trouble);
     }
     const description *stated = &in->array.stated;
@@ -238,7 +242,9 @@ static bool convert(const struct scanned_text *in, const text_request *request, 
         type = in->laid.floats != 0 ? QX_F64 : QX_I64;
     }
     result->tensor.type = type;
-    if (!may_read_as(stated, type)) {
+    const bool widens = request->integers_as_floats && qx_type_in(type, QX_FLOAT_TYPES) &&
+                        qx_type_in(stated->type, QX_INTEGER_TYPES);
+    if (!widens && !may_read_as(stated, type)) {
         return FAULT(found, in->array.values.start, "the values are declared as %s, not %s%s",
                      qx_type_name(stated->type), qx_type_name(type),
                      stated->holds_bytes ? " (if they are its bytes, give the binary file)" : "");
@@ -253,7 +259,9 @@ static bool convert(const struct scanned_text *in, const text_request *request, 
     }
     element_reader elements = {
         .rules = {.type = type,
-                  .declared = result->type_is_guess ? QX_ABSENT : type_of_values(stated, type),
+                  .declared = widens                  ? stated->type
+                              : result->type_is_guess ? QX_ABSENT
+                                                      : type_of_values(stated, type),
                   .hex_is_value = stated->is_c && qx_type_in(stated->type, QX_FLOAT_TYPES),
                   .bits_only = stated->holds_bits,
                   .unsigned_bytes = qx_type_bits(stated->type) <= 8},

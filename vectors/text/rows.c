@@ -90,18 +90,23 @@ void table_end_row(table *rows, unsigned gap)
     rows->row_has_split = rows->row_has_others = false;
 }
 
+static size_t column_of(const char *text, const char *at)
+{
+    size_t column = 0;
+    for (; at != text && at[-1] != '\n'; at--) {
+        column++;
+    }
+    return column;
+}
+
 // The cells of a line of headings; 0 if it is rather a title. Headings are parted as the values
 // are, or end where the first row does, as those of a printed table.
-static size_t count_headings(const char *header, size_t indent, const table *rows)
+static size_t count_headings(const char *header, const char *text, const table *rows)
 {
-    const span line = {header, header + strcspn(header, "\n")};
+    const span line = line_at(header);
     if ((rows->gap_kinds & ~ONLY_SPACES) == 0 && strcspn(header, ",;\t\n") == span_length(line)) {
-        const char *row = rows->first;
-        while (row[-1] != '\n' && row > line.end) {
-            row--;
-        }
-        return indent != 0 && indent + span_length(line) == strcspn(row, "\n") ? count_words(line)
-                                                                               : 0;
+        const bool aligned = column_of(text, line.end) == column_of(text, line_at(rows->first).end);
+        return aligned && column_of(text, header) != 0 ? count_words(line) : 0;
     }
     size_t separators = 0;
     size_t cells = 0;
@@ -190,10 +195,11 @@ static void judge_separators(const table *rows, bool heads_two_columns, layout *
     }
 }
 
-bool table_judge(const table *rows, const text_array *array, layout *laid, fault *found)
+bool table_judge(const table *rows, const char *text, const text_array *array, layout *laid,
+                 fault *found)
 {
     const char *header = laid->bracketed || rows->rows == 0 ? NULL : array->header;
-    const size_t headings = header != NULL ? count_headings(header, array->header_indent, rows) : 0;
+    const size_t headings = header != NULL ? count_headings(header, text, rows) : 0;
     // "a,b" heads two columns, but "Heat, C" may head one.
     const char *comma = headings == 2 ? memchr(header, ',', strcspn(header, "\n")) : NULL;
     judge_separators(rows, comma != NULL && comma[1] != ' ', laid);

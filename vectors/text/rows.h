@@ -62,6 +62,7 @@ void table_add(table *rows, const number *value, unsigned gap);
 void table_end_row(table *rows, unsigned gap);
 
 // Raises the doubts of `laid`, once all rows have ended. False if a column is certainly no data.
-bool table_judge(const table *rows, const text_array *array, layout *laid, fault *found);
+bool table_judge(const table *rows, const char *text, const text_array *array, layout *laid,
+                 fault *found);
 
 #endif

@@ -99,6 +99,11 @@ static inline const char *after(const char *at, const char *set)
     return at + strspn(at, set);
 }
 
+static inline span line_at(const char *at)
+{
+    return (span){at, at + strcspn(at, "\n")};
+}
+
 // The letters, digits and underscores from `at` on.
 span name_at(const char *at);
 

@@ -55,6 +55,7 @@ Test(lookalikes, indices_in_brackets_must_come_in_turn)
         {"[500] 5\n[501] 7\n[502] 9\n[504] 1", "t:4: the number in brackets", AS(I8)},
         {"[0] out: 5\n[2] out: 7", "t:2: the number in brackets", AS(I8)},
         {"/*\n*/ [0] 5\n/*\n*/ [2] 7", "t:2: '5' follows the closing bracket", AS(I8)},
+        {"out:\n[0] 1\n[2] 2\n[1] 3\nb:\n[1] 4\n[0] 5", "t:4: the number in", NAMED("out")},
         {"[0] 5\n[10] 7", "i8 [2]: 5 7", SHAPED(I8, 1, 2)},
         {"[900] 5\n[900] 7\n[901] 9", "i8 [3]: 5 7 9", AS(I8)},
         {"in:\n[0] 1\n[1] 2\nout:\n[0] 3\n[1] 4", "i8 [2]: 3 4", NAMED("out")},

@@ -25,9 +25,10 @@ typedef struct text_request {
     size_t max_bytes;      // of the tensor's data; 0 for no limit but that of the text
     bool takes_reals;      // these two as in tensor_request
     const char *shape_advice;
-    bool shape_is_guess; // by the count alone, so it settles no doubt
-    qx_type usual_type;  // without `type`, for a text that states none
-    size_t known_count;  // settles doubts as a shape does, but another count is no error; or 0
+    bool shape_is_guess;     // by the count alone, so it settles no doubt
+    bool integers_as_floats; // declared integers, such as pixels, may be read as a float `type`
+    qx_type usual_type;      // without `type`, for a text that states none
+    size_t known_count;      // settles doubts as a shape does, but another count is no error; or 0
 } text_request;
 
 typedef struct text_tensor {
