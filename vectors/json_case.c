@@ -1,6 +1,8 @@
 // A JSON object as a case.
 #include "json_case.h"
 
+#include "vectors/suggestion.h"
+
 static bool read_format(const json_t *value, problem *trouble)
 {
     if (json_number_value(value) > CASE_FORMAT) {
@@ -41,14 +43,35 @@ static bool read_error(const json_t *value, qx_status *error, problem *trouble)
     return true;
 }
 
-static void note_unknown_types(const json_t *tensors, const case_reading *reading)
+bool note_unknown_name(const char *what, const char *name, const qx_names *names,
+                       const case_reading *reading)
+{
+    const char *meant = respelled_name(name, names);
+    if (meant != NULL && strcmp(meant, name) != 0) {
+        return PROBLEM(reading->trouble, "%s \"%.60s\": write \"%s\"", what, name, meant);
+    }
+    reading->vector->unknown = arena_print(reading->memory, "%s %s", what, name);
+    return true;
+}
+
+static bool note_unknown_op(const char *name, const case_reading *reading)
+{
+    const char *names[QX_OP_COUNT];
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        names[op] = qx_op_name(op);
+    }
+    return note_unknown_name("operation", name, &(qx_names){names, QX_OP_COUNT}, reading);
+}
+
+static bool note_unknown_types(const json_t *tensors, const case_reading *reading)
 {
     for (size_t i = 0; i < json_array_size(tensors) && reading->vector->unknown == NULL; i++) {
         const char *type = json_string_value(json_field(json_array_get(tensors, i), "type"));
         if (type != NULL && tensor_type_named(type) < 0) {
-            reading->vector->unknown = arena_print(reading->memory, "type %s", type);
+            return note_unknown_name("type", type, &qx_type_names, reading);
         }
     }
+    return true;
 }
 
 // Reads all that this version may not know. What depends on an unknown name can't be judged.
@@ -65,14 +88,14 @@ static bool read_names(const json_t *object, const case_reading *reading)
     const int32_t profile =
         profile_name != NULL ? qx_value_named(&qx_profile_names, profile_name) : QX_PROFILE_TFLM;
     if (op < 0 || profile < 0) {
-        vector->unknown = op < 0 ? arena_print(reading->memory, "operation %s", op_name)
-                                 : arena_print(reading->memory, "profile %s", profile_name);
-        return true;
+        return op < 0 ? note_unknown_op(op_name, reading) : note_unknown_name("profile", profile_name, &qx_profile_names, reading);
     }
     vector->call =
         (qx_call){.size = sizeof(qx_call), .op = (qx_op)op, .profile = (qx_profile)profile};
-    note_unknown_types(json_field(object, "inputs"), reading);
-    note_unknown_types(json_field(object, "outputs"), reading);
+    if (!note_unknown_types(json_field(object, "inputs"), reading) ||
+        !note_unknown_types(json_field(object, "outputs"), reading)) {
+        return false;
+    }
     if (vector->unknown != NULL) {
         return true;
     }

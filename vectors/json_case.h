@@ -27,6 +27,11 @@ typedef struct case_reading {
 // The case points into `object` and reading->memory.
 bool json_to_case(const json_t *object, const case_reading *reading);
 
+// Notes a name that is none of `names` as the case's `unknown`. False if it is only one of them
+// spelled otherwise: no later version has it, so the case would be skipped for good.
+bool note_unknown_name(const char *what, const char *name, const qx_names *names,
+                       const case_reading *reading);
+
 // Sets the call's attributes from `object`, which may be NULL, or else the case's `unknown`.
 bool json_to_attrs(const json_t *object, const case_reading *reading);
 

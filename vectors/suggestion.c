@@ -53,6 +53,30 @@ static const char *type_meant(const char *text, const qx_names *names)
     return NULL;
 }
 
+static const char *next_letter(const char *at)
+{
+    while (ispunct((unsigned char)*at) || isspace((unsigned char)*at)) {
+        at++;
+    }
+    return at;
+}
+
+const char *respelled_name(const char *text, const qx_names *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const char *a = next_letter(text);
+        const char *b = next_letter(names->names[i]);
+        while (*a != '\0' && tolower((unsigned char)*a) == tolower((unsigned char)*b)) {
+            a = next_letter(a + 1);
+            b = next_letter(b + 1);
+        }
+        if (*a == '\0' && *b == '\0') {
+            return names->names[i];
+        }
+    }
+    return type_meant(text, names);
+}
+
 const char *nearest_name(const char *text, const qx_names *names)
 {
     const char *type = type_meant(text, names);

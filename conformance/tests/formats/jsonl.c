@@ -105,6 +105,14 @@ Test(jsonl, unknown_names_are_reported)
                      "unknown activation gelu");
 }
 
+Test(jsonl, a_known_name_in_another_spelling_is_an_error_and_no_skip)
+{
+    expect_rewritten(CASE("CONV_2D", "", "") "}", "v.jsonl:1: operation 'CONV_2D': write 'conv2d'");
+    expect_rewritten(LIST("uint8", 1, "1"), "type 'uint8': write 'u8'");
+    expect_rewritten("{'format':1,'id':'a','op':'add','profile':'tflm_f64'}", "write 'tflm-f64'");
+    expect_rewritten(HEAD("add") "'attrs':{'activation':'RELU6'}}", "write 'relu6'");
+}
+
 Test(jsonl, descriptions_that_a_port_must_refuse_reach_it)
 {
     expect_rewritten(WITH_INPUT("{'type':'i8','shape':[0],'scale':[-1,'inf'],'zero_point':["

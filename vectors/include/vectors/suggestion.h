@@ -8,6 +8,9 @@
 // The insertions, deletions, replacements and swaps that turn `text` into `name`, ignoring case.
 size_t edit_distance(const char *text, const char *name);
 
+// The name that `text` is but for case and punctuation, or as NumPy or C spell a type; or NULL.
+const char *respelled_name(const char *text, const qx_names *names);
+
 // The name that `text` is most likely a slip for, or NULL.
 const char *nearest_name(const char *text, const qx_names *names);
 
