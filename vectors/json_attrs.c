@@ -16,7 +16,8 @@ static bool read_name(const json_t *value, const qx_attribute *attribute, int32_
     *number = qx_value_named(attribute->names, json_string_value(value));
     // A case that expects the attribute to be refused may mean a name that is none.
     if (*number < 0 && reading->vector->error != QX_ERROR_ATTRIBUTE) {
-        return note_unknown_name(attribute->name, json_string_value(value), attribute->names, reading);
+        return note_unknown_name(attribute->name, json_string_value(value), attribute->names,
+                                 reading);
     }
     return true;
 }

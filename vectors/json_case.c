@@ -88,7 +88,8 @@ static bool read_names(const json_t *object, const case_reading *reading)
     const int32_t profile =
         profile_name != NULL ? qx_value_named(&qx_profile_names, profile_name) : QX_PROFILE_TFLM;
     if (op < 0 || profile < 0) {
-        return op < 0 ? note_unknown_op(op_name, reading) : note_unknown_name("profile", profile_name, &qx_profile_names, reading);
+        return op < 0 ? note_unknown_op(op_name, reading)
+                      : note_unknown_name("profile", profile_name, &qx_profile_names, reading);
     }
     vector->call =
         (qx_call){.size = sizeof(qx_call), .op = (qx_op)op, .profile = (qx_profile)profile};

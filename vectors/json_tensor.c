@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "json_case.h"
+#include "vectors/output_file.h"
 #include "vectors/tensor_file.h"
 
 int32_t tensor_type_named(const char *name)
@@ -98,6 +99,7 @@ static bool read_data_file(const json_t *name, const case_reading *reading, qx_t
     if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
         return PROBLEM(trouble, "%s: is not a regular file", path);
     }
+    output_protect(path);
     qx_tensor stored;
     if (!tensor_file_read(path, CASE_MAX_TENSOR_BYTES, reading->memory, &stored, trouble)) {
         return false;

@@ -180,18 +180,14 @@ static bool read_text(tensor_source *source, const tensor_request *request, aren
     text_request asked = {.path = source->name.path,
                           .style = text_style_of(source->name.format),
                           .type = request->type,
+                          .usual_type = request->text_type,
                           .shape = request->shape,
                           .name = source->name.member,
                           .max_bytes = source->max_bytes,
                           .takes_reals = request->takes_reals,
                           .shape_advice = request->shape_advice};
     text_tensor found = {0};
-    bool good = tensor_text_read(bytes, source->size, &asked, memory, &found, trouble);
-    if ((!good || found.type_is_guess) && asked.type == QX_ABSENT &&
-        request->text_type != QX_ABSENT) {
-        asked.type = request->text_type;
-        good = tensor_text_read(bytes, source->size, &asked, memory, &found, trouble);
-    }
+    const bool good = tensor_text_read(bytes, source->size, &asked, memory, &found, trouble);
     arena_clear(&passing);
     *tensor = found.tensor;
     source->type_is_guess = found.type_is_guess;

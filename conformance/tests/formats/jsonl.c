@@ -318,6 +318,10 @@ Test(jsonl, data_can_come_from_a_file_beside_the_vectors)
     expect_rewritten(WITH_INPUT("{'type':'i8','shape':[4],'file':'t.npy'}"), "has shape [3]");
     expect_rewritten(WITH_INPUT("{'type':'i4','shape':[3],'file':'t.npy'}"),
                      LIST("i4", 3, "-8,0,7"));
+    expect_rewritten(CASE("dequantize", "{'type':'i8','shape':[3],'scale':[1],'file':'t.npy'}",
+                          "{'type':'f32','shape':[3],'data':[0,0,0]}") "}",
+                     "-8,0,7");
+    expect_refusal("qx eval v.jsonl -o t.npy", "is an input");
     expect_success("mkdir sub && mv t.npy v.jsonl sub");
     expect_contains(rewrite_file("sub/v.jsonl"), "[-8,0,7]");
 }
