@@ -79,7 +79,7 @@ static bool examine(tensor_source *source, problem *trouble)
     }
     unsigned char start[CONTENT_BYTES];
     const size_t got = fread(start, 1, sizeof start, source->stream);
-    if (!source->name.prefixed &&
+    if ((!source->name.prefixed || source->name.format == TENSOR_SAFETENSORS) &&
         (is_index_name(source->name.path) || starts_as_index(start, got))) {
         source->name.format = TENSOR_SAFETENSORS;
         source->name.sharded = true;

@@ -44,7 +44,7 @@ Test(shards, one_tensor_is_read_through_the_index_the_folder_or_its_shard)
 {
     make_shards();
     expect_refusal("qx compare " INDEX ":c single:b", "has no tensor 'c'");
-    expect_success("rm m/" FIRST "; for at in " INDEX " m m/" SECOND "; do "
+    expect_success("rm m/" FIRST "; for at in " INDEX " safetensors:" INDEX " m m/" SECOND "; do "
                    "qx compare $at:b single:b || exit; done");
 }
 
