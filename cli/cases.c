@@ -37,6 +37,11 @@ static void add_model(const arguments *given, case_source *source)
         }
     }
     source->model = model;
+    source->either_release = true;
+    const char *asked = NULL;
+    for (size_t i = 0; (asked = argument_nth(given, "--profile", i)) != NULL; i++) {
+        source->either_release &= strstr(asked, qx_profile_name(QX_PROFILE_TFLM_F64)) == NULL;
+    }
     source->activations = activations_at_start(given, model, source->request.seed);
     if (!argument_given(given, "--suite")) {
         source->request.suite = GEN_SMOKE;

@@ -29,6 +29,7 @@ typedef struct case_source {
     selection chosen;
     const model_file *model;  // NULL, or whose layers give the cases
     void *const *activations; // its constants and its input
+    bool either_release;      // the layers are in tflm-f64 only by default, so tflm will do too
 } case_source;
 
 case_source case_source_of(const arguments *given, gen_suite default_suite);

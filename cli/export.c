@@ -45,13 +45,16 @@ static int export_cases(const arguments *given)
     require_argument(given, "--output");
     const int32_t format =
         argument_choice(given, "--format", &(qx_names){format_names, FORMAT_COUNT}, FORMAT_C);
-    const export_request request = {argument_text(given, "--output"),
-                                    argument_given(given, "--strict"), given->memory,
-                                    argument_suite(given).ops};
-    if (request.strict && format != FORMAT_C) {
+    const bool strict = argument_given(given, "--strict");
+    if (strict && format != FORMAT_C) {
         fail("--strict goes with --format c; for the other formats give it to qx verify");
     }
     const case_source source = case_source_of(given, GEN_SMOKE);
+    const export_request request = {.path = argument_text(given, "--output"),
+                                    .strict = strict,
+                                    .memory = given->memory,
+                                    .required_ops = source.chosen.ops,
+                                    .either_release = source.either_release};
     problem trouble;
     export_run run = {.out = openers[format](&request, &trouble)};
     if (run.out == NULL) {

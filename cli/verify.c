@@ -128,6 +128,7 @@ static int verify(const arguments *given)
         .strict = argument_given(given, "--strict"),
         .require = argument_given(given, "--require"),
         .partial = argument_given(given, "--partial"),
+        .either_release = source.either_release,
         .demands = demands_of(&source.chosen, tested.count, given->memory),
         .observers = &report.base,
     };

@@ -22,6 +22,7 @@ typedef struct program {
     FILE *cases; // they wait here, since the file opens with what they need
     bool strict;
     uint64_t required_ops;
+    bool either_release;
     size_t count;
     size_t data_bytes;
     size_t ram_bytes;
@@ -163,9 +164,11 @@ static void write_opening(const program *out)
         "// Whether to run the cases that rest on qexact's own rules.\n"
         "#ifndef QX_EXPORT_STRICT\n#define QX_EXPORT_STRICT %d\n#endif\n\n"
         "// Bit 1 << op for each operation that must be compared: those of --op.\n"
-        "#ifndef QX_EXPORT_REQUIRED_OPS\n#define QX_EXPORT_REQUIRED_OPS 0x%" PRIx64 "\n#endif\n\n",
+        "#ifndef QX_EXPORT_REQUIRED_OPS\n#define QX_EXPORT_REQUIRED_OPS 0x%" PRIx64 "\n#endif\n\n"
+        "// Whether a case that the port declines in tflm-f64 is asked again in tflm.\n"
+        "#ifndef QX_EXPORT_EITHER_RELEASE\n#define QX_EXPORT_EITHER_RELEASE %d\n#endif\n\n",
         out->count, out->data_bytes, out->ram_bytes, PORT_BYTES, out->ram_bytes + HOSTED_PORT_BYTES,
-        out->ram_bytes + PORT_BYTES, out->strict, out->required_ops);
+        out->ram_bytes + PORT_BYTES, out->strict, out->required_ops, out->either_release);
 }
 
 static bool finish(exporter *self, problem *trouble)
@@ -196,6 +199,7 @@ exporter *export_as_program(const export_request *request, problem *trouble)
         .stream = output_open(request->path, trouble),
         .strict = request->strict,
         .required_ops = request->required_ops,
+        .either_release = request->either_release,
     };
     if (out->stream == NULL) {
         return NULL;

@@ -123,10 +123,14 @@ static const void *output_of_candidate(inference *run, const vector_case *vector
     }
     const char *what = given.trouble != VERDICT_PASS ? verdict_name(given.trouble)
                                                      : qx_status_name(given.found.status);
-    run->fault.reason =
-        (qx_reason){"the port gives no output:",
-                    arena_print(run->memory, "%s%s%s", what, given.detail != NULL ? ", " : "",
-                                given.detail != NULL ? given.detail : "")};
+    const bool lacks_release = vector->call.profile == QX_PROFILE_TFLM_F64 &&
+                               judge(vector, &given).outcome == VERDICT_UNSUPPORTED;
+    run->fault.reason = (qx_reason){
+        "the port gives no output:",
+        arena_print(run->memory, "%s%s%s%s", what, given.detail != NULL ? ", " : "",
+                    given.detail != NULL ? given.detail : "",
+                    lacks_release ? " (asked in tflm-f64; if it has only tflm, give --profile tflm)"
+                                  : "")};
     return NULL;
 }
 

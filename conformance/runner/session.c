@@ -111,6 +111,29 @@ static answer ask_candidate(candidate *tested, const vector_case *vector, arena 
     return tested->ask(tested, vector, memory);
 }
 
+static bool is_declined(verdict outcome)
+{
+    return outcome == VERDICT_UNSUPPORTED || outcome == VERDICT_STALE;
+}
+
+// Otherwise a port of an earlier TFLite Micro would pass with its weighted layers unchecked.
+static void ask_in_earlier_release(candidate *tested, result *seen, arena *memory)
+{
+    qx_call call = seen->vector->call;
+    call.profile = QX_PROFILE_TFLM;
+    call.params = NULL;
+    vector_case earlier = case_of_call(&call, memory);
+    earlier.id = seen->vector->id;
+    earlier.why = seen->vector->why;
+    const answer given = tested->ask(tested, &earlier, memory);
+    const judgement judged = judge(&earlier, &given);
+    if (!is_declined(judged.outcome)) {
+        seen->vector = arena_copy(memory, &earlier, 1, sizeof earlier);
+        seen->given = arena_copy(memory, &given, 1, sizeof given);
+        seen->judged = judged;
+    }
+}
+
 bool session_take(void *user, const vector_case *vector)
 {
     session *run = user;
@@ -125,15 +148,19 @@ bool session_take(void *user, const vector_case *vector)
             .given = &given,
             .judged = judge(vector, &given),
         };
+        if (run->either_release && vector->call.profile == QX_PROFILE_TFLM_F64 &&
+            is_declined(seen.judged.outcome)) {
+            ask_in_earlier_release(run->candidates[i], &seen, &memory);
+        }
         seen.counted = standing_of(run, &seen);
 
         score *kept = &run->scores[i];
         count_in(&kept->all, &seen);
-        if (case_rests_on_project_rule(vector)) {
+        if (case_rests_on_project_rule(seen.vector)) {
             count_in(&kept->project_rules, &seen);
         }
         if (vector->unknown == NULL) {
-            count_in(&kept->cells[vector->call.op][vector->call.profile], &seen);
+            count_in(&kept->cells[vector->call.op][seen.vector->call.profile], &seen);
         }
         note_coverage(run, &seen);
         for (observer *watching = run->observers; watching != NULL; watching = watching->next) {

@@ -63,7 +63,7 @@ const char *tally_shortfall(const tally *counts)
     return NOTHING_COMPARED ": every case was skipped.";
 }
 
-static const char *absences_in_words(const score *kept, arena *memory)
+static const char *absences_in_words(const score *kept, bool either_release, arena *memory)
 {
     const char *ids = kept->absent_ids[0];
     for (size_t i = 1; i < kept->absences && i < NAMED_ABSENCES; i++) {
@@ -73,17 +73,19 @@ static const char *absences_in_words(const score *kept, arena *memory)
     return arena_print(
         memory,
         "Records are missing for %zu of %zu cases%s: %s%s. Name the files or the suite that "
-        "were recorded, or give --partial if a part is meant.",
+        "were recorded, or give --partial if a part is meant.%s",
         kept->absences, tally_size(&kept->all),
         stale != 0 ? arena_print(memory, " (%zu with a stale one, of another call)", stale) : "",
-        ids, kept->absences > NAMED_ABSENCES ? ", ..." : "");
+        ids, kept->absences > NAMED_ABSENCES ? " and more" : "",
+        stale != 0 && either_release ? " If the model was recorded in tflm, give --profile tflm."
+                                     : "");
 }
 
 const char *session_shortfall(const session *run, size_t candidate_index, arena *memory)
 {
     const score *kept = &run->scores[candidate_index];
     if (kept->absences != 0) {
-        return absences_in_words(kept, memory);
+        return absences_in_words(kept, run->either_release, memory);
     }
     if (tally_shortfall(&kept->all) != NULL) {
         return tally_shortfall(&kept->all);

@@ -159,6 +159,9 @@ qx_findings qx_try_request(qx_wire_in *in, qx_trial *trial)
 {
     reading r = {.in = in, .room = &trial->room};
     get_call(&r, &trial->call);
+    if (trial->as_tflm) {
+        trial->call.profile = QX_PROFILE_TFLM;
+    }
     if (going(&r)) {
         // The tensors were taken from the room just above, so they are ours to change.
         r.too_large = !qx_trial_open(trial, (qx_tensor *)trial->call.inputs);

@@ -9,7 +9,7 @@
 #define QX_EXPORT_PRINT(text) fputs(text, stdout)
 #endif
 
-// An export sets these three.
+// An export sets these four.
 #ifndef QX_EXPORT_MEMORY_BYTES
 #define QX_EXPORT_MEMORY_BYTES 8192
 #endif
@@ -18,6 +18,9 @@
 #endif
 #ifndef QX_EXPORT_REQUIRED_OPS
 #define QX_EXPORT_REQUIRED_OPS 0
+#endif
+#ifndef QX_EXPORT_EITHER_RELEASE
+#define QX_EXPORT_EITHER_RELEASE 0
 #endif
 
 typedef enum case_result {
@@ -164,6 +167,25 @@ static case_result judge_findings(const qx_exported_case *tried, const qx_call *
     return CASE_FAILED;
 }
 
+static qx_findings ask(const qx_port *port, const qx_exported_case *tried, bool as_tflm,
+                       qx_trial *trial)
+{
+    static _Alignas(QX_MEMORY_ALIGNMENT) uint8_t block[QX_EXPORT_MEMORY_BYTES];
+    static qx_slot left;
+    left = (qx_slot){block, sizeof block};
+    *trial = (qx_trial){
+        .port = port,
+        .room = {qx_take_from_block, &left},
+        .span = QX_MEMORY_ALIGNMENT,
+        .placements = QX_EVERY_PLACEMENT(QX_MEMORY_ALIGNMENT),
+        .variation = tried->variation,
+        .as_tflm = as_tflm,
+    };
+    qx_wire_bytes request = tried->request;
+    qx_wire_in in = {.get = qx_get_from_bytes, .self = &request};
+    return qx_try_request(&in, trial);
+}
+
 // Sets bit 1 << op of *compared_ops if an output element is compared.
 static case_result try_case(const qx_port *port, const qx_exported_case *tried,
                             uint64_t *compared_ops)
@@ -172,18 +194,12 @@ static case_result try_case(const qx_port *port, const qx_exported_case *tried,
     if (tried->project_rule && !(QX_EXPORT_STRICT)) {
         return CASE_NOT_BINDING;
     }
-    static _Alignas(QX_MEMORY_ALIGNMENT) uint8_t block[QX_EXPORT_MEMORY_BYTES];
-    qx_slot left = {block, sizeof block};
-    qx_trial trial = {
-        .port = port,
-        .room = {qx_take_from_block, &left},
-        .span = QX_MEMORY_ALIGNMENT,
-        .placements = QX_EVERY_PLACEMENT(QX_MEMORY_ALIGNMENT),
-        .variation = tried->variation,
-    };
-    qx_wire_bytes request = tried->request;
-    qx_wire_in in = {.get = qx_get_from_bytes, .self = &request};
-    const qx_findings found = qx_try_request(&in, &trial);
+    qx_trial trial;
+    qx_findings found = ask(port, tried, false, &trial);
+    if ((QX_EXPORT_EITHER_RELEASE) && trial.call.profile == QX_PROFILE_TFLM_F64 &&
+        found.outcome == QX_TRIED && found.status == QX_UNSUPPORTED) {
+        found = ask(port, tried, true, &trial);
+    }
     const bool answered =
         found.outcome == QX_TRIED && found.status == QX_OK && tried->error == QX_OK;
     for (size_t i = 0; answered && i < trial.call.output_count; i++) {
@@ -191,7 +207,12 @@ static case_result try_case(const qx_port *port, const qx_exported_case *tried,
             *compared_ops |= UINT64_C(1) << trial.call.op;
         }
     }
-    return judge_findings(tried, &trial.call, &found);
+    const case_result result = judge_findings(tried, &trial.call, &found);
+    if (result == CASE_FAILED && trial.as_tflm) {
+        say("  The port declines tflm-f64. If it derives its own multipliers, export with "
+            "--profile tflm.\n");
+    }
+    return result;
 }
 
 // The rule of runner/shortfall.c, which a target can't link.

@@ -78,6 +78,20 @@ Test(export_program, refusals_alone_do_not_pass_and_each_chosen_operation_must_b
                "FAIL No output element was compared for --op rescale.\n");
 }
 
+#define ONLY_TFLM "-DPREPARE_FLAW='if (call->profile != QX_PROFILE_TFLM) status = QX_UNSUPPORTED' "
+#define MODEL " --model " SOURCE_DIR "/conformance/models/sample.tflite --id '*/real'"
+
+Test(export_program, a_port_of_only_tflm_has_all_of_a_models_layers_checked)
+{
+    expect_success("qx export --format c -o check.c" MODEL);
+    expect_run(ONLY_TFLM, 0, "15 passed, 0 failed, 0 skipped");
+    expect_run(ONLY_TFLM
+               "-DFLAW='if (call->op == QX_OP_CONV2D) *(int8_t *)call->outputs->data ^= 1'",
+               1, "export with --profile tflm");
+    expect_success("qx export --format c -o check.c --profile tflm-f64" MODEL);
+    expect_run(ONLY_TFLM, 0, "10 passed, 0 failed, 5 skipped");
+}
+
 Test(export_program, any_nan_takes_every_nan_and_nothing_else)
 {
     write_text("nan.jsonl",

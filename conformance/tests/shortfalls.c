@@ -130,3 +130,55 @@ Test(shortfalls, recorded_folders_must_be_whole_unless_partial)
         expect_success("qx verify --recorded out --partial");
     }
 }
+
+#define MODELS SOURCE_DIR "/conformance/models/"
+#define TWO_RELEASES " --model " MODELS "two-releases.tflite"
+#define SAMPLE MODELS "sample.tflite --input " MODELS "sample.input.bin"
+#define VERIFY_SAMPLE "qx verify --model " SAMPLE " --id '*/real' --exec "
+
+// earlier.py answers from the vectors that it is given, and only in tflm.
+static void write_earlier_port(void)
+{
+    write_text("earlier.py",
+               "import json, sys\n"
+               "known = {case['id']: case for case in map(json.loads, open(sys.argv[1]))}\n"
+               "for case in map(json.loads, sys.stdin):\n"
+               "    reply = {'unsupported': True}\n"
+               "    if case['profile'] == 'tflm':\n"
+               "        reply = {'outputs': [{'data': known[case['id']]['outputs'][0]['data']}]}\n"
+               "    if case['op'] in sys.argv[2:] and 'outputs' in reply:\n"
+               "        reply['outputs'][0]['data'][0] ^= 1\n"
+               "    same = {key: case[key] for key in ('id', 'hash') if key in case}\n"
+               "    print(json.dumps(same | reply), flush=True)\n");
+}
+
+Test(shortfalls, a_port_of_only_tflm_has_all_of_a_models_layers_checked)
+{
+    write_earlier_port();
+    expect_success("qx gen --profile tflm -o known --model " SAMPLE);
+    expect_contains(expect_success(VERIFY_SAMPLE "'python3 earlier.py known'"),
+                    "15 passed, 0 failed, 0 skipped");
+    expect_contains(expect_success(VERIFY_SAMPLE "'python3 earlier.py known' --profile tflm-f64"),
+                    "10 passed, 0 failed, 5 skipped");
+    expect_failure(VERIFY_SAMPLE "'python3 earlier.py known conv2d'", "13 passed, 2 failed");
+
+    expect_success("sed 's,/real\",\",' known >layers");
+    const outcome run = shell("qx run " SAMPLE " --exec 'python3 earlier.py layers'");
+    cr_expect_eq(run.status, 2);
+    expect_contains(run.err, "give --profile tflm");
+    expect_success("qx run " SAMPLE " --exec 'python3 earlier.py layers' --profile tflm");
+}
+
+Test(shortfalls, a_recording_of_a_model_in_tflm_is_checked_in_tflm)
+{
+    write_earlier_port();
+    expect_success("qx gen --profile tflm --suite smoke -o known" TWO_RELEASES);
+    expect_success("qx export --profile tflm --format jsonl -o asked" TWO_RELEASES);
+    expect_success("python3 earlier.py known <asked >replies");
+    expect_contains(expect_success("qx verify --recorded replies --id 'layer-0/*'" TWO_RELEASES),
+                    "4 passed, 0 failed, 0 skipped");
+    // The releases part at layer 0, so the later layers' real inputs are other calls.
+    expect_failure("qx verify --recorded replies" TWO_RELEASES, "give --profile tflm");
+    expect_success("qx verify --recorded replies --profile tflm" TWO_RELEASES);
+    expect_failure("qx verify --recorded replies --profile tflm-f64" TWO_RELEASES, "12 stale");
+}

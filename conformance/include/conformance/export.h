@@ -19,6 +19,7 @@ typedef struct export_request {
     bool strict;           // whether a program holds its port to this project's rules
     arena *memory;         // for the exporter
     uint64_t required_ops; // bit 1 << op for each that a program must compare
+    bool either_release;   // whether a program asks in tflm what its port declines in tflm-f64
 } export_request;
 
 // Each is NULL, with the reason in `trouble`, if the path can't be written.

@@ -83,6 +83,8 @@ typedef struct session {
     bool strict;  // hold every candidate to this project's rules
     bool require; // a case that wasn't compared fails
     bool partial; // a case without a current record is only skipped
+    // A case in tflm-f64 that a candidate declines, or has a stale record of, is asked in tflm.
+    bool either_release;
     demand *demands;
     const char *file; // of the cases now coming; NULL for generated ones
     observer *observers;

@@ -50,6 +50,7 @@ typedef struct qx_trial {
     size_t placements;
     // Picks the offsets where there are fewer placements, and how they pair up between buffers.
     uint32_t variation;
+    bool as_tflm; // qx_try_request gives the call this profile, whatever the request has
     // After a run, the outputs' data is that of the last placement: the first in which the port
     // misbehaved, if it did.
     qx_call call;
