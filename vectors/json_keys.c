@@ -39,6 +39,7 @@ static const struct {
 
 // What TensorFlow Lite's schema and kernels, Keras, ONNX, PyTorch and NumPy call a key, as `plain`
 // spells it. After a '|' come everyday words, which count only in the key's own kind of object.
+// Of those, one with a '*' is any key that ends so, and counts only if the key itself is missing.
 static const char *const other_names[][2] = {
     {"op", "|operation operator opcode optype builtincode"},
     {"attrs", "attribute builtinoption|option"},
@@ -49,12 +50,13 @@ static const char *const other_names[][2] = {
     {"type", "|dtype datatype elemtype"},
     {"shape", "|dim"},
     {"data", "|value"},
-    {"scale", "inputscale outputscale filterscale xscale yscale|"},
+    {"scale", "inputscale outputscale filterscale xscale yscale|*scale"},
     {"zero_point", "zp inputzeropoint outputzeropoint filterzeropoint xzeropoint yzeropoint"
-                   "|zero offset"},
+                   "|zero offset zeropt zpoint zerooffset *zeropoint *zp"},
     {"axis", "quantizeddimension quantizeddim quantizationaxi channelaxi|"},
     {"narrow", "narrowrange|"},
-    {"activation", "fusedactivationfunction fusedactivation activationfunction activationfn|act"},
+    {"activation",
+     "fusedactivationfunction fusedactivation activationfunction activationfn|act *activation"},
     {"padding", "paddingtype paddingmode autopad|pad"},
     {"paddings", "|pad"},
     {"stride", "stridew strideh stridewidth strideheight stridex stridey|"},
@@ -98,14 +100,18 @@ static plain_key plain(const char *key)
     return made;
 }
 
-static bool is_other_name(const plain_key *key, const char *name, bool at_home)
+static bool is_other_name(const plain_key *key, const char *name, bool at_home, bool is_missing)
 {
     for (size_t i = 0; i < QX_COUNT_OF(other_names); i++) {
         const char *at = strcmp(other_names[i][0], name) == 0 ? other_names[i][1] : "";
         while (*at != '\0' && (*at != '|' || at_home)) {
             at += strspn(at, " |");
+            const bool is_ending = *at == '*';
+            at += is_ending;
             const size_t length = strcspn(at, " |");
-            if (length != 0 && length == key->length && strncmp(at, key->text, length) == 0) {
+            const bool fits = is_ending && is_missing ? length <= key->length
+                                                      : !is_ending && length == key->length;
+            if (length != 0 && fits && strncmp(at, key->text + key->length - length, length) == 0) {
                 return true;
             }
             at += length;
@@ -134,7 +140,7 @@ static likeness liken(const char *key, const char *name, bool at_home, bool is_m
     if (strcmp(given.text, known.text) == 0) {
         return RESPELLED;
     }
-    if (is_other_name(&given, name, at_home)) {
+    if (is_other_name(&given, name, at_home, is_missing)) {
         return OTHER_NAME;
     }
     const size_t length = strlen(name);

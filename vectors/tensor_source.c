@@ -118,22 +118,6 @@ static bool blame(const tensor_source *source, problem *trouble)
     return false;
 }
 
-// NULL on failure.
-static void *read_all(const tensor_source *source, size_t limit, arena *memory, problem *trouble)
-{
-    if (source->size > limit) {
-        problem_write(trouble, "is larger than the limit of %zu MiB", limit >> 20);
-        return NULL;
-    }
-    void *bytes = arena_take(memory, source->size + 1, 1);
-    if (fread(bytes, 1, source->size, source->stream) != source->size) {
-        problem_write(trouble, "can't read: %s",
-                      ferror(source->stream) ? strerror(errno) : "it has become shorter");
-        return NULL;
-    }
-    return bytes;
-}
-
 static bool read_raw(tensor_source *source, const tensor_request *request, arena *memory,
                      qx_tensor *tensor, problem *trouble)
 {
@@ -162,9 +146,16 @@ static bool read_raw(tensor_source *source, const tensor_request *request, arena
         return PROBLEM(trouble, "has %zu bytes, but that tensor, %s %s, takes %zu", source->size,
                        qx_type_name(type), spell_shape(&tensor->shape).text, bytes);
     }
-    tensor->data = read_all(source, source->max_bytes, memory, trouble);
+    if (bytes > source->max_bytes) {
+        return PROBLEM(trouble, "is larger than the limit of %zu MiB", source->max_bytes >> 20);
+    }
+    tensor->data = arena_take(memory, bytes + 1, 1);
+    if (fread(tensor->data, 1, bytes, source->stream) != bytes) {
+        return PROBLEM(trouble, "can't read: %s",
+                       ferror(source->stream) ? strerror(errno) : "it has become shorter");
+    }
     swap_if_big_endian(tensor);
-    return tensor->data != NULL;
+    return true;
 }
 
 // Its messages have the file in front already.
@@ -172,22 +163,15 @@ static bool read_text(tensor_source *source, const tensor_request *request, aren
                       qx_tensor *tensor, problem *trouble)
 {
     arena passing = {0};
-    const char *bytes = read_all(source, TEXT_MAX_BYTES, &passing, trouble);
-    if (bytes == NULL) {
-        arena_clear(&passing);
-        return blame(source, trouble);
-    }
-    text_request asked = {.path = source->name.path,
-                          .style = text_style_of(source->name.format),
-                          .type = request->type,
-                          .usual_type = request->text_type,
-                          .shape = request->shape,
-                          .name = source->name.member,
-                          .max_bytes = source->max_bytes,
-                          .takes_reals = request->takes_reals,
-                          .shape_advice = request->shape_advice};
+    const text_request asked = {.type = request->type,
+                                .usual_type = request->text_type,
+                                .shape = request->shape,
+                                .takes_reals = request->takes_reals,
+                                .shape_advice = request->shape_advice};
     text_tensor found = {0};
-    const bool good = tensor_text_read(bytes, source->size, &asked, memory, &found, trouble);
+    text_scan scan;
+    const bool good = tensor_text_scan_source(source, &passing, &scan, trouble) &&
+                      tensor_text_convert(&scan, &asked, memory, &found, trouble);
     arena_clear(&passing);
     *tensor = found.tensor;
     source->type_is_guess = found.type_is_guess;

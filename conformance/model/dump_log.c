@@ -44,15 +44,13 @@ typedef struct tag {
     const char *values;
 } tag;
 
-// Drops what a board's reset sends: zero bytes, and noise at the start of a line.
-static void drop_noise(file_bytes *file)
+// A board's reset sends some.
+static void drop_zero_bytes(file_bytes *file)
 {
     char *out = file->data;
     for (size_t i = 0; i < file->size; i++) {
-        const unsigned char byte = (unsigned char)file->data[i];
-        const bool starts_line = out == file->data || out[-1] == '\n';
-        if (byte != 0 && (!starts_line || byte < 0x80)) {
-            *out++ = (char)byte;
+        if (file->data[i] != '\0') {
+            *out++ = file->data[i];
         }
     }
     *out = '\0';
@@ -295,7 +293,7 @@ bool device_log_read(const char *path, device_dump *dump, arena *memory, problem
         problem_locate(trouble, "%s", path);
         return false;
     }
-    drop_noise(&file);
+    drop_zero_bytes(&file);
     respell_unicode(file.data);
     blank_log_prefixes(file.data, &(log_notes){0});
     log_reader reader = {.dump = dump, .memory = memory};

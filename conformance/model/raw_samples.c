@@ -37,6 +37,18 @@ static bool shuns_a_bin(const uint64_t *top, const uint64_t *other, uint64_t wor
 // scale, and its other bytes follow other laws. In a run of codes, every place in a word looks
 // alike. So the words may be floats if two top bytes fall in one bin at least twice as often as a
 // top byte and one from some other place do. For codes that ratio is near 1.
+static bool stands_out(const uint64_t *top, const uint64_t *other, uint64_t words)
+{
+    uint64_t among_tops = 0;
+    uint64_t across = 0;
+    for (size_t bin = 0; bin < BINS; bin++) {
+        among_tops += top[bin] * top[bin];
+        across += top[bin] * other[bin];
+    }
+    among_tops -= words; // no byte is paired with itself
+    return among_tops >= 2 * across || shuns_a_bin(top, other, words);
+}
+
 bool may_hold_wider_words(FILE *stream, size_t element_bytes, size_t word_bytes)
 {
     uint64_t counts[MAX_WORD_BYTES][BINS] = {{0}};
@@ -57,14 +69,9 @@ bool may_hold_wider_words(FILE *stream, size_t element_bytes, size_t word_bytes)
     const uint64_t *top = counts[word_bytes - 1];
     bool differs = words < FEWEST_WORDS;
     for (size_t place = element_bytes - 1; place < word_bytes - 1; place += element_bytes) {
-        uint64_t among_tops = 0;
-        uint64_t across = 0;
-        for (size_t bin = 0; bin < BINS; bin++) {
-            among_tops += top[bin] * top[bin];
-            across += top[bin] * counts[place][bin];
-        }
-        among_tops -= words; // no byte is paired with itself
-        differs = differs || among_tops >= 2 * across || shuns_a_bin(top, counts[place], words);
+        // A big-endian float has its top byte first.
+        differs = differs || stands_out(top, counts[place], words) ||
+                  (element_bytes == 1 && stands_out(counts[0], counts[place + 1], words));
     }
     return differs;
 }

@@ -54,7 +54,7 @@ static bool choose_raw_type(sample_file *file, problem *trouble)
     return *choices == '\0' ||
            PROBLEM(trouble,
                    "its %zu bytes may be several samples of %s, or fewer of a wider type; say "
-                   "which, as with %s--input-type %s",
+                   "which, as with %s--input-type %s (raw values must be little-endian)",
                    file->source.size, own, choices, own);
 }
 

@@ -209,8 +209,10 @@ static const char *take_brackets(finder *in, const char *head, const char *start
     add_values(in, label, values, call != NULL || stated.is_c ? &stated : NULL);
     const char *next = after(end, BLANKS "}>");
     if (*next != '\0' && !is_among(*next, "\n,;[{(") && !is_letter(*next)) {
-        (void)FAULT(in->found, next, "'%c' follows the closing bracket: keep only the values",
-                    *next);
+        (void)FAULT(
+            in->found, next,
+            "'%c' follows the closing bracket: keep only the values, without a log's prefix",
+            *next);
         return NULL;
     }
     return next;

@@ -69,6 +69,11 @@ static bool bits_to_integer(const number *parsed, qx_type type, int64_t *element
 {
     const size_t bits = element_bits(type);
     const size_t width = parsed->whole_length * 4;
+    if (width >= 128 && parsed->too_long) {
+        return FAULT(found, parsed->word.start,
+                     "'%.*s' is many bytes in one word, as from xxd -p: convert it with xxd -r -p",
+                     SHOWN(parsed->word));
+    }
     const uint64_t sign = (uint64_t)1 << (bits - 1);
     const uint64_t low = parsed->digits & (sign | (sign - 1));
     const bool widened = type != QX_U8 && width > bits && width <= 64 &&

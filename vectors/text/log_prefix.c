@@ -9,7 +9,8 @@
 #define CLOCK "[0-9]+:[0-9]{2}:[0-9]{2}"
 #define TIME CLOCK "([.:][0-9]+)?(Z|[-+][0-9]{2}:?[0-9]{2}| [AP]M)?"
 #define DATE "[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}"
-#define DAY "(" DATE "[T ]|[0-9]{2}-[0-9]{2} |[A-Z][a-z]{2} [ 0-9][0-9] )?"
+#define LOCAL_DATE "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
+#define DAY "(" DATE "[T ]|" LOCAL_DATE " |[0-9]{2}-[0-9]{2} |[A-Z][a-z]{2} [ 0-9][0-9] )?"
 #define LOGCAT_IDS "( +[0-9]+ +[0-9]+ [VDIWEF] | +[0-9]+-[0-9]+ +[^ ]+ +[^ ]+ +[VDIWEF] )"
 
 // A prefix is any number of these.
@@ -17,6 +18,7 @@ static const char stamps[] =
     "^(" DAY TIME LOGCAT_IDS "?" // Arduino IDE, PlatformIO, syslog, logcat
     "|" DAY CLOCK ",([0-9]{3}[ \t]|[0-9]+ *([|:>]|->))|" DATE // Python
     "|\\[[^][]*" CLOCK "[^][]*\\]|\\[" DATE "\\]"             // minicom, Tera Term, Zephyr
+    "|[[(] *[0-9.]+ ?[mun]?s *[])]|[0-9]+[mun]s:"             // an uptime with its unit
     "|[EWIDV] \\(([0-9]+|" TIME ")\\)"                        // ESP-IDF
     "|[IW][0-9]{4} " TIME " +[0-9]+ [^] ]+\\]"                // TensorFlow's and Abseil's
     "|\\[[EWIDV]\\]|\\[[^][ ]+\\.[a-z]+:[0-9]+\\]"            // Arduino-ESP32
@@ -114,8 +116,10 @@ static const char *after_prefix(log_reader *in, const char *line, const char *li
         const char *at = after(end, BLANKS);
         const char *stamp = end == line && *at == '[' ? after_uptime(in, line, at) : NULL;
         // Most lines go on with a number, which no pattern needs to see.
-        const char *digits_end = after(at + (*at == '-'), DIGITS);
-        const bool is_value = digits_end == line_end || is_among(*digits_end, ".,; \t");
+        const char *whole = after(at + (*at == '-'), DIGITS);
+        const char *digits_end = *whole == '.' ? after(whole + 1, DIGITS) : whole;
+        const bool is_value = digits_end == line_end || is_among(*digits_end, ",; \t") ||
+                              (*whole == '.' && *digits_end != '.'); // or it may be a date
         if (stamp == NULL && !is_value && at < reach) {
             stamp = pattern_find(&in->stamps, (span){at, reach}).end;
         }

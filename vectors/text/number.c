@@ -145,6 +145,8 @@ bool number_refuse(span word, bool bare_hex, fault *found)
                                                                : "has undriven (z) bits";
     } else if (word.end[-1] == ':' && hex_value(*word.start) >= 0) {
         advice = "looks like an index or an address: remove that column";
+    } else if (strcspn(word.start, ":>|") < span_length(word)) {
+        advice = "is no number: if it is part of a log's prefix, remove that prefix";
     } else if (!bare_hex && after(word.start, HEX_DIGITS "_@") == word.end) {
         advice = "is no decimal number: for hex, write 0x in front or name the file *.hex";
     } else if (*word.start == '#' && name_at(word.start + 1).end == word.end) {

@@ -21,6 +21,7 @@ bool refuse_other_formats(const char *text, fault *found)
          "{7}[ \t]+" HEX "{4}( |$)",
          "starts with an offset, as the lines of od, hexdump and xxd do: give the binary file (xxd "
          "-r makes it of xxd's), or print it with od -An -v -td1"},
+        {"^( +-?" HEX "+)+\n\\*$", "repeats, as the * of od below it says: print it with od -v"},
         {"^ *columns [0-9]+ (through|and) [0-9]+:? *$|^ *[0-9.]+e[-+][0-9]+ \\* "
          "*$|^[a-z0-9_]*\\(:,:,",
          "is part of MATLAB's display, which splits a matrix or takes a factor out of it: save it "

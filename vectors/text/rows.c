@@ -7,7 +7,11 @@
 #define DECIMAL_COMMA "a comma may be a decimal comma or a thousands separator (write 1234.5)"
 #define INDEX_NAMES                                                                                \
     "i id idx index unnamed row step offset addr address t time time_ms time_s time_us timestamp " \
-    "ms millis"
+    "ms millis sample label class"
+// As in "name,c0,c1": a heading that stands before the numbered ones.
+#define NEXT_HEADING "\"?[,; \t]+\"?[a-z_.]+"
+#define ODD_HEADING "^\"?[a-z_]+" NEXT_HEADING "(0" NEXT_HEADING "1|1" NEXT_HEADING "2)"
+#define EARLIEST_EPOCH 1e9 // seconds since 1970
 // By chance, one column of random values in 8! = 40,320 rises over this many rows.
 #define RISING_ROWS 8
 #define SHUFFLED_ROWS 5
@@ -100,13 +104,14 @@ static size_t column_of(const char *text, const char *at)
 }
 
 // The cells of a line of headings; 0 if it is rather a title. Headings are parted as the values
-// are, or end where the first row does, as those of a printed table.
+// are, start after an empty one, or end where the first row does, as those of a printed table.
 static size_t count_headings(const char *header, const char *text, const table *rows)
 {
     const span line = line_at(header);
     if ((rows->gap_kinds & ~ONLY_SPACES) == 0 && strcspn(header, ",;\t\n") == span_length(line)) {
         const bool aligned = column_of(text, line.end) == column_of(text, line_at(rows->first).end);
-        return aligned && column_of(text, header) != 0 ? count_words(line) : 0;
+        const bool lacks_first = column_of(text, header) == 1 && column_of(text, rows->first) == 0;
+        return (aligned && column_of(text, header) != 0) || lacks_first ? count_words(line) : 0;
     }
     size_t separators = 0;
     size_t cells = 0;
@@ -128,7 +133,7 @@ static size_t count_headings(const char *header, const char *text, const table *
 }
 
 // Why the first column may only number the rows; else NULL. In a ramp, the second rises too.
-static const char *index_cause(const table *rows, const layout *laid, bool has_header)
+static const char *index_cause(const table *rows, const layout *laid, bool has_header, span label)
 {
     const series *column = &rows->left[0];
     const size_t steps = rows->rows - 1;
@@ -140,7 +145,10 @@ static const char *index_cause(const table *rows, const layout *laid, bool has_h
         return "the first column counts up, so it may be an index: remove it" PANDAS_ADVICE;
     }
     const bool offsets = even && column->first == 0 && column->step == (double)(rows->columns - 1);
-    if ((offsets && rows->columns > 4) ||
+    const bool is_time =
+        (span_length(label) != 0 && span_among(label, INDEX_NAMES) && *label.end == '=') ||
+        (column->first > EARLIEST_EPOCH && column->last < column->first * 1.001);
+    if ((offsets && rows->columns > 4) || (is_time && column->rises == steps) ||
         (alone && (even ? steps > 1 : column->rises == steps && rows->rows >= RISING_ROWS))) {
         return "the first column only rises, so it may be an index, an offset or a time: remove it";
     }
@@ -219,8 +227,10 @@ bool table_judge(const table *rows, const char *text, const text_array *array, l
                     "may be missing or split by a decimal comma, or the first is an index");
     }
     if (header != NULL && rows->columns > 1 &&
-        span_among(name_at(after(header, "\"")), INDEX_NAMES)) {
-        raise_doubt(&laid->unsure, header, "the first column may be an index or a time: remove it");
+        (span_among(name_at(after(header, "\"")), INDEX_NAMES) ||
+         find_once(ODD_HEADING, header) == header)) {
+        raise_doubt(&laid->unsure, header,
+                    "the first column may be an index or a time, or a label: remove it");
     }
     if (has_numbered_columns(rows, laid)) {
         raise_doubt(&laid->unsure, rows->first,
@@ -228,7 +238,8 @@ bool table_judge(const table *rows, const char *text, const text_array *array, l
                     "header: remove it" PANDAS_ADVICE);
     }
     if (rows->columns > 1 && rows->rows > 1) {
-        raise_doubt(&laid->unsure, rows->first, index_cause(rows, laid, header != NULL));
+        raise_doubt(&laid->unsure, rows->first,
+                    index_cause(rows, laid, header != NULL, array->name));
     }
     if (rows->odd_row != NULL && !array->stated.bare_hex && !only_wraps(rows)) {
         raise_doubt(

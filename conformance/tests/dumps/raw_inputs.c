@@ -159,6 +159,23 @@ Test(raw_inputs, wider_floats_are_told_from_every_type_of_input)
     }
 }
 
+Test(raw_inputs, big_endian_floats_are_no_codes_either)
+{
+    static uint8_t bytes[4 * ELEMENTS];
+    uint64_t state = 4;
+    for (int style = 0; style < FLOAT_STYLES; style++) {
+        for (size_t i = 0; i < ELEMENTS; i++) {
+            const float real = (float)real_of(style, i, &state);
+            uint32_t bits = 0;
+            memcpy(&bits, &real, sizeof bits);
+            for (size_t place = 0; place < 4; place++) {
+                bytes[4 * i + place] = (uint8_t)(bits >> (24 - 8 * place));
+            }
+        }
+        cr_expect_eq(samples_of(QX_I8, bytes, sizeof bytes), 0, "style %d", style);
+    }
+}
+
 Test(raw_inputs, clamped_values_and_nans_are_counted)
 {
     // The input has scale 3/255 and zero point -3, so its range is -125 to 130 steps.

@@ -26,7 +26,32 @@ Test(other_tools, an_index_is_never_data)
         {"0\n0.05\n-0.4", "t:1: the first row counts up from 0", {0}},
         {"0\n0.05\n-0.4", "f32 [3]: 0 0.0500000007 -0.400000006", SHAPED(F32, 1, 3)},
         {"0 1 2\n3 4 5\n6 7 8\n9 10 11", "i64 [4, 3]: 0 1 2 3 4 5 6 7 8 9 10 11", {0}},
+        {" x y\n817 5 2\n42 7 1", "t:2: this row has another number of values", {0}},
+        {"run,c0,c1\n817,5,2\n42,7,1", "t:1: the first column may be an index", {0}},
+        {"\"digit\";\"p1\";\"p2\"\n8;5;2\n4;7;1", "t:1: the first column may be an index", {0}},
+        {"label,x,y\n8,5,2\n4,7,1", "t:1: the first column may be an index", {0}},
+        {"c0,c1,c2\n8,5,2\n4,7,1", "i64 [2, 3]: 8 5 2 4 7 1", {0}},
         {"5\n6\n\n7", "t:3: in a single column, a blank line", {.style = TEXT_CSV}},
+    };
+    EXPECT_OUTCOMES(examples);
+}
+
+Test(other_tools, a_time_before_a_row_is_passed_over_or_named)
+{
+    const text_example examples[] = {
+        {"[120 ms] 5 -7\n[131 ms] 9 4", "i64 [2, 2]: 5 -7 9 4", {0}},
+        {"( 0.12s) 5 -7\n( 0.13s) 9 4", "i64 [2, 2]: 5 -7 9 4", {0}},
+        {"120ms: 5 -7\n131ms: 9 4", "i64 [2, 2]: 5 -7 9 4", {0}},
+        {"12/30/2026 10:00:01 5 -7\n12/30/2026 10:00:02 9 4", "i64 [2, 2]: 5 -7 9 4", {0}},
+        {"30.12.2026 10:00:01;5;-7\n30.12.2026 10:00:02;9;4", "i64 [2, 2]: 5 -7 9 4", {0}},
+        {"(120) 5 -7",
+         "t:1: '5' follows the closing bracket: keep only the values, without a log's",
+         {0}},
+        {"120 -> 5 -7", "t:1: '->' is no number: if it is part of a log's prefix", {0}},
+        {"00:01.250 5 -7", "t:1: '00:01.250' is no number: if it is part of a log's prefix", {0}},
+        {"T=120 5 -7\nT=131 9 4", "t:1: the first column only rises", {0}},
+        {"1798599120.25 5 -7\n1798599121.5 9 4", "t:1: the first column only rises", {0}},
+        {"1100000000 5\n1900000000 4", "i64 [2, 2]: 1100000000 5 1900000000 4", {0}},
     };
     EXPECT_OUTCOMES(examples);
 }
@@ -62,6 +87,9 @@ Test(other_tools, hex_and_offsets_are_never_decimal_data)
         {"000000 00001234 00005678", "t:1: this line starts with an offset", HEX(I32)},
         {"00000000  23 5b  |#[|", "t:1: this line starts with an offset", HEX(I8)},
         {"0x00 0x12 0x04\n0x02 0x10 0x09\n0x04 0x01 0x02", "t:1: the first column only rises", {0}},
+        {"    0    0\n*\n    5   -7", "t:1: this line repeats", {0}},
+        {"4f95adbcae4d5e158a98d5ee1ffac3a8",
+         "t:1: '4f95adbcae4d5e158a98d5ee1ffac3a8' is many bytes", HEX(I8)},
         {"00000001 00000002", "i32 [2]: 1 2", HEX(I32)},
         {":02000000123488\n:00000001FF", "t:1: this line is Intel HEX", HEX(I8)},
         {"S10500001234B4", "t:1: this line is a Motorola S-record", {0}},

@@ -28,6 +28,8 @@ Test(serial_logs, a_log_may_spell_a_tensor_in_many_ways)
         "\033[32mI (9) app: tensor-0: 1 -2\033[0m\nI (10) wifi: 3\nI (11) app: 16 -128\n",
         "1000 tensor-0: 1 -2\n1001 16 -128\n",
         "tensor-0: 1 -2 16 -128",
+        "tensor-0: 1\n\u22122 16\n\u2212128\n",
+        "\xff\xfc\xe0tensor-0: 1 -2\n16 -128\n",
         "tensor_0: 1 -2 16 -128\n",
         "Tensor 0:\n1 -2 16 -128\nTensor 1: 4 bytes\n",
         "tensor[0] = [1, -2, 16, -128]\n",
@@ -51,6 +53,7 @@ Test(serial_logs, a_doubtful_log_is_never_read_in_silence)
     static const char *const logs[][2] = {
         {"boot\ntensor-0: 1 2 3\ntensor-1: 1 2\n",
          "log:2: tensor 0 has 4 elements, but the log gives 3"},
+        {"tensor-0: 1 2\n\ufffd3 4\n", "the log gives 2"},
         {"tensor-0: 1 2 3 4 5\n", "more values"},
         {"tensor-0: 1 2\n42\n3\n4\n", "log:4: tensor 0 gets more values"},
         {"tensor-0: 1 2 3 256\n", "outside i8"},
