@@ -52,8 +52,9 @@ static int run_fuzz(const arguments *given)
     fuzz(work);
     write_saved(stream, work);
     fuzz_report(work);
+    const bool succeeded = session_succeeded(&work->run);
     fuzz_close(work);
-    return session_succeeded(&work->run) ? 0 : EXIT_MISMATCH;
+    return succeeded ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {

@@ -146,7 +146,7 @@ void print_release(FILE *stream, const model_diff *diff)
         [RELEASE_CURRENT] = "The device is exactly " CURRENT_RELEASE ".",
         [RELEASE_EARLIER] = "The device is exactly " EARLIER_RELEASE ".",
         [RELEASE_EITHER] = "The device is exactly TFLite Micro: both releases (profiles tflm-f64 "
-                           "and tflm) agree on this input.",
+                           "and tflm) agree on the dumped layers.",
     };
     static const char *const nearly[] = {
         [RELEASE_CURRENT] = "Judged against " CURRENT_RELEASE ", which fits the device best.",
