@@ -3,8 +3,8 @@
 
 #include <sys/mman.h>
 
+#include "base/signal_cleanup.h"
 #include "core/elements.h"
-#include "vectors/ending.h"
 
 enum {
     PAGE_BYTES = 4096,
@@ -39,7 +39,7 @@ void require_room_for_peers(const qx_call *call)
     void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (room == MAP_FAILED) {
-        ending_out_of_memory();
+        exit_out_of_memory();
     }
     munmap(room, bytes);
 }

@@ -4,7 +4,7 @@
 
 #include <qexact/call.h>
 
-#include "vectors/arena.h"
+#include "base/arena.h"
 
 size_t tensor_bytes(const qx_tensor *tensor);
 

@@ -4,7 +4,7 @@
 
 #include <qexact/graph.h>
 
-#include "vectors/arena.h"
+#include "base/arena.h"
 
 typedef struct workload {
     qx_call call;     // with its inputs filled, and outputs that are described but have no data

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/output_file.h"
 #include "drawing.h"
-#include "vectors/output_file.h"
 
 #define MAX_CHARTED_CASES 2000
 

@@ -2,8 +2,8 @@
 #ifndef BENCH_CHARTS_H
 #define BENCH_CHARTS_H
 
+#include "base/arena.h"
 #include "saved_run.h"
-#include "vectors/arena.h"
 
 // The files ratios.svg and throughput.svg of one folder, in the set of output files.
 typedef struct chart_files {

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "conformance/capture.h"
-#include "conformance/embedded.h"
-#include "conformance/markup.h"
+#include "base/capture.h"
+#include "base/embedded.h"
+#include "base/markup.h"
 #include "core/names.h"
 
 #define LEGEND_LINE 21.0

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "entrant.h"
-#include "vectors/arena.h"
 
 typedef struct timing {
     const char *port;

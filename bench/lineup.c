@@ -3,9 +3,9 @@
 
 #include <string.h>
 
+#include "base/thread_pool.h"
 #include "buffers.h"
 #include "conformance/library_port.h"
-#include "conformance/thread_pool.h"
 #include "peers/peers.h"
 #include "ref/ref.h"
 
@@ -66,7 +66,7 @@ bool lineup_open(lineup *ports, const options *chosen, problem *trouble)
         return PROBLEM(trouble, "--avx2: this processor or this build has no AVX2");
     }
     ports->alone = ports->best;
-    thread_pool_lend(&ports->best);
+    lend_thread_pool(&ports->best);
     ports->entrants[0] = (entrant){.port = ref_port, .outputs = MUST_MATCH};
     ports->count = 1;
     add_library(ports, &ports->scalar, "scalar");

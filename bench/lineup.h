@@ -4,9 +4,9 @@
 
 #include <qexact/context.h>
 
-#include "conformance/ports.h"
 #include "entrant.h"
 #include "options.h"
+#include "runner/ports.h"
 
 // The entrants point into it, so it stays where it was opened.
 typedef struct lineup {

@@ -1,16 +1,16 @@
 // qx-bench: parses its options and measures the chosen cases.
 #include <string.h>
 
+#include "base/output_file.h"
+#include "base/process.h"
 #include "cases.h"
 #include "charts.h"
 #include "cliffs.h"
-#include "conformance/ports.h"
 #include "core/names.h"
 #include "lineup.h"
 #include "model_cases.h"
-#include "process.h"
 #include "report.h"
-#include "vectors/output_file.h"
+#include "runner/ports.h"
 
 enum {
     EXIT_OK = 0,

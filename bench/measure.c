@@ -5,8 +5,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "base/thread_pool.h"
 #include "buffers.h"
-#include "conformance/thread_pool.h"
 #include "core/elements.h"
 
 enum {

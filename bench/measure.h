@@ -2,9 +2,9 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
+#include "base/problem.h"
 #include "cases.h"
 #include "entrant.h"
-#include "vectors/problem.h"
 
 typedef struct measurement {
     const entrant *who;

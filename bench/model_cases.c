@@ -3,10 +3,10 @@
 
 #include <unistd.h>
 
+#include "base/whole_file.h"
 #include "buffers.h"
 #include "core/layers.h"
 #include "core/names.h"
-#include "vectors/whole_file.h"
 
 static const char *const published[] = {"kws_ref_model", "vww_96_int8", "pretrainedResnet_quant",
                                         "ad01_int8"};

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "conformance/thread_pool.h"
+#include "base/thread_pool.h"
 #include "core/names.h"
 
 const char usage[] =

@@ -2,7 +2,7 @@
 #ifndef BENCH_OPTIONS_H
 #define BENCH_OPTIONS_H
 
-#include "vectors/problem.h"
+#include "base/problem.h"
 
 #define MAX_OWN_PORTS 4
 

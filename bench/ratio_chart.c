@@ -1,6 +1,6 @@
 // Each port's speed as a multiple of the case's yardstick: a panel a yardstick, and a row a case.
+#include "base/markup.h"
 #include "cases.h"
-#include "conformance/markup.h"
 #include "drawing.h"
 
 #define ROW_HEIGHT 20.0

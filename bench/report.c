@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "conformance/reports.h"
+#include "reports/reports.h"
 
 static void print_processor(void)
 {

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "vectors/problem.h"
+#include "base/problem.h"
 
 #define SAVED_RUN_FORMAT 1
 

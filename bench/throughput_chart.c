@@ -1,7 +1,7 @@
 // Throughput against size: a panel a family of cases, and a line a port.
 #include <stdlib.h>
 
-#include "conformance/markup.h"
+#include "base/markup.h"
 #include "drawing.h"
 
 #define PLOT_LEFT 56.0

@@ -5,12 +5,12 @@
 
 #include <qexact/call.h>
 
+#include "base/arena.h"
+#include "base/suggestion.h"
 #include "command.h"
 #include "core/elements.h"
 #include "core/names.h"
-#include "vectors/arena.h"
 #include "vectors/generate.h"
-#include "vectors/suggestion.h"
 
 typedef struct arguments {
     arena *memory; // lasts until the program ends

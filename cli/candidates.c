@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-#include "conformance/ports.h"
+#include "runner/ports.h"
+#include "transports/transports.h"
 
 #define MAX_SECONDS 86400
 

@@ -3,8 +3,8 @@
 #define CLI_CANDIDATES_H
 
 #include "arguments.h"
-#include "conformance/candidate.h"
 #include "ref/mistakes.h"
+#include "runner/candidate.h"
 
 #define DEFAULT_TIMEOUT_SECONDS 10
 

@@ -1,7 +1,7 @@
 // Turns operands and options into a stream of cases.
 #include "cases.h"
 
-#include "conformance/layer_calls.h"
+#include "analysis/layer_calls.h"
 #include "vectors/jsonl.h"
 
 static selection selection_of(const arguments *given, const gen_request *request)

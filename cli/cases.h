@@ -3,8 +3,8 @@
 #define CLI_CASES_H
 
 #include "arguments.h"
-#include "conformance/session.h"
 #include "model_inputs.h"
+#include "runner/session.h"
 
 // clang-format off
 #define MODEL_CASE_OPTIONS \

@@ -1,9 +1,9 @@
 // qx compare: sets two tensors side by side.
-#include "compare/comparison.h"
+#include "compare/report.h"
 
 #include "arguments.h"
-#include "vectors/floats.h"
-#include "vectors/tensor_text.h"
+#include "formats/floats.h"
+#include "formats/tensor_text.h"
 
 #define DEFAULT_SHOWN 10
 

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "vectors/floats.h"
-#include "vectors/output_file.h"
+#include "base/output_file.h"
+#include "formats/floats.h"
 
 void start_conversion(conversion *work, const arguments *given)
 {

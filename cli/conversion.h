@@ -4,8 +4,8 @@
 #define CLI_CONVERSION_H
 
 #include "arguments.h"
-#include "conformance/ports.h"
-#include "vectors/tensor_file.h"
+#include "formats/tensor_file.h"
+#include "runner/ports.h"
 
 #define PORT_OPTION                                                                                \
     THREADS_OPTION, {.name = "--port",                                                             \

@@ -1,8 +1,7 @@
 // qx diff: finds the layers in which a device goes wrong.
-#include "conformance/model_diff.h"
-#include "conformance/pages.h"
+#include "base/output_file.h"
+#include "diff/report.h"
 #include "model_inputs.h"
-#include "vectors/output_file.h"
 
 // Constants aren't compared, so a firmware may print them or not.
 static device_dump read_dump(const arguments *given, const qx_graph *graph)

@@ -1,7 +1,7 @@
 // qx eval: fills in the expected outputs of the user's own calls.
 #include "arguments.h"
+#include "base/output_file.h"
 #include "vectors/jsonl.h"
-#include "vectors/output_file.h"
 
 typedef struct evaluating {
     const arguments *given;

@@ -1,5 +1,5 @@
 // qx export: writes vectors out for a board or a testbench.
-#include "conformance/export.h"
+#include "export/export.h"
 #include "cases.h"
 
 typedef enum export_format {

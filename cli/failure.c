@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "arguments.h"
-#include "vectors/output_file.h"
-#include "vectors/problem.h"
+#include "base/output_file.h"
+#include "base/problem.h"
 
 void fail(const char *format, ...)
 {

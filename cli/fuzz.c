@@ -1,11 +1,11 @@
 // qx fuzz: puts fresh cases to a port for a while.
-#include "conformance/fuzz.h"
+#include "sweep/fuzz.h"
 
 #include <math.h>
 
+#include "base/output_file.h"
 #include "candidates.h"
 #include "vectors/jsonl.h"
-#include "vectors/output_file.h"
 
 #define DEFAULT_SECONDS 10
 #define DEFAULT_FILE "fuzz-failures.jsonl"

@@ -1,7 +1,7 @@
 // qx gen: writes a generated suite, or cases like a user's, as a vector file.
+#include "base/output_file.h"
 #include "cases.h"
 #include "vectors/jsonl.h"
-#include "vectors/output_file.h"
 
 typedef struct writing {
     FILE *stream;

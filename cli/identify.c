@@ -1,7 +1,7 @@
 // qx identify: finds which profile a port implements.
+#include "base/output_file.h"
 #include "candidates.h"
-#include "conformance/identity.h"
-#include "vectors/output_file.h"
+#include "reports/identity_report.h"
 
 static int run_identify(const arguments *given)
 {

@@ -2,9 +2,9 @@
 #include <ctype.h>
 
 #include "arguments.h"
-#include "inspect/inspection.h"
+#include "base/problem.h"
+#include "inspect/forms.h"
 #include "model_file.h"
-#include "vectors/problem.h"
 
 typedef enum form {
     FORM_TABLE,

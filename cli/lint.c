@@ -1,9 +1,10 @@
 // qx lint: what will break or lose accuracy on a target, grouped by rule.
-#include "lint/rules.h"
+#include "analysis/lint.h"
 
 #include <inttypes.h>
 
 #include "arguments.h"
+#include "json_output.h"
 #include "model_file.h"
 
 static const struct {

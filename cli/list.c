@@ -1,7 +1,7 @@
 // qx list: the names that other commands take.
 #include "arguments.h"
-#include "conformance/ports.h"
 #include "ref/mistakes.h"
+#include "runner/ports.h"
 
 static void list_mistakes(void)
 {

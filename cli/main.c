@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "arguments.h"
-#include "process.h"
+#include "base/process.h"
 
 extern const command compare_command;
 extern const command dequantize_command;

@@ -1,12 +1,5 @@
 subdir('port_template')
 
-# For qx and qx-bench. process.c takes the place of these functions in the project's own code.
-process_dep = declare_dependency(
-  sources: files('process.c'),
-  include_directories: include_directories('.'),
-  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=open_memstream',
-)
-
 qx = executable(
   'qx',
   files(
@@ -18,12 +11,12 @@ qx = executable(
     'checkpoint/report.c',
     'checkpoint/rewriting.c',
     'compare.c',
-    'compare/order.c',
-    'compare/patterns.c',
     'compare/report.c',
     'conversion.c',
     'dequantize.c',
     'diff.c',
+    'diff/page.c',
+    'diff/text.c',
     'eval.c',
     'export.c',
     'failure.c',
@@ -32,16 +25,11 @@ qx = executable(
     'identify.c',
     'inspect.c',
     'inspect/header.c',
-    'inspect/inspection.c',
     'inspect/json.c',
     'inspect/table.c',
-    'inspect/text.c',
+    'json_output.c',
     'lint.c',
-    'lint/accumulators.c',
-    'lint/layers.c',
-    'lint/weights.c',
     'list.c',
-    'loss.c',
     'main.c',
     'model_file.c',
     'model_inputs.c',
@@ -56,7 +44,7 @@ qx = executable(
   ),
   port_template_table,
   agent_kit_table,
-  dependencies: [conformance_dep, jansson_dep, process_dep],
+  dependencies: [analysis_dep, conformance_dep, jansson_dep, process_dep],
   install: true,
 )
 
@@ -64,5 +52,8 @@ qx = executable(
 qx_simde = executable(
   'qx-simde',
   objects: qx.extract_all_objects(recursive: false),
-  dependencies: [simde_conformance_dep, jansson_dep, process_dep.partial_dependency(link_args: true)],
+  dependencies: [
+    analysis_dep, conformance_parts, simde_conformance_dep, jansson_dep,
+    process_dep.partial_dependency(link_args: true),
+  ],
 )

@@ -1,8 +1,8 @@
 // Reads a model, sets its profiles, and says what keeps it from running.
 #include "model_file.h"
 
-#include "conformance/layer_calls.h"
-#include "vectors/whole_file.h"
+#include "analysis/layer_calls.h"
+#include "base/whole_file.h"
 
 #define MAX_MODEL_BYTES ((size_t)1 << 30)
 #define MAX_TENSOR_BYTES ((uint64_t)1 << 30) // of all that aren't constant, together

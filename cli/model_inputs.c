@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "conformance/layer_calls.h"
+#include "analysis/layer_calls.h"
 #include "conformance/trial.h"
 
 // A model with a float input quantizes it in a layer of its own.

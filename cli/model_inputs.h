@@ -2,7 +2,7 @@
 #ifndef CLI_MODEL_INPUTS_H
 #define CLI_MODEL_INPUTS_H
 
-#include "conformance/samples.h"
+#include "analysis/samples.h"
 #include "model_file.h"
 
 #define INPUT_TYPE_OPTION                                                                          \

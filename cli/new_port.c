@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "arguments.h"
-#include "conformance/describe.h"
-#include "conformance/embedded.h"
-#include "conformance/output_folder.h"
+#include "base/embedded.h"
+#include "base/output_folder.h"
+#include "explain/describe.h"
 
 extern const embedded_file port_template_files[];
 extern const embedded_file agent_kit_files[];

@@ -7,9 +7,9 @@
 #include <wordexp.h>
 
 #include "arguments.h"
-#include "conformance/ports.h"
-#include "vectors/output_file.h"
-#include "vectors/tensor_file.h"
+#include "base/output_file.h"
+#include "formats/tensor_file.h"
+#include "runner/ports.h"
 
 typedef enum output_kind {
     NO_OUTPUT,

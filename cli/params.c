@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "arguments.h"
-#include "vectors/floats.h"
+#include "formats/floats.h"
 
 typedef struct layer {
     qx_profile profile;

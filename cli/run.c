@@ -1,15 +1,15 @@
 // qx run: runs a model on one sample or a data set.
 #include <inttypes.h>
 
+#include "analysis/batch_runner.h"
+#include "analysis/dump_writer.h"
+#include "base/output_file.h"
+#include "base/progress.h"
+#include "base/thread_pool.h"
 #include "candidates.h"
-#include "conformance/crew.h"
-#include "conformance/dump_writer.h"
-#include "conformance/progress.h"
-#include "conformance/thread_pool.h"
+#include "formats/floats.h"
+#include "formats/tensor_file.h"
 #include "model_inputs.h"
-#include "vectors/floats.h"
-#include "vectors/output_file.h"
-#include "vectors/tensor_file.h"
 
 #define PRINTED_VALUES 32
 
@@ -181,29 +181,29 @@ _Noreturn static void fail_to_run(const model_file *model, const inference *run)
          exact && run->planned ? " (profile exact needs --port ref)" : "");
 }
 
-// Leaves one sample's outputs in the run's activations. A crew computes a batch at a time.
+// Leaves one sample's outputs in the run's activations. A batch runner computes a batch at a time.
 static void compute_sample(const model_file *model, sample_file *inputs, inference *run,
-                           const crew *team, size_t sample)
+                           const batch_runner *runner, size_t sample)
 {
-    if (team->capacity == 0) {
+    if (runner->capacity == 0) {
         read_sample(model, inputs, run->activations);
         if (!inference_run(run)) {
             fail_to_run(model, run);
         }
         return;
     }
-    const size_t place = sample % team->capacity;
+    const size_t place = sample % runner->capacity;
     if (place == 0) {
         const size_t left = inputs[0].count - sample;
-        const size_t count = left < team->capacity ? left : team->capacity;
+        const size_t count = left < runner->capacity ? left : runner->capacity;
         for (size_t i = 0; i < count; i++) {
-            read_sample(model, inputs, team->samples[i]);
+            read_sample(model, inputs, runner->samples[i]);
         }
-        if (!crew_run(team, count, &run->fault)) {
+        if (!batch_runner_run(runner, count, &run->fault)) {
             fail_to_run(model, run);
         }
     }
-    copy_activations(run->graph, run->graph->outputs, team->samples[place], run->activations);
+    copy_activations(run->graph, run->graph->outputs, runner->samples[place], run->activations);
 }
 
 static int run_model(const arguments *given)
@@ -220,10 +220,10 @@ static int run_model(const arguments *given)
                         given->memory)) {
         fail_to_run(model, &run);
     }
-    crew team = {0};
+    batch_runner runner = {0};
     const bool side_by_side =
         run.planned && folder == NULL && thread_pool_size() > 1 && samples > 1;
-    if (side_by_side && !crew_open(&team, &run)) {
+    if (side_by_side && !batch_runner_open(&runner, &run)) {
         fail_to_run(model, &run);
     }
     const result_file *results = open_outputs(given, &run, samples);
@@ -232,7 +232,7 @@ static int run_model(const arguments *given)
     bool good = folder == NULL || dump_open(&dump, folder, &run, samples, &trouble);
     progress meter = progress_on(stderr);
     for (size_t sample = 0; good && sample < samples; sample++) {
-        compute_sample(model, inputs, &run, &team, sample);
+        compute_sample(model, inputs, &run, &runner, sample);
         if (results != NULL) {
             write_outputs(results, &run, sample, samples);
         } else {

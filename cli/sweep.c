@@ -1,11 +1,11 @@
 // qx sweep: tries every input of an operation on a port.
-#include "conformance/sweep.h"
+#include "sweep/sweep.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/thread_pool.h"
 #include "candidates.h"
-#include "conformance/thread_pool.h"
 
 #define HALF_TYPES (QX_ONLY(QX_F16) | QX_ONLY(QX_BF16))
 #define CODES "--type --scale --zero-point "

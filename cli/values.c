@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "arguments.h"
-#include "conformance/thread_pool.h"
+#include "base/thread_pool.h"
 
 static bool all_digits(const char *text)
 {

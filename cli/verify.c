@@ -1,14 +1,15 @@
 // qx verify: puts vectors to ports.
+#include "base/capture.h"
+#include "base/output_file.h"
+#include "base/progress.h"
 #include "candidates.h"
 #include "cases.h"
-#include "conformance/capture.h"
-#include "conformance/case_folder.h"
-#include "conformance/describe.h"
-#include "conformance/pages.h"
-#include "conformance/progress.h"
-#include "conformance/reports.h"
-#include "conformance/terminal.h"
-#include "vectors/output_file.h"
+#include "explain/describe.h"
+#include "reports/page_parts.h"
+#include "reports/reports.h"
+#include "reports/terminal.h"
+#include "reports/verify_page.h"
+#include "runner/case_folder.h"
 
 #define DEFAULT_SHOWN 3
 

@@ -3,7 +3,7 @@
 
   embed_files.py --table NAME --root DIR --output FILE.c FILE...
 
-defines `const embedded_file NAME[]` (see conformance/embedded.h), in the order given. Each name is
+defines `const embedded_file NAME[]` (see base/embedded.h), in the order given. Each name is
 the file's path from DIR, with forward slashes.
 """
 
@@ -33,7 +33,7 @@ def table(name: str, root: Path, files: list[Path]) -> str:
             f"    {{(const char *)name_{index}, (const char *)bytes_{index}, {len(content)}}},\n"
         )
     return (
-        '// Made by embed_files.py.\n#include "conformance/embedded.h"\n'
+        '// Made by embed_files.py.\n#include "base/embedded.h"\n'
         + "".join(arrays)
         + f"const embedded_file {name}[] = {{\n{''.join(rows)}    {{NULL, NULL, 0}},\n}};\n"
     )

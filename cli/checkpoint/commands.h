@@ -2,7 +2,7 @@
 #ifndef CLI_CHECKPOINT_COMMANDS_H
 #define CLI_CHECKPOINT_COMMANDS_H
 
-#include "../conversion.h"
+#include "conversion.h"
 
 #define KEEP_OPTION                                                                                \
     {.name = "--keep",                                                                             \

@@ -4,8 +4,9 @@
 #include <inttypes.h>
 #include <jansson.h>
 
-#include "../arguments.h"
-#include "../inspect/inspection.h"
+#include "analysis/inspection.h"
+#include "arguments.h"
+#include "json_output.h"
 
 #define ROW_START "%-7s %-14s "
 

@@ -2,8 +2,8 @@
 #ifndef CLI_CHECKPOINT_REPORT_H
 #define CLI_CHECKPOINT_REPORT_H
 
-#include "../loss.h"
-#include "vectors/safetensors.h"
+#include "analysis/loss.h"
+#include "formats/safetensors.h"
 
 typedef struct fate {
     const safetensors_entry *stored;

@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#include "vectors/output_file.h"
-#include "vectors/shards.h"
+#include "base/output_file.h"
+#include "formats/shards.h"
 
 static tensor_name output_name(const arguments *given)
 {

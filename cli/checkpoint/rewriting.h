@@ -4,7 +4,7 @@
 #define CLI_CHECKPOINT_REWRITING_H
 
 #include "commands.h"
-#include "vectors/safetensors.h"
+#include "formats/safetensors.h"
 
 // The codes of NAME keep that name, and their scales are NAME_scale.
 #define SCALE_SUFFIX "_scale"

@@ -1,9 +1,9 @@
 // Prints a comparison, for people or as JSON.
 #include <inttypes.h>
 
-#include "../json_output.h"
-#include "comparison.h"
-#include "vectors/floats.h"
+#include "formats/floats.h"
+#include "json_output.h"
+#include "report.h"
 
 #define CONTEXT 2 // elements on each side of a difference
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "core/elements.h"
-#include "inspection.h"
+#include "forms.h"
 
 enum {
     LINE_COLUMNS = 100,

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/elements.h"
-#include "inspection.h"
-#include "vectors/floats.h"
+#include "formats/floats.h"
+#include "forms.h"
 
 static json_t *f32_as_json(float value)
 {

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "core/elements.h"
-#include "inspection.h"
-#include "vectors/floats.h"
+#include "formats/floats.h"
+#include "forms.h"
 
 #define ROW "  %-7s %6s  %-4s %-14s %-38s %-10s %s\n"
 

@@ -1,5 +1,5 @@
 // Groups a port's mismatches into findings.
-#include "conformance/diagnosis.h"
+#include "explain/diagnosis.h"
 
 static bool is_explained(const matches *matching)
 {

@@ -1,5 +1,5 @@
 // Keeps copies of cases and answers.
-#include "conformance/evidence.h"
+#include "explain/evidence.h"
 
 static const char *copy_text(const char *text, arena *memory)
 {
@@ -43,7 +43,7 @@ exhibit *exhibit_of(const vector_case *vector, const answer *given, arena *memor
     if (call->params != NULL) {
         attach_params(call, memory);
     }
-    const bool answered = given->trouble == VERDICT_PASS && given->found.status == QX_OK;
+    const bool answered = given->transport_status == VERDICT_PASS && given->found.status == QX_OK;
     for (size_t i = 0; i < call->output_count; i++) {
         const qx_tensor *output = &call->outputs[i];
         kept->vector.any_nan[i] =

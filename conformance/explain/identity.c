@@ -1,5 +1,5 @@
 // Questions a port until its answers leave only arithmetics that no question tells apart.
-#include "conformance/identity.h"
+#include "explain/identity.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // Tests profiles and known mistakes against a port's answers.
-#include "conformance/evidence.h"
+#include "explain/evidence.h"
 
 // What a port leaves unwritten holds some filler, taken to be what its last element shows (its last
 // byte, for i4).

@@ -2,8 +2,8 @@
 // only where chance would hardly have made it so.
 #include <math.h>
 
-#include "conformance/describe.h"
-#include "conformance/evidence.h"
+#include "explain/describe.h"
+#include "explain/evidence.h"
 #include "traits.h"
 
 // The most that the odds of a pattern may be, if failures struck at random.

@@ -1,5 +1,5 @@
 // Cuts a failing case down for as long as the port still gets it wrong.
-#include "conformance/evidence.h"
+#include "explain/evidence.h"
 
 #define MAX_QUESTIONS 300
 
@@ -172,10 +172,10 @@ static bool try_slice(search *s, const cut *along, size_t first, size_t length)
             const answer given = s->tested->ask(s->tested, &smaller, &memory);
             const judgement judged = judge(&smaller, &given);
             // A port that has stopped answering would cost a timeout for every question.
-            s->questions +=
-                given.trouble == VERDICT_TIMEOUT || given.trouble == VERDICT_HARNESS_ERROR
-                    ? MAX_QUESTIONS
-                    : 1;
+            s->questions += given.transport_status == VERDICT_TIMEOUT ||
+                                    given.transport_status == VERDICT_HARNESS_ERROR
+                                ? MAX_QUESTIONS
+                                : 1;
             still_fails = judged.outcome == VERDICT_MISMATCH && judged.differing != 0;
             s->smallest = still_fails ? exhibit_of(&smaller, &given, s->memory) : s->smallest;
         }

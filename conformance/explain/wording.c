@@ -1,5 +1,5 @@
 // A finding in words.
-#include "conformance/diagnosis.h"
+#include "explain/diagnosis.h"
 
 // With more matches than this, the cases were too few to tell them apart.
 #define EXPLAINED_IN_FULL 4

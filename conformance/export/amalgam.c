@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "conformance/embedded.h"
-#include "vectors/arena.h"
+#include "base/arena.h"
+#include "base/embedded.h"
 
 #define INCLUDE "#include \""
 

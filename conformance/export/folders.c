@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "conformance/case_folder.h"
-#include "conformance/exchange.h"
-#include "conformance/export.h"
-#include "conformance/output_folder.h"
+#include "base/output_folder.h"
 #include "core/elements.h"
+#include "export/export.h"
+#include "runner/case_folder.h"
+#include "runner/exchange.h"
 #include "vectors/jsonl.h"
 
 // Of the id in a folder's name; with the number in front, a name fits 64 characters.

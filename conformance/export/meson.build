@@ -1,3 +1,6 @@
+# Cases as folders, as questions, or as a program that checks a port by itself.
+export_uses = [runner_dep]
+
 # All that an exported program consists of, but for its cases and the public headers.
 self_check_table = custom_target(
   input: trial_files + files('../include/conformance/self_check.h', '../target/self_check.c'),
@@ -6,10 +9,22 @@ self_check_table = custom_target(
             '--output', '@OUTPUT@', '@INPUT@'],
 )
 
-export_sources = [
+export_library = static_library(
+  'qexact-export',
+  files(
+    'amalgam.c',
+    'folders.c',
+    'program.c',
+    'questions.c',
+  ),
   self_check_table,
-  files('amalgam.c', 'case_folder.c', 'folders.c', 'output_folder.c', 'program.c', 'questions.c'),
-]
+  include_directories: 'include',
+  dependencies: export_uses,
+)
+
+export_dep = declare_dependency(
+  include_directories: 'include', link_with: export_library, dependencies: export_uses,
+)
 
 # Nothing links this; it puts the file under the project's warnings.
 static_library(

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "amalgam.h"
-#include "conformance/exchange.h"
-#include "conformance/export.h"
+#include "base/output_file.h"
 #include "core/elements.h"
-#include "vectors/output_file.h"
+#include "export/export.h"
+#include "runner/exchange.h"
 
 // What the default RAM leaves for a port's memory_needed beside the largest case: on a board, and
 // under an operating system.

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "conformance/exchange.h"
-#include "conformance/export.h"
+#include "base/output_file.h"
+#include "export/export.h"
+#include "runner/exchange.h"
 #include "vectors/jsonl.h"
-#include "vectors/output_file.h"
 
 typedef struct questions {
     exporter base;

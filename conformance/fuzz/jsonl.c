@@ -1,7 +1,7 @@
 // Reads a vector file, and makes a request of each small case, which touches every input.
 #include "vectors/jsonl.h"
-#include "conformance/exchange.h"
 #include "fuzzer.h"
+#include "runner/exchange.h"
 
 static bool touch_case(void *user, const vector_case *next)
 {

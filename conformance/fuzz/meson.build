@@ -4,7 +4,7 @@ foreach name : ['jsonl', 'npy', 'request', 'text', 'tflite']
     'fuzz-' + name, name + '.c', 'input_file.c',
     target_type: get_option('fuzz') ? 'executable' : 'static_library',
     link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
-    dependencies: conformance_dep,
+    dependencies: [analysis_dep, conformance_dep],
   )
 endforeach
 

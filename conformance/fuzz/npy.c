@@ -1,6 +1,6 @@
 // Reads a .npy file, and writes back what it accepts, which touches every element.
+#include "formats/tensor_file.h"
 #include "fuzzer.h"
-#include "vectors/tensor_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

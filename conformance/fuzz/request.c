@@ -1,10 +1,10 @@
 // Serves the library behind the agent. A fuzzer can't guess a CRC, so the bytes come twice: as a
 // request in sound frames, and then bare on the line.
 #include "conformance/request.h"
-#include "conformance/exchange.h"
 #include "conformance/frame.h"
 #include "conformance/library_port.h"
 #include "fuzzer.h"
+#include "runner/exchange.h"
 
 #include <qexact/agent.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Writes each case of a vector file as a request, in a file of the current folder.
-#include "conformance/exchange.h"
+#include "runner/exchange.h"
 #include "vectors/jsonl.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "core/elements.h"
+#include "formats/tensor_text.h"
 #include "fuzzer.h"
-#include "vectors/tensor_text.h"
 
 static void require_round_trip(const qx_tensor *tensor, text_style style, arena *memory)
 {

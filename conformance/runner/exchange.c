@@ -1,5 +1,5 @@
 // Writes requests and reads replies.
-#include "conformance/exchange.h"
+#include "runner/exchange.h"
 
 #include "core/elements.h"
 
@@ -176,12 +176,12 @@ static answer get_findings(qx_wire_in *in, const qx_call *call, arena *memory)
 answer get_reply(qx_wire_in *in, const qx_call *call, arena *memory)
 {
     const qx_outcome outcome = (qx_outcome)qx_get_number(in, QX_GARBLED);
-    answer given = {.trouble = VERDICT_TOO_LARGE};
+    answer given = {.transport_status = VERDICT_TOO_LARGE};
     if (outcome == QX_TRIED) {
         given = get_findings(in, call, memory);
     }
     if (in->broken || outcome == QX_GARBLED) {
-        return (answer){.trouble = VERDICT_HARNESS_ERROR,
+        return (answer){.transport_status = VERDICT_HARNESS_ERROR,
                         .detail = in->broken ? "the reply is cut short or malformed"
                                              : "the target couldn't read the request"};
     }

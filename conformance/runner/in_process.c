@@ -1,9 +1,9 @@
 // Candidates that run inside the runner's own process.
 #include <string.h>
 
-#include "conformance/exchange.h"
-#include "conformance/ports.h"
 #include "ref/mistakes.h"
+#include "runner/exchange.h"
+#include "runner/ports.h"
 
 #define SPAN 64
 
@@ -42,7 +42,7 @@ answer ask_port(const qx_port *port, const vector_case *vector, size_t placement
     if (qx_trial_open(&trial, tensors)) {
         given.found = qx_trial_run(&trial);
     }
-    given.trouble = given.found.outcome == QX_TRIED ? VERDICT_PASS : VERDICT_TOO_LARGE;
+    given.transport_status = given.found.outcome == QX_TRIED ? VERDICT_PASS : VERDICT_TOO_LARGE;
     for (size_t i = 0; i < call->output_count; i++) {
         given.outputs[i] = trial.call.outputs[i].data;
     }

@@ -1,5 +1,5 @@
 // Sets an answer against what its case expects.
-#include "conformance/judge.h"
+#include "runner/judge.h"
 
 #include "core/elements.h"
 
@@ -78,8 +78,8 @@ static void compare_output(const vector_case *vector, const answer *given, size_
 
 judgement judge(const vector_case *vector, const answer *given)
 {
-    if (given->trouble != VERDICT_PASS) {
-        return (judgement){.outcome = given->trouble};
+    if (given->transport_status != VERDICT_PASS) {
+        return (judgement){.outcome = given->transport_status};
     }
     if (given->found.status == QX_UNSUPPORTED) {
         return (judgement){.outcome = VERDICT_UNSUPPORTED};

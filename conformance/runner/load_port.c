@@ -2,8 +2,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "conformance/ports.h"
-#include "vectors/arena.h"
+#include "base/arena.h"
+#include "runner/ports.h"
 
 // Fields that an older port doesn't know stay NULL; those of a newer one are left out.
 static bool adopt_port(const qx_port *given, qx_port *port, problem *trouble)

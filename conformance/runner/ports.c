@@ -1,13 +1,13 @@
 // The ports that are built in.
-#include "conformance/ports.h"
+#include "runner/ports.h"
 
 #include <string.h>
 
+#include "base/arena.h"
+#include "base/suggestion.h"
+#include "base/thread_pool.h"
 #include "conformance/library_port.h"
-#include "conformance/thread_pool.h"
 #include "ref/ref.h"
-#include "vectors/arena.h"
-#include "vectors/suggestion.h"
 
 const char *builtin_port_name(size_t index)
 {
@@ -40,7 +40,7 @@ bool builtin_port_open(builtin_port *opened, const char *name, problem *trouble)
         return true;
     }
     if (qx_context_init(&opened->context, strcmp(name, "lib") == 0 ? NULL : name) == QX_OK) {
-        thread_pool_lend(&opened->context);
+        lend_thread_pool(&opened->context);
         opened->port = qx_library_port(&opened->context);
         return true;
     }
@@ -80,4 +80,11 @@ qx_status port_compute(const qx_port *port, const qx_call *call)
     }
     arena_clear(&memory);
     return status;
+}
+
+void lend_thread_pool(qx_context *context)
+{
+    if (thread_pool_size() > 1) {
+        (void)qx_context_set_threads(context, thread_pool_for, NULL, thread_pool_size());
+    }
 }

@@ -1,5 +1,5 @@
 // Puts cases to candidates and keeps the score.
-#include "conformance/session.h"
+#include "runner/session.h"
 
 #include <fnmatch.h>
 
@@ -99,11 +99,11 @@ static answer ask_candidate(candidate *tested, const vector_case *vector, arena 
 {
     const qx_call *call = &vector->call;
     if (vector->unknown != NULL) {
-        return (answer){.trouble = VERDICT_UNSUPPORTED,
+        return (answer){.transport_status = VERDICT_UNSUPPORTED,
                         .detail = arena_print(memory, "unknown %s", vector->unknown)};
     }
     if (!qx_op_has_profile(call->op, call->profile)) {
-        return (answer){.trouble = VERDICT_UNSUPPORTED,
+        return (answer){.transport_status = VERDICT_UNSUPPORTED,
                         .detail =
                             arena_print(memory, "profile %s has no %s",
                                         qx_profile_name(call->profile), qx_op_name(call->op))};

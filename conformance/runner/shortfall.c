@@ -1,5 +1,5 @@
 // Decides whether a run compared enough to pass, and says what it lacks.
-#include "conformance/session.h"
+#include "runner/session.h"
 
 #define NOTHING_COMPARED "No output element was compared"
 

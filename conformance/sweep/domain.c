@@ -1,6 +1,6 @@
 // A sweep's inputs: their calls, and which of them rest on project rules.
-#include "conformance/sweep.h"
 #include "ref/ref.h"
+#include "sweep/sweep.h"
 
 static bool takes_pairs(qx_op op)
 {

@@ -3,8 +3,8 @@
 // A span of quantize or rescale holds numbers of one sign in order, or only NaNs, which all give
 // one code. Each step (product or quotient, rounding, offset, saturation) is monotonic, so their
 // chain is too: where two inputs get the same code, so does every input between them.
-#include "conformance/sweep.h"
 #include "ref/ref.h"
+#include "sweep/sweep.h"
 
 // Where the code changes more often than once in this many inputs, halving saves nothing.
 #define DENSE 8

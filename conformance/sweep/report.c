@@ -1,9 +1,9 @@
 // A sweep's results in words, with the explanation of what fails.
 #include <inttypes.h>
 
-#include "conformance/describe.h"
-#include "conformance/sweep.h"
-#include "conformance/terminal.h"
+#include "explain/describe.h"
+#include "reports/terminal.h"
+#include "sweep/sweep.h"
 #include "vectors/generate.h"
 
 #define SHOWN_MISSES 5
@@ -80,7 +80,7 @@ static void explain(FILE *stream, const sweeper *job, sweep_block *block,
 
 static void print_trouble(FILE *stream, const sweep_outcome *found)
 {
-    fprintf(stream, "  Cut short by a %s: ", verdict_name(found->trouble));
+    fprintf(stream, "  Cut short by a %s: ", verdict_name(found->transport_status));
     print_as_text(stream, found->detail);
     fputc('\n', stream);
     if (found->log != NULL) {
@@ -102,7 +102,7 @@ static void print_failure(FILE *stream, const sweeper *job, const sweep_outcome 
     if (found->miss_count != 0) {
         print_steps(stream, block, found->misses);
     }
-    if (found->trouble != VERDICT_PASS) {
+    if (found->transport_status != VERDICT_PASS) {
         print_trouble(stream, found);
     } else {
         explain(stream, job, block, found, project_rules, memory);
@@ -116,7 +116,7 @@ static uint64_t sweep_part(FILE *stream, const sweeper *job, bool project_rules,
     arena memory = {0};
     const sweep_outcome found = sweep_run(job, project_rules, &memory);
     const bool binding = !project_rules || job->strict || job->tested->built_in ||
-                         found.trouble == VERDICT_HARNESS_ERROR;
+                         found.transport_status == VERDICT_HARNESS_ERROR;
     counts->standings[STANDING_PASSED] += found.passed;
     counts->standings[binding ? STANDING_FAILED : STANDING_EXCUSED] += found.failed;
     const uint64_t unanswered = found.total - found.passed - found.failed;
@@ -132,7 +132,7 @@ static uint64_t sweep_part(FILE *stream, const sweeper *job, bool project_rules,
                 found.passed, found.failed,
                 !binding && found.failed != 0 ? "; those fail only under --strict" : "");
     }
-    if (!binding && found.trouble != VERDICT_PASS) {
+    if (!binding && found.transport_status != VERDICT_PASS) {
         print_trouble(stream, &found);
     }
     arena_clear(&memory);

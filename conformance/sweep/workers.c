@@ -2,12 +2,12 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "conformance/child.h"
-#include "conformance/ports.h"
-#include "conformance/sweep.h"
-#include "conformance/thread_pool.h"
+#include "base/signal_cleanup.h"
+#include "base/thread_pool.h"
 #include "ref/mistakes.h"
-#include "vectors/ending.h"
+#include "runner/ports.h"
+#include "sweep/sweep.h"
+#include "transports/child.h"
 
 #define GLANCE_SECONDS 0.1
 
@@ -199,7 +199,7 @@ static void gather(const ledger *shared, sweep_outcome *all, arena *memory)
     if (end != 0) {
         all->detail = arena_print(memory, "%s, within --range 0x%llx:0x%llx", all->detail,
                                   (unsigned long long)low, (unsigned long long)end - 1);
-    } else if (all->trouble != VERDICT_PASS) {
+    } else if (all->transport_status != VERDICT_PASS) {
         all->failed = all->total - all->passed;
     }
 }
@@ -209,15 +209,15 @@ static void supervise(const shift *work, sweep_outcome *all, arena *memory)
     problem trouble;
     child *far = child_of_function(serve, work, &trouble);
     if (far == NULL) {
-        all->trouble = VERDICT_HARNESS_ERROR;
+        all->transport_status = VERDICT_HARNESS_ERROR;
         all->detail = arena_print(memory, "%s", trouble.text);
         return;
     }
-    all->trouble = watch(work, far, all->total);
+    all->transport_status = watch(work, far, all->total);
     progress_erase(work->job->meter);
-    if (all->trouble == VERDICT_CRASH) {
+    if (all->transport_status == VERDICT_CRASH) {
         all->detail = arena_print(memory, "the port %s", child_ending(far, memory));
-    } else if (all->trouble == VERDICT_TIMEOUT) {
+    } else if (all->transport_status == VERDICT_TIMEOUT) {
         all->detail = arena_print(memory, "no answer within %.3g s", work->job->timeout_seconds);
     }
     all->log = child_take_log(far, memory);
@@ -237,7 +237,7 @@ sweep_outcome sweep_run(const sweeper *job, bool project_rules, arena *memory)
     ledger *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
-        ending_out_of_memory();
+        exit_out_of_memory();
     }
     supervise(&(shift){job, project_rules, shared, NULL}, &all, memory);
     gather(shared, &all, memory);

@@ -2,10 +2,10 @@
 #ifndef GENERATE_BUILDER_H
 #define GENERATE_BUILDER_H
 
+#include "base/arena.h"
 #include "core/elements.h"
 #include "core/names.h"
 #include "random.h"
-#include "vectors/arena.h"
 #include "vectors/case.h"
 
 // It points into itself, so it is never copied.

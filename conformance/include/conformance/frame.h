@@ -3,7 +3,7 @@
 #ifndef CONFORMANCE_FRAME_H
 #define CONFORMANCE_FRAME_H
 
-#include "wire.h"
+#include "conformance/wire.h"
 
 // Every version keeps the delimiters, the escapes, the CRC and a header this long that opens with
 // the version, so that two versions can tell that they differ.

@@ -14,8 +14,8 @@
 #ifndef CONFORMANCE_REQUEST_H
 #define CONFORMANCE_REQUEST_H
 
-#include "trial.h"
-#include "wire.h"
+#include "conformance/trial.h"
+#include "conformance/wire.h"
 
 #define QX_WIRE_VERSION 1
 

@@ -2,7 +2,7 @@
 #ifndef CONFORMANCE_SELF_CHECK_H
 #define CONFORMANCE_SELF_CHECK_H
 
-#include "request.h"
+#include "conformance/request.h"
 
 typedef struct qx_exported_case {
     const char *id;

@@ -2,7 +2,7 @@
 #ifndef VECTORS_CASE_H
 #define VECTORS_CASE_H
 
-#include "arena.h"
+#include "base/arena.h"
 #include "core/operations.h"
 
 #define CASE_PROJECT_RULE "project rule"

@@ -3,7 +3,7 @@
 #ifndef VECTORS_GENERATE_H
 #define VECTORS_GENERATE_H
 
-#include "case.h"
+#include "vectors/case.h"
 
 #define GEN_DEFAULT_SEED 1
 

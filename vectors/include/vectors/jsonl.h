@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "case.h"
-#include "problem.h"
+#include "base/problem.h"
+#include "vectors/case.h"
 
 // Streams the file's cases to `sink`; "-" is standard input. False on bad input, with the file,
 // line and cause in `trouble`. A sink that stops the reading is no failure.

@@ -2,9 +2,9 @@
 #ifndef VECTORS_REPLY_H
 #define VECTORS_REPLY_H
 
-#include "arena.h"
-#include "case.h"
-#include "problem.h"
+#include "base/arena.h"
+#include "base/problem.h"
+#include "vectors/case.h"
 
 typedef struct reply {
     const char *id;                // may be NULL

@@ -1,0 +1,197 @@
+// A folder of files named tensor-<index>, or an archive of tensors so named.
+#include <sys/stat.h>
+
+#include "analysis/device_dump.h"
+#include "conformance/trial.h"
+#include "core/elements.h"
+#include "dump_names.h"
+#include "formats/archive.h"
+#include "formats/shards.h"
+#include "formats/tensor_file.h"
+
+#define MAX_FILE_BYTES ((size_t)1 << 30)
+
+// As many phrases as a message has room for.
+typedef struct listing {
+    const char *told; // NULL before the first
+    size_t untold;
+} listing;
+
+static void add_phrase(listing *list, const char *separator, const char *phrase, arena *memory)
+{
+    if (list->told == NULL) {
+        list->told = arena_print(memory, "%s", phrase);
+    } else if (strlen(list->told) + strlen(phrase) < sizeof(problem) / 2) {
+        list->told = arena_print(memory, "%s%s%s", list->told, separator, phrase);
+    } else {
+        list->untold++;
+    }
+}
+
+static const char *spell_listing(const listing *list, arena *memory)
+{
+    return list->untold != 0 ? arena_print(memory, "%s; and %zu more", list->told, list->untold)
+                             : list->told;
+}
+
+typedef struct dump_reader {
+    const char *folder; // or else
+    archive *opened;
+    dump_names names;
+    device_dump *dump;
+    arena *memory;
+} dump_reader;
+
+static const char *label_of(const dump_reader *reader, const dump_name *name)
+{
+    return reader->folder != NULL ? arena_print(reader->memory, "%s/%s", reader->folder, name->text)
+                                  : name->text;
+}
+
+static bool is_compared(const device_dump *dump, size_t index)
+{
+    return index < dump->count && dump->tensors[index].type != QX_ABSENT;
+}
+
+static bool read_tensor(const dump_reader *reader, size_t position, problem *trouble)
+{
+    const device_dump *dump = reader->dump;
+    const size_t index = reader->names.each[position].number;
+    const char *label = label_of(reader, &reader->names.each[position]);
+    if (index >= dump->count) {
+        return PROBLEM(trouble, "%s: the model has no such tensor (it has %zu)", label,
+                       dump->count);
+    }
+    if (!is_compared(dump, index)) {
+        return true;
+    }
+    const tensor_request request = {.type = dump->tensors[index].type,
+                                    .shape = &dump->tensors[index].shape};
+    qx_tensor tensor;
+    if (reader->folder != NULL
+            ? !tensor_load(label, &request, MAX_FILE_BYTES, reader->memory, &tensor, trouble)
+            : !archive_read(reader->opened, position, MAX_FILE_BYTES, reader->memory, &tensor,
+                            trouble)) {
+        return false;
+    }
+    if (!tensor_fit(&tensor, &request, reader->memory, trouble)) {
+        problem_locate(trouble, "%s", label);
+        return false;
+    }
+    void **kept = &dump->values[index];
+    if (*kept != NULL && memcmp(*kept, tensor.data, qx_tensor_bytes(&tensor)) != 0) {
+        return PROBLEM(trouble, "%s: another file holds other values for tensor %zu", label, index);
+    }
+    *kept = tensor.data;
+    return true;
+}
+
+static bool holds_tensors(const char *folder)
+{
+    arena memory = {0};
+    dump_names names = {0};
+    problem unused;
+    bool found = false;
+    (void)dump_names_in(folder, &memory, &names, &unused);
+    for (size_t i = 0; i < names.count; i++) {
+        found = found || names.each[i].kind == DUMP_NAME_TENSOR;
+    }
+    arena_clear(&memory);
+    return found;
+}
+
+// False for what may hold values that would otherwise go unjudged.
+static bool may_pass_over(const dump_reader *reader, const dump_name *name, problem *trouble)
+{
+    const char *label = label_of(reader, name);
+    if (name->kind == DUMP_NAME_SAMPLE && reader->folder != NULL && holds_tensors(label)) {
+        return PROBLEM(trouble,
+                       "%s: is one sample of a data set's dump (give one such folder to --against)",
+                       label);
+    }
+    if (name->kind == DUMP_NAME_NEAR && is_compared(reader->dump, name->number) &&
+        reader->dump->values[name->number] == NULL) {
+        return PROBLEM(trouble,
+                       "%s: may be meant for tensor %zu (name it tensor-%zu, with one ending at "
+                       "most, or take it out)",
+                       label, name->number, name->number);
+    }
+    return true;
+}
+
+// Every name is read, refused, or listed in dump->unread.
+static bool read_all(const dump_reader *reader, problem *trouble)
+{
+    arena *memory = reader->memory;
+    listing faults = {0};
+    listing unread = {0};
+    for (size_t i = 0; i < reader->names.count; i++) {
+        if (reader->names.each[i].kind == DUMP_NAME_TENSOR && !read_tensor(reader, i, trouble)) {
+            add_phrase(&faults, "; ", trouble->text, memory);
+        }
+    }
+    for (size_t i = 0; i < reader->names.count; i++) {
+        const dump_name *name = &reader->names.each[i];
+        if (!may_pass_over(reader, name, trouble)) {
+            add_phrase(&faults, "; ", trouble->text, memory);
+        } else if (name->kind != DUMP_NAME_TENSOR || !is_compared(reader->dump, name->number)) {
+            add_phrase(&unread, ", ", name->text, memory);
+        }
+    }
+    reader->dump->unread = spell_listing(&unread, memory);
+    return faults.told == NULL || PROBLEM(trouble, "%s", spell_listing(&faults, memory));
+}
+
+static bool read_archive(const char *spelled, device_dump *dump, arena *memory, problem *trouble)
+{
+    tensor_source source;
+    if (!tensor_source_open(&source, spelled, MAX_FILE_BYTES, memory, trouble)) {
+        return false;
+    }
+    dump_reader reader = {
+        .opened = archive_open_source(&source, trouble), .dump = dump, .memory = memory};
+    reader.names.count = reader.opened != NULL ? archive_count(reader.opened) : 0;
+    reader.names.each = arena_take(memory, reader.names.count, sizeof(dump_name));
+    for (size_t i = 0; i < reader.names.count; i++) {
+        reader.names.each[i] = dump_name_of(archive_name(reader.opened, i));
+    }
+    const bool good = reader.opened != NULL && read_all(&reader, trouble);
+    archive_close(reader.opened);
+    tensor_source_close(&source);
+    if (!good) {
+        problem_locate(trouble, "%s", source.name.path);
+    }
+    return good;
+}
+
+static bool read_folder(const char *folder, device_dump *dump, arena *memory, problem *trouble)
+{
+    dump_reader reader = {.folder = folder, .dump = dump, .memory = memory};
+    return dump_names_in(folder, memory, &reader.names, trouble) && read_all(&reader, trouble);
+}
+
+bool device_dump_read(const char *path, device_dump *dump, arena *memory, problem *trouble)
+{
+    dump->values = (void **)arena_take(memory, dump->count, sizeof *dump->values);
+    struct stat status;
+    const bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    tensor_name name;
+    const bool archived = !folder && tensor_name_parse(path, memory, &name, trouble) &&
+                          tensor_format_is_archive(name.format) && name.member == NULL;
+    if (!(folder     ? read_folder
+          : archived ? read_archive
+                     : device_log_read)(path, dump, memory, trouble)) {
+        return false;
+    }
+    for (size_t i = 0; i < dump->count; i++) {
+        if (dump->values[i] != NULL) {
+            return true;
+        }
+    }
+    return PROBLEM(
+        trouble, "%s: has no %s for a layer's output (constants aren't compared)%s%s", path,
+        folder     ? "file named tensor-<index>.bin, or so with another ending,"
+        : archived ? "tensor named tensor-<index>"
+                   : "line such as \"tensor-17: 1 -2 3\"",
+        dump->unread != NULL ? "; it has " : "", dump->unread != NULL ? dump->unread : "");
+}

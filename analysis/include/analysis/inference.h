@@ -1,0 +1,37 @@
+// Runs a whole model, on the library's plan or layer by layer on any candidate.
+#ifndef ANALYSIS_INFERENCE_H
+#define ANALYSIS_INFERENCE_H
+
+#include <qexact/model.h>
+
+#include "analysis/layer_calls.h"
+#include "runner/candidate.h"
+#include "runner/ports.h"
+
+// It must stay where it was opened.
+typedef struct inference {
+    qx_graph *graph;
+    const layer_call *layers;
+    void **activations; // fill the model's inputs here, and read its outputs
+    candidate *tested;  // NULL for the reference and the library
+    bool planned;
+    builtin_port library;
+    qx_model model;
+    qx_fault fault; // why it couldn't be opened or run; the texts last as long as `memory`
+    arena *memory;
+} inference;
+
+// Every layer of the graph must make a call. A `tested` of NULL is the reference. Unless
+// `keeps_all`, only the model's outputs are sure to be among the activations after a run.
+bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
+                    arena *memory);
+
+// Another plan of a planned model, for one thread.
+bool inference_copy(inference *copy, const inference *original);
+
+bool inference_run(inference *run);
+
+// A tensor of the graph with its present values.
+qx_tensor inference_tensor(const inference *run, size_t index);
+
+#endif

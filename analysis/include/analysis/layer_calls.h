@@ -1,0 +1,40 @@
+// A model's layers as calls, and as cases on given activations.
+//
+// Activations are an array with an entry for each tensor of the graph: its data, or NULL.
+#ifndef ANALYSIS_LAYER_CALLS_H
+#define ANALYSIS_LAYER_CALLS_H
+
+#include <qexact/graph.h>
+
+#include "vectors/generate.h"
+
+typedef struct layer_call {
+    qx_status status; // QX_OK if it makes a call of a form that we compute; otherwise see `fault`
+    qx_fault fault;
+    qx_call call;           // only its constants have data
+    const int32_t *sources; // the tensor of each of its inputs, or QX_NO_INDEX
+    size_t result;          // the tensor of its one output
+} layer_call;
+
+// One for each node. Scales and zero points aren't judged.
+layer_call *layer_calls_of(const qx_graph *graph, arena *memory);
+
+// Activations with only the constants.
+void **constants_of(const qx_graph *graph, arena *memory);
+
+// Whether each of the layer's inputs has data.
+bool layer_is_fed(const layer_call *layer, void *const *activations);
+
+// The call with those data, and no data for its output.
+qx_call layer_call_on(const layer_call *layer, void *const *activations, arena *memory);
+
+// Such as "layer-3/conv2d".
+const char *layer_id(const qx_graph *graph, size_t index, arena *memory);
+
+// Hands `sink`, for each layer, the case on the activations that follow from the given ones, if
+// they reach it, and then generated cases with its constants. A layer that the reference doesn't
+// compute gives one `unknown` case. False if the sink stopped it.
+bool layer_cases(const qx_graph *graph, void *const *activations, const gen_request *request,
+                 case_sink sink, void *user);
+
+#endif

@@ -1,0 +1,165 @@
+// The checks of a weighted layer, a channel at a time.
+#include <qexact/params.h>
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/lint.h"
+#include "core/layers.h"
+
+typedef struct channel {
+    const qx_call *call;
+    size_t index;
+    lint_site filter;
+    lint_site bias;
+    double product; // of the input's and the filter's scales; NaN if one is unusable
+    double output_scale;
+} channel;
+
+// True if every weight is zero.
+static bool check_weights(linter *lint, const channel *which)
+{
+    const qx_tensor *filter = &which->call->inputs[1];
+    const size_t count = qx_elements_of(filter) / which->filter.all_channels;
+    size_t zeros = 0;
+    size_t lowest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t weight = weight_at(which->call, which->index, i);
+        zeros += weight == 0;
+        lowest += weight == INT8_MIN;
+    }
+    if (filter->type == QX_I8 && lowest != 0) {
+        report(lint, RULE_WEIGHT_MINIMUM, which->filter, (double)lowest,
+               "%zu of its %zu weights at -128", lowest, count);
+    }
+    if (zeros == count) {
+        report(lint, RULE_DEAD_CHANNEL, which->filter, 1, "all of its %zu weights are zero", count);
+    }
+    return zeros == count;
+}
+
+static void check_filter_quantization(linter *lint)
+{
+    const qx_call *call = lint->layer->call;
+    const qx_tensor *filter = &call->inputs[1];
+    const qx_quantization *codes = &filter->quantization;
+    const int32_t tensor = lint->layer->node->inputs.values[1];
+    const int32_t axis = call->op == QX_OP_DEPTHWISE_CONV2D ? 3 : 0;
+    if (codes->count > 1 && codes->axis != axis) {
+        report(lint, RULE_AXIS, (lint_site){.tensor = tensor}, 1,
+               "its %zu scales lie along axis %" PRId32
+               ", but its output channels along axis %" PRId32,
+               codes->count, codes->axis, axis);
+    }
+    for (size_t c = 0; filter->type != QX_U8 && c < codes->count; c++) {
+        const int32_t zero_point = qx_zero_point_of(filter, c);
+        if (zero_point != 0) {
+            report(lint, RULE_WEIGHT_ZERO_POINT,
+                   (lint_site){tensor, c, codes->count > 1 ? codes->count : 0},
+                   fabs((double)zero_point), "zero point %" PRId32, zero_point);
+        }
+    }
+}
+
+static void check_bias(linter *lint, const channel *which, const qx_tensor *bias)
+{
+    const int64_t code = qx_load_element(bias->type, bias->data, which->index);
+    if (code >= qx_type_max(bias->type) || code <= -qx_type_max(bias->type)) {
+        report(lint, RULE_SATURATED_BIAS, which->bias, 0,
+               "%" PRId64 " is at the end of %s, and stands for only %.6g", code,
+               qx_type_name(bias->type), (double)code * which->product);
+    }
+    const qx_quantization *codes = &bias->quantization;
+    if (codes->count != 1 && codes->count != which->bias.all_channels) {
+        return;
+    }
+    const double scale = codes->scales[codes->count == 1 ? 0 : which->index];
+    const double gap = fabs(scale - which->product);
+    const double steps = fabs((double)code) * gap / which->output_scale;
+    const bool refused =
+        qx_has_per_tensor_multiplier(which->call) && gap / which->output_scale > 0.02;
+    // A converter rounds the product to f32, which for a subnormal loses more than the last bits.
+    const bool rounded = gap <= which->product * 1e-5 + 0x1p-149;
+    if (isnan(which->product / which->output_scale) || (rounded && !refused)) {
+        return;
+    }
+    report(lint, refused || steps >= 1 ? RULE_BIAS_SCALE : RULE_BIAS_SCALE_DRIFT, which->bias,
+           steps,
+           "scale %.7g, but input * filter is %.7g; the bias %" PRId64
+           " is off by %.3g output steps%s",
+           scale, which->product, code, steps, refused ? ", and runtimes refuse the layer" : "");
+}
+
+// False if the layer has no fixed-point params to tell.
+static bool output_code(const channel *which, int64_t sum, int64_t *code)
+{
+    const qx_call *call = which->call;
+    const qx_params *params = call->params;
+    if (params == NULL || params->multipliers == NULL) {
+        return false;
+    }
+    const int32_t multiplier = params->multipliers[which->index];
+    const int32_t shift = params->shifts[which->index];
+    const qx_profile profile = qx_op_profile_in_model(QX_OP_RESCALE, call->profile);
+    int32_t scaled = 0;
+    const qx_status status = qx_weighted_shape_of(call).wide
+                                 ? qx_rescale_i64(profile, sum, multiplier, shift, &scaled)
+                                 : qx_rescale(profile, (int32_t)sum, multiplier, shift, &scaled);
+    *code = (int64_t)fmin(fmax((double)scaled + params->output_offset, params->activation_min),
+                          params->activation_max);
+    return status == QX_OK;
+}
+
+static void check_sums(linter *lint, const channel *which, code_range sums, bool all_zero)
+{
+    const bool wide = qx_weighted_shape_of(which->call).wide;
+    if (!wide && !lint_accumulator(lint, which->filter, sums)) {
+        return;
+    }
+    const double real = which->product / which->output_scale;
+    if (which->call->outputs[0].type == QX_I32 ||
+        !lint_multiplier(lint, which->filter, real, wide ? (code_range){0} : sums)) {
+        return;
+    }
+    code_range codes = {0};
+    if (!all_zero && output_code(which, sums.low, &codes.low) &&
+        output_code(which, sums.high, &codes.high) && codes.low == codes.high) {
+        report(lint, RULE_DEAD_CHANNEL, which->filter, 0,
+               "every accumulator in %" PRId64 "..%" PRId64 ", times %.3g, gives the code %" PRId64,
+               sums.low, sums.high, real, codes.low);
+    }
+}
+
+void lint_weighted_layer(linter *lint, arena *memory)
+{
+    const qx_call *call = lint->layer->call;
+    const int32_t *tensors = lint->layer->node->inputs.values;
+    const qx_tensor *bias = qx_bias_of(call);
+    check_filter_quantization(lint);
+    if (qx_elements_of(&call->inputs[1]) == 0 || call->inputs[1].data == NULL ||
+        (bias != NULL && bias->data == NULL)) {
+        return;
+    }
+    const size_t channels = qx_weighted_shape_of(call).channels;
+    const code_range *sums = call->inputs[0].type != QX_F32
+                                 ? accumulator_ranges(call, centred_codes(lint, tensors[0]), memory)
+                                 : NULL;
+    for (size_t c = 0; c < channels; c++) {
+        const channel which = {
+            .call = call,
+            .index = c,
+            .filter = {tensors[1], c, channels},
+            .bias = {bias != NULL ? tensors[2] : QX_NO_INDEX, c, channels},
+            .product =
+                usable_scale(&call->inputs[0], 0, 1) * usable_scale(&call->inputs[1], c, channels),
+            .output_scale = usable_scale(&call->outputs[0], 0, 1),
+        };
+        const bool all_zero = check_weights(lint, &which);
+        if (sums != NULL && bias != NULL) {
+            check_bias(lint, &which, bias);
+        }
+        if (sums != NULL) {
+            check_sums(lint, &which, sums[c], all_zero);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+# What is done with models and tensors. It returns errors and data, and never exits or prints.
+analysis_uses = [explain_dep]
+
+analysis_library = static_library(
+  'qexact-analysis',
+  files(
+    'compare/loss.c',
+    'compare/order.c',
+    'compare/patterns.c',
+    'diff/causes.c',
+    'diff/diff.c',
+    'diff/releases.c',
+    'dumps/dump_folder.c',
+    'dumps/dump_log.c',
+    'dumps/dump_names.c',
+    'dumps/dump_writer.c',
+    'dumps/earlier_dump.c',
+    'lint/accumulators.c',
+    'lint/layers.c',
+    'lint/weights.c',
+    'model/inspection.c',
+    'model/layer_calls.c',
+    'model/layer_cases.c',
+    'model/spelling.c',
+    'run/batch_runner.c',
+    'run/inference.c',
+    'run/raw_samples.c',
+    'run/samples.c',
+    'run/samples_text.c',
+  ),
+  include_directories: 'include',
+  dependencies: [analysis_uses, jansson_dep],
+)
+
+analysis_dep = declare_dependency(
+  include_directories: 'include', link_with: analysis_library, dependencies: analysis_uses,
+)

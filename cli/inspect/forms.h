@@ -1,0 +1,18 @@
+// The three forms of `qx inspect`, a layer at a time.
+#ifndef CLI_INSPECT_FORMS_H
+#define CLI_INSPECT_FORMS_H
+
+#include "analysis/inspection.h"
+#include "json_output.h"
+
+void print_table_heading(void);
+void print_layer_rows(const inspection *layer, arena *memory);
+void print_channel_rows(const inspection *layer);
+
+json_t *attribute_as_json(const qx_attrs *attrs, qx_attr attr);
+json_t *layer_as_json(const inspection *layer);
+
+void print_header_start(const char *prefix, size_t layer_count, arena *memory);
+void print_header_layer(const char *prefix, const inspection *layer, arena *memory);
+
+#endif

@@ -1,0 +1,23 @@
+# Finds the profile, mistake or pattern behind wrong answers.
+explain_uses = [runner_dep]
+
+explain_library = static_library(
+  'qexact-explain',
+  files(
+    'describe.c',
+    'diagnosis.c',
+    'evidence.c',
+    'identity.c',
+    'matches.c',
+    'patterns.c',
+    'shrink.c',
+    'traits.c',
+    'wording.c',
+  ),
+  include_directories: 'include',
+  dependencies: explain_uses,
+)
+
+explain_dep = declare_dependency(
+  include_directories: 'include', link_with: explain_library, dependencies: explain_uses,
+)

@@ -1,0 +1,137 @@
+// A candidate's score as people read it: operations against profiles, then the totals.
+#include "reports/terminal.h"
+
+#define CELL_WIDTH 14
+
+void print_counts(FILE *stream, const tally *counts)
+{
+    fprintf(stream, "%zu passed, %zu failed, %zu skipped\n", counts->standings[STANDING_PASSED],
+            counts->standings[STANDING_FAILED], tally_skipped(counts));
+}
+
+static size_t unsupported_in(const tally *counts)
+{
+    return counts->verdicts[VERDICT_UNSUPPORTED];
+}
+
+static void print_row(FILE *stream, const score *kept, qx_op op, const bool *columns)
+{
+    fprintf(stream, "  %-20s", qx_op_name(op));
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        const tally *cell = &kept->cells[op][profile];
+        char text[64] = "-";
+        if (tally_size(cell) != 0) {
+            snprintf(text, sizeof text, "%zu/%zu/%zu", cell->standings[STANDING_PASSED],
+                     cell->standings[STANDING_FAILED], unsupported_in(cell));
+        }
+        if (columns[profile]) {
+            fprintf(stream, "%*s", CELL_WIDTH, text);
+        }
+    }
+    fputc('\n', stream);
+}
+
+matrix_outline outline_of(const score *kept)
+{
+    matrix_outline outline = {0};
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        const tally *cells = kept->cells[op];
+        for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+            const tally *cell = &cells[profile];
+            outline.rows[op] |=
+                tally_size(cell) != unsupported_in(cell) || cell->standings[STANDING_FAILED] != 0;
+            outline.lacking[op] |= unsupported_in(cell) != 0;
+        }
+        for (qx_profile profile = 0; outline.rows[op] && profile < QX_PROFILE_COUNT; profile++) {
+            outline.columns[profile] |= tally_size(&cells[profile]) != 0;
+        }
+        outline.any_row |= outline.rows[op];
+    }
+    return outline;
+}
+
+static void print_matrix(FILE *stream, const score *kept)
+{
+    const matrix_outline outline = outline_of(kept);
+    fprintf(stream, "%s", outline.any_row ? "  pass/fail/unsupported" : "");
+    for (qx_profile profile = 0, first = 1; profile < QX_PROFILE_COUNT; profile++) {
+        if (outline.columns[profile]) {
+            fprintf(stream, "%*s", CELL_WIDTH - (int)first, qx_profile_name(profile));
+            first = 0;
+        }
+    }
+    fputs(outline.any_row ? "\n" : "", stream);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (outline.rows[op]) {
+            print_row(stream, kept, op, outline.columns);
+        }
+    }
+    size_t listed = 0;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (outline.lacking[op] && !outline.rows[op]) {
+            fprintf(stream, "%s%s",
+                    listed == 0       ? "  Unsupported: "
+                    : listed % 5 == 0 ? ",\n    "
+                                      : ", ",
+                    qx_op_name(op));
+            listed++;
+        }
+    }
+    fputs(listed != 0 ? "\n" : "", stream);
+}
+
+static void print_verdicts(FILE *stream, const tally *counts)
+{
+    size_t listed = 0;
+    for (verdict kind = VERDICT_MISMATCH; kind < VERDICT_COUNT; kind++) {
+        if (counts->verdicts[kind] != 0) {
+            fprintf(stream, "%s%zu %s", listed++ == 0 ? "  Verdicts: " : ", ",
+                    counts->verdicts[kind], verdict_name(kind));
+        }
+    }
+    fputs(listed != 0 ? "\n" : "", stream);
+}
+
+static void print_project_rules(FILE *stream, const tally *counts)
+{
+    const size_t *standings = counts->standings;
+    if (tally_size(counts) == standings[STANDING_SKIPPED]) {
+        return;
+    }
+    fprintf(
+        stream,
+        "  Cases on this project's own rules (NaN, overflow, refusals): %zu agree, %zu don't%s\n",
+        standings[STANDING_PASSED], standings[STANDING_FAILED] + standings[STANDING_EXCUSED],
+        standings[STANDING_EXCUSED] != 0 ? "; those fail only under --strict" : "");
+}
+
+void print_score_notes(FILE *stream, const score *kept)
+{
+    print_verdicts(stream, &kept->all);
+    print_project_rules(stream, &kept->project_rules);
+}
+
+void print_shortfall(FILE *stream, const char *indent, const char *shortfall)
+{
+    if (shortfall != NULL) {
+        fprintf(stream, "%sFAIL ", indent);
+        print_as_text(stream, shortfall);
+        fputc('\n', stream);
+    }
+}
+
+void print_score(FILE *stream, const session *run, size_t candidate_index, bool in_full)
+{
+    const score *kept = &run->scores[candidate_index];
+    fputs("Port ", stream);
+    print_as_text(stream, run->candidates[candidate_index]->name);
+    fputs(": ", stream);
+    print_counts(stream, &kept->all);
+    if (in_full) {
+        print_matrix(stream, kept);
+        print_score_notes(stream, kept);
+    }
+    arena memory = {0};
+    print_shortfall(stream, "  ", session_shortfall(run, candidate_index, &memory));
+    arena_clear(&memory);
+}

@@ -1,0 +1,106 @@
+// A session puts cases to candidates, keeps the score, and tells its observers of each result.
+#ifndef RUNNER_SESSION_H
+#define RUNNER_SESSION_H
+
+#include "core/elements.h"
+#include "runner/judge.h"
+
+// Which cases to run. An empty set, or no ids, takes all.
+typedef struct selection {
+    uint64_t ops;           // bit 1 << op
+    uint32_t profiles;      // bit 1 << profile
+    qx_types types;         // of the first input or the first output
+    const char *const *ids; // whole ids, or shell patterns
+    size_t id_count;
+} selection;
+
+bool selection_takes(const selection *chosen, const vector_case *vector);
+
+// How a verdict counts.
+typedef enum standing {
+    STANDING_PASSED,
+    STANDING_FAILED,
+    STANDING_SKIPPED,
+    STANDING_EXCUSED, // it departs from a rule of this project that it isn't held to
+    STANDING_COUNT
+} standing;
+
+// One case put to one candidate.
+typedef struct result {
+    const candidate *tested;
+    size_t candidate_index;
+    const char *file; // where the case came from; NULL if it was generated
+    const vector_case *vector;
+    const answer *given;
+    judgement judged;
+    standing counted;
+} result;
+
+// A result lives only until `see` returns.
+typedef struct observer {
+    void (*see)(struct observer *self, const result *seen);
+    struct observer *next;
+} observer;
+
+typedef struct tally {
+    size_t standings[STANDING_COUNT];
+    size_t verdicts[VERDICT_COUNT];
+    uint64_t elements; // of outputs, compared in the cases that passed or failed
+} tally;
+
+size_t tally_size(const tally *counts);
+size_t tally_skipped(const tally *counts); // the excused too
+bool tally_all_skipped(const tally *counts);
+
+// NULL if an output element was compared; otherwise why none was.
+const char *tally_shortfall(const tally *counts);
+
+// One value of --op, --profile, --type or --id. A run fails if it compares nothing for one.
+typedef struct demand {
+    const char *spelling; // such as "--op conv2d"
+    selection cases;
+    bool *met; // for each candidate
+    struct demand *next;
+} demand;
+
+demand *demands_of(const selection *chosen, size_t candidate_count, arena *memory);
+
+#define NAMED_ABSENCES 3
+#define ABSENCE_ID_BYTES 120
+
+typedef struct score {
+    tally all;
+    tally project_rules; // the part of `all` that rests on rules of this project
+    tally cells[QX_OP_COUNT][QX_PROFILE_COUNT];
+    size_t absences; // cases that failed for a missing or stale record
+    char absent_ids[NAMED_ABSENCES][ABSENCE_ID_BYTES]; // the first of them
+} score;
+
+typedef struct session {
+    candidate *const *candidates;
+    score *scores; // one for each candidate, zeroed
+    size_t candidate_count;
+    bool strict;  // hold every candidate to this project's rules
+    bool require; // a case that wasn't compared fails
+    bool partial; // a case without a current record is only skipped
+    // A case in tflm-f64 that a candidate declines, or has a stale record of, is asked in tflm.
+    bool either_release;
+    demand *demands;
+    const char *file; // of the cases now coming; NULL for generated ones
+    observer *observers;
+} session;
+
+// A case_sink; `user` is the session.
+bool session_take(void *user, const vector_case *vector);
+
+// Over all candidates.
+tally session_total(const session *run);
+
+// What a candidate's run lacks to be a pass, whatever its answers were: records, any output
+// element, or one for each demand. NULL if it lacks nothing. The text may live in `memory`.
+const char *session_shortfall(const session *run, size_t candidate_index, arena *memory);
+
+// No case failed, and no candidate has a shortfall.
+bool session_succeeded(const session *run);
+
+#endif

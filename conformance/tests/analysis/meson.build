@@ -1,0 +1,22 @@
+sample_layers = custom_target(
+  input: '../../models/sample.tflite',
+  output: 'sample_layers.h',
+  command: [qx, 'inspect', '@INPUT@', '--format', 'c', '--prefix', 'sample'],
+  capture: true,
+)
+
+criterion_tests += {
+  'checkpoints': files(
+    'checkpoints/commands.c', 'checkpoints/made_files.c', 'checkpoints/npz.c',
+    'checkpoints/safetensors.c', 'checkpoints/shards.c',
+  ),
+  'compare': files('compare.c'),
+  'dumps': files(
+    'dumps/diff_command.c', 'dumps/diff_verdicts.c', 'dumps/dump_folders.c', 'dumps/raw_inputs.c',
+    'dumps/run_command.c',
+  ),
+  'model_tools': [sample_layers] + files(
+    '../../examples/integer_kernels/kernels.c', 'inspect_command.c', 'lint_command.c',
+  ),
+}
+topic_deps += {'checkpoints': [conformance_dep, archive_deps]}

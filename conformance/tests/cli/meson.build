@@ -1,0 +1,3 @@
+criterion_tests += {
+  'cli': files('convert.c', 'gen.c', 'overwriting.c', 'usage.c'),
+}

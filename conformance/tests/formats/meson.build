@@ -1,3 +1,0 @@
-criterion_tests += {
-  'formats': files('../command.c', 'floats.c', 'jsonl.c', 'npy.c'),
-}

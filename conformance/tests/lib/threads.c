@@ -1,0 +1,165 @@
+// Large calls give the same bits on any number of threads, and threads can share a context. A plain
+// program, since Criterion doesn't start under ThreadSanitizer.
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "conformance/library_port.h"
+#include "conformance/trial.h"
+#include "core/elements.h"
+#include "runner/ports.h"
+#include "vectors/case.h"
+
+#define MOST_THREADS 5
+
+typedef struct errand {
+    void (*task)(void *work, size_t index);
+    void *work;
+    size_t index;
+} errand;
+
+static void *run_job(void *opaque)
+{
+    const errand *mine = opaque;
+    mine->task(mine->work, mine->index);
+    return NULL;
+}
+
+// A thread for every task. `pool` counts the calls.
+static void thread_for_each(void *pool, void (*task)(void *, size_t), void *work, size_t count)
+{
+    atomic_fetch_add((atomic_size_t *)pool, 1);
+    for (size_t first = 0; first < count; first += MOST_THREADS) {
+        pthread_t threads[MOST_THREADS];
+        errand jobs[MOST_THREADS];
+        size_t started = 0;
+        for (size_t i = first; i < count && i < first + MOST_THREADS; i++) {
+            jobs[i - first] = (errand){task, work, i};
+            if (pthread_create(&threads[started], NULL, run_job, &jobs[i - first]) == 0) {
+                started++;
+            }
+        }
+        while (started > 0) {
+            pthread_join(threads[--started], NULL);
+        }
+    }
+}
+
+static arena memory;
+
+// Seeded data: small floats, or any codes.
+static qx_tensor tensor(qx_type type, qx_shape shape, float scale)
+{
+    static uint32_t state = 1;
+    qx_tensor made = {.type = type, .shape = shape};
+    if (scale != 0) {
+        made.quantization =
+            (qx_quantization){.count = 1, .scales = arena_copy(&memory, &scale, 1, sizeof scale)};
+    }
+    made.data = arena_take(&memory, qx_tensor_bytes(&made), 1);
+    const size_t count = qx_elements_of(&made);
+    for (size_t i = 0; i < count; i++) {
+        state = state * 1664525U + 1013904223U;
+        const int32_t code = (int32_t)(state >> 24) - 128;
+        qx_store_element(type, made.data, i,
+                         type == QX_F32 ? (int64_t)qx_bits_of_f32((float)code / 7) : code);
+    }
+    return made;
+}
+
+typedef struct check {
+    const vector_case *vector;
+    qx_context *context;
+    atomic_bool differs;
+} check;
+
+static void check_once(void *work, size_t index)
+{
+    (void)index;
+    check *job = work;
+    arena own = {0};
+    qx_call call = job->vector->call;
+    qx_tensor *outputs = arena_copy(&own, call.outputs, call.output_count, sizeof *outputs);
+    for (size_t i = 0; i < call.output_count; i++) {
+        outputs[i].data = arena_take(&own, qx_tensor_bytes(&outputs[i]), 1);
+    }
+    call.outputs = outputs;
+    const qx_port port = qx_library_port(job->context);
+    bool same = port_compute(&port, &call) == QX_OK;
+    for (size_t i = 0; i < call.output_count; i++) {
+        same = same && memcmp(outputs[i].data, job->vector->call.outputs[i].data,
+                              qx_tensor_bytes(&outputs[i])) == 0;
+    }
+    if (!same) {
+        job->differs = true;
+    }
+    arena_clear(&own);
+}
+
+static bool holds_on(const char *backend, const vector_case *vector)
+{
+    qx_context context;
+    atomic_size_t splits = 0;
+    check job = {.vector = vector, .context = &context};
+    bool set_up = qx_context_init(&context, backend) == QX_OK;
+    for (size_t threads = 2; set_up && threads <= MOST_THREADS; threads += 3) {
+        set_up = qx_context_set_threads(&context, thread_for_each, &splits, threads) == QX_OK;
+        check_once(&job, 0);
+    }
+    const bool split = splits != 0;
+    thread_for_each(&splits, check_once, &job, 2);
+    printf("%s - %s on %s%s\n", set_up && split && !job.differs ? "ok" : "not ok",
+           qx_op_name(vector->call.op), backend, split ? "" : " never split");
+    return set_up && split && !job.differs;
+}
+
+static size_t checked;
+static bool all_hold = true;
+
+static void expect_same_bits(qx_op op, size_t input_count, const qx_tensor *inputs,
+                             size_t output_count, const qx_tensor *outputs)
+{
+    qx_attrs attrs = QX_ATTRS_INIT;
+    attrs.has_axis = true;
+    attrs.window[0] = attrs.window[1] = 3;
+    const qx_call call = {.size = sizeof call,
+                          .op = op,
+                          .attrs = &attrs,
+                          .input_count = input_count,
+                          .inputs = inputs,
+                          .output_count = output_count,
+                          .outputs = outputs};
+    const vector_case vector = case_of_call(&call, &memory);
+    for (size_t p = 1; builtin_port_name(p) != NULL; p++, checked++) {
+        all_hold = vector.error == QX_OK && holds_on(builtin_port_name(p), &vector) && all_hold;
+    }
+}
+
+int main(void)
+{
+    const qx_shape image = {4, {2, 67, 95, 48}};
+    const qx_tensor values = tensor(QX_F32, image, 0);
+    const qx_tensor codes[] = {tensor(QX_I8, image, 0.2F), tensor(QX_I8, image, 0.3F)};
+    const qx_tensor chosen[] = {tensor(QX_I8, image, 0), tensor(QX_F32, (qx_shape){1, {2}}, 0)};
+    expect_same_bits(QX_OP_QUANTIZE, 1, &values, 1, codes);
+    expect_same_bits(QX_OP_QUANTIZE_SYMMETRIC, 1, &values, 2, chosen);
+    expect_same_bits(QX_OP_DEQUANTIZE, 1, codes, 1, &values);
+    expect_same_bits(QX_OP_REQUANTIZE, 1, codes, 1, &codes[1]);
+    expect_same_bits(QX_OP_ADD, 2, codes, 1, codes);
+    expect_same_bits(QX_OP_AVERAGE_POOL2D, 1, codes, 1, codes);
+
+    const qx_tensor depthwise[] = {codes[0], tensor(QX_I8, (qx_shape){4, {1, 3, 3, 48}}, 0.005F)};
+    expect_same_bits(QX_OP_DEPTHWISE_CONV2D, 2, depthwise, 1, &codes[1]);
+    const qx_tensor small[] = {tensor(QX_I8, (qx_shape){4, {1, 31, 29, 17}}, 0.2F),
+                               tensor(QX_I8, (qx_shape){4, {19, 3, 3, 17}}, 0.001F),
+                               tensor(QX_I8, (qx_shape){4, {1, 31, 29, 19}}, 0.3F)};
+    expect_same_bits(QX_OP_CONV2D, 2, small, 1, &small[2]);
+    const qx_tensor matrices[] = {tensor(QX_I8, (qx_shape){2, {131, 132}}, 0.2F),
+                                  tensor(QX_I8, (qx_shape){2, {133, 132}}, 0.001F),
+                                  tensor(QX_I8, (qx_shape){2, {131, 133}}, 0.3F)};
+    expect_same_bits(QX_OP_FULLY_CONNECTED, 2, matrices, 1, &matrices[2]);
+
+    printf("1..%zu\n", checked);
+    arena_clear(&memory);
+    return all_hold ? 0 : 1;
+}

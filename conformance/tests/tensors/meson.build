@@ -1,3 +1,0 @@
-criterion_tests += {
-  'tensors': files('../command.c', 'compare.c', 'formats.c', 'suggestions.c'),
-}

@@ -1,0 +1,16 @@
+criterion_tests += {
+  'generators': files('generators.c'),
+  'jsonl': files('jsonl.c'),
+  'layer_vectors': files('case_features.c', 'layer_vectors.c'),
+  'power': files('case_features.c', 'power.c'),
+}
+
+test(
+  'without-kernels',
+  executable(
+    'without-kernels', 'without_kernels.c',
+    link_whole: [ref_library, vectors_library],
+    dependencies: [vectors_dep, jansson_dep, archive_deps],
+  ),
+  env: test_environment,
+)
