@@ -12,19 +12,22 @@
 #include "core/names.h"
 #include "vectors/generate.h"
 
-typedef struct arguments {
-    arena *memory; // lasts until the program ends
-    size_t operand_count;
-    const char **operands;
-    size_t setting_count;
-    struct setting {
-        const option *option;
-        const char *value; // "" for a flag
-    } *settings;
-} arguments;
-
 // Prints "qx: " and the message, with control characters escaped, and exits with status 2.
 __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
+
+// Fails with the message unless `good`.
+static inline void or_fail(bool good, const problem *trouble)
+{
+    if (!good) {
+        fail("%s", trouble->text);
+    }
+}
+
+// Adds a file to the set of outputs, or fails. The message starts with `name` unless that is NULL.
+FILE *open_output(const char *name, const char *path);
+
+// The same for an option's value; NULL if it wasn't given.
+FILE *argument_output_file(const arguments *given, const char *name);
 
 // Completes the set of output files, or fails.
 void commit_outputs(void);
@@ -32,17 +35,7 @@ void commit_outputs(void);
 // Fails with "unknown WHAT 'TEXT'", the nearest of `names` if one is near, and the list of them.
 _Noreturn void fail_unknown(const char *what, const char *text, const qx_names *names);
 
-// Takes `--name value`, `--name=value`, `-x value` and operands in any order; `--` ends the
-// options.
 arguments parse_arguments(const command *chosen, int count, char *const *words, arena *memory);
-
-// An option's value, or NULL if it wasn't given. `name` is its long name, such as "--output".
-const char *argument_text(const arguments *given, const char *name);
-
-// The same for each use of an option that repeats.
-const char *argument_nth(const arguments *given, const char *name, size_t index);
-
-bool argument_given(const arguments *given, const char *name);
 
 // Fails unless the option is given; fails if both are; fails if the first is without the second.
 void require_argument(const arguments *given, const char *name);

@@ -6,12 +6,11 @@
 
 static selection selection_of(const arguments *given, const gen_request *request)
 {
-    const char **ids = arena_take(given->memory, given->setting_count, sizeof *ids);
-    selection chosen = {.ops = request->ops, .profiles = request->profiles, .ids = ids};
-    while (argument_nth(given, "--id", chosen.id_count) != NULL) {
-        ids[chosen.id_count] = argument_nth(given, "--id", chosen.id_count);
-        chosen.id_count++;
-    }
+    const argument_list ids = argument_all(given, "--id");
+    selection chosen = {.ops = request->ops,
+                        .profiles = request->profiles,
+                        .ids = ids.values,
+                        .id_count = ids.count};
     const qx_names types = {qx_type_names.names + 1, qx_type_names.count - 1}; // all but "absent"
     for (size_t i = 0; argument_nth(given, "--type", i) != NULL; i++) {
         const char *name = argument_nth(given, "--type", i);
@@ -29,8 +28,8 @@ static void add_model(const arguments *given, case_source *source)
         fail("--model gives the cases; give it or files, not both");
     }
     model_file *model = load_model(given, argument_text(given, "--model"));
-    require_quantized(model);
-    require_modest_tensors(model);
+    problem trouble;
+    or_fail(check_modest_tensors(model, &trouble), &trouble);
     for (size_t i = 0; i < model->graph.node_count; i++) {
         if (model->graph.nodes[i].profile == QX_PROFILE_EXACT) {
             fail("--profile exact has no vectors: no runtime computes it");
@@ -42,7 +41,10 @@ static void add_model(const arguments *given, case_source *source)
     for (size_t i = 0; (asked = argument_nth(given, "--profile", i)) != NULL; i++) {
         source->either_release &= strstr(asked, qx_profile_name(QX_PROFILE_TFLM_F64)) == NULL;
     }
-    source->activations = activations_at_start(given, model, source->request.seed);
+    source->activations = seeded_activations(&model->graph, source->request.seed, given->memory);
+    if (argument_given(given, "--input")) {
+        read_only_sample(given, model, source->activations);
+    }
     if (!argument_given(given, "--suite")) {
         source->request.suite = GEN_SMOKE;
     }

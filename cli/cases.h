@@ -3,7 +3,7 @@
 #define CLI_CASES_H
 
 #include "arguments.h"
-#include "model_inputs.h"
+#include "models.h"
 #include "runner/session.h"
 
 // clang-format off

@@ -1,21 +1,11 @@
 // qx diff: finds the layers in which a device goes wrong.
 #include "base/output_file.h"
 #include "diff/report.h"
-#include "model_inputs.h"
+#include "models.h"
 
-// Constants aren't compared, so a firmware may print them or not.
 static device_dump read_dump(const arguments *given, const qx_graph *graph)
 {
-    qx_tensor *tensors = arena_take(given->memory, graph->tensor_count, sizeof *tensors);
-    for (size_t i = 0; i < graph->tensor_count; i++) {
-        const qx_graph_tensor *each = &graph->tensors[i];
-        if (each->lacking == NULL && each->storage != QX_STORAGE_CONSTANT) {
-            tensors[i] = each->tensor;
-        }
-    }
-    device_dump dump = {.count = graph->tensor_count,
-                        .tensors = tensors,
-                        .partial = argument_given(given, "--partial")};
+    device_dump dump = device_dump_for(graph, argument_given(given, "--partial"), given->memory);
     problem trouble;
     if (!device_dump_read(argument_text(given, "--against"), &dump, given->memory, &trouble)) {
         fail("%s", trouble.text);
@@ -28,33 +18,17 @@ static device_dump read_dump(const arguments *given, const qx_graph *graph)
     return dump;
 }
 
-// Before the work, so that a path that can't be written costs no time. NULL without --html.
-static FILE *open_page(const char *path)
-{
-    if (path == NULL) {
-        return NULL;
-    }
-    problem trouble;
-    FILE *stream = output_open(path, &trouble);
-    if (stream == NULL) {
-        fail("--html: %s", trouble.text);
-    }
-    return stream;
-}
-
 static int diff(const arguments *given)
 {
     require_argument(given, "--input");
     require_argument(given, "--against");
     const char *page_path = argument_text(given, "--html");
-    FILE *page = open_page(page_path);
-    model_file *model = load_model(given, given->operands[0]);
-    require_runnable(model, given->memory);
+    // Before the work, so that a path that can't be written costs no time.
+    FILE *page = argument_output_file(given, "--html");
+    model_file *model = load_runnable_model(given, given->operands[0]);
     inference golden;
     const bool opened = inference_open(&golden, &model->graph, NULL, true, given->memory);
-    sample_file *inputs = open_inputs(given, model, true);
-    read_sample(model, inputs, golden.activations);
-    close_inputs(model, inputs);
+    read_only_sample(given, model, golden.activations);
     const device_dump dump = read_dump(given, &model->graph);
     if (!opened || !inference_run(&golden)) {
         fail("%s: %s", model->path, spell_fault(&model->graph, &golden.fault, given->memory));

@@ -48,10 +48,9 @@ static int run(const arguments *given)
 {
     (void)argument_profile(given);
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
+    evaluating job = {given, open_output(NULL, path)};
     problem trouble;
-    evaluating job = {given, output_open(path, &trouble)};
-    if (job.stream == NULL ||
-        !jsonl_read_calls(given->operands[0], true, evaluate, &job, &trouble) ||
+    if (!jsonl_read_calls(given->operands[0], true, evaluate, &job, &trouble) ||
         !output_commit(&trouble)) {
         fail("%s", trouble.text);
     }

@@ -27,6 +27,22 @@ void fail_unknown(const char *what, const char *text, const qx_names *names)
     fail("%s", trouble.text);
 }
 
+FILE *open_output(const char *name, const char *path)
+{
+    problem trouble;
+    FILE *stream = output_open(path, &trouble);
+    if (stream == NULL && name != NULL) {
+        problem_locate(&trouble, "%s", name);
+    }
+    or_fail(stream != NULL, &trouble);
+    return stream;
+}
+
+FILE *argument_output_file(const arguments *given, const char *name)
+{
+    return argument_given(given, name) ? open_output(name, argument_text(given, name)) : NULL;
+}
+
 void commit_outputs(void)
 {
     problem trouble;

@@ -63,13 +63,10 @@ static int run(const arguments *given)
              "others");
     }
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
-    problem trouble;
-    writing out = {.stream = output_open(path, &trouble),
+    writing out = {.stream = open_output(NULL, path),
                    .request = &request,
                    .like = argument_text(given, "--like")};
-    if (out.stream == NULL) {
-        fail("%s", trouble.text);
-    }
+    problem trouble;
     if (out.like == NULL) {
         read_cases(&source, write_case, &out, NULL);
     } else if (!jsonl_read_calls(out.like, false, write_cases_like, &out, &trouble)) {

@@ -8,11 +8,7 @@ static int run_identify(const arguments *given)
     const gen_request request = argument_suite(given);
     candidate *tested = open_one_candidate(given);
     const char *path = argument_text(given, "--json");
-    problem trouble;
-    FILE *json = path != NULL ? output_open(path, &trouble) : NULL;
-    if (path != NULL && json == NULL) {
-        fail("--json: %s", trouble.text);
-    }
+    FILE *json = argument_output_file(given, "--json");
     progress meter = progress_on(stderr);
     const identity *found = identify(tested, request, &meter, given->memory);
     if (found->questions == 0) {

@@ -4,7 +4,7 @@
 #include "arguments.h"
 #include "base/problem.h"
 #include "inspect/forms.h"
-#include "model_file.h"
+#include "models.h"
 
 typedef enum form {
     FORM_TABLE,
@@ -54,15 +54,6 @@ static request read_request(const arguments *given, const qx_graph *graph)
     return asked;
 }
 
-static json_t *indices_as_json(qx_indices list)
-{
-    json_t *indices = json_array();
-    for (size_t i = 0; i < list.count; i++) {
-        json_array_append_new(indices, json_integer(list.values[i]));
-    }
-    return indices;
-}
-
 static void print_start(const request *asked, const qx_graph *graph, arena *memory)
 {
     if (asked->shown == FORM_C) {
@@ -71,9 +62,9 @@ static void print_start(const request *asked, const qx_graph *graph, arena *memo
     }
     const bool json = asked->shown == FORM_JSON;
     fputs(json ? "{\"format\":1,\"inputs\":" : "Input tensors ", stdout);
-    print_json(indices_as_json(graph->inputs));
+    print_json(integers_as_json(graph->inputs.values, graph->inputs.count));
     fputs(json ? ",\"outputs\":" : ", output tensors ", stdout);
-    print_json(indices_as_json(graph->outputs));
+    print_json(integers_as_json(graph->outputs.values, graph->outputs.count));
     fputs(json ? ",\"layers\":[" : "\n\n", stdout);
     if (!json) {
         print_table_heading();
@@ -99,7 +90,6 @@ static int run(const arguments *given)
 {
     static const char *const endings[] = {"", "]}\n", "\n#endif\n"};
     const model_file *model = load_model(given, given->operands[0]);
-    require_quantized(model);
     const qx_graph *graph = &model->graph;
     const request asked = read_request(given, graph);
     print_start(&asked, graph, given->memory);

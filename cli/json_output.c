@@ -20,3 +20,12 @@ void print_json(json_t *value)
                JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
     json_decref(value);
 }
+
+json_t *integers_as_json(const int32_t *values, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_integer(values != NULL ? values[i] : 0));
+    }
+    return list;
+}

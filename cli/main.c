@@ -62,15 +62,10 @@ static void print_overview(FILE *stream)
           stream);
 }
 
-static void print_help(const command *chosen, arena *memory)
+static void print_help(const command *chosen)
 {
     printf("usage: qx %s %s\n\n%s\n\n", chosen->name, chosen->usage, chosen->summary);
-    for (const option *each = chosen->options; each->name != NULL; each++) {
-        const char *letter = each->letter != 0 ? arena_print(memory, "-%c, ", each->letter) : "";
-        const char *form = arena_print(memory, "%s%s %s", letter, each->name,
-                                       each->value != NULL ? each->value : "");
-        printf("  %-24s %s\n", form, each->help);
-    }
+    print_options(stdout, chosen->options);
     printf("\nexample:\n  %s\n", chosen->example);
 }
 
@@ -104,7 +99,7 @@ static int dispatch(int count, char *const *words, arena *memory)
     }
     if (is_help_option(words[0]) || strcmp(words[0], "help") == 0) {
         if (count > 1) {
-            print_help(find_command(words[1]), memory);
+            print_help(find_command(words[1]));
         } else {
             print_overview(stdout);
         }
@@ -113,7 +108,7 @@ static int dispatch(int count, char *const *words, arena *memory)
     const command *chosen = find_command(words[0]);
     for (int i = 1; i < count && strcmp(words[i], "--") != 0; i++) {
         if (is_help_option(words[i])) {
-            print_help(chosen, memory);
+            print_help(chosen);
             return 0;
         }
     }

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "analysis/loss.h"
 #include "checkpoint/commands.h"
 #include "conversion.h"
 #include "core/checks.h"
+#include "loss_report.h"
 
 // The outputs, in the order of quantize_symmetric's.
 enum {

@@ -1,46 +1,25 @@
 // The values of options: numbers and names.
 #include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "arguments.h"
 #include "base/thread_pool.h"
 
-static bool all_digits(const char *text)
-{
-    return text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
-}
-
 int64_t argument_integer(const arguments *given, const char *name, int64_t min, int64_t max,
                          int64_t otherwise)
 {
-    const char *text = argument_text(given, name);
-    if (text == NULL) {
-        return otherwise;
-    }
-    errno = 0;
-    const int64_t value = strtoll(text, NULL, 10);
-    if (!all_digits(text + (text[0] == '-' || text[0] == '+')) || errno != 0 || value < min ||
-        value > max) {
-        fail("%s must be an integer in %" PRId64 "..%" PRId64 ", not '%.200s'", name, min, max,
-             text);
-    }
+    int64_t value = otherwise;
+    problem trouble;
+    or_fail(option_integer(given, name, min, max, &value, &trouble), &trouble);
     return value;
 }
 
 uint64_t argument_unsigned(const arguments *given, const char *name, uint64_t otherwise)
 {
-    const char *text = argument_text(given, name);
-    if (text == NULL) {
-        return otherwise;
-    }
-    errno = 0;
-    const uint64_t value = strtoull(text, NULL, 10);
-    if (!all_digits(text) || errno != 0) {
-        fail("%s must be an integer in 0..%" PRIu64 ", not '%.200s'", name, UINT64_MAX, text);
-    }
+    uint64_t value = otherwise;
+    problem trouble;
+    or_fail(option_unsigned(given, name, &value, &trouble), &trouble);
     return value;
 }
 

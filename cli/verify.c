@@ -59,11 +59,7 @@ static void open_reports(const arguments *given, FILE *streams[], FILE **for_peo
         if (path == NULL) {
             continue;
         }
-        problem trouble;
-        streams[i] = output_open(path, &trouble);
-        if (streams[i] == NULL) {
-            fail("%s: %s", report_options[i], trouble.text);
-        }
+        streams[i] = open_output(report_options[i], path);
         *for_people = output_is_stdout(path) ? stderr : *for_people;
     }
 }

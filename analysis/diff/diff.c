@@ -115,3 +115,15 @@ bool layer_stands_for_fault(const layer_diff *layer)
     return layer->cause != NULL ? layer->cause->example == layer->own
                                 : layer->standing == LAYER_UNDECIDED;
 }
+
+device_dump device_dump_for(const qx_graph *graph, bool partial, arena *memory)
+{
+    qx_tensor *tensors = arena_take(memory, graph->tensor_count, sizeof *tensors);
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        const qx_graph_tensor *each = &graph->tensors[i];
+        if (each->lacking == NULL && each->storage != QX_STORAGE_CONSTANT) {
+            tensors[i] = each->tensor;
+        }
+    }
+    return (device_dump){.count = graph->tensor_count, .tensors = tensors, .partial = partial};
+}

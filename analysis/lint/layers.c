@@ -11,14 +11,15 @@
 #include "core/layers.h"
 #include "formats/floats.h"
 
-void report(linter *lint, lint_rule rule, lint_site site, double badness, const char *format, ...)
+void lint_report(linter *lint, lint_rule rule, lint_site site, double badness, const char *format,
+                 ...)
 {
-    finding *found = lint->last[rule];
+    lint_finding *found = lint->last[rule];
     const bool joins = found != NULL && found->layer == lint->layer->index &&
                        found->tensor == site.tensor && found->all_channels == site.all_channels &&
                        found->channel_count <= site.channel;
     if (!joins) {
-        finding **link = found != NULL ? &found->next : &lint->first[rule];
+        lint_finding **link = found != NULL ? &found->next : &lint->first[rule];
         found = *link = lint->last[rule] = arena_take(lint->memory, 1, sizeof *found);
         found->layer = lint->layer->index;
         found->tensor = site.tensor;
@@ -77,15 +78,15 @@ bool lint_accumulator(linter *lint, lint_site site, code_range sums)
     if (holds(QX_I32, sums.low) && holds(QX_I32, sums.high)) {
         return true;
     }
-    report(lint, RULE_ACCUMULATOR, site, magnitude(sums),
-           "the accumulator spans %" PRId64 "..%" PRId64, sums.low, sums.high);
+    lint_report(lint, RULE_ACCUMULATOR, site, magnitude(sums),
+                "the accumulator spans %" PRId64 "..%" PRId64, sums.low, sums.high);
     return false;
 }
 
 bool lint_multiplier(linter *lint, lint_site site, double real, code_range sums)
 {
     if (real < 0x1p-32) {
-        report(lint, RULE_MULTIPLIER_ZERO, site, -real, "multiplier %.3g", real);
+        lint_report(lint, RULE_MULTIPLIER_ZERO, site, -real, "multiplier %.3g", real);
         return false;
     }
     if (!(real >= 1)) {
@@ -94,13 +95,13 @@ bool lint_multiplier(linter *lint, lint_site site, double real, code_range sums)
     const int shift = ilogb(real) + 1;
     if (shift > 30 || ldexp((double)sums.low, shift) < INT32_MIN ||
         ldexp((double)sums.high, shift) > INT32_MAX) {
-        report(lint, RULE_MULTIPLIER_OVERFLOW, site, real,
-               "multiplier %.6g shifts values in %" PRId64 "..%" PRId64 " left by %d bits", real,
-               sums.low, sums.high, shift);
+        lint_report(lint, RULE_MULTIPLIER_OVERFLOW, site, real,
+                    "multiplier %.6g shifts values in %" PRId64 "..%" PRId64 " left by %d bits",
+                    real, sums.low, sums.high, shift);
         return false;
     }
     if (qx_op_is_weighted(lint->layer->node->op)) {
-        report(lint, RULE_MULTIPLIER_ABOVE_ONE, site, real, "multiplier %.6g", real);
+        lint_report(lint, RULE_MULTIPLIER_ABOVE_ONE, site, real, "multiplier %.6g", real);
     }
     return true;
 }
@@ -116,21 +117,21 @@ static void check_quantization(linter *lint, const layer_tensor *which)
     const size_t axis = (size_t)codes->axis;
     if (codes->count > 1 &&
         (axis >= tensor->shape.rank || tensor->shape.dims[axis] != codes->count)) {
-        report(lint, RULE_AXIS, (lint_site){.tensor = which->index}, 0,
-               "%zu scales for axis %" PRId32 " of shape %s", codes->count, codes->axis,
-               compact_shape(&tensor->shape, lint->memory));
+        lint_report(lint, RULE_AXIS, (lint_site){.tensor = which->index}, 0,
+                    "%zu scales for axis %" PRId32 " of shape %s", codes->count, codes->axis,
+                    compact_shape(&tensor->shape, lint->memory));
     }
     for (size_t c = 0; c < codes->count && strcmp(which->role, "bias") != 0; c++) {
         const lint_site site = {which->index, c, codes->count > 1 ? codes->count : 0};
         const float scale = codes->scales[c];
         if (!is_usable(scale) || !isnormal(scale)) {
-            report(lint, is_usable(scale) ? RULE_SUBNORMAL_SCALE : RULE_SCALE, site, 0, "scale %s",
-                   spell_f32(scale).text);
+            lint_report(lint, is_usable(scale) ? RULE_SUBNORMAL_SCALE : RULE_SCALE, site, 0,
+                        "scale %s", spell_f32(scale).text);
         }
         const int32_t zero_point = qx_zero_point_of(tensor, c);
         if (!holds(tensor->type, zero_point)) {
-            report(lint, RULE_ZERO_POINT, site, 0, "zero point %" PRId32 " in %s", zero_point,
-                   qx_type_name(tensor->type));
+            lint_report(lint, RULE_ZERO_POINT, site, 0, "zero point %" PRId32 " in %s", zero_point,
+                        qx_type_name(tensor->type));
         }
     }
 }
@@ -144,10 +145,11 @@ static void check_sum_of_two(linter *lint, lint_site output)
     const int left_shift = call->outputs[0].type == QX_I16 ? 15 : 20;
     const double least = ldexp(2 * fmax(first, second), -left_shift);
     if (least >= scale) {
-        report(lint, RULE_ADD_MULTIPLIER, output, 0,
-               "multiplier %.6g: input scales of %.7g and %.7g need an output scale above %.7g, "
-               "not %.7g",
-               least / scale, first, second, least, scale);
+        lint_report(
+            lint, RULE_ADD_MULTIPLIER, output, 0,
+            "multiplier %.6g: input scales of %.7g and %.7g need an output scale above %.7g, "
+            "not %.7g",
+            least / scale, first, second, least, scale);
     } else {
         lint_multiplier(lint, output, least / scale, (code_range){0});
     }
@@ -229,11 +231,11 @@ static void report_quirks(linter *lint, int32_t tensor, size_t quirks, const cha
 {
     const lint_site site = {.tensor = tensor};
     if ((quirks & QX_QUIRK_MISREAD) != 0) {
-        report(lint, RULE_MISREAD, site, 0, "it %s", lacking);
+        lint_report(lint, RULE_MISREAD, site, 0, "it %s", lacking);
     }
     for (size_t i = 0; i < QX_COUNT_OF(quirk_details); i++) {
         if ((quirks & quirk_details[i].quirk) != 0) {
-            report(lint, quirk_details[i].rule, site, 0, "%s", quirk_details[i].detail);
+            lint_report(lint, quirk_details[i].rule, site, 0, "%s", quirk_details[i].detail);
         }
     }
 }
@@ -263,20 +265,20 @@ static void check_operator_fields(linter *lint)
     const size_t quirks = node->reserved[QX_QUIRKS];
     report_quirks(lint, QX_NO_INDEX, quirks, node->lacking);
     if ((quirks & QX_QUIRK_POT_SCALE) != 0 && is_i16_at_powers_of_two(lint->layer)) {
-        report(lint, RULE_RUNTIMES_DIFFER, site, 0,
-               "LiteRT rounds in another way, since pot_scale_int16 is set and all scales are "
-               "powers of two; clear the field");
+        lint_report(lint, RULE_RUNTIMES_DIFFER, site, 0,
+                    "LiteRT rounds in another way, since pot_scale_int16 is set and all scales are "
+                    "powers of two; clear the field");
     }
     const qx_graph_tensor *paddings = qx_graph_tensor_at(lint->graph, node->inputs, 1);
     if (node->op == QX_OP_PAD && paddings != NULL && paddings->tensor.type == QX_I64) {
-        report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only i32 paddings");
+        lint_report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only i32 paddings");
     }
     for (size_t i = 0; i < node->intermediates.count; i++) {
         const qx_graph_tensor *each = qx_graph_tensor_at(lint->graph, node->intermediates, i);
         size_t count = 0;
         if (node->op != QX_OP_RESERVED && each != NULL &&
             qx_element_count(&each->tensor.shape, &count) == QX_OK && count != 0) {
-            report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only empty intermediates");
+            lint_report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only empty intermediates");
         }
     }
 }
@@ -333,8 +335,8 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     } else if (call == NULL ? !has_finding(lint, RULE_MISREAD) : !has_error(lint)) {
         // An operator or a type that qexact lacks may be sound on a target that has it.
         const bool lacking = layer->status == QX_UNSUPPORTED || layer->status == QX_ERROR_TYPE;
-        report(lint, lacking ? RULE_UNCHECKED : RULE_REFUSED, (lint_site){.tensor = QX_NO_INDEX}, 0,
-               "%s", layer->refusal);
+        lint_report(lint, lacking ? RULE_UNCHECKED : RULE_REFUSED,
+                    (lint_site){.tensor = QX_NO_INDEX}, 0, "%s", layer->refusal);
     }
 }
 

@@ -29,11 +29,12 @@ static bool check_weights(linter *lint, const channel *which)
         lowest += weight == INT8_MIN;
     }
     if (filter->type == QX_I8 && lowest != 0) {
-        report(lint, RULE_WEIGHT_MINIMUM, which->filter, (double)lowest,
-               "%zu of its %zu weights at -128", lowest, count);
+        lint_report(lint, RULE_WEIGHT_MINIMUM, which->filter, (double)lowest,
+                    "%zu of its %zu weights at -128", lowest, count);
     }
     if (zeros == count) {
-        report(lint, RULE_DEAD_CHANNEL, which->filter, 1, "all of its %zu weights are zero", count);
+        lint_report(lint, RULE_DEAD_CHANNEL, which->filter, 1, "all of its %zu weights are zero",
+                    count);
     }
     return zeros == count;
 }
@@ -46,17 +47,17 @@ static void check_filter_quantization(linter *lint)
     const int32_t tensor = lint->layer->node->inputs.values[1];
     const int32_t axis = call->op == QX_OP_DEPTHWISE_CONV2D ? 3 : 0;
     if (codes->count > 1 && codes->axis != axis) {
-        report(lint, RULE_AXIS, (lint_site){.tensor = tensor}, 1,
-               "its %zu scales lie along axis %" PRId32
-               ", but its output channels along axis %" PRId32,
-               codes->count, codes->axis, axis);
+        lint_report(lint, RULE_AXIS, (lint_site){.tensor = tensor}, 1,
+                    "its %zu scales lie along axis %" PRId32
+                    ", but its output channels along axis %" PRId32,
+                    codes->count, codes->axis, axis);
     }
     for (size_t c = 0; filter->type != QX_U8 && c < codes->count; c++) {
         const int32_t zero_point = qx_zero_point_of(filter, c);
         if (zero_point != 0) {
-            report(lint, RULE_WEIGHT_ZERO_POINT,
-                   (lint_site){tensor, c, codes->count > 1 ? codes->count : 0},
-                   fabs((double)zero_point), "zero point %" PRId32, zero_point);
+            lint_report(lint, RULE_WEIGHT_ZERO_POINT,
+                        (lint_site){tensor, c, codes->count > 1 ? codes->count : 0},
+                        fabs((double)zero_point), "zero point %" PRId32, zero_point);
         }
     }
 }
@@ -65,9 +66,9 @@ static void check_bias(linter *lint, const channel *which, const qx_tensor *bias
 {
     const int64_t code = qx_load_element(bias->type, bias->data, which->index);
     if (code >= qx_type_max(bias->type) || code <= -qx_type_max(bias->type)) {
-        report(lint, RULE_SATURATED_BIAS, which->bias, 0,
-               "%" PRId64 " is at the end of %s, and stands for only %.6g", code,
-               qx_type_name(bias->type), (double)code * which->product);
+        lint_report(lint, RULE_SATURATED_BIAS, which->bias, 0,
+                    "%" PRId64 " is at the end of %s, and stands for only %.6g", code,
+                    qx_type_name(bias->type), (double)code * which->product);
     }
     const qx_quantization *codes = &bias->quantization;
     if (codes->count != 1 && codes->count != which->bias.all_channels) {
@@ -83,11 +84,11 @@ static void check_bias(linter *lint, const channel *which, const qx_tensor *bias
     if (isnan(which->product / which->output_scale) || (rounded && !refused)) {
         return;
     }
-    report(lint, refused || steps >= 1 ? RULE_BIAS_SCALE : RULE_BIAS_SCALE_DRIFT, which->bias,
-           steps,
-           "scale %.7g, but input * filter is %.7g; the bias %" PRId64
-           " is off by %.3g output steps%s",
-           scale, which->product, code, steps, refused ? ", and runtimes refuse the layer" : "");
+    lint_report(
+        lint, refused || steps >= 1 ? RULE_BIAS_SCALE : RULE_BIAS_SCALE_DRIFT, which->bias, steps,
+        "scale %.7g, but input * filter is %.7g; the bias %" PRId64
+        " is off by %.3g output steps%s",
+        scale, which->product, code, steps, refused ? ", and runtimes refuse the layer" : "");
 }
 
 // False if the layer has no fixed-point params to tell.
@@ -124,9 +125,10 @@ static void check_sums(linter *lint, const channel *which, code_range sums, bool
     code_range codes = {0};
     if (!all_zero && output_code(which, sums.low, &codes.low) &&
         output_code(which, sums.high, &codes.high) && codes.low == codes.high) {
-        report(lint, RULE_DEAD_CHANNEL, which->filter, 0,
-               "every accumulator in %" PRId64 "..%" PRId64 ", times %.3g, gives the code %" PRId64,
-               sums.low, sums.high, real, codes.low);
+        lint_report(lint, RULE_DEAD_CHANNEL, which->filter, 0,
+                    "every accumulator in %" PRId64 "..%" PRId64
+                    ", times %.3g, gives the code %" PRId64,
+                    sums.low, sums.high, real, codes.low);
     }
 }
 

@@ -169,3 +169,8 @@ bool inference_run(inference *run)
     }
     return true;
 }
+
+qx_tensor inference_output(const inference *run, size_t position)
+{
+    return inference_tensor(run, (size_t)run->graph->outputs.values[position]);
+}

@@ -134,7 +134,7 @@ void quantize_checkpoint(conversion *work)
     const char *json_path = argument_text(given, "--json");
     FILE *table =
         report_stream(given, 2, (const char *[]){argument_text(given, "--output"), json_path});
-    FILE *json = json_path != NULL ? open_output(json_path) : NULL;
+    FILE *json = json_path != NULL ? open_output(NULL, json_path) : NULL;
     if (write_pieces(&job, quantize_one, &report) && json != NULL) {
         write_checkpoint_json(json, &report);
     }

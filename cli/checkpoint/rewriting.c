@@ -141,16 +141,6 @@ qx_tensor read_tensor(const rewriting *job, size_t index)
     return tensor;
 }
 
-FILE *open_output(const char *path)
-{
-    problem trouble;
-    FILE *stream = output_open(path, &trouble);
-    if (stream == NULL) {
-        fail("%s", trouble.text);
-    }
-    return stream;
-}
-
 // Loaders map the file and need each tensor aligned, but the format allows no padding. So those
 // whose size is a multiple of 8 bytes go first, then of 4, of 2, and the rest.
 static void order_for_alignment(rewriting *job)
@@ -183,7 +173,7 @@ static void write_header(const rewriting *job, FILE *stream)
 bool write_pieces(rewriting *job, part_maker *make, void *own)
 {
     conversion *work = job->work;
-    FILE *stream = open_output(output_name(work->given).path);
+    FILE *stream = open_output(NULL, output_name(work->given).path);
     order_for_alignment(job);
     write_header(job, stream);
 

@@ -57,7 +57,4 @@ typedef void part_maker(const rewriting *job, size_t source, qx_tensor parts[MAX
 // Writes the planned tensors to --output. False if a write failed, which commit_outputs then tells.
 bool write_pieces(rewriting *job, part_maker *make, void *own);
 
-// Adds a file to the set of outputs.
-FILE *open_output(const char *path);
-
 #endif

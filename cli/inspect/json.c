@@ -12,16 +12,6 @@ static json_t *f32_as_json(float value)
     return isfinite(value) ? json_real(strtod(spelled.text, NULL)) : json_string(spelled.text);
 }
 
-// NULL `values` stands for zeros.
-static json_t *integers_as_json(const int32_t *values, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_integer(values != NULL ? values[i] : 0));
-    }
-    return list;
-}
-
 json_t *attribute_as_json(const qx_attrs *attrs, qx_attr attr)
 {
     int32_t words[QX_ATTR_MAX_WORDS] = {0};

@@ -48,7 +48,7 @@ def untested_pages():
 
 
 def missing_files():
-    folders = "bench|cli|conformance|lib|packaging|python|ref|scripts|vectors"
+    folders = "analysis|bench|cli|conformance|host|lib|packaging|python|ref|scripts|vectors"
     for page in PAGES:
         for path in re.findall(rf"`((?:{folders})/[\w./*-]*)[` ]", prose_of(page)):
             if not any(ROOT.glob(path.rstrip("/"))):

@@ -12,6 +12,7 @@ base_library = static_library(
     'arena.c',
     'capture.c',
     'markup.c',
+    'options.c',
     'output_file.c',
     'output_folder.c',
     'problem.c',

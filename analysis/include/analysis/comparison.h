@@ -67,6 +67,10 @@ static inline bool is_equal(const comparison *both)
     return both->same_type && both->same_shape && both->count != 0 && both->differing == 0;
 }
 
+// Reads both files, whose names are as for tensor_source_open, and studies their differences.
+bool compare_files(comparison *both, const char *got, const char *want,
+                   const tensor_request *request, arena *memory, problem *trouble);
+
 // The size of the difference at one element. False if a NaN leaves it without one.
 bool size_at(const comparison *both, size_t element, uint64_t *gap);
 

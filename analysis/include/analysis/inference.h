@@ -34,4 +34,7 @@ bool inference_run(inference *run);
 // A tensor of the graph with its present values.
 qx_tensor inference_tensor(const inference *run, size_t index);
 
+// The same for one of the model's outputs.
+qx_tensor inference_output(const inference *run, size_t position);
+
 #endif

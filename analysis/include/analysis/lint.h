@@ -29,9 +29,17 @@ typedef enum lint_rule {
 
 #define FIRST_WARNING RULE_UNCHECKED // the rules before it are errors
 
+typedef struct lint_rule_text {
+    const char *name;
+    const char *meaning;
+    const char *remedy;
+} lint_rule_text;
+
+extern const lint_rule_text lint_rules[RULE_COUNT];
+
 // What one rule found in one tensor of one layer.
-typedef struct finding {
-    struct finding *next; // of the same rule
+typedef struct lint_finding {
+    struct lint_finding *next; // of the same rule
     size_t layer;
     int32_t tensor;       // or QX_NO_INDEX
     size_t channel_count; // 0 if it is about the whole tensor
@@ -40,7 +48,7 @@ typedef struct finding {
     size_t worst; // the channel whose numbers `detail` gives
     double badness;
     char detail[256];
-} finding;
+} lint_finding;
 
 typedef struct code_range {
     int64_t low;
@@ -52,8 +60,8 @@ typedef struct linter {
     arena *memory;
     const inspection *layer; // the one being checked
     code_range *codes;       // for each tensor, those that it can hold
-    finding *first[RULE_COUNT];
-    finding *last[RULE_COUNT];
+    lint_finding *first[RULE_COUNT];
+    lint_finding *last[RULE_COUNT];
 } linter;
 
 // Where a finding is. `all_channels` is 0 for a whole tensor.
@@ -65,10 +73,13 @@ typedef struct lint_site {
 
 // Channels of one tensor, reported in rising order, join one finding. It keeps the words of the
 // one with the greatest `badness`.
-__attribute__((format(printf, 5, 6))) void report(linter *lint, lint_rule rule, lint_site site,
-                                                  double badness, const char *format, ...);
+__attribute__((format(printf, 5, 6))) void lint_report(linter *lint, lint_rule rule, lint_site site,
+                                                       double badness, const char *format, ...);
 
 linter lint_graph(const qx_graph *graph, arena *memory);
+
+// Of the rules from `first` up to `end`.
+size_t count_findings(const linter *lint, lint_rule first, lint_rule end);
 
 // Each reports what it finds, and is true if that was nothing. `sums` are the values that the
 // accumulator can take, and that the real multiplier then scales.

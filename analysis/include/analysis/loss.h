@@ -4,8 +4,6 @@
 
 #include <qexact/types.h>
 
-#include <stdio.h>
-
 // Over the finite values, in double.
 typedef struct loss {
     size_t finite;
@@ -24,9 +22,8 @@ double loss_root_mean_square(const loss *lost);
 // The norm of the error over that of the values; 0 if they are all zero.
 double loss_relative(const loss *lost);
 
-// Prints the encoding of `codes`, their error against the finite `values`, and how many values
-// were clamped or NaN.
-void print_loss(FILE *stream, const qx_tensor *values, const qx_tensor *codes, qx_profile profile,
-                bool narrow);
+// How many values lie beyond the codes' range, in the arithmetic of `profile`.
+size_t count_clamped(const qx_tensor *values, const qx_tensor *codes, qx_profile profile,
+                     bool narrow);
 
 #endif

@@ -45,6 +45,10 @@ typedef struct model_diff {
     finding *findings; // in the order of their first layers; their cases are layers
 } model_diff;
 
+// A dump of the graph that is ready to be read. Constants aren't compared, so a firmware may print
+// them or not.
+device_dump device_dump_for(const qx_graph *graph, bool partial, arena *memory);
+
 // `golden` has been run, and keeps all. The result lives in golden->memory.
 model_diff diff_model(const inference *golden, const device_dump *dump);
 

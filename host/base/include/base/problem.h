@@ -8,7 +8,7 @@
 #include "base/arena.h"
 
 typedef struct problem {
-    char text[1024];
+    char text[2048];
 } problem;
 
 __attribute__((format(printf, 2, 3))) void problem_write(problem *trouble, const char *format, ...);

@@ -1,0 +1,76 @@
+// Fills a model's inputs from files of samples, or from a seed.
+#include "analysis/model_inputs.h"
+
+#include "analysis/layer_calls.h"
+#include "conformance/trial.h"
+#include "core/elements.h"
+
+// A model with a float input quantizes it in a layer of its own.
+static qx_tensor encoding_of(const qx_graph *graph, const qx_graph_tensor *input)
+{
+    for (size_t i = 0; input->tensor.type == QX_F32 && i < graph->node_count; i++) {
+        const qx_node *node = &graph->nodes[i];
+        const qx_graph_tensor *output = qx_graph_tensor_at(graph, node->outputs, 0);
+        if (node->op == QX_OP_QUANTIZE && qx_graph_tensor_at(graph, node->inputs, 0) == input &&
+            output != NULL && output->lacking == NULL &&
+            qx_elements_of(&output->tensor) == qx_elements_of(&input->tensor)) {
+            return output->tensor;
+        }
+    }
+    return input->tensor;
+}
+
+bool model_inputs_open(sample_file *files, const model_file *model, const input_request *inputs,
+                       arena *memory, problem *trouble)
+{
+    const qx_graph *graph = &model->graph;
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        const qx_graph_tensor *input = qx_graph_tensor_at(graph, graph->inputs, i);
+        if (input == NULL || input->lacking != NULL || input->storage == QX_STORAGE_CONSTANT) {
+            return PROBLEM(trouble, "%s: input %zu is of a kind that qx can't fill", model->path,
+                           i);
+        }
+        const sample_request asked = {
+            .path = inputs->paths[i],
+            .input = input->tensor,
+            .encoding = encoding_of(graph, input),
+            .raw_type = inputs->raw_type,
+            .profile = model->input_profile,
+            .only_one = inputs->only_one,
+        };
+        if (!samples_open(&files[i], &asked, memory, trouble)) {
+            return false;
+        }
+        if (files[i].count != files[0].count) {
+            return PROBLEM(trouble, "%s: has %zu samples, but %s has %zu", files[i].asked.path,
+                           files[i].count, files[0].asked.path, files[0].count);
+        }
+    }
+    return true;
+}
+
+bool model_inputs_next(sample_file *files, const qx_graph *graph, void *const *activations,
+                       problem *trouble)
+{
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        if (!samples_next(&files[i], activations[graph->inputs.values[i]], trouble)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
+{
+    void **activations = constants_of(graph, memory);
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        const qx_graph_tensor *input = qx_graph_tensor_at(graph, graph->inputs, i);
+        if (input != NULL && input->lacking == NULL && input->storage != QX_STORAGE_CONSTANT) {
+            qx_tensor filled = input->tensor;
+            filled.data = arena_take(memory, qx_tensor_bytes(&filled), 1);
+            gen_any_values(&filled, seed, arena_print(memory, "input %zu", i));
+            activations[graph->inputs.values[i]] = filled.data;
+        }
+    }
+    return activations;
+}

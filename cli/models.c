@@ -1,0 +1,129 @@
+// The model and the samples that a command line names.
+#include "models.h"
+
+#include <inttypes.h>
+
+#include "conformance/trial.h"
+
+static qx_profile profile_named(const char *name)
+{
+    const int32_t profile = qx_value_named(&qx_profile_names, name);
+    if (profile < 0) {
+        fail_unknown("profile", name, &qx_profile_names);
+    }
+    return (qx_profile)profile;
+}
+
+static qx_op op_named(const char *name)
+{
+    const char *ops[QX_OP_COUNT];
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        ops[op] = qx_op_name(op);
+    }
+    if (qx_op_named(name) < 0) {
+        fail_unknown("operation", name, &(qx_names){ops, QX_OP_COUNT});
+    }
+    return (qx_op)qx_op_named(name);
+}
+
+static profile_choice argument_profiles(const arguments *given)
+{
+    profile_choice chosen = {.whole = QX_PROFILE_RESERVED};
+    for (size_t i = 0; i < QX_OP_COUNT; i++) {
+        chosen.of[i] = QX_PROFILE_RESERVED;
+    }
+    const char *text = NULL;
+    for (size_t i = 0; (text = argument_nth(given, "--profile", i)) != NULL; i++) {
+        const char *equals = strchr(text, '=');
+        const qx_profile profile = profile_named(equals != NULL ? equals + 1 : text);
+        qx_profile *slot = &chosen.whole;
+        if (equals != NULL) {
+            const qx_op op =
+                op_named(arena_print(given->memory, "%.*s", (int)(equals - text), text));
+            if (!qx_op_has_profile(op, profile)) {
+                fail("--profile %s: that profile doesn't define the operation (`qx list ops` has "
+                     "those that do)",
+                     text);
+            }
+            slot = &chosen.of[op];
+        }
+        if (*slot != QX_PROFILE_RESERVED && *slot != profile) {
+            fail("--profile %s: %s already has profile %s", text,
+                 equals != NULL ? "that operation" : "the model", qx_profile_name(*slot));
+        }
+        *slot = profile;
+    }
+    return chosen;
+}
+
+model_file *load_model(const arguments *given, const char *path)
+{
+    model_file *model = arena_take(given->memory, 1, sizeof *model);
+    problem trouble;
+    or_fail(model_file_read(model, path, given->memory, &trouble), &trouble);
+    const profile_choice chosen = argument_profiles(given);
+    or_fail(model_set_profiles(model, &chosen, given->memory, &trouble) &&
+                check_quantized(model, &trouble),
+            &trouble);
+    return model;
+}
+
+model_file *load_runnable_model(const arguments *given, const char *path)
+{
+    model_file *model = load_model(given, path);
+    problem trouble;
+    or_fail(check_runnable(model, given->memory, &trouble), &trouble);
+    return model;
+}
+
+const char *const *argument_for_each(const arguments *given, const char *name,
+                                     const model_file *model, size_t count)
+{
+    const argument_list paths = argument_all(given, name);
+    if (count == 0 || paths.count != count) {
+        fail("%s: has %zu %s%s; give %s once for each, in the model's order", model->path, count,
+             name + strlen("--"), count == 1 ? "" : "s", name);
+    }
+    return paths.values;
+}
+
+sample_file *open_inputs(const arguments *given, const model_file *model, bool only_one)
+{
+    const size_t count = model->graph.inputs.count;
+    const qx_types raw_types = QX_ACTIVATION_TYPES | QX_WIDE_TYPES | QX_FLOAT_TYPES;
+    input_request inputs = {.paths = argument_for_each(given, "--input", model, count),
+                            .only_one = only_one};
+    inputs.raw_type = argument_type(given, "--input-type", raw_types, QX_ABSENT);
+    sample_file *files = arena_take(given->memory, count, sizeof *files);
+    problem trouble;
+    or_fail(model_inputs_open(files, model, &inputs, given->memory, &trouble), &trouble);
+    return files;
+}
+
+static void tell_losses(const sample_file *file)
+{
+    if (file->clamped == 0 && file->nans == 0) {
+        return;
+    }
+    fputs("qx: note: ", stderr);
+    print_as_text(stderr, file->asked.path);
+    fprintf(stderr,
+            ": of %" PRIu64 " values, %" PRIu64 " clamped to the input's range, %" PRIu64 " NaN\n",
+            (uint64_t)file->count * qx_elements_of(&file->stored), file->clamped, file->nans);
+}
+
+void close_inputs(const model_file *model, sample_file *files)
+{
+    for (size_t i = 0; i < model->graph.inputs.count; i++) {
+        tell_losses(&files[i]);
+        samples_close(&files[i]);
+    }
+}
+
+void read_only_sample(const arguments *given, const model_file *model, void *const *activations)
+{
+    sample_file *files = open_inputs(given, model, true);
+    problem trouble;
+    or_fail(model_inputs_next(files, &model->graph, activations, &trouble), &trouble);
+    close_inputs(model, files);
+}
