@@ -4,10 +4,14 @@ analysis_uses = [explain_dep]
 analysis_library = static_library(
   'qexact-analysis',
   files(
-    'compare/loss.c',
+    'checkpoint/dequantize.c',
+    'checkpoint/quantize.c',
+    'checkpoint/rewriting.c',
     'compare/operands.c',
     'compare/order.c',
     'compare/patterns.c',
+    'convert/converter.c',
+    'convert/loss.c',
     'diff/causes.c',
     'diff/diff.c',
     'diff/releases.c',

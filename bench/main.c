@@ -193,7 +193,7 @@ static int run(bench_run *now, case_list *list, problem *trouble)
 {
     const options *chosen = now->chosen;
     if (chosen->help) {
-        fputs(usage, stdout);
+        print_usage(stdout);
         return EXIT_OK;
     }
     if (!check_overwriting(chosen, trouble)) {
@@ -235,8 +235,9 @@ int main(int argc, char **argv)
     bench_run now = {.chosen = &chosen};
     problem trouble;
     case_list list = {0};
-    int status =
-        parse_options(argc, argv, &chosen, &trouble) ? run(&now, &list, &trouble) : EXIT_USAGE;
+    int status = parse_options(argc, argv, &chosen, &list.memory, &trouble)
+                     ? run(&now, &list, &trouble)
+                     : EXIT_USAGE;
     arena_clear(&list.memory);
     arena_clear(&now.charts.paths);
     json_decref(now.earlier);

@@ -22,11 +22,11 @@ typedef struct options {
     const char *from;    // likewise
     size_t threads;
     size_t port_count;
-    const char *ports[MAX_OWN_PORTS];
+    const char *const *ports;
 } options;
 
-extern const char usage[];
+void print_usage(FILE *stream);
 
-bool parse_options(int argc, char **argv, options *chosen, problem *trouble);
+bool parse_options(int argc, char **argv, options *chosen, arena *memory, problem *trouble);
 
 #endif

@@ -2,27 +2,26 @@
 #include "conversion.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/output_file.h"
-#include "formats/floats.h"
 
 void start_conversion(conversion *work, const arguments *given)
 {
     const char *port_name = argument_text(given, "--port");
-    *work = (conversion){.given = given,
-                         .port_name = port_name != NULL ? port_name : "lib",
-                         .memory = given->memory};
+    *work = (conversion){
+        .given = given,
+        .tensors = {.port_name = port_name != NULL ? port_name : "lib", .memory = given->memory}};
     start_threads(given);
     problem trouble;
-    if (!builtin_port_open(&work->port, work->port_name, &trouble)) {
+    if (!builtin_port_open(&work->tensors.port, work->tensors.port_name, &trouble)) {
         fail("--port: %s", trouble.text);
     }
     if (!tensor_source_open(&work->input, given->operands[0], tensor_max_bytes(), given->memory,
                             &trouble)) {
         fail("%s", trouble.text);
     }
-    work->place = work->input.name.member != NULL ? given->operands[0] : work->input.name.path;
+    work->tensors.place =
+        work->input.name.member != NULL ? given->operands[0] : work->input.name.path;
 }
 
 static qx_tensor read_and_close(tensor_source *source, const tensor_request *request, arena *memory)
@@ -40,13 +39,13 @@ qx_tensor read_input(conversion *work, qx_type type, qx_type text_type)
 {
     const tensor_request request = {
         .type = type, .shape = argument_shape(work->given, "--shape"), .text_type = text_type};
-    const qx_tensor tensor = read_and_close(&work->input, &request, work->memory);
+    const qx_tensor tensor = read_and_close(&work->input, &request, work->given->memory);
     // Lines of text may only be wrapped, and the codes would then get other channels' scales.
     const bool has_rows = work->input.name.format == TENSOR_CSV && tensor.shape.rank == 2;
     if (work->input.shape_is_guess && !has_rows && argument_given(work->given, "--axis")) {
         fail(
             "%s: states no shape, which --axis needs (give it with --shape; as laid out, it is %s)",
-            work->place, spell_shape(&tensor.shape).text);
+            work->tensors.place, spell_shape(&tensor.shape).text);
     }
     return tensor;
 }
@@ -56,7 +55,7 @@ static qx_tensor read_list(const conversion *work, const char *path, qx_type usu
 {
     tensor_source source;
     problem trouble;
-    if (!tensor_source_open(&source, path, tensor_max_bytes(), work->memory, &trouble)) {
+    if (!tensor_source_open(&source, path, tensor_max_bytes(), work->given->memory, &trouble)) {
         fail("%s", trouble.text);
     }
     const bool untyped = source.name.format == TENSOR_RAW && source.name.type == QX_ABSENT;
@@ -64,7 +63,7 @@ static qx_tensor read_list(const conversion *work, const char *path, qx_type usu
         .type = untyped ? usual : QX_ABSENT,
         .text_type = usual,
         .shape_advice = "write one list in brackets, with a space after each comma"};
-    qx_tensor list = read_and_close(&source, &request, work->memory);
+    qx_tensor list = read_and_close(&source, &request, work->given->memory);
     if (source.shape_is_guess) {
         list.shape = (qx_shape){1, {qx_elements_of(&list)}};
     }
@@ -73,38 +72,10 @@ static qx_tensor read_list(const conversion *work, const char *path, qx_type usu
 
 qx_tensor new_tensor(const conversion *work, qx_type type, const qx_shape *shape)
 {
-    size_t bytes = 0;
-    if (qx_byte_count(type, shape, &bytes) != QX_OK || bytes > tensor_max_bytes()) {
-        fail("%s: shape %s of %s would take more than the limit of %zu MiB a tensor", work->place,
-             spell_shape(shape).text, qx_type_name(type), tensor_max_bytes() >> 20);
-    }
-    return (qx_tensor){.type = type, .shape = *shape, .data = arena_take(work->memory, bytes, 1)};
-}
-
-qx_tensor dequantized(const conversion *work, const qx_tensor *codes)
-{
-    const qx_tensor values = new_tensor(work, QX_F32, &codes->shape);
-    const qx_attrs attrs = QX_ATTRS_INIT;
-    compute(work, (qx_call){.op = QX_OP_DEQUANTIZE,
-                            .attrs = &attrs,
-                            .input_count = 1,
-                            .inputs = codes,
-                            .output_count = 1,
-                            .outputs = &values});
-    return values;
-}
-
-qx_tensor as_f32(const conversion *work, const qx_tensor *floats)
-{
-    if (floats->type != QX_F64) {
-        return floats->type == QX_F32 ? *floats : dequantized(work, floats);
-    }
-    const qx_tensor rounded = new_tensor(work, QX_F32, &floats->shape);
-    const size_t count = qx_elements_of(floats);
-    for (size_t i = 0; i < count; i++) {
-        ((float *)rounded.data)[i] = (float)((const double *)floats->data)[i];
-    }
-    return rounded;
+    qx_tensor made;
+    problem trouble;
+    or_fail(converter_new_tensor(&work->tensors, type, shape, &made, &trouble), &trouble);
+    return made;
 }
 
 qx_tensor file_as_f32(const conversion *work, const char *path, const qx_tensor *stored)
@@ -114,12 +85,15 @@ qx_tensor file_as_f32(const conversion *work, const char *path, const qx_tensor 
              qx_type_name(stored->type));
     }
     if (stored->type != QX_F32) {
-        print_as_text(stderr, arena_print(work->memory,
+        print_as_text(stderr, arena_print(work->given->memory,
                                           "qx: note: %s holds %s, which is converted to f32 first",
                                           path, qx_type_name(stored->type)));
         fputc('\n', stderr);
     }
-    return as_f32(work, stored);
+    qx_tensor values;
+    problem trouble;
+    or_fail(converter_as_f32(&work->tensors, stored, &values, &trouble), &trouble);
+    return values;
 }
 
 qx_quantization argument_channels(const conversion *work, const qx_shape *shape)
@@ -128,7 +102,7 @@ qx_quantization argument_channels(const conversion *work, const qx_shape *shape)
     if (!argument_given(given, "--axis")) {
         return (qx_quantization){.count = 1};
     }
-    const char *path = work->place;
+    const char *path = work->tensors.place;
     const int64_t axis = argument_integer(given, "--axis", INT32_MIN, INT32_MAX, 0);
     const int64_t rank = (int64_t)shape->rank;
     if (rank == 0) {
@@ -167,28 +141,19 @@ static void check_list(const char *path, const qx_tensor *list, const qx_tensor 
     }
 }
 
-void check_scales(const char *place, const float *scales, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!isfinite(scales[i]) || scales[i] <= 0) {
-            fail("%s: scale %zu is %s; it must be finite and above zero", place, i,
-                 spell_f32(scales[i]).text);
-        }
-    }
-}
-
 static const float *read_scales(const conversion *work, const qx_tensor *codes,
                                 const qx_quantization *channels)
 {
     const char *path = argument_text(work->given, "--scales");
     if (path == NULL) {
         const float scale = parse_scale("--scale", argument_text(work->given, "--scale"));
-        return arena_copy(work->memory, &scale, 1, sizeof scale);
+        return arena_copy(work->given->memory, &scale, 1, sizeof scale);
     }
     const qx_tensor stored = read_list(work, path, QX_F32);
     const qx_tensor list = file_as_f32(work, path, &stored);
     check_list(path, &list, codes, channels);
-    check_scales(path, list.data, channels->count);
+    problem trouble;
+    or_fail(check_scales(path, list.data, channels->count, &trouble), &trouble);
     return list.data;
 }
 
@@ -228,30 +193,12 @@ qx_quantization argument_encoding(const conversion *work, const qx_tensor *codes
     forbid_together(given, "--scale", "--axis");
     forbid_together(given, "--zero-point", "--zero-points");
     if (!argument_given(given, "--scale") && !argument_given(given, "--scales")) {
-        fail("%s: give its scale with --scale S, or with --scales FILE", work->place);
+        fail("%s: give its scale with --scale S, or with --scales FILE", work->tensors.place);
     }
     qx_quantization encoding = argument_channels(work, &codes->shape);
     encoding.scales = read_scales(work, codes, &encoding);
     encoding.zero_points = read_zero_points(work, codes, &encoding);
     return encoding;
-}
-
-void compute(const conversion *work, qx_call call)
-{
-    qx_reason reason = {.subject = "the call", .cause = "was refused"};
-    call.size = sizeof call;
-    call.reason = &reason;
-    const qx_status status = port_compute(&work->port.port, &call);
-    if (status == QX_UNSUPPORTED) {
-        fail("port %s has no %s in profile %s%s", work->port_name, qx_op_name(call.op),
-             qx_profile_name(call.profile),
-             qx_op_has_profile(call.op, call.profile) ? " (use --port ref)"
-                                                      : " (use --profile tflm)");
-    }
-    if (status != QX_OK) {
-        fail("%s: %s: %s %s (error %s)", work->place, qx_op_name(call.op), reason.subject,
-             reason.cause, qx_status_name(status));
-    }
 }
 
 const char *option_outside(const arguments *given, const char *const *allowed)

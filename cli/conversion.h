@@ -3,9 +3,9 @@
 #ifndef CLI_CONVERSION_H
 #define CLI_CONVERSION_H
 
+#include "analysis/converter.h"
 #include "arguments.h"
 #include "formats/tensor_file.h"
-#include "runner/ports.h"
 
 #define PORT_OPTION                                                                                \
     THREADS_OPTION, {.name = "--port",                                                             \
@@ -19,10 +19,7 @@
 typedef struct conversion {
     const arguments *given;
     tensor_source input;
-    const char *port_name;
-    builtin_port port;
-    const char *place; // what messages name: the input, or one tensor of it
-    arena *memory;     // for tensors
+    converter tensors;
 } conversion;
 
 // Opens the port that --port names, and the operand.
@@ -34,25 +31,14 @@ qx_tensor read_input(conversion *work, qx_type type, qx_type text_type);
 // A tensor with zeroed data.
 qx_tensor new_tensor(const conversion *work, qx_type type, const qx_shape *shape);
 
-// Floats of any width as f32.
-qx_tensor as_f32(const conversion *work, const qx_tensor *floats);
-
-// The same for what `path` held, which may be no floats; a change of width gives a notice.
+// What `path` held, as f32. It may be no floats; a change of width gives a notice.
 qx_tensor file_as_f32(const conversion *work, const char *path, const qx_tensor *stored);
-
-// Codes with their encoding, or f16 or bf16, as f32.
-qx_tensor dequantized(const conversion *work, const qx_tensor *codes);
 
 // The channels that --axis makes of the input's shape, with no scales yet.
 qx_quantization argument_channels(const conversion *work, const qx_shape *shape);
 
-// Fails unless each is finite and above zero.
-void check_scales(const char *place, const float *scales, size_t count);
-
 // The encoding of `codes` from --axis, --scale or --scales, and --zero-point or --zero-points.
 qx_quantization argument_encoding(const conversion *work, const qx_tensor *codes);
-
-void compute(const conversion *work, qx_call call);
 
 // The first option given that is not in `allowed`, which ends with NULL; NULL if there is none.
 // --output, --port and --threads are always allowed.

@@ -30,19 +30,20 @@ static qx_tensor load_codes(conversion *work)
     qx_tensor codes = read_input(work, type, QX_ABSENT);
     // 200 in a log may be a u8, or the byte of the i8 -56.
     if (work->input.type_is_guess) {
-        fail("%s: states no type (give it with --input-type, such as i8 or u8)", work->place);
+        fail("%s: states no type (give it with --input-type, such as i8 or u8)",
+             work->tensors.place);
     }
     if (qx_type_in(codes.type, halves)) {
         const char *other =
             option_outside(given, (const char *[]){"--input-type", "--shape", NULL});
         if (other != NULL) {
-            fail("%s: holds %s, which is only widened and takes no %s", work->place,
+            fail("%s: holds %s, which is only widened and takes no %s", work->tensors.place,
                  qx_type_name(codes.type), other);
         }
         return codes;
     }
     if (!qx_type_in(codes.type, QX_INTEGER_TYPES)) {
-        fail("%s: holds %s, where integer codes, f16 or bf16 are needed", work->place,
+        fail("%s: holds %s, where integer codes, f16 or bf16 are needed", work->tensors.place,
              qx_type_name(codes.type));
     }
     if (codes.type == QX_U8 && argument_given(given, "--symmetric")) {
@@ -66,7 +67,9 @@ static int run(const arguments *given)
         return 0;
     }
     const qx_tensor codes = load_codes(&work);
-    const qx_tensor values = dequantized(&work, &codes);
+    qx_tensor values;
+    problem trouble;
+    or_fail(converter_dequantize(&work.tensors, &codes, &values, &trouble), &trouble);
     save_tensors(given, 1, &path, &values);
     return 0;
 }

@@ -65,7 +65,7 @@ static void print_overview(FILE *stream)
 static void print_help(const command *chosen)
 {
     printf("usage: qx %s %s\n\n%s\n\n", chosen->name, chosen->usage, chosen->summary);
-    print_options(stdout, chosen->options);
+    print_options(stdout, chosen->options, 24);
     printf("\nexample:\n  %s\n", chosen->example);
 }
 

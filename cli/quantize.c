@@ -1,11 +1,7 @@
 // qx quantize: from floats to codes, with scales that are given or chosen.
-#include <qexact/convert.h>
-
-#include <math.h>
 
 #include "checkpoint/commands.h"
 #include "conversion.h"
-#include "core/checks.h"
 #include "loss_report.h"
 
 // The outputs, in the order of quantize_symmetric's.
@@ -64,42 +60,6 @@ static job plan(const conversion *setting)
     return work;
 }
 
-// Each channel's least and greatest finite value, with 0 between them.
-static float *find_ranges(const job *work, const qx_quantization *channels)
-{
-    const qx_layout layout = qx_layout_of(&work->values, channels->per_channel, channels->axis);
-    float *ranges = new_tensor(work->setting, QX_F32, &(qx_shape){2, {channels->count, 2}}).data;
-    const float *values = work->values.data;
-    const size_t count = qx_elements_of(&work->values);
-    for (size_t i = 0; i < count; i++) {
-        float *range = ranges + i / layout.inner % layout.channels * 2;
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): file_as_f32 always gives data
-        if (isfinite(values[i])) {
-            range[0] = fminf(range[0], values[i]);
-            range[1] = fmaxf(range[1], values[i]);
-        }
-    }
-    return ranges;
-}
-
-static void choose_from_ranges(const job *work, float *scales, int32_t *zero_points)
-{
-    const qx_tensor *codes = &work->outputs[CODES];
-    const float *ranges = find_ranges(work, &codes->quantization);
-    for (size_t channel = 0; channel < codes->quantization.count; channel++) {
-        const float *range = ranges + channel * 2;
-        qx_encoding chosen;
-        if (qx_choose_scale(range[0], range[1], codes->type, work->attrs.narrow, &chosen) !=
-            QX_OK) {
-            fail("%s: channel %zu spans only %g..%g, so its scale underflows (give scales, or use "
-                 "--symmetric)",
-                 work->setting->place, channel, range[0], range[1]);
-        }
-        scales[channel] = chosen.scale;
-        zero_points[channel] = chosen.zero_point;
-    }
-}
-
 // Gives the codes their encoding, and makes its two lists outputs. Symmetric scales are filled
 // later.
 static void settle_encoding(job *work)
@@ -123,7 +83,10 @@ static void settle_encoding(job *work)
         memcpy(zero_points, encoding->zero_points, encoding->count * sizeof *zero_points);
         // NOLINTEND(clang-analyzer-core.NonNullParamChecker)
     } else if (!work->symmetric) {
-        choose_from_ranges(work, scales, zero_points);
+        problem trouble;
+        or_fail(converter_choose_encoding(&setting->tensors, &work->values, &work->outputs[CODES],
+                                          work->attrs.narrow, scales, zero_points, &trouble),
+                &trouble);
     }
     encoding->scales = scales;
     encoding->zero_points = zero_points;
@@ -142,18 +105,20 @@ static void quantize_tensor(conversion *setting)
     }
     const qx_tensor stored = read_input(
         setting, argument_type(given, "--input-type", QX_FLOAT_TYPES, QX_ABSENT), QX_F32);
-    work.values = file_as_f32(setting, setting->place, &stored);
+    work.values = file_as_f32(setting, setting->tensors.place, &stored);
     work.outputs[CODES] = new_tensor(setting, type, &work.values.shape);
     settle_encoding(&work);
-    compute(setting, (qx_call){
-                         .op = work.symmetric ? QX_OP_QUANTIZE_SYMMETRIC : QX_OP_QUANTIZE,
-                         .profile = work.profile,
-                         .attrs = &work.attrs,
-                         .input_count = 1,
-                         .inputs = &work.values,
-                         .output_count = work.symmetric ? 2 : 1,
-                         .outputs = work.outputs,
-                     });
+    const qx_call call = {
+        .op = work.symmetric ? QX_OP_QUANTIZE_SYMMETRIC : QX_OP_QUANTIZE,
+        .profile = work.profile,
+        .attrs = &work.attrs,
+        .input_count = 1,
+        .inputs = &work.values,
+        .output_count = work.symmetric ? 2 : 1,
+        .outputs = work.outputs,
+    };
+    problem trouble;
+    or_fail(converter_compute(&setting->tensors, call, &trouble), &trouble);
 
     FILE *report = report_stream(given, OUTPUT_COUNT, work.paths);
     save_tensors(given, OUTPUT_COUNT, work.paths, work.outputs);

@@ -46,11 +46,12 @@ static bool add_setting(arguments *given, const option *known, const char *word,
     }
     *takes_next =
         found->value != NULL && value == NULL && next != NULL && strncmp(next, "--", 2) != 0;
-    value = *takes_next ? next : value != NULL ? value : "";
-    if (found->value != NULL && value[0] == '\0') {
+    value = *takes_next ? next : value;
+    if (found->value != NULL &&
+        (value == NULL || (value[0] == '\0' && strcmp(found->value, "TEXT") != 0))) {
         return PROBLEM(trouble, "%s needs a value: %s %s", name, name, found->value);
     }
-    given->settings[given->setting_count++] = (struct setting){found, value};
+    given->settings[given->setting_count++] = (struct setting){found, value != NULL ? value : ""};
     return true;
 }
 
@@ -92,7 +93,13 @@ const char *argument_nth(const arguments *given, const char *name, size_t index)
 
 const char *argument_text(const arguments *given, const char *name)
 {
-    return argument_nth(given, name, 0);
+    const char *last = NULL;
+    for (size_t i = 0; i < given->setting_count; i++) {
+        if (strcmp(given->settings[i].option->name, name) == 0) {
+            last = given->settings[i].value;
+        }
+    }
+    return last;
 }
 
 bool argument_given(const arguments *given, const char *name)
@@ -147,14 +154,14 @@ bool option_unsigned(const arguments *given, const char *name, uint64_t *value, 
     return true;
 }
 
-void print_options(FILE *stream, const option *known)
+void print_options(FILE *stream, const option *known, int width)
 {
     arena memory = {0};
     for (const option *each = known; each->name != NULL; each++) {
         const char *letter = each->letter != 0 ? arena_print(&memory, "-%c, ", each->letter) : "";
         const char *form = arena_print(&memory, "%s%s %s", letter, each->name,
                                        each->value != NULL ? each->value : "");
-        fprintf(stream, "  %-24s %s\n", form, each->help);
+        fprintf(stream, "  %-*s %s\n", width, form, each->help);
     }
     arena_clear(&memory);
 }

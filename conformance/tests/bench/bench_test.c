@@ -122,7 +122,7 @@ Test(bench, a_saved_run_is_compared_and_a_users_port_is_timed, .init = enter_scr
     expect_contains(read_file("a.jsonl", NULL), "\"format\":1,");
     expect_success("sed 's/\"format\":1/\"format\":2/' a.jsonl > d.jsonl");
     expect_refusal(BENCH "--compare d.jsonl", "d.jsonl:1: has a newer format");
-    expect_refusal(BENCH "--threads many", "--threads: 'many'");
+    expect_refusal(BENCH "--threads many", "--threads must be an integer in 0..256, not 'many'");
 }
 
 static const bench_case *sample_case(void)

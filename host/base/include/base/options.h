@@ -9,7 +9,7 @@
 
 typedef struct option {
     const char *name; // such as "--output"
-    // The value's name in the help; NULL for a flag.
+    // The value's name in the help; NULL for a flag. Only a TEXT may be empty.
     const char *value;
     const char *help;
     char letter;  // 'o' for -o, or 0
@@ -32,7 +32,7 @@ typedef struct arguments {
 bool options_parse(arguments *given, const option *known, int count, char *const *words,
                    arena *memory, problem *trouble);
 
-// An option's value, or NULL if it wasn't given. `name` is its long name, such as "--output".
+// An option's last value, or NULL if it wasn't given. `name` is its long name, such as "--output".
 const char *argument_text(const arguments *given, const char *name);
 
 // The same for each use of an option that repeats.
@@ -53,7 +53,7 @@ bool option_integer(const arguments *given, const char *name, int64_t min, int64
                     int64_t *value, problem *trouble);
 bool option_unsigned(const arguments *given, const char *name, uint64_t *value, problem *trouble);
 
-// A line of help for each option.
-void print_options(FILE *stream, const option *known);
+// A line of help for each option, with `width` columns for its name.
+void print_options(FILE *stream, const option *known, int width);
 
 #endif

@@ -1,7 +1,6 @@
 // A checkpoint's matrices to per-channel symmetric int8, each beside its scales.
 #include <inttypes.h>
 
-#include "report.h"
 #include "rewriting.h"
 
 // The parts, in the order of quantize_symmetric's outputs.
@@ -54,91 +53,97 @@ static qx_shape shape_of_scales(const qx_shape *shape, int32_t axis)
     return scales;
 }
 
-static void plan_quantized(rewriting *job, size_t index, int32_t axis)
+static bool plan_quantized(rewriting *job, size_t index, int32_t axis, problem *trouble)
 {
     const safetensors_entry *stored = safetensors_entry_at(job->input, index);
     if ((size_t)axis >= stored->shape.rank) {
-        fail("%s: axis %" PRId32 " is outside its shape %s (use another --axis, or --keep it)",
-             place_of(job, index), axis, spell_shape(&stored->shape).text);
+        return PROBLEM(trouble,
+                       "%s: axis %" PRId32
+                       " is outside its shape %s (use another --axis, or --keep it)",
+                       place_of(job, index), axis, spell_shape(&stored->shape).text);
     }
     size_t other = 0;
     if (find_companion(job, index, SCALE_SUFFIX, &other) ||
         find_companion(job, index, ZERO_POINT_SUFFIX, &other)) {
-        fail("%s: the file has a '%.200s' already, which would be taken for its encoding (copy it "
-             "with --keep)",
-             place_of(job, index), archive_name(job->input, other));
+        return PROBLEM(
+            trouble,
+            "%s: the file has a '%.200s' already, which would be taken for its encoding (copy it "
+            "with --keep)",
+            place_of(job, index), archive_name(job->input, other));
     }
     const qx_shape list = shape_of_scales(&stored->shape, axis);
     const char *list_name = arena_print(job->work->memory, "%s" SCALE_SUFFIX, stored->name);
     plan_part(job, index, CODES, safetensors_entry_for(stored->name, QX_I8, &stored->shape));
     plan_part(job, index, SCALES, safetensors_entry_for(list_name, QX_F32, &list));
+    return true;
 }
 
-static void quantize_one(const rewriting *job, size_t index, qx_tensor parts[MAX_PARTS], void *own)
+static bool quantize_one(const rewriting *job, size_t index, qx_tensor parts[MAX_PARTS], void *own,
+                         problem *trouble)
 {
     const checkpoint_report *report = own;
-    const conversion *work = job->work;
-    const qx_tensor stored = read_tensor(job, index);
-    const qx_tensor values = as_f32(work, &stored);
+    const converter *work = job->work;
+    qx_tensor stored;
+    qx_tensor values;
+    if (!read_tensor(job, index, &stored, trouble) ||
+        !converter_as_f32(work, &stored, &values, trouble)) {
+        return false;
+    }
     const size_t channels = values.shape.dims[report->axis];
-    parts[SCALES] = new_tensor(work, QX_F32, &(qx_shape){1, {channels}});
-    parts[CODES] = new_tensor(work, QX_I8, &values.shape);
+    if (!converter_new_tensor(work, QX_F32, &(qx_shape){1, {channels}}, &parts[SCALES], trouble) ||
+        !converter_new_tensor(work, QX_I8, &values.shape, &parts[CODES], trouble)) {
+        return false;
+    }
     parts[CODES].quantization = (qx_quantization){
         .count = channels, .scales = parts[SCALES].data, .per_channel = true, .axis = report->axis};
     qx_attrs attrs = QX_ATTRS_INIT;
     attrs.has_axis = true;
     attrs.axis = report->axis;
-    compute(work, (qx_call){.op = QX_OP_QUANTIZE_SYMMETRIC,
-                            .attrs = &attrs,
-                            .input_count = 1,
-                            .inputs = &values,
-                            .output_count = 2,
-                            .outputs = parts});
+    const qx_call call = {.op = QX_OP_QUANTIZE_SYMMETRIC,
+                          .attrs = &attrs,
+                          .input_count = 1,
+                          .inputs = &values,
+                          .output_count = 2,
+                          .outputs = parts};
+    if (!converter_compute(work, call, trouble)) {
+        return false;
+    }
 
     // An attention mask's -inf would come back as a small number, and the model would still load.
     const loss lost = measure_loss(&values, &parts[CODES]);
     if (lost.finite != qx_elements_of(&values)) {
-        fail("%s: as f32 it has %zu NaN and %zu infinite values, which int8 can't hold (copy it "
-             "with --keep)",
-             work->place, lost.nans, qx_elements_of(&values) - lost.finite - lost.nans);
+        return PROBLEM(
+            trouble,
+            "%s: as f32 it has %zu NaN and %zu infinite values, which int8 can't hold (copy it "
+            "with --keep)",
+            work->place, lost.nans, qx_elements_of(&values) - lost.finite - lost.nans);
     }
     report->fates[index].lost = lost;
+    return true;
 }
 
-void quantize_checkpoint(conversion *work)
+bool plan_quantizing(rewriting *job, int32_t axis, checkpoint_report *report, problem *trouble)
 {
-    const arguments *given = work->given;
-    rewriting job = start_rewriting(
-        work, (const char *[]){"--axis", "--keep", "--json", "--symmetric", "--type", NULL});
-    if (argument_type(given, "--type", QX_INTEGER_TYPES, QX_I8) != QX_I8) {
-        fail("%s: a whole checkpoint is quantized only to i8 (name one tensor as FILE:TENSOR)",
-             work->place);
-    }
-    checkpoint_report report = {
-        .axis = (int32_t)argument_integer(given, "--axis", 0, QX_MAX_RANK - 1, 0),
-        .count = job.count,
-        .fates = arena_take(given->memory, job.count, sizeof *report.fates),
+    *report = (checkpoint_report){
+        .axis = axis,
+        .count = job->count,
+        .fates = arena_take(job->work->memory, job->count, sizeof *report->fates),
     };
-    settle_fates(&job, report.fates);
-    for (size_t i = 0; i < job.count; i++) {
-        if (report.fates[i].kept != NULL) {
-            plan_copy(&job, i);
-        } else {
-            plan_quantized(&job, i, report.axis);
+    settle_fates(job, report->fates);
+    for (size_t i = 0; i < job->count; i++) {
+        if (report->fates[i].kept != NULL) {
+            plan_copy(job, i);
+        } else if (!plan_quantized(job, i, axis, trouble)) {
+            return false;
         }
     }
-    for (size_t i = 0; i < job.piece_count; i++) {
-        report.output_bytes += job.pieces[i].entry.bytes;
+    for (size_t i = 0; i < job->piece_count; i++) {
+        report->output_bytes += job->pieces[i].entry.bytes;
     }
+    return true;
+}
 
-    const char *json_path = argument_text(given, "--json");
-    FILE *table =
-        report_stream(given, 2, (const char *[]){argument_text(given, "--output"), json_path});
-    FILE *json = json_path != NULL ? open_output(NULL, json_path) : NULL;
-    if (write_pieces(&job, quantize_one, &report) && json != NULL) {
-        write_checkpoint_json(json, &report);
-    }
-    commit_outputs();
-    print_checkpoint_table(table, &report);
-    end_rewriting(&job);
+bool write_quantized(rewriting *job, checkpoint_report *report, problem *trouble)
+{
+    return write_pieces(job, quantize_one, report, trouble);
 }
