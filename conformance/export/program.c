@@ -55,7 +55,7 @@ static size_t ram_for(qx_wire_bytes request, arena *memory)
     counted_room room = {.memory = memory};
     qx_trial trial = {
         .port = &(qx_port){.run = decline},
-        .room = {take_and_count, &room},
+        .allocator = {take_and_count, &room},
         .span = QX_MEMORY_ALIGNMENT,
         .placements = 1,
     };

@@ -5,6 +5,14 @@
 #include "formats/tensor_text.h"
 #include "fuzzer.h"
 
+static bool read_text(const char *bytes, size_t size, const text_request *request, arena *memory,
+                      text_tensor *result, problem *trouble)
+{
+    text_scan scan;
+    return tensor_text_scan(bytes, size, request, memory, &scan, trouble) &&
+           tensor_text_convert(&scan, request, memory, result, trouble);
+}
+
 static void require_round_trip(const qx_tensor *tensor, text_style style, arena *memory)
 {
     char *text = NULL;
@@ -19,7 +27,7 @@ static void require_round_trip(const qx_tensor *tensor, text_style style, arena 
     text_tensor again;
     problem trouble;
     const bool exact = style == TEXT_HEX || qx_type_in(tensor->type, QX_INTEGER_TYPES); // no NaN
-    if (!tensor_text_read(text, size, &request, memory, &again, &trouble) ||
+    if (!read_text(text, size, &request, memory, &again, &trouble) ||
         (exact && memcmp(tensor->data, again.tensor.data,
                          qx_bytes_of(tensor->type, qx_elements_of(tensor))) != 0)) {
         abort();
@@ -44,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     arena memory = {0};
     text_tensor found;
     problem trouble;
-    if (tensor_text_read((const char *)bytes + 1, size - 1, &request, &memory, &found, &trouble)) {
+    if (read_text((const char *)bytes + 1, size - 1, &request, &memory, &found, &trouble)) {
         require_round_trip(&found.tensor, (text_style)(size % 4), &memory);
     }
     arena_clear(&memory);

@@ -32,7 +32,7 @@ answer ask_port(const qx_port *port, const vector_case *vector, size_t placement
     memcpy(tensors + call->input_count, call->outputs, call->output_count * sizeof *tensors);
     qx_trial trial = {
         .port = port,
-        .room = {take_from_arena, memory},
+        .allocator = {take_from_arena, memory},
         .span = SPAN,
         .placements = placements,
         .variation = variation_of(vector),
@@ -104,6 +104,7 @@ candidate *candidate_of_builtin(const char *name, problem *trouble)
 candidate *candidate_of_mistake(const ref_mistake *mistake)
 {
     local_candidate *local = (local_candidate *)candidate_of_port(NULL);
+    local->base.mistake = mistake;
     local->builtin.port = ref_wrong_port(mistake);
     local->port = &local->builtin.port;
     local->base.name = local->base.value =

@@ -3,30 +3,29 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "conformance/trial.h"
 #include "runner/ports.h"
 
-// Fields that an older port doesn't know stay NULL; those of a newer one are left out.
 static bool adopt_port(const qx_port *given, qx_port *port, problem *trouble)
 {
-    const size_t least = offsetof(qx_port, run) + sizeof port->run;
-    if (given == NULL) {
+    const qx_port_state state = qx_adopt_port(port, given);
+    if (state == QX_PORT_MISSING) {
         return PROBLEM(trouble, "qx_port_entry returned NULL");
     }
-    if (given->abi_version != QX_PORT_ABI_VERSION) {
+    if (state == QX_PORT_OF_OTHER_ABI) {
         return PROBLEM(trouble,
                        "the port has ABI version %u, but this qx has version %d (rebuild it with "
                        "this qx's headers and .abi_version = QX_PORT_ABI_VERSION)",
                        (unsigned)given->abi_version, QX_PORT_ABI_VERSION);
     }
-    if (given->size < least || given->size % _Alignof(qx_port) != 0) {
+    if (port->size == 0 || given->size % _Alignof(qx_port) != 0) {
         return PROBLEM(trouble, "the port's size is %u (set .size = sizeof(qx_port))",
                        (unsigned)given->size);
     }
-    memcpy(port, given, given->size < sizeof *port ? given->size : sizeof *port);
     if (port->name == NULL || port->name[0] == '\0') {
         return PROBLEM(trouble, "the port has no name (set .name)");
     }
-    return port->run != NULL || PROBLEM(trouble, "the port has no run function (set .run)");
+    return state == QX_PORT_USABLE || PROBLEM(trouble, "the port has no run function (set .run)");
 }
 
 bool names_shared_object(const char *name)

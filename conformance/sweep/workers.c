@@ -132,9 +132,8 @@ static bool open_port(const candidate *tested, builtin_port *opened, problem *tr
     if (tested->built_in) {
         return builtin_port_open(opened, tested->value, trouble);
     }
-    const size_t prefix = strlen(WRONG_PORT_PREFIX);
-    if (strncmp(tested->value, WRONG_PORT_PREFIX, prefix) == 0) {
-        opened->port = ref_wrong_port(ref_mistake_named(tested->value + prefix));
+    if (tested->mistake != NULL) {
+        opened->port = ref_wrong_port(tested->mistake);
         return true;
     }
     return load_port(tested->value, &opened->port, trouble) != NULL;

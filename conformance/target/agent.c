@@ -195,33 +195,16 @@ static void try_case(agent *self)
     qx_slot left = self->room;
     qx_trial *trial = &self->trial;
     *trial = (qx_trial){
-        .port = &self->port, .room = {qx_take_from_block, &left}, .span = QX_MEMORY_ALIGNMENT};
+        .port = &self->port, .allocator = {qx_take_from_block, &left}, .span = QX_MEMORY_ALIGNMENT};
     trial->placements = (size_t)qx_get_number(&in, QX_EVERY_PLACEMENT(QX_MEMORY_ALIGNMENT));
     trial->variation = (uint32_t)qx_get_number(&in, UINT32_MAX);
     in.broken = in.broken || trial->placements == 0;
     self->found = qx_try_request(&in, trial);
-    trial->room.self = NULL;
+    trial->allocator.self = NULL;
     if (self->now == RECEIVING && !self->frame_waits) {
         self->now = REPLYING;
         send_reply(self, 0);
     }
-}
-
-// Fields beyond the port's own size stay NULL.
-static qx_port_state adopt_port(agent *self, const qx_port *port)
-{
-    if (port == NULL) {
-        return QX_PORT_MISSING;
-    }
-    self->port_abi = port->abi_version;
-    if (port->abi_version != QX_PORT_ABI_VERSION) {
-        return QX_PORT_OF_OTHER_ABI;
-    }
-    if (port->size < offsetof(qx_port, run) + sizeof port->run) {
-        return QX_PORT_INCOMPLETE;
-    }
-    memcpy(&self->port, port, smaller(port->size, sizeof self->port));
-    return port->run != NULL && port->name != NULL ? QX_PORT_USABLE : QX_PORT_INCOMPLETE;
 }
 
 void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
@@ -237,7 +220,11 @@ void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory
         self.room = (qx_slot){self.input + 2 * buffer_bytes, memory_size - 2 * buffer_bytes};
     }
     self.reader = (qx_frame_reader){.buffer = self.input + buffer_bytes, .capacity = buffer_bytes};
-    self.port_state = adopt_port(&self, port);
+    self.port_abi = port != NULL ? port->abi_version : 0;
+    self.port_state = qx_adopt_port(&self.port, port);
+    if (self.port_state == QX_PORT_USABLE && self.port.name == NULL) {
+        self.port_state = QX_PORT_INCOMPLETE;
+    }
 
     say(&self, QX_FRAME_STARTED, 0);
     while (self.frame_waits || await_request_frame(&self)) {

@@ -6,7 +6,7 @@
 
 typedef struct reading {
     qx_wire_in *in;
-    const qx_room *room;
+    const qx_allocator *allocator;
     bool too_large;
     bool unknown;
 } reading;
@@ -26,7 +26,7 @@ static size_t get_size(reading *r)
 static void *take_items(reading *r, size_t count, size_t item_size)
 {
     void *items = going(r) && count <= PTRDIFF_MAX / item_size
-                      ? r->room->take(r->room->self, count * item_size, false).start
+                      ? r->allocator->take(r->allocator->self, count * item_size, false).start
                       : NULL;
     r->too_large = r->too_large || (going(r) && items == NULL);
     return items;
@@ -157,7 +157,7 @@ static void get_call(reading *r, qx_call *call)
 
 qx_findings qx_try_request(qx_wire_in *in, qx_trial *trial)
 {
-    reading r = {.in = in, .room = &trial->room};
+    reading r = {.in = in, .allocator = &trial->allocator};
     get_call(&r, &trial->call);
     if (trial->as_tflm) {
         trial->call.profile = QX_PROFILE_TFLM;

@@ -175,7 +175,7 @@ static qx_findings ask(const qx_port *port, const qx_exported_case *tried, bool 
     left = (qx_slot){block, sizeof block};
     *trial = (qx_trial){
         .port = port,
-        .room = {qx_take_from_block, &left},
+        .allocator = {qx_take_from_block, &left},
         .span = QX_MEMORY_ALIGNMENT,
         .placements = QX_EVERY_PLACEMENT(QX_MEMORY_ALIGNMENT),
         .variation = tried->variation,
@@ -254,22 +254,12 @@ static void say_summary(const size_t counts[CASE_RESULT_COUNT])
     say(" skipped\n");
 }
 
-// Fields that an older port doesn't know stay NULL.
-static qx_port known_part_of(const qx_port *given)
-{
-    qx_port port = {0};
-    if (given != NULL && given->size >= offsetof(qx_port, run) + sizeof port.run) {
-        memcpy(&port, given, given->size < sizeof port ? given->size : sizeof port);
-    }
-    return port;
-}
-
 int main(void)
 {
-    const qx_port port = known_part_of(qx_port_entry());
+    qx_port port = {0};
     size_t counts[CASE_RESULT_COUNT] = {0};
     uint64_t compared_ops = 0;
-    if (port.abi_version != QX_PORT_ABI_VERSION || port.run == NULL) {
+    if (qx_adopt_port(&port, qx_port_entry()) != QX_PORT_USABLE) {
         say("FAIL qx_port_entry: want a port with its size, a run function and ABI version");
         say_number(" ", QX_PORT_ABI_VERSION, 10);
         say("\n");

@@ -78,7 +78,7 @@ static bool take_slot(qx_trial *trial, size_t index, size_t bytes)
         return false;
     }
     trial->slots[index] =
-        trial->room.take(trial->room.self, ((bytes + span - 1) / span + 3) * span, true);
+        trial->allocator.take(trial->allocator.self, ((bytes + span - 1) / span + 3) * span, true);
     return trial->slots[index].start != NULL;
 }
 
@@ -91,7 +91,8 @@ bool qx_trial_open(qx_trial *trial, qx_tensor *tensors)
     trial->reason = (qx_reason){0};
     const size_t count = tensor_count(trial);
     trial->slots =
-        (void *)trial->room.take(trial->room.self, (count + 1) * sizeof(qx_slot), false).start;
+        (void *)trial->allocator.take(trial->allocator.self, (count + 1) * sizeof(qx_slot), false)
+            .start;
     for (size_t i = 0; trial->slots != NULL && i < count; i++) {
         const buffer held = buffer_at(trial, i);
         if (held.data == NULL) {

@@ -98,3 +98,13 @@ foreach page : pages
        protocol: 'tap', env: test_environment, timeout: 600)
 endforeach
 test('manual', python, args: [files('check_manual.py'), qx], protocol: 'tap', env: test_environment)
+
+test(
+  'rooms', python,
+  args: [
+    files('check_rooms.py'), base_library, formats_library, ref_library, vectors_library,
+    runner_library, transports_library, export_library, explain_library, analysis_library,
+    reports_library, sweep_library,
+  ],
+  protocol: 'tap',
+)

@@ -1,6 +1,7 @@
 // A candidate behind the firmware agent, reached through a command or a serial device.
 #include <string.h>
 
+#include "conformance/trial.h"
 #include "firmware_line.h"
 #include "runner/exchange.h"
 #include "serial.h"

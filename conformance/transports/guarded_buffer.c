@@ -107,7 +107,7 @@ void guarded_buffer_open(qx_trial *trial, volatile trespass *seen)
     room.trial = trial;
     room.seen = seen;
     room.page = (size_t)sysconf(_SC_PAGESIZE);
-    trial->room = (qx_room){take, NULL};
+    trial->allocator = (qx_allocator){take, NULL};
     const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);

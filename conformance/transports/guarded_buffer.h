@@ -14,7 +14,7 @@ typedef struct trespass {
     bool wrote; // then the process has ended; after a read the trial goes on
 } trespass;
 
-// Sets the room of `trial`. Both arguments must last.
+// Sets the allocator of `trial`. Both arguments must last.
 void guarded_buffer_open(qx_trial *trial, volatile trespass *seen);
 
 // Frees what the last trial took.

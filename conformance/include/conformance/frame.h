@@ -33,14 +33,6 @@ typedef enum qx_frame_kind {
     QX_FRAME_STARTED = 70,
 } qx_frame_kind;
 
-// What a greeting says of the port.
-typedef enum qx_port_state {
-    QX_PORT_USABLE = 0,
-    QX_PORT_MISSING = 1,
-    QX_PORT_OF_OTHER_ABI = 2,
-    QX_PORT_INCOMPLETE = 3,
-} qx_port_state;
-
 // With less memory the agent only greets.
 #define QX_AGENT_MIN_MEMORY 1024
 

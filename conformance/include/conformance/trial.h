@@ -5,10 +5,36 @@
 #define CONFORMANCE_TRIAL_H
 
 #include <qexact/port.h>
+#include <stddef.h>
+#include <string.h>
 
 // Outputs are filled with these in turn before a run.
 #define QX_POISON 0xa5
 #define QX_OTHER_POISON 0x5a
+
+// What a greeting says of the port.
+typedef enum qx_port_state {
+    QX_PORT_USABLE = 0,
+    QX_PORT_MISSING = 1,
+    QX_PORT_OF_OTHER_ABI = 2,
+    QX_PORT_INCOMPLETE = 3,
+} qx_port_state;
+
+// Copies a port into a zeroed one, unless its ABI or its size is wrong. Fields that an older port
+// doesn't know stay NULL; those of a newer one are left out.
+static inline qx_port_state qx_adopt_port(qx_port *port, const qx_port *given)
+{
+    if (given == NULL) {
+        return QX_PORT_MISSING;
+    }
+    if (given->abi_version != QX_PORT_ABI_VERSION) {
+        return QX_PORT_OF_OTHER_ABI;
+    }
+    if (given->size >= offsetof(qx_port, run) + sizeof port->run) {
+        memcpy(port, given, given->size < sizeof *port ? given->size : sizeof *port);
+    }
+    return port->run != NULL ? QX_PORT_USABLE : QX_PORT_INCOMPLETE;
+}
 
 // These numbers travel in frames.
 typedef enum qx_misdeed {
@@ -30,10 +56,10 @@ typedef struct qx_slot {
 // Where a trial's memory comes from. `take` gives at least `bytes`, or a NULL start. A slot that a
 // buffer moves around in (`for_buffer`) starts and ends on a multiple of the trial's span, and may
 // have guard pages around it; any other is aligned to 8.
-typedef struct qx_room {
+typedef struct qx_allocator {
     qx_slot (*take)(void *self, size_t bytes, bool for_buffer);
     void *self;
-} qx_room;
+} qx_allocator;
 
 // A `take` that carves from one block, for a span of QX_MEMORY_ALIGNMENT. `self` is a qx_slot that
 // holds what is left.
@@ -41,7 +67,7 @@ qx_slot qx_take_from_block(void *self, size_t bytes, bool for_buffer);
 
 typedef struct qx_trial {
     const qx_port *port;
-    qx_room room;
+    qx_allocator allocator;
     // The alignment that is aimed at, and the guard bytes on each side: a power of two from
     // QX_MEMORY_ALIGNMENT on.
     size_t span;
@@ -83,7 +109,7 @@ size_t qx_tensor_bytes(const qx_tensor *tensor);
 
 // Makes `tensors`, which the trial will change, the call's inputs and outputs, and takes their
 // slots. An output, or an input that is read and has no data yet, gets its slot's start as its
-// data. False if the room is too small.
+// data. False if the allocator runs out.
 bool qx_trial_open(qx_trial *trial, qx_tensor *tensors);
 
 qx_findings qx_trial_run(qx_trial *trial);

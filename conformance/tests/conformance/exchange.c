@@ -23,7 +23,7 @@ static verdict exchange(const vector_case *vector, qx_wire_bytes request, size_t
 {
     qx_slot left = {block, room};
     qx_trial trial = {.port = &ref_port,
-                      .room = {qx_take_from_block, &left},
+                      .allocator = {qx_take_from_block, &left},
                       .span = QX_MEMORY_ALIGNMENT,
                       .placements = 1};
     const qx_findings found =

@@ -280,15 +280,3 @@ bool tensor_text_convert(const text_scan *scan, const text_request *request, are
     return convert(scan->text, request, memory, result, &found) ||
            report(scan->text, &found, trouble);
 }
-
-bool tensor_text_read(const char *bytes, size_t size, const text_request *request, arena *memory,
-                      text_tensor *result, problem *trouble)
-{
-    *result = (text_tensor){0};
-    arena scratch = {0};
-    text_scan scan;
-    const bool good = tensor_text_scan(bytes, size, request, &scratch, &scan, trouble) &&
-                      tensor_text_convert(&scan, request, memory, result, trouble);
-    arena_clear(&scratch);
-    return good;
-}

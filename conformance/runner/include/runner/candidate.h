@@ -36,9 +36,10 @@ typedef struct answer {
 // The first member of each kind's own struct.
 typedef struct candidate {
     const char *name;
-    const char *option; // the flag of `qx verify` that reaches it, such as "--port"
-    const char *value;  // and that flag's value
-    bool built_in;      // so it is held to this project's rules too
+    const char *option;                // the flag of `qx verify` that reaches it, such as "--port"
+    const char *value;                 // and that flag's value
+    bool built_in;                     // so it is held to this project's rules too
+    const struct ref_mistake *mistake; // NULL, or the catalogued one that it makes
     answer (*ask)(struct candidate *self, const vector_case *vector, arena *memory);
     void (*close)(struct candidate *self); // frees it
 } candidate;
@@ -47,7 +48,6 @@ typedef struct candidate {
 candidate *candidate_of_builtin(const char *name, problem *trouble);
 
 // The port that makes a catalogued mistake, named "wrong:NAME".
-struct ref_mistake;
 candidate *candidate_of_mistake(const struct ref_mistake *mistake);
 
 // A port in this process, which must outlive the candidate.

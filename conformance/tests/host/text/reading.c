@@ -20,6 +20,14 @@ static const char *spell_tensor(const qx_tensor *tensor, arena *memory)
     return text;
 }
 
+bool read_text(const char *bytes, size_t size, const text_request *request, arena *memory,
+               text_tensor *result, problem *trouble)
+{
+    text_scan scan;
+    return tensor_text_scan(bytes, size, request, memory, &scan, trouble) &&
+           tensor_text_convert(&scan, request, memory, result, trouble);
+}
+
 void expect_outcomes(const text_example *examples, size_t count)
 {
     for (const text_example *example = examples; example < examples + count; example++) {
@@ -28,8 +36,8 @@ void expect_outcomes(const text_example *examples, size_t count)
         request.path = "t";
         text_tensor found;
         problem trouble;
-        const bool good = tensor_text_read(example->text, strlen(example->text), &request, &memory,
-                                           &found, &trouble);
+        const bool good =
+            read_text(example->text, strlen(example->text), &request, &memory, &found, &trouble);
         const char *got = good ? spell_tensor(&found.tensor, &memory) : trouble.text;
         cr_expect(strncmp(got, example->outcome, strlen(example->outcome) + good) == 0,
                   "<%s> gives <%s>, not <%s>", example->text, got, example->outcome);

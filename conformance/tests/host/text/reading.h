@@ -25,6 +25,9 @@ typedef struct text_example {
     }
 #define NAMED(wanted) {.type = QX_I8, .name = (wanted)}
 
+bool read_text(const char *bytes, size_t size, const text_request *request, arena *memory,
+               text_tensor *result, problem *trouble);
+
 void expect_outcomes(const text_example *examples, size_t count);
 
 #define EXPECT_OUTCOMES(examples) expect_outcomes(examples, sizeof(examples) / sizeof *(examples))

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "formats/floats.h"
 #include "formats/tensor_text.h"
+#include "reading.h"
 
 TestSuite(round_trips, .init = enter_scratch, .fini = leave_scratch);
 
@@ -55,8 +56,8 @@ static void expect_same(const char *text, size_t size, const text_request *reque
 {
     text_tensor found;
     problem trouble;
-    cr_assert(tensor_text_read(text, size, request, memory, &found, &trouble), "%s in <%s>",
-              trouble.text, text);
+    cr_assert(read_text(text, size, request, memory, &found, &trouble), "%s in <%s>", trouble.text,
+              text);
     cr_assert(found.tensor.type == want->type && qx_same_shape(&found.tensor.shape, &want->shape) &&
                   memcmp(found.tensor.data, want->data,
                          qx_bytes_of(want->type, qx_elements_of(want))) == 0,

@@ -41,12 +41,8 @@ typedef struct text_tensor {
     bool has_unsigned; // an i8 was written as 128..255
 } text_tensor;
 
-// Reads UTF-8 or UTF-16 `bytes`, and leaves them as they are. False on bad or ambiguous input, with
-// "path:line: cause" in `trouble`.
-bool tensor_text_read(const char *bytes, size_t size, const text_request *request, arena *memory,
-                      text_tensor *result, problem *trouble);
-
-// The same in two steps, for one who chooses the type or shape by what the text holds.
+// A text is read in two steps, so that the type or shape can be chosen by what it holds. Each is
+// false on bad or ambiguous input, with "path:line: cause" in `trouble`.
 typedef struct text_scan {
     qx_type type;     // as stated, or QX_ABSENT
     bool holds_bytes; // as C's char and uint8_t do, so it may be read as i8 or u8
@@ -57,7 +53,8 @@ typedef struct text_scan {
     const struct scanned_text *text;
 } text_scan;
 
-// These take the request's path, style, name and max_bytes. The scan lasts as long as `memory`.
+// These take the request's path, style, name and max_bytes. `bytes` are UTF-8 or UTF-16, and stay
+// as they are. The scan lasts as long as `memory`.
 bool tensor_text_scan(const char *bytes, size_t size, const text_request *request, arena *memory,
                       text_scan *scan, problem *trouble);
 bool tensor_text_scan_source(const tensor_source *source, arena *memory, text_scan *scan,
