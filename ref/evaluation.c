@@ -3,21 +3,12 @@
 
 #include <math.h>
 
-double ref_note(const evaluation *e, size_t element, const char *step, double value)
+void ref_record(ref_trace *trace, const char *step, double value)
 {
-    ref_trace *trace = e->run->trace;
-    if (trace != NULL && trace->element == element && trace->count < REF_TRACE_CAPACITY) {
+    if (trace->count < REF_TRACE_CAPACITY) {
         trace->steps[trace->count].name = step;
         trace->steps[trace->count].value = value;
         trace->count++;
-    }
-    return value;
-}
-
-void ref_rule(const evaluation *e, bool applies, const char *rule)
-{
-    if (applies && e->run->rule == NULL) {
-        e->run->rule = rule;
     }
 }
 

@@ -1,23 +1,107 @@
-// What the reference's operations share: the call in hand, its steps, its trace and its refusals.
+// What an operation's definition is, and what it works on: the call in hand, its trace and its
+// rules.
 #ifndef REF_EVALUATION_H
 #define REF_EVALUATION_H
 
 #include "core/checks.h"
+#include "core/operations.h"
 #include "ref/ref.h"
 
 typedef struct evaluation {
     const qx_call *call;
-    const qx_tensor *in;  // call->inputs
+    const qx_tensor *in;  // the call's inputs; no output overlaps their data
     const qx_tensor *out; // call->outputs
+    size_t output;        // the one that is being computed
+    const struct ref_definition *definition;
     const ref_steps *steps;
     ref_run *run;
+
+    // What `prepare` leaves for the elements. A layer computes from its params, as a kernel would.
+    qx_params params;
+    int32_t *lists;   // room for qx_param_list_words
+    qx_layout layout; // around the axis, where there is one
+    ref_range bounds; // of the codes, in an operation that has no params
+    qx_window window;
+    size_t input_channels; // under the window
+    size_t channels;
+    bool wide; // whether the accumulator has 64 bits
+    struct {
+        qx_shape kept;    // the input's shape, with 1 for each reduced dimension
+        qx_shape reduced; // and with 1 for each of the others
+        size_t size;      // elements in each result
+    } reduction;
 } evaluation;
 
+// Element i of e->output: a code, or the bits of a float.
+typedef int64_t ref_element(const evaluation *e, size_t i);
+
+typedef qx_status ref_driver(evaluation *e);
+
+// Each file in ops/ has one, named ref_NAME_definition. The call's structure is checked already.
+typedef struct ref_definition {
+    // Makes every refusal, and derives the params.
+    qx_status (*prepare)(evaluation *e);
+
+    // An element of the output, in one of three forms:
+    ref_element *element;                               // y itself
+    double (*rescaled)(const evaluation *e, size_t i);  // v, where y = finish(v)
+    int64_t (*products)(const evaluation *e, size_t i); // a weighted layer's sum, less its bias
+
+    // Whether `products` is a patch of all input channels against a row of the filter.
+    bool is_matrix_product;
+    // In place of the form's own driver, where elements share work.
+    ref_driver *compute;
+} ref_definition;
+
+const ref_definition *ref_definition_of(qx_op op);
+
+// Computes the outputs of a prepared call, as its definition says.
+qx_status ref_drive(evaluation *e);
+
+// As ref_compute, with another driver.
+qx_status ref_evaluate(const qx_call *call, ref_run *run, ref_driver *drive);
+
+// Stores every element of every output.
+qx_status ref_store_each(evaluation *e, ref_element *element);
+
+void ref_record(ref_trace *trace, const char *step, double value);
+
 // Records a step of the element that the trace follows, and passes the value on.
-double ref_note(const evaluation *e, size_t element, const char *step, double value);
+static inline double ref_note(const evaluation *e, size_t element, const char *step, double value)
+{
+    if (e->run->trace != NULL && e->run->trace->element == element && e->output == 0) {
+        ref_record(e->run->trace, step, value);
+    }
+    return value;
+}
 
 // If `applies`, the answer rests on this rule of the project.
-void ref_rule(const evaluation *e, bool applies, const char *rule);
+static inline void ref_rule(const evaluation *e, bool applies, const char *rule)
+{
+    if (applies && e->run->rule == NULL) {
+        e->run->rule = rule;
+    }
+}
+
+static inline bool ref_is_exact(const evaluation *e)
+{
+    return e->call->profile == QX_PROFILE_EXACT;
+}
+
+static inline bool ref_scales_in_f32(const evaluation *e)
+{
+    return qx_profile_scales_in_f32(e->call->profile);
+}
+
+static inline bool ref_rounds_once(const evaluation *e)
+{
+    return e->call->profile == QX_PROFILE_TFLM_SINGLE;
+}
+
+static inline bool ref_derives_in_double(const evaluation *e)
+{
+    return e->call->profile == QX_PROFILE_TFLM_F64;
+}
 
 // A runtime at most aborts or fails; that a call is refused, and by what name, is a project rule.
 qx_status ref_refuse(const evaluation *e, qx_status status, const char *subject, const char *cause);
@@ -47,43 +131,5 @@ static inline int64_t ref_code(const qx_tensor *tensor, size_t element)
 
 // Elements are stored in rising order, so that an i4's spare half ends up 0.
 void ref_store_code(const qx_tensor *tensor, size_t element, int64_t code);
-
-// The profile's rescale step, for an element of the output, with its trace and rules.
-int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, ref_pair pair);
-int32_t ref_rescale_wide(const evaluation *e, size_t element, int64_t accumulator, ref_pair pair);
-
-// The codes that the call's activation lets through in `output`, whose encoding is checked.
-qx_status ref_activation_bounds(const evaluation *e, const qx_tensor *output, ref_range *bounds);
-
-// The ends that the call's activation sets on real values.
-void ref_activation_ends(const evaluation *e, double *min, double *max);
-
-// The multiplier of per-tensor scales, with the f32 product and the check of the bias's scale.
-// `bias` may be NULL.
-qx_status ref_per_tensor_multiplier(const evaluation *e, const qx_tensor *input,
-                                    const qx_tensor *filter, const qx_tensor *bias,
-                                    const qx_tensor *output, double *real);
-
-// An output channel's multiplier, with the exact product.
-double ref_channel_multiplier(const evaluation *e, const qx_tensor *input, const qx_tensor *filter,
-                              const qx_tensor *output, size_t channel);
-
-// One function an operation; the call's structure is checked already.
-qx_status ref_op_quantize(const evaluation *e);
-qx_status ref_op_quantize_symmetric(const evaluation *e);
-qx_status ref_op_choose_scale(const evaluation *e);
-qx_status ref_op_dequantize(const evaluation *e);
-qx_status ref_op_requantize(const evaluation *e);
-qx_status ref_op_quantize_multiplier(const evaluation *e);
-qx_status ref_op_rescale(const evaluation *e);
-qx_status ref_op_activation_range(const evaluation *e);
-qx_status ref_op_conv_multiplier(const evaluation *e);
-qx_status ref_op_conv_params(const evaluation *e);
-qx_status ref_op_broadcast_shape(const evaluation *e);
-
-qx_status ref_op_layer(const evaluation *e);
-
-// As ref_derive_params, for any layer.
-qx_status ref_layer_params(const evaluation *e, qx_params *params, int32_t *lists);
 
 #endif

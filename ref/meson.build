@@ -1,11 +1,11 @@
 ref_includes = include_directories('include')
 libm_dep = cc.find_library('m', required: false)
 
-# Only its header: layers/openblas.c loads it when it is needed.
+# Only its header: drivers/openblas.c loads it when it is needed.
 openblas_dep = dependency('openblas', required: get_option('openblas'))
 openblas_sources = []
 if openblas_dep.found()
-  openblas_sources = files('layers/openblas.c')
+  openblas_sources = files('drivers/openblas.c')
   openblas_dep = declare_dependency(dependencies: [
     openblas_dep.partial_dependency(compile_args: true, includes: true),
     dependency('dl'),
@@ -13,35 +13,39 @@ if openblas_dep.found()
   ])
 endif
 
+ref_sources = files(
+  'activation.c',
+  'addition.c',
+  'curves.c',
+  'drivers/elements.c',
+  'drivers/matrix.c',
+  'evaluation.c',
+  'hybrid.c',
+  'layer.c',
+  'mistakes/catalogue.c',
+  'mistakes/clamping.c',
+  'mistakes/indexing.c',
+  'mistakes/kernels.c',
+  'mistakes/layers.c',
+  'mistakes/parameters.c',
+  'mistakes/rounding.c',
+  'mistakes/scopes.c',
+  'pooling.c',
+  'quantizing.c',
+  'ref.c',
+  'rescaling.c',
+  'runtimes.c',
+  'steps.c',
+  'weighted.c',
+  'weighted_params.c',
+)
+foreach name : ['quantize', 'quantize_symmetric', 'choose_scale', 'dequantize', 'requantize', 'quantize_multiplier', 'rescale', 'activation_range', 'conv_multiplier', 'conv_params', 'broadcast_shape', 'fully_connected', 'conv2d', 'depthwise_conv2d', 'add', 'sub', 'mul', 'average_pool2d', 'max_pool2d', 'mean', 'softmax', 'logistic', 'tanh', 'pad', 'transpose', 'reshape', 'concatenation']
+  ref_sources += files('ops' / name + '.c')
+endforeach
+
 ref_library = static_library(
   'qexact-ref',
-  files(
-    'dequantize.c',
-    'evaluation.c',
-    'layer_params.c',
-    'layers/binary.c',
-    'layers/curves.c',
-    'layers/hybrid.c',
-    'layers/layers.c',
-    'layers/matrix.c',
-    'layers/mean.c',
-    'layers/moves.c',
-    'layers/pool.c',
-    'layers/weighted.c',
-    'layers/weighted_params.c',
-    'mistakes/catalogue.c',
-    'mistakes/clamping.c',
-    'mistakes/indexing.c',
-    'mistakes/layers.c',
-    'mistakes/parameters.c',
-    'mistakes/rounding.c',
-    'multipliers.c',
-    'quantize.c',
-    'ref.c',
-    'requantize.c',
-    'runtimes.c',
-    'steps.c',
-  ),
+  ref_sources,
   openblas_sources,
   include_directories: ref_includes,
   c_args: openblas_dep.found() ? ['-DREF_HAVE_OPENBLAS'] : [],

@@ -1,23 +1,72 @@
-// Hands a call to its operation.
+// Hands a call to its operation's definition.
 #include "ref/ref.h"
 
-#include "core/operations.h"
-#include "evaluation.h"
+#include <stdlib.h>
 
-// Layers have a table of their own.
-static qx_status (*const operations[QX_OP_COUNT])(const evaluation *e) = {
-    [QX_OP_QUANTIZE] = ref_op_quantize,
-    [QX_OP_QUANTIZE_SYMMETRIC] = ref_op_quantize_symmetric,
-    [QX_OP_CHOOSE_SCALE] = ref_op_choose_scale,
-    [QX_OP_DEQUANTIZE] = ref_op_dequantize,
-    [QX_OP_REQUANTIZE] = ref_op_requantize,
-    [QX_OP_QUANTIZE_MULTIPLIER] = ref_op_quantize_multiplier,
-    [QX_OP_RESCALE] = ref_op_rescale,
-    [QX_OP_ACTIVATION_RANGE] = ref_op_activation_range,
-    [QX_OP_CONV_MULTIPLIER] = ref_op_conv_multiplier,
-    [QX_OP_CONV_PARAMS] = ref_op_conv_params,
-    [QX_OP_BROADCAST_SHAPE] = ref_op_broadcast_shape,
+#include "weighted.h"
+
+extern const ref_definition ref_quantize_definition;
+extern const ref_definition ref_quantize_symmetric_definition;
+extern const ref_definition ref_choose_scale_definition;
+extern const ref_definition ref_dequantize_definition;
+extern const ref_definition ref_requantize_definition;
+extern const ref_definition ref_quantize_multiplier_definition;
+extern const ref_definition ref_rescale_definition;
+extern const ref_definition ref_activation_range_definition;
+extern const ref_definition ref_conv_multiplier_definition;
+extern const ref_definition ref_conv_params_definition;
+extern const ref_definition ref_broadcast_shape_definition;
+extern const ref_definition ref_fully_connected_definition;
+extern const ref_definition ref_conv2d_definition;
+extern const ref_definition ref_depthwise_conv2d_definition;
+extern const ref_definition ref_add_definition;
+extern const ref_definition ref_sub_definition;
+extern const ref_definition ref_mul_definition;
+extern const ref_definition ref_average_pool2d_definition;
+extern const ref_definition ref_max_pool2d_definition;
+extern const ref_definition ref_mean_definition;
+extern const ref_definition ref_softmax_definition;
+extern const ref_definition ref_logistic_definition;
+extern const ref_definition ref_tanh_definition;
+extern const ref_definition ref_pad_definition;
+extern const ref_definition ref_transpose_definition;
+extern const ref_definition ref_reshape_definition;
+extern const ref_definition ref_concatenation_definition;
+
+static const ref_definition *const definitions[QX_OP_COUNT] = {
+    [QX_OP_QUANTIZE] = &ref_quantize_definition,
+    [QX_OP_QUANTIZE_SYMMETRIC] = &ref_quantize_symmetric_definition,
+    [QX_OP_CHOOSE_SCALE] = &ref_choose_scale_definition,
+    [QX_OP_DEQUANTIZE] = &ref_dequantize_definition,
+    [QX_OP_REQUANTIZE] = &ref_requantize_definition,
+    [QX_OP_QUANTIZE_MULTIPLIER] = &ref_quantize_multiplier_definition,
+    [QX_OP_RESCALE] = &ref_rescale_definition,
+    [QX_OP_ACTIVATION_RANGE] = &ref_activation_range_definition,
+    [QX_OP_CONV_MULTIPLIER] = &ref_conv_multiplier_definition,
+    [QX_OP_CONV_PARAMS] = &ref_conv_params_definition,
+    [QX_OP_BROADCAST_SHAPE] = &ref_broadcast_shape_definition,
+    [QX_OP_FULLY_CONNECTED] = &ref_fully_connected_definition,
+    [QX_OP_CONV2D] = &ref_conv2d_definition,
+    [QX_OP_DEPTHWISE_CONV2D] = &ref_depthwise_conv2d_definition,
+    [QX_OP_ADD] = &ref_add_definition,
+    [QX_OP_SUB] = &ref_sub_definition,
+    [QX_OP_MUL] = &ref_mul_definition,
+    [QX_OP_AVERAGE_POOL2D] = &ref_average_pool2d_definition,
+    [QX_OP_MAX_POOL2D] = &ref_max_pool2d_definition,
+    [QX_OP_MEAN] = &ref_mean_definition,
+    [QX_OP_SOFTMAX] = &ref_softmax_definition,
+    [QX_OP_LOGISTIC] = &ref_logistic_definition,
+    [QX_OP_TANH] = &ref_tanh_definition,
+    [QX_OP_PAD] = &ref_pad_definition,
+    [QX_OP_TRANSPOSE] = &ref_transpose_definition,
+    [QX_OP_RESHAPE] = &ref_reshape_definition,
+    [QX_OP_CONCATENATION] = &ref_concatenation_definition,
 };
+
+const ref_definition *ref_definition_of(qx_op op)
+{
+    return definitions[op];
+}
 
 static evaluation evaluation_of(const qx_call *call, ref_run *run)
 {
@@ -25,32 +74,134 @@ static evaluation evaluation_of(const qx_call *call, ref_run *run)
         .call = call,
         .in = call->inputs,
         .out = call->outputs,
+        .definition = definitions[call->op],
         .steps = run->steps != NULL ? run->steps : ref_steps_of(call->profile),
         .run = run,
+        .params = {.size = sizeof(qx_params)},
     };
 }
 
-qx_status ref_compute(const qx_call *call, ref_run *run)
+static qx_status prepare(evaluation *e)
+{
+    QX_TRY(e->definition->prepare(e));
+    if (qx_op_is_layer(e->call->op)) {
+        qx_clear_other_params(e->call->op, &e->params);
+    }
+    return QX_OK;
+}
+
+static size_t bytes_of(const qx_tensor *tensor)
+{
+    return qx_bytes_of(tensor->type, qx_elements_of(tensor));
+}
+
+static bool is_overwritten(const qx_call *call, size_t input)
+{
+    const qx_tensor *read = &call->inputs[input];
+    if (read->type == QX_ABSENT || !qx_op_reads_data(call->op, input)) {
+        return false;
+    }
+    const uintptr_t from = (uintptr_t)read->data;
+    for (size_t k = 0; k < call->output_count; k++) {
+        const uintptr_t to = (uintptr_t)call->outputs[k].data;
+        if (to >= from ? to - from < bytes_of(read) : from - to < bytes_of(&call->outputs[k])) {
+            return bytes_of(read) != 0;
+        }
+    }
+    return false;
+}
+
+// A state's output has the memory of its input, and any element may read any other. So from
+// `first` on, each input that an output overlaps is read from a copy.
+static qx_status drive_on_copies(evaluation *e, size_t first, ref_driver *drive)
+{
+    const size_t count = e->call->input_count;
+    qx_tensor *inputs = malloc(count * sizeof *inputs);
+    if (inputs == NULL) {
+        return QX_ERROR_MEMORY;
+    }
+    memcpy(inputs, e->call->inputs, count * sizeof *inputs);
+    qx_status status = QX_OK;
+    for (size_t k = first; k < count && status == QX_OK; k++) {
+        if (is_overwritten(e->call, k)) {
+            inputs[k].data = malloc(bytes_of(&inputs[k]));
+            if (inputs[k].data == NULL) {
+                status = QX_ERROR_MEMORY;
+            } else {
+                memcpy(inputs[k].data, e->in[k].data, bytes_of(&inputs[k]));
+            }
+        }
+    }
+    e->in = inputs;
+    status = status == QX_OK ? drive(e) : status;
+    e->in = e->call->inputs;
+    for (size_t k = first; k < count; k++) {
+        if (inputs[k].data != e->in[k].data) {
+            free(inputs[k].data);
+        }
+    }
+    free(inputs);
+    return status;
+}
+
+static qx_status prepare_and_drive(evaluation *e, ref_driver *drive)
+{
+    QX_TRY(prepare(e));
+    for (size_t k = 0; k < e->call->input_count; k++) {
+        if (is_overwritten(e->call, k)) {
+            return drive_on_copies(e, k, drive);
+        }
+    }
+    return drive(e);
+}
+
+qx_status ref_evaluate(const qx_call *call, ref_run *run, ref_driver *drive)
 {
     run->rule = NULL;
     if (run->trace != NULL) {
         run->trace->count = 0;
     }
-    const qx_status status = qx_check_call(call);
+    qx_status status = qx_check_call(call);
     if (status != QX_OK) {
         run->rule = "a call whose tensors don't fit its operation is refused";
         return status;
     }
-    const evaluation e = evaluation_of(call, run);
-    return qx_op_is_layer(call->op) ? ref_op_layer(&e) : operations[call->op](&e);
+    evaluation e = evaluation_of(call, run);
+    const size_t words = qx_param_list_words(call);
+    int32_t *lists = words != 0 ? calloc(words, sizeof *lists) : NULL;
+    if (words != 0 && lists == NULL) {
+        return QX_ERROR_MEMORY;
+    }
+    e.lists = lists;
+    status = prepare_and_drive(&e, drive);
+    free(lists);
+    return status;
 }
 
-bool ref_derive_params(const qx_call *call, const ref_steps *steps, qx_params *params,
-                       int32_t *lists)
+qx_status ref_compute(const qx_call *call, ref_run *run)
 {
-    ref_run run = {.steps = steps};
-    const evaluation e = evaluation_of(call, &run);
-    return qx_call_has_params(call) && ref_layer_params(&e, params, lists) == QX_OK;
+    return ref_evaluate(call, run, ref_drive);
+}
+
+bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists)
+{
+    ref_run run = {0};
+    evaluation e = evaluation_of(call, &run);
+    e.lists = lists;
+    if (!qx_call_has_params(call) || prepare(&e) != QX_OK) {
+        return false;
+    }
+    *params = e.params;
+    return true;
+}
+
+int64_t ref_sum_of_products(const qx_call *call, size_t element)
+{
+    ref_run run = {0};
+    evaluation e = evaluation_of(call, &run);
+    e.params = *call->params;
+    ref_measure_weighted(&e);
+    return ref_products(&e, element);
 }
 
 static qx_status run_plainly(void *self, const qx_call *call)

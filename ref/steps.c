@@ -55,16 +55,6 @@ ref_range ref_range_of(qx_type type, bool narrow)
     return (ref_range){qx_type_min(type) + narrow, qx_type_max(type)};
 }
 
-static size_t row_major_channel(const qx_layout *layout, size_t element)
-{
-    return element / layout->inner % layout->channels;
-}
-
-static double scale_of_channel(const qx_tensor *codes, size_t channel)
-{
-    return codes->quantization.scales[channel];
-}
-
 // Straight to f32: through a double, an i64 would be rounded twice.
 static double decode_from_f32(int64_t code, int32_t zero_point, double scale)
 {
@@ -117,11 +107,6 @@ static double add_half_and_truncate(double quotient)
     return isnan(quotient) ? 0 : trunc(ref_fl32(quotient + copysign(0.5, quotient)));
 }
 
-static double add_zero_point(double rounded, int32_t zero_point)
-{
-    return rounded + zero_point;
-}
-
 // The ends of i64 round outward to ±2^63 as doubles, so whatever lies between them converts.
 static int64_t saturate(double code, ref_range range)
 {
@@ -131,7 +116,7 @@ static int64_t saturate(double code, ref_range range)
     return code >= (double)range.max ? range.max : (int64_t)code;
 }
 
-static ref_pair fix_multiplier(double real)
+static ref_pair quantize_multiplier(double real)
 {
     int shift = 0;
     double multiplier = ref_away(ldexp(frexp(real, &shift), 31));
@@ -142,9 +127,9 @@ static ref_pair fix_multiplier(double real)
     return shift < -31 ? (ref_pair){0, 0} : (ref_pair){(int32_t)multiplier, shift};
 }
 
-static ref_pair fix_multiplier_capped(double real)
+static ref_pair quantize_multiplier_capped(double real)
 {
-    const ref_pair pair = fix_multiplier(real);
+    const ref_pair pair = quantize_multiplier(real);
     return pair.shift > 30 ? (ref_pair){INT32_MAX, 30} : pair;
 }
 
@@ -174,55 +159,17 @@ static int32_t rescale_with_15_bits(int64_t accumulator, ref_pair pair)
     return ref_sat32(ref_shift_up(limited * reduced, 15 - (int)pair.shift));
 }
 
-static int32_t smaller_half(int32_t padding)
-{
-    return padding / 2;
-}
-
-static int64_t strided_and_dilated(const qx_slide *slide, int32_t position, int32_t tap)
-{
-    return (int64_t)position * slide->stride + (int64_t)tap * slide->dilation;
-}
-
-static int32_t real_zero(int32_t zero_point)
-{
-    return zero_point;
-}
-
-static size_t neighbours_share_a_source(size_t channel, size_t input_channels, size_t channels)
-{
-    return channel / (channels / input_channels);
-}
-
-static int64_t sum_products(const double *values, int32_t offset, const double *weights,
-                            size_t count)
-{
-    (void)offset;
-    int64_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += (int64_t)(values[i] * weights[i]);
-    }
-    return sum;
-}
-
-static double count_taps_inside(double taps_inside, const qx_window *window)
-{
-    (void)window;
-    return taps_inside;
-}
-
 #define SHARED                                                                                     \
-    .index = row_major_channel, .scale = scale_of_channel, .zero_point = qx_zero_point_of,         \
-    .offset = add_zero_point, .clamp = saturate, .round_bound = ref_away,                          \
-    .ratio = ratio_of_exact_product, .legacy_ratio = ratio_of_f32_product,                         \
-    .rescale_wide = rescale_with_15_bits, .front_padding = smaller_half,                           \
-    .tap = strided_and_dilated, .outside = real_zero, .source_channel = neighbours_share_a_source, \
-    .accumulate = sum_products, .pool_size = count_taps_inside
+    .clamp = saturate, .round_bound = ref_away, .ratio = ratio_of_exact_product,                   \
+    .legacy_ratio = ratio_of_f32_product, .rescale_wide = rescale_with_15_bits
 #define CONVERTS(quotient_step, round_step)                                                        \
     SHARED, .quotient = (quotient_step), .round = (round_step), .decode = decode_from_f32
 #define ROUNDS_TWICE                                                                               \
-    .fix = fix_multiplier, .rescale = rescale_rounding_twice, .max_shift = INT32_MAX
-#define ROUNDS_ONCE .fix = fix_multiplier_capped, .rescale = rescale_rounding_once, .max_shift = 30
+    .quantize_multiplier = quantize_multiplier, .rescale = rescale_rounding_twice,                 \
+    .max_shift = INT32_MAX
+#define ROUNDS_ONCE                                                                                \
+    .quantize_multiplier = quantize_multiplier_capped, .rescale = rescale_rounding_once,           \
+    .max_shift = 30
 
 // Profiles without fixed-point steps define no operation that takes them.
 static const ref_steps profiles[QX_PROFILE_COUNT] = {

@@ -20,7 +20,7 @@ void attach_params(qx_call *call, arena *memory)
     }
     qx_params *params = arena_take(memory, 1, sizeof *params);
     int32_t *lists = arena_take(memory, qx_param_list_words(call), sizeof *lists);
-    call->params = ref_derive_params(call, NULL, params, lists) ? params : NULL;
+    call->params = ref_derive_params(call, params, lists) ? params : NULL;
 }
 
 vector_case case_of_call(const qx_call *call, arena *memory)

@@ -64,11 +64,10 @@ size_t count_clamped(const qx_tensor *values, const qx_tensor *codes, qx_profile
     const size_t count = qx_elements_of(values);
     size_t clamped = 0;
     for (size_t i = 0; i < count; i++) {
-        const size_t channel = steps->index(&layout, i);
+        const size_t channel = ref_channel_of(&layout, i);
         const double quotient =
             steps->quotient(((const float *)values->data)[i], encoding->scales[channel]);
-        const double unclamped =
-            steps->offset(steps->round(quotient), qx_zero_point_of(codes, channel));
+        const double unclamped = steps->round(quotient) + qx_zero_point_of(codes, channel);
         // The ends of i64 round to ±2^63 as doubles, so they are compared from outside.
         clamped += unclamped >= (double)range.max + 1 || unclamped < (double)range.min ||
                    (unclamped == -0x1p63 && range.min != INT64_MIN);

@@ -29,7 +29,7 @@ static inline int64_t code_at(const curve *c, size_t i)
         return steps->rescale((int32_t)bits, c->pair);
     }
     const double rounded = steps->round(steps->quotient(qx_f32_of_bits(bits), c->scale));
-    return steps->clamp(steps->offset(rounded, c->zero_point), c->range);
+    return steps->clamp(rounded + c->zero_point, c->range);
 }
 
 static inline void store(const curve *c, size_t i, int64_t code)
@@ -104,8 +104,8 @@ void sweep_expect(const sweep_block *block, void *outputs)
         .codes = outputs,
     };
     if (!c.rescales) {
-        c.scale = c.steps->scale(&output, 0);
-        c.zero_point = c.steps->zero_point(&output, 0);
+        c.scale = output.quantization.scales[0];
+        c.zero_point = qx_zero_point_of(&output, 0);
     }
     const size_t last = block->count - 1;
     const int64_t at_last = code_at(&c, last);

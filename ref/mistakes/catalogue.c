@@ -41,46 +41,6 @@ const ref_mistake *ref_mistake_named(const char *name)
     return ref_mistake_at(index);
 }
 
-bool ref_mistake_applies(const ref_mistake *mistake, qx_op op, qx_profile profile)
-{
-    // tflm-f64 takes all of tflm's steps.
-    const qx_profile like = profile == QX_PROFILE_TFLM_F64 ? QX_PROFILE_TFLM : profile;
-    return qx_op_has_profile(op, profile) && profile != QX_PROFILE_EXACT &&
-           (mistake->ops >> op & 1) != 0 &&
-           (mistake->profiles == 0 || (mistake->profiles & QX_BIT(like)) != 0);
-}
-
-static ref_steps steps_with(const ref_steps *wrong, qx_profile profile)
-{
-    ref_steps steps = *ref_steps_of(profile);
-#define TAKE(step) steps.step = wrong->step != NULL ? wrong->step : steps.step
-    TAKE(index);
-    TAKE(scale);
-    TAKE(zero_point);
-    TAKE(quotient);
-    TAKE(round);
-    TAKE(offset);
-    TAKE(clamp);
-    TAKE(decode);
-    TAKE(round_bound);
-    TAKE(ratio);
-    TAKE(legacy_ratio);
-    TAKE(fix);
-    TAKE(rescale);
-    TAKE(rescale_wide);
-    TAKE(front_padding);
-    TAKE(tap);
-    TAKE(outside);
-    TAKE(source_channel);
-    TAKE(accumulate);
-    TAKE(pool_size);
-    TAKE(encode);
-    TAKE(scale_sum);
-    TAKE(alter_params);
-    TAKE(alter_window);
-    return steps;
-}
-
 void ref_recode_input(ref_misreading *copy, size_t input, qx_type type,
                       int64_t (*read)(const qx_tensor *old, size_t element))
 {
@@ -112,8 +72,7 @@ static qx_status compute_everywhere(const ref_mistake *mistake, const qx_call *c
     if (mistake->misread != NULL) {
         mistake->misread(&copy);
     }
-    const ref_steps steps = steps_with(&mistake->steps, copy.call.profile);
-    const qx_status status = ref_compute(&copy.call, &(ref_run){.steps = &steps, .trace = trace});
+    const qx_status status = ref_compute_with_faults(mistake, &copy.call, trace);
     free(copy.inputs);
     free(copy.recoded);
     return status;

@@ -37,7 +37,7 @@ static int64_t cast_as_x86(const ref_steps *steps, double quotient, int32_t zero
 {
     const double rounded = steps->round(quotient);
     const bool overflows = range.max <= INT32_MAX && rounded >= 0x1p31;
-    return steps->clamp(overflows ? INT32_MIN : steps->offset(rounded, zero_point), range);
+    return steps->clamp(overflows ? INT32_MIN : rounded + zero_point, range);
 }
 
 static int64_t clamp_then_offset(const ref_steps *steps, double quotient, int32_t zero_point,
@@ -49,14 +49,13 @@ static int64_t clamp_then_offset(const ref_steps *steps, double quotient, int32_
 static int64_t clamp_offset_clamp(const ref_steps *steps, double quotient, int32_t zero_point,
                                   ref_range range)
 {
-    return steps->clamp(
-        steps->offset((double)steps->clamp(steps->round(quotient), range), zero_point), range);
+    return steps->clamp((double)steps->clamp(steps->round(quotient), range) + zero_point, range);
 }
 
 static int64_t encode_plainly(const ref_steps *steps, double quotient, int32_t zero_point,
                               ref_range range)
 {
-    return steps->clamp(steps->offset(steps->round(quotient), zero_point), range);
+    return steps->clamp(steps->round(quotient) + zero_point, range);
 }
 
 static int64_t nan_to_lowest(const ref_steps *steps, double quotient, int32_t zero_point,
@@ -83,36 +82,38 @@ static int64_t nan_to_code_zero(const ref_steps *steps, double quotient, int32_t
 static const ref_mistake clamping[] = {
     {"reaches-minus-128",
      "The port lets narrow codes reach the type's lowest value: -128 where -127 is due.",
-     "Clamp to lo + 1 where the range is narrow.", QUANTIZERS, .steps.clamp = clamp_never_narrow},
+     "Clamp to lo + 1 where the range is narrow.", ONLY(QUANTIZERS),
+     .steps.clamp = clamp_never_narrow},
     {"stops-at-minus-127", "The port clamps i8 to -127 where -128 is due.",
      "Give up the lowest code only where the range is narrow.",
-     OP(QUANTIZE) | OP(REQUANTIZE) | FINISHING, .steps.clamp = clamp_always_narrow},
+     ALL_AND(ref_op_finishes, QX_OP_QUANTIZE, QX_OP_REQUANTIZE),
+     .steps.clamp = clamp_always_narrow},
     {"wraps", "The port stores the low bits of a result that is out of range.",
-     "Clamp to the output's range before narrowing.", OP(QUANTIZE) | OP(REQUANTIZE) | FINISHING,
-     .steps.clamp = wrap},
+     "Clamp to the output's range before narrowing.",
+     ALL_AND(ref_op_finishes, QX_OP_QUANTIZE, QX_OP_REQUANTIZE), .steps.clamp = wrap},
     {"wraps-in-16-bits",
      "The port narrows to 16 bits without saturating, and only then clamps to 8.",
-     "Narrow with saturation at every step.", OP(QUANTIZE) | OP(REQUANTIZE) | FINISHING,
-     .steps.clamp = wrap_16_then_clamp},
+     "Narrow with saturation at every step.",
+     ALL_AND(ref_op_finishes, QX_OP_QUANTIZE, QX_OP_REQUANTIZE), .steps.clamp = wrap_16_then_clamp},
     {"float-to-int-overflow",
      "The port converts to int32 before it clamps, so a quotient of 2^31 or more lands at the "
      "lowest code.",
-     "Clamp in floating point, before the conversion.", QUANTIZERS, .project_rule = true,
-     .steps.encode = cast_as_x86},
+     "Clamp in floating point, before the conversion.", ONLY(QUANTIZERS), .project_rule = true,
+     .faults.encode = cast_as_x86},
     {"clamp-before-zero-point",
      "The port clamps before it adds the zero point, and lets that sum wrap.", CLAMP_LAST,
-     OP(QUANTIZE) | FINISHING, .steps.encode = clamp_then_offset},
+     ALL_AND(ref_op_finishes, QX_OP_QUANTIZE), .faults.encode = clamp_then_offset},
     {"clamp-before-and-after-zero-point",
      "The port saturates to the output's range before it adds the zero point, so one end is out of "
      "reach.",
-     CLAMP_LAST, OP(QUANTIZE) | FINISHING, .steps.encode = clamp_offset_clamp},
+     CLAMP_LAST, ALL_AND(ref_op_finishes, QX_OP_QUANTIZE), .faults.encode = clamp_offset_clamp},
     {"nan-to-lowest", "The port sends NaN to the lowest code, as x86's conversion does.",
-     TEST_FOR_NAN, QUANTIZERS, .project_rule = true, .steps.encode = nan_to_lowest},
+     TEST_FOR_NAN, ONLY(QUANTIZERS), .project_rule = true, .faults.encode = nan_to_lowest},
     {"nan-to-highest",
      "The port sends NaN to the highest code, as RISC-V's conversion and a min() taken first do.",
-     TEST_FOR_NAN, QUANTIZERS, .project_rule = true, .steps.encode = nan_to_highest},
+     TEST_FOR_NAN, ONLY(QUANTIZERS), .project_rule = true, .faults.encode = nan_to_highest},
     {"nan-to-zero", "The port sends NaN to code 0, not to the zero point.", TEST_FOR_NAN,
-     OP(QUANTIZE), .project_rule = true, .steps.encode = nan_to_code_zero},
+     ONLY(QX_OP_QUANTIZE), .project_rule = true, .faults.encode = nan_to_code_zero},
 };
 
 const ref_group ref_clamping_mistakes = {"clamping", clamping, QX_COUNT_OF(clamping)};
@@ -182,24 +183,24 @@ static void read_i8_as_u8(ref_misreading *copy)
 
 static const ref_mistake zero_points[] = {
     {"zero-point-dropped", "The port ignores the zero point.",
-     "Add it when quantizing, and subtract it when dequantizing.", CONVERSIONS,
-     .steps.zero_point = dropped},
+     "Add it when quantizing, and subtract it when dequantizing.", ALL(ref_op_converts),
+     .faults.zero_point = dropped},
     {"zero-point-negated",
      "The port takes the zero point with the wrong sign, as if it were an offset.",
      "A value is (code - zero_point) * scale; only an input's offset is minus its zero point.",
-     CONVERSIONS, .steps.zero_point = negated},
+     ALL(ref_op_converts), .faults.zero_point = negated},
     {"zero-point-in-8-bits",
      "The port keeps the zero point in an int8_t, which spoils those of u8 above 127 and of i16.",
-     "Keep zero points in 32 bits.", CONVERSIONS, .steps.zero_point = held_in_i8},
+     "Keep zero points in 32 bits.", ALL(ref_op_converts), .faults.zero_point = held_in_i8},
     {"first-zero-point-for-all", "The port uses channel 0's zero point in every channel.",
-     "Index the zero points by channel, as the scales.", OP(QUANTIZE) | OP(DEQUANTIZE),
-     .steps.zero_point = of_first_channel},
+     "Index the zero points by channel, as the scales.", ONLY(QX_OP_QUANTIZE, QX_OP_DEQUANTIZE),
+     .faults.zero_point = of_first_channel},
     {"u8-as-i8",
      "The port treats u8 codes as i8: it reads them signed, and clamps them to -128..127.",
-     "Zero-extend u8, and clamp it to 0..255.", CONVERSIONS, .steps.clamp = clamp_u8_as_i8,
+     "Zero-extend u8, and clamp it to 0..255.", ALL(ref_op_converts), .steps.clamp = clamp_u8_as_i8,
      .misread = read_u8_as_i8},
     {"i8-as-u8", "The port reads i8 codes as unsigned, as plain char is on Arm and RISC-V.",
-     "Read them through int8_t, and sign-extend.", OP(DEQUANTIZE) | OP(REQUANTIZE),
+     "Read them through int8_t, and sign-extend.", ONLY(QX_OP_DEQUANTIZE, QX_OP_REQUANTIZE),
      .misread = read_i8_as_u8},
 };
 

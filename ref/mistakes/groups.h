@@ -2,7 +2,7 @@
 #ifndef REF_MISTAKES_GROUPS_H
 #define REF_MISTAKES_GROUPS_H
 
-#include "core/operations.h"
+#include "evaluation.h"
 #include "ref/mistakes.h"
 
 typedef struct ref_group {
@@ -30,15 +30,30 @@ typedef struct ref_misreading {
 void ref_recode_input(ref_misreading *copy, size_t input, qx_type type,
                       int64_t (*read)(const qx_tensor *old, size_t element));
 
-#define OP(name) (UINT64_C(1) << QX_OP_##name)
-#define QUANTIZERS (OP(QUANTIZE) | OP(QUANTIZE_SYMMETRIC))
-#define CONVERSIONS (OP(QUANTIZE) | OP(DEQUANTIZE) | OP(REQUANTIZE))
-#define CONVOLUTIONS (OP(CONV2D) | OP(DEPTHWISE_CONV2D))
-#define WEIGHTED (OP(FULLY_CONNECTED) | CONVOLUTIONS)
-#define BINARY (OP(ADD) | OP(SUB) | OP(MUL))
-#define POOLS (OP(AVERAGE_POOL2D) | OP(MAX_POOL2D))
-#define FINISHING (WEIGHTED | BINARY | OP(MEAN))
-#define RESCALING (OP(RESCALE) | OP(REQUANTIZE) | FINISHING)
+// As ref_compute, by a kernel that has the mistake's steps, faults and altered params.
+qx_status ref_compute_with_faults(const ref_mistake *mistake, const qx_call *call,
+                                  ref_trace *trace);
+
+// A mistake's scope: some operations, all that have a trait, or both.
+#define LISTED(...)                                                                                \
+    .ops = (const qx_op[]){__VA_ARGS__}, .count = sizeof((qx_op[]){__VA_ARGS__}) / sizeof(qx_op)
+#define ONLY(...) {LISTED(__VA_ARGS__)}
+#define ALL(has) {.trait = (has)}
+#define ALL_AND(has, ...) {.trait = (has), LISTED(__VA_ARGS__)}
+
+#define QUANTIZERS QX_OP_QUANTIZE, QX_OP_QUANTIZE_SYMMETRIC
+
+// The traits. A layer finishes if its definition gives a value to which finish adds the zero point.
+bool ref_op_converts(qx_op op);
+bool ref_op_convolves(qx_op op);
+bool ref_op_slides(qx_op op);
+bool ref_op_multiplies_matrices(qx_op op);
+bool ref_op_finishes(qx_op op);
+bool ref_op_rescales(qx_op op); // finishes, after a multiplier and a shift
+bool ref_op_has_tail(qx_op op); // converts, or is element-wise and finishes
+bool ref_op_has_input_offset(qx_op op);
+bool ref_op_has_activation(qx_op op);
+bool ref_op_fuses_activation(qx_op op);
 
 #define IN(name) QX_BIT(QX_PROFILE_##name)
 #define FIXED_POINT (IN(TFLM) | IN(TFLM_SINGLE))

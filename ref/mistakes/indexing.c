@@ -101,7 +101,7 @@ static void write_halves_swapped(const qx_call *call)
     }
 }
 
-#define PER_CHANNEL (QUANTIZERS | OP(DEQUANTIZE))
+#define PER_CHANNEL QUANTIZERS, QX_OP_DEQUANTIZE
 #define FIND_THE_CHANNEL                                                                           \
     "Element i is in channel (i / inner) % channels, where inner is the product of the "           \
     "dimensions after the axis."
@@ -110,39 +110,42 @@ static void write_halves_swapped(const qx_call *call)
 static const ref_mistake mistakes[] = {
     {"axis-0-assumed",
      "The port takes the channels for contiguous blocks, as if the axis were always 0.",
-     FIND_THE_CHANNEL, PER_CHANNEL, .steps.index = as_if_first_axis},
+     FIND_THE_CHANNEL, ONLY(PER_CHANNEL), .faults.channel = as_if_first_axis},
     {"last-axis-assumed",
      "The port changes channel with every element, as if the axis were always the last.",
-     FIND_THE_CHANNEL, PER_CHANNEL, .steps.index = as_if_last_axis},
+     FIND_THE_CHANNEL, ONLY(PER_CHANNEL), .faults.channel = as_if_last_axis},
     {"channel-in-8-bits",
      "The port counts channels in 8 bits, so channel 256 gets channel 0's parameters.",
-     "Count channels in a size_t.", PER_CHANNEL, .steps.index = channel_in_8_bits},
+     "Count channels in a size_t.", ONLY(PER_CHANNEL), .faults.channel = channel_in_8_bits},
     {"first-scale-for-all", "The port uses channel 0's scale in every channel.",
-     "Index the scales by channel.", OP(QUANTIZE) | OP(DEQUANTIZE), .steps.scale = first_scale},
+     "Index the scales by channel.", ONLY(QX_OP_QUANTIZE, QX_OP_DEQUANTIZE),
+     .faults.scale = first_scale},
     {"tail-skipped", "The port never writes the last n mod 16 elements.",
-     "Finish the elements that don't fill a vector.", CONVERSIONS | BINARY,
+     "Finish the elements that don't fill a vector.", ALL(ref_op_has_tail),
      .symptom = REF_LEAVES_UNWRITTEN, .where = in_tail},
     {"tail-truncates",
      "The port's scalar code for the last n mod 16 elements casts where it should round.",
-     ONE_ARITHMETIC, OP(QUANTIZE), .steps.round = truncate, .where = in_tail},
+     ONE_ARITHMETIC, ONLY(QX_OP_QUANTIZE), .steps.round = truncate, .where = in_tail},
     {"tail-ties-to-even", "The port rounds ties to even in the last n mod 16 elements.",
-     ONE_ARITHMETIC, OP(QUANTIZE), FIXED_POINT, .steps.round = round_to_even, .where = in_tail},
+     ONE_ARITHMETIC, ONLY(QX_OP_QUANTIZE), FIXED_POINT, .steps.round = round_to_even,
+     .where = in_tail},
     {"body-ties-to-even",
      "The port rounds ties to even in its vector loop, and rightly only in the last n mod 16 "
      "elements.",
-     ONE_ARITHMETIC, OP(QUANTIZE), FIXED_POINT, .steps.round = round_to_even, .where = in_body},
+     ONE_ARITHMETIC, ONLY(QX_OP_QUANTIZE), FIXED_POINT, .steps.round = round_to_even,
+     .where = in_body},
     {"wrong-when-misaligned", "The port's answer depends on where its buffers lie.",
      "Use unaligned loads and stores, or give the code that reaches alignment the same arithmetic.",
-     OP(QUANTIZE), .symptom = REF_DEPENDS_ON_ALIGNMENT, .steps.round = truncate,
+     ONLY(QX_OP_QUANTIZE), .symptom = REF_DEPENDS_ON_ALIGNMENT, .steps.round = truncate,
      .where = before_alignment},
     {"writes-past-the-end", "The port stores a whole vector for the last few elements.",
-     "Mask the last store, or pass it through a buffer of your own.", CONVERSIONS,
+     "Mask the last store, or pass it through a buffer of your own.", ALL(ref_op_converts),
      .symptom = REF_WRITES_PAST_END, .miswrite = write_one_more},
     {"i4-nibbles-swapped", "The port takes the high half of a byte for the first i4 element.",
-     "The first element is in the low half.", PER_CHANNEL | WEIGHTED,
+     "The first element is in the low half.", ALL_AND(qx_op_is_weighted, PER_CHANNEL),
      .misread = read_halves_swapped, .miswrite = write_halves_swapped},
     {"i4-unsigned", "The port reads i4 codes as 0..15.", "Sign-extend each half of a byte.",
-     OP(DEQUANTIZE) | WEIGHTED, .misread = read_halves_unsigned},
+     ALL_AND(qx_op_is_weighted, QX_OP_DEQUANTIZE), .misread = read_halves_unsigned},
 };
 
 const ref_group ref_stride_mistakes = {"strides", mistakes, QX_COUNT_OF(mistakes)};

@@ -1,7 +1,9 @@
 // Mistakes in layers: their windows, their sums and their params.
 #include <math.h>
 
+#include "drivers/matrix.h"
 #include "groups.h"
+#include "pooling.h"
 
 static int32_t code_zero(int32_t zero_point)
 {
@@ -14,19 +16,36 @@ static int32_t input_offset(int32_t zero_point)
     return -zero_point;
 }
 
-static int32_t larger_half(int32_t padding)
+// A convolution's padding comes from code_zero.
+static void fill_with_zero(evaluation *e)
 {
-    return padding - padding / 2;
+    if (!qx_op_is_weighted(e->call->op)) {
+        e->params.output_offset = 0;
+    }
 }
 
-static int64_t undilated(const qx_slide *slide, int32_t position, int32_t tap)
+static void larger_half(evaluation *e)
 {
-    return (int64_t)position * slide->stride + tap;
+    e->params.padding_top = e->window.along[0].padding - e->params.padding_top;
+    e->params.padding_left = e->window.along[1].padding - e->params.padding_left;
 }
 
-static int64_t flipped(const qx_slide *slide, int32_t position, int32_t tap)
+static void undilated(evaluation *e)
 {
-    return (int64_t)position * slide->stride + (int64_t)(slide->taps - 1 - tap) * slide->dilation;
+    e->window.along[0].dilation = e->window.along[1].dilation = 1;
+}
+
+// The first tap falls where the last one should, and the others go backwards from there.
+static void turn_around(qx_slide *slide, int32_t *front)
+{
+    *front -= (slide->taps - 1) * slide->dilation;
+    slide->dilation = -slide->dilation;
+}
+
+static void flipped(evaluation *e)
+{
+    turn_around(&e->window.along[0], &e->params.padding_top);
+    turn_around(&e->window.along[1], &e->params.padding_left);
 }
 
 static void swap(int32_t *a, int32_t *b)
@@ -36,24 +55,24 @@ static void swap(int32_t *a, int32_t *b)
     *b = kept;
 }
 
-static void swap_strides(qx_window *window)
+static void swap_strides(evaluation *e)
 {
-    swap(&window->along[0].stride, &window->along[1].stride);
+    swap(&e->window.along[0].stride, &e->window.along[1].stride);
 }
 
-static void swap_dilations(qx_window *window)
+static void swap_dilations(evaluation *e)
 {
-    swap(&window->along[0].dilation, &window->along[1].dilation);
+    swap(&e->window.along[0].dilation, &e->window.along[1].dilation);
 }
 
-static void use_one_stride(qx_window *window)
+static void use_one_stride(evaluation *e)
 {
-    window->along[1].stride = window->along[0].stride;
+    e->window.along[1].stride = e->window.along[0].stride;
 }
 
-static void use_one_dilation(qx_window *window)
+static void use_one_dilation(evaluation *e)
 {
-    window->along[1].dilation = window->along[0].dilation;
+    e->window.along[1].dilation = e->window.along[0].dilation;
 }
 
 static size_t interleaved_source(size_t channel, size_t input_channels, size_t channels)
@@ -62,15 +81,11 @@ static size_t interleaved_source(size_t channel, size_t input_channels, size_t c
     return channel % input_channels;
 }
 
-static double whole_window(double taps_inside, const qx_window *window)
+static int64_t whole_window(const evaluation *e, size_t i)
 {
-    (void)taps_inside;
-    return (double)window->along[0].taps * window->along[1].taps;
-}
-
-static int64_t sum_rightly(const double *values, const double *weights, size_t count)
-{
-    return ref_steps_of(QX_PROFILE_TFLM)->accumulate(values, 0, weights, count);
+    const double size = (double)e->window.along[0].taps * e->window.along[1].taps;
+    const double average = ref_note(e, i, "sum", ref_pool_of(e, i).sum) / size;
+    return ref_pooled_code(e, i, e->steps->round(ref_note(e, i, "average", average)));
 }
 
 // The products of `values + raise` saturate in pairs; what `raise` adds is taken off exactly.
@@ -111,14 +126,14 @@ static int64_t sum_in_16_bits(const double *values, int32_t offset, const double
                               size_t count)
 {
     (void)offset;
-    return low_16_bits(sum_rightly(values, weights, count));
+    return low_16_bits(ref_dot_product(values, weights, count));
 }
 
 static int64_t sum_without_tail(const double *values, int32_t offset, const double *weights,
                                 size_t count)
 {
     (void)offset;
-    return sum_rightly(values, weights, count - count % 4);
+    return ref_dot_product(values, weights, count - count % 4);
 }
 
 static int64_t total_in_16_bits(const ref_steps *steps, int32_t products, int32_t bias,
@@ -190,47 +205,41 @@ static void use_real_numbers(ref_misreading *copy)
     copy->call.profile = QX_PROFILE_EXACT;
 }
 
-static void drop_input_offset(qx_params *params, int32_t *lists)
+static void drop_input_offset(evaluation *e)
 {
-    (void)lists;
-    params->input_offset = params->input2_offset = 0;
+    e->params.input_offset = e->params.input2_offset = 0;
 }
 
-static void negate_input_offset(qx_params *params, int32_t *lists)
+static void negate_input_offset(evaluation *e)
 {
-    (void)lists;
-    params->input_offset = -params->input_offset;
-    params->input2_offset = -params->input2_offset;
+    e->params.input_offset = -e->params.input_offset;
+    e->params.input2_offset = -e->params.input2_offset;
 }
 
-static void drop_filter_offset(qx_params *params, int32_t *lists)
+static void drop_filter_offset(evaluation *e)
 {
-    (void)lists;
-    params->filter_offset = 0;
+    e->params.filter_offset = 0;
 }
 
-static void drop_output_offset(qx_params *params, int32_t *lists)
+static void drop_output_offset(evaluation *e)
 {
-    (void)lists;
-    params->output_offset = 0;
+    e->params.output_offset = 0;
 }
 
-static void repeat_first_multiplier(qx_params *params, int32_t *lists)
+static void repeat_first_multiplier(evaluation *e)
 {
-    for (size_t c = 0; c < params->channels; c++) {
-        lists[c] = lists[0];
-        lists[params->channels + c] = lists[params->channels];
+    for (size_t c = 0; c < e->params.channels; c++) {
+        e->lists[c] = e->lists[0];
+        e->lists[e->params.channels + c] = e->lists[e->params.channels];
     }
 }
 
-static void swap_operand_pairs(qx_params *params, int32_t *lists)
+static void swap_operand_pairs(evaluation *e)
 {
-    (void)lists;
-    swap(&params->input_multiplier, &params->input2_multiplier);
-    swap(&params->input_shift, &params->input2_shift);
+    swap(&e->params.input_multiplier, &e->params.input2_multiplier);
+    swap(&e->params.input_shift, &e->params.input2_shift);
 }
 
-#define MATRICES (OP(FULLY_CONNECTED) | OP(CONV2D))
 #define WIDEN_FIRST                                                                                \
     "Widen to 16 bits before multiplying and sum in 32, or use a dot product with 32-bit lanes."
 #define BIAS_FIRST "Start the accumulator from the bias."
@@ -241,90 +250,92 @@ static void swap_operand_pairs(qx_params *params, int32_t *lists)
 
 static const ref_mistake mistakes[] = {
     {"padding-with-zero", "The port pads with code 0, not with the zero point.",
-     "Pad with the zero point, or skip the taps outside the input.", CONVOLUTIONS | OP(PAD),
-     .steps.outside = code_zero},
+     "Pad with the zero point, or skip the taps outside the input.",
+     ALL_AND(ref_op_convolves, QX_OP_PAD), .faults.outside = code_zero, .alter = fill_with_zero},
     {"padding-with-the-offset", "The port pads with the input's offset, not with its zero point.",
-     "Pad with minus the offset, or skip the taps outside the input.", CONVOLUTIONS,
-     .steps.outside = input_offset},
+     "Pad with minus the offset, or skip the taps outside the input.", ALL(ref_op_convolves),
+     .faults.outside = input_offset},
     {"padding-on-the-wrong-side", "The port puts the odd position of uneven padding in front.",
-     "The front gets half of the padding, rounded down.", CONVOLUTIONS | POOLS,
-     .steps.front_padding = larger_half},
+     "The front gets half of the padding, rounded down.", ALL(ref_op_slides), .alter = larger_half},
     {"dilation-ignored", "The port reads neighbouring input positions whatever the dilation.",
-     "Tap i is i * dilation positions from the first.", CONVOLUTIONS, .steps.tap = undilated},
+     "Tap i is i * dilation positions from the first.", ALL(ref_op_convolves), .alter = undilated},
     {"filter-flipped", "The port turns the filter around, as a mathematical convolution does.",
-     "A layer correlates: the first tap reads the first position.", CONVOLUTIONS,
-     .steps.tap = flipped},
+     "A layer correlates: the first tap reads the first position.", ALL(ref_op_convolves),
+     .alter = flipped},
     {"strides-swapped", "The port takes the height's stride for the width's.", HEIGHT_FIRST,
-     CONVOLUTIONS, .steps.alter_window = swap_strides},
+     ALL(ref_op_convolves), .alter = swap_strides},
     {"dilations-swapped", "The port takes the height's dilation for the width's.", HEIGHT_FIRST,
-     CONVOLUTIONS, .steps.alter_window = swap_dilations},
+     ALL(ref_op_convolves), .alter = swap_dilations},
     {"one-stride-for-both", "The port uses the height's stride along the width too.", KEEP_BOTH,
-     CONVOLUTIONS, .steps.alter_window = use_one_stride},
+     ALL(ref_op_convolves), .alter = use_one_stride},
     {"one-dilation-for-both", "The port uses the height's dilation along the width too.", KEEP_BOTH,
-     CONVOLUTIONS, .steps.alter_window = use_one_dilation},
+     ALL(ref_op_convolves), .alter = use_one_dilation},
     {"depth-multiplier-order", "The port has output channel c read input channel c % channels.",
-     "It reads input channel c / depth_multiplier.", OP(DEPTHWISE_CONV2D),
-     .steps.source_channel = interleaved_source},
+     "It reads input channel c / depth_multiplier.", ONLY(QX_OP_DEPTHWISE_CONV2D),
+     .faults.source_channel = interleaved_source},
     {"pair-sums-saturate",
      "The port sums pairs of unsigned-by-signed products in 16 bits with saturation, as pmaddubsw "
      "does.",
-     WIDEN_FIRST, MATRICES, .steps.accumulate = pairs_of_unsigned_codes},
+     WIDEN_FIRST, ALL(ref_op_multiplies_matrices), .faults.accumulate = pairs_of_unsigned_codes},
     {"centred-pair-sums-saturate",
      "The port subtracts the zero point, and then sums pairs of products in 16 bits with "
      "saturation.",
-     WIDEN_FIRST, WEIGHTED, .steps.accumulate = pairs_of_centred_codes},
+     WIDEN_FIRST, ALL(qx_op_is_weighted), .faults.accumulate = pairs_of_centred_codes},
     {"16-bit-accumulator", "The port sums its products in 16 bits, which wrap.", WIDEN_FIRST,
-     WEIGHTED, .steps.accumulate = sum_in_16_bits},
+     ALL(qx_op_is_weighted), .faults.accumulate = sum_in_16_bits},
     {"16-bit-accumulator-with-bias",
-     "The port sums the bias and its products in 16 bits, which wrap.", WIDEN_FIRST, WEIGHTED,
-     FIXED_POINT, .steps.scale_sum = total_in_16_bits},
+     "The port sums the bias and its products in 16 bits, which wrap.", WIDEN_FIRST,
+     ALL(qx_op_is_weighted), FIXED_POINT, .faults.scale_sum = total_in_16_bits},
     {"depth-tail-dropped", "The port leaves the last n mod 4 products out of each sum.",
-     "Finish the products that don't fill an unrolled step.", MATRICES,
-     .steps.accumulate = sum_without_tail},
+     "Finish the products that don't fill an unrolled step.", ALL(ref_op_multiplies_matrices),
+     .faults.accumulate = sum_without_tail},
     {"weights-clipped-to-127", "The port takes a weight of -128 for -127.",
-     "Check for -128 when packing, and use a path that can hold it.", WEIGHTED,
+     "Check for -128 when packing, and use a path that can hold it.", ALL(qx_op_is_weighted),
      .misread = clip_weights},
-    {"bias-dropped", "The port ignores the bias.", BIAS_FIRST, WEIGHTED, .misread = drop_bias},
-    {"bias-added-late", "The port adds the bias after rescaling.", BIAS_FIRST, WEIGHTED,
-     FIXED_POINT, .steps.scale_sum = bias_after_rescale},
+    {"bias-dropped", "The port ignores the bias.", BIAS_FIRST, ALL(qx_op_is_weighted),
+     .misread = drop_bias},
+    {"bias-added-late", "The port adds the bias after rescaling.", BIAS_FIRST,
+     ALL(qx_op_is_weighted), FIXED_POINT, .faults.scale_sum = bias_after_rescale},
     {"bias-rescaled-apart",
      "The port rescales the bias and the sum of products separately, and so rounds both.",
-     BIAS_FIRST, WEIGHTED, FIXED_POINT, .steps.scale_sum = bias_rescaled_apart},
+     BIAS_FIRST, ALL(qx_op_is_weighted), FIXED_POINT, .faults.scale_sum = bias_rescaled_apart},
     {"first-multiplier-for-all", "The port uses channel 0's multiplier and shift in every channel.",
-     "Index both by output channel.", WEIGHTED, .steps.alter_params = repeat_first_multiplier},
+     "Index both by output channel.", ALL(qx_op_is_weighted), .alter = repeat_first_multiplier},
     {"first-image-for-all", "The port never moves its input pointer to the next image of a batch.",
-     "Advance the input by one image for each.", WEIGHTED | POOLS, .misread = stay_on_first_image},
+     "Advance the input by one image for each.", ALL_AND(ref_op_slides, QX_OP_FULLY_CONNECTED),
+     .misread = stay_on_first_image},
     {"input-offset-dropped", "The port ignores a layer's input zero point.", ADD_THE_OFFSET,
-     FINISHING | OP(LOGISTIC) | OP(TANH), .steps.alter_params = drop_input_offset},
+     ALL(ref_op_has_input_offset), .alter = drop_input_offset},
     {"input-offset-negated", "The port adds a layer's input zero point where it must subtract it.",
-     ADD_THE_OFFSET, WEIGHTED | BINARY | OP(MEAN), .steps.alter_params = negate_input_offset},
+     ADD_THE_OFFSET, ALL(ref_op_finishes), .alter = negate_input_offset},
     {"filter-offset-dropped", "The port ignores the zero point of u8 weights.", ADD_THE_OFFSET,
-     WEIGHTED, .steps.alter_params = drop_filter_offset},
+     ALL(qx_op_is_weighted), .alter = drop_filter_offset},
     {"output-offset-dropped", "The port ignores a layer's output zero point.",
-     "Add it after rescaling and before clamping.", FINISHING,
-     .steps.alter_params = drop_output_offset},
+     "Add it after rescaling and before clamping.", ALL(ref_op_finishes),
+     .alter = drop_output_offset},
     {"activation-ignored", "The port clamps to the type's range, not to the fused activation's.",
-     "Clamp to activation_min and activation_max.", WEIGHTED | BINARY | POOLS,
+     "Clamp to activation_min and activation_max.", ALL(ref_op_fuses_activation),
      .misread = drop_activation},
     {"operand-multipliers-swapped", "The port rescales each operand with the other's multiplier.",
-     "Keep each pair with its operand, also when swapping them to broadcast.", OP(ADD) | OP(SUB),
-     .steps.alter_params = swap_operand_pairs},
+     "Keep each pair with its operand, also when swapping them to broadcast.",
+     ONLY(QX_OP_ADD, QX_OP_SUB), .alter = swap_operand_pairs},
     {"pooling-counts-padding", "The port divides an average by the whole window, padding included.",
-     "Divide by the number of taps inside the input.", OP(AVERAGE_POOL2D),
-     .steps.pool_size = whole_window},
+     "Divide by the number of taps inside the input.", ONLY(QX_OP_AVERAGE_POOL2D),
+     .faults.element = whole_window},
     {"average-truncates", "The port truncates a pool's average, as integer division does.",
-     "Add half the count, with the sum's sign, before dividing.", OP(AVERAGE_POOL2D),
+     "Add half the count, with the sum's sign, before dividing.", ONLY(QX_OP_AVERAGE_POOL2D),
      .steps.round = trunc},
     {"average-ties-up", "The port rounds a pool's negative ties up.",
-     "Add half the count, with the sum's sign, before dividing.", OP(AVERAGE_POOL2D),
+     "Add half the count, with the sum's sign, before dividing.", ONLY(QX_OP_AVERAGE_POOL2D),
      .steps.round = ref_up},
     {"beta-ignored", "The port computes softmax as if beta were 1.",
-     "Multiply the input's scale by beta.", OP(SOFTMAX), .misread = drop_beta},
+     "Multiply the input's scale by beta.", ONLY(QX_OP_SOFTMAX), .misread = drop_beta},
     {"real-arithmetic",
      "The port computes the layer in real numbers and rounds once, which is more accurate than the "
      "runtime, but not the same.",
-     "Follow the profile's fixed-point steps.", FINISHING | OP(SOFTMAX) | OP(LOGISTIC) | OP(TANH),
-     FIXED_POINT, .misread = use_real_numbers},
+     "Follow the profile's fixed-point steps.",
+     ALL_AND(ref_op_finishes, QX_OP_SOFTMAX, QX_OP_LOGISTIC, QX_OP_TANH), FIXED_POINT,
+     .misread = use_real_numbers},
 };
 
 const ref_group ref_layer_mistakes = {"layers", mistakes, QX_COUNT_OF(mistakes)};

@@ -136,35 +136,35 @@ static int32_t in_f32(int32_t accumulator, ref_pair pair)
     return (int32_t)fmax(INT32_MIN, fmin(rounded, INT32_MAX));
 }
 
-static ref_pair fix_rightly(double real)
+static ref_pair right_pair(double real)
 {
-    return ref_steps_of(QX_PROFILE_TFLM)->fix(real);
+    return ref_steps_of(QX_PROFILE_TFLM)->quantize_multiplier(real);
 }
 
 static ref_pair carry_missed(double real)
 {
     int shift = 0;
     const bool carries = ref_away(ldexp(frexp(real, &shift), 31)) == 0x1p31;
-    return carries && shift >= -31 ? (ref_pair){INT32_MIN, shift} : fix_rightly(real);
+    return carries && shift >= -31 ? (ref_pair){INT32_MIN, shift} : right_pair(real);
 }
 
 static ref_pair fraction_truncated(double real)
 {
     int shift = 0;
     const double fraction = frexp(real, &shift);
-    return fix_rightly(ldexp(trunc(ldexp(fraction, 31)), shift - 31));
+    return right_pair(ldexp(trunc(ldexp(fraction, 31)), shift - 31));
 }
 
 static ref_pair tiny_kept(double real)
 {
     int shift = 0;
-    const ref_pair pair = fix_rightly(frexp(real, &shift));
+    const ref_pair pair = right_pair(frexp(real, &shift));
     return (ref_pair){pair.multiplier, pair.shift + shift};
 }
 
 static ref_pair shift_negated(double real)
 {
-    const ref_pair pair = fix_rightly(real);
+    const ref_pair pair = right_pair(real);
     return (ref_pair){pair.multiplier, -pair.shift};
 }
 
@@ -189,8 +189,14 @@ static void forget_bias(ref_misreading *copy)
     copy->inputs[2].type = QX_ABSENT;
 }
 
-#define FIXING (OP(QUANTIZE_MULTIPLIER) | OP(CONV_PARAMS))
-#define BOUNDED (OP(ACTIVATION_RANGE) | OP(CONV_PARAMS) | WEIGHTED | BINARY | POOLS)
+// Those of sub are f32 already.
+static bool rescales_by_f64_ratios(qx_op op)
+{
+    return ref_op_rescales(op) && op != QX_OP_SUB;
+}
+
+#define RESCALING ALL_AND(ref_op_rescales, QX_OP_RESCALE, QX_OP_REQUANTIZE)
+#define DERIVING QX_OP_QUANTIZE_MULTIPLIER, QX_OP_CONV_PARAMS
 #define SHIFT_AWAY                                                                                 \
     "Round the last shift's ties away from zero: add half, less 1 for a negative value, then "     \
     "shift."
@@ -236,8 +242,8 @@ static const ref_mistake mistakes[] = {
      "A positive shift is left; only the legacy u8 pair has it the other way.", RESCALING, IN(TFLM),
      .steps.rescale = shift_reversed},
     {"shift-sign-derived-reversed", "The port gives a multiplier's shift with the opposite sign.",
-     "The shift is frexp()'s exponent: negative for a multiplier below one half.", FIXING, IN(TFLM),
-     .steps.fix = shift_negated},
+     "The shift is frexp()'s exponent: negative for a multiplier below one half.", ONLY(DERIVING),
+     IN(TFLM), .steps.quantize_multiplier = shift_negated},
     {"left-shift-ignored",
      "The port takes every multiplier for less than one, and ignores a positive shift.", LEFT_FIRST,
      RESCALING, IN(TFLM), .steps.rescale = never_left},
@@ -248,43 +254,49 @@ static const ref_mistake mistakes[] = {
      RESCALING, IN(TFLM), .project_rule = true, .steps.rescale = left_wrapping},
     {"i64-full-multiplier",
      "The port multiplies 64-bit accumulators by all 31 bits of the multiplier.",
-     "Round the multiplier to 15 bits first, and cap it at 32767.", OP(RESCALE) | WEIGHTED,
-     FIXED_POINT, .steps.rescale_wide = wide_with_all_bits},
+     "Round the multiplier to 15 bits first, and cap it at 32767.",
+     ALL_AND(qx_op_is_weighted, QX_OP_RESCALE), FIXED_POINT,
+     .steps.rescale_wide = wide_with_all_bits},
     {"float-requantization",
      "The port scales accumulators in f32 and rounds ties to even, as XNNPACK does.",
      "Use the fixed-point multiplier and shift, or test against profile xnnpack.", RESCALING,
      FIXED_POINT, .steps.rescale = in_f32},
     {"carry-missed", "The port lets a fraction that rounds up to 2^31 overflow to -2^31.",
-     "Where the rounded fraction is 2^31, halve it and add 1 to the shift.", FIXING, IN(TFLM),
-     .steps.fix = carry_missed},
+     "Where the rounded fraction is 2^31, halve it and add 1 to the shift.", ONLY(DERIVING),
+     IN(TFLM), .steps.quantize_multiplier = carry_missed},
     {"multiplier-truncated", "The port truncates a multiplier's fraction to 31 bits.",
-     "Round it, with ties away from zero.", FIXING, IN(TFLM), .steps.fix = fraction_truncated},
+     "Round it, with ties away from zero.", ONLY(DERIVING), IN(TFLM),
+     .steps.quantize_multiplier = fraction_truncated},
     {"tiny-multiplier-kept",
      "The port gives a tiny multiplier a shift below -31, which no kernel can apply.",
-     "Below a shift of -31, give multiplier 0 and shift 0.", FIXING, IN(TFLM),
-     .steps.fix = tiny_kept},
+     "Below a shift of -31, give multiplier 0 and shift 0.", ONLY(DERIVING), IN(TFLM),
+     .steps.quantize_multiplier = tiny_kept},
     {"product-in-f32", "The port rounds the product of two scales to f32 where it must be exact.",
-     "Widen both scales to double before multiplying them.", OP(CONV_PARAMS) | WEIGHTED | OP(MUL),
-     FIXED_POINT, .steps.ratio = f32_product},
+     "Widen both scales to double before multiplying them.",
+     ALL_AND(qx_op_is_weighted, QX_OP_CONV_PARAMS, QX_OP_MUL), FIXED_POINT,
+     .steps.ratio = f32_product},
     {"multiplier-in-f32",
      "The port derives real multipliers wholly in f32, which keeps 24 of their 31 bits.",
      "Divide the scales in double.",
-     OP(CONV_PARAMS) | OP(CONV_MULTIPLIER) | (RESCALING & ~OP(RESCALE) & ~OP(SUB)), FIXED_POINT,
-     .steps = {.ratio = f32_throughout, .legacy_ratio = f32_throughout}},
+     ALL_AND(rescales_by_f64_ratios, QX_OP_CONV_PARAMS, QX_OP_CONV_MULTIPLIER, QX_OP_REQUANTIZE),
+     FIXED_POINT, .steps = {.ratio = f32_throughout, .legacy_ratio = f32_throughout}},
     {"product-in-double",
      "The port keeps the product of two per-tensor scales exact, where this profile rounds it to "
      "f32.",
-     "Multiply the two scales in f32, and only then widen.", OP(CONV_MULTIPLIER) | WEIGHTED,
-     FIXED_POINT, .steps.legacy_ratio = exact_product},
+     "Multiply the two scales in f32, and only then widen.",
+     ALL_AND(qx_op_is_weighted, QX_OP_CONV_MULTIPLIER), FIXED_POINT,
+     .steps.legacy_ratio = exact_product},
     {"activation-bounds-truncated",
      "The port truncates an activation's bounds when it quantizes them.",
-     "Round them, with ties away from zero.", BOUNDED, FIXED_POINT, .steps.round_bound = trunc},
+     "Round them, with ties away from zero.", ALL(ref_op_has_activation), FIXED_POINT,
+     .steps.round_bound = trunc},
     {"activation-bounds-to-even", "The port rounds an activation's bounds with ties to even.",
-     "Round them with ties away from zero.", BOUNDED, FIXED_POINT, .steps.round_bound = ref_even},
+     "Round them with ties away from zero.", ALL(ref_op_has_activation), FIXED_POINT,
+     .steps.round_bound = ref_even},
     {"bias-scale-unchecked",
      "The port accepts a bias whose scale isn't the input's times the filter's.",
      "Refuse one that is off by more than 0.02 of the output's scale.",
-     OP(CONV_MULTIPLIER) | OP(CONV_PARAMS), .project_rule = true, .misread = forget_bias},
+     ONLY(QX_OP_CONV_MULTIPLIER, QX_OP_CONV_PARAMS), .project_rule = true, .misread = forget_bias},
 };
 
 const ref_group ref_parameter_mistakes = {"parameters", mistakes, QX_COUNT_OF(mistakes)};

@@ -66,14 +66,14 @@ static int32_t steps_of(const gen_builder *b, const int32_t distances[2], qx_pro
     if (b->call.op == QX_OP_MUL) {
         const double product = scales[0] * scales[1];
         const double real = in_f32 ? ref_fl32(ref_fl32(product) / output) : product / output;
-        return steps->rescale(distances[0] * distances[1], steps->fix(real));
+        return steps->rescale(distances[0] * distances[1], steps->quantize_multiplier(real));
     }
     const int32_t unit = b->outputs->type == QX_I8 ? 1 << 20 : 1 << 15;
     const double common = 2 * fmax(scales[0], scales[1]);
     const double reals[] = {scales[0] / common, scales[1] / common, common / (unit * output)};
     ref_pair pairs[3];
     for (size_t i = 0; i < 3; i++) {
-        pairs[i] = steps->fix(in_f32 ? ref_fl32(reals[i]) : reals[i]);
+        pairs[i] = steps->quantize_multiplier(in_f32 ? ref_fl32(reals[i]) : reals[i]);
     }
     const int32_t first = steps->rescale(distances[0] * unit, pairs[0]);
     const int32_t second = steps->rescale(distances[1] * unit, pairs[1]);

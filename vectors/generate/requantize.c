@@ -65,7 +65,7 @@ static void fill_near_ties(gen_builder *b)
     const qx_tensor *from = b->inputs;
     const qx_tensor *to = b->outputs;
     const double ratio = (double)gen_scales(from)[0] / gen_scales(to)[0];
-    const ref_pair pair = ref_steps_of(QX_PROFILE_TFLM)->fix(ratio);
+    const ref_pair pair = ref_steps_of(QX_PROFILE_TFLM)->quantize_multiplier(ratio);
     const ref_range safe = gen_safe_accumulators(QX_I32, pair.shift < 0 ? 1 : pair.shift + 1);
     const int32_t zero = qx_zero_point_of(from, 0);
     const ref_range all = {

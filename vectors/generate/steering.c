@@ -62,7 +62,7 @@ static scaling rival_scaling(const gen_builder *b, const scaling *own, size_t c,
     } else {
         rival.real = own_rounds ? exact : rounded;
     }
-    rival.pair = ref_steps_of(QX_PROFILE_TFLM)->fix(rival.real);
+    rival.pair = ref_steps_of(QX_PROFILE_TFLM)->quantize_multiplier(rival.real);
     return rival;
 }
 

@@ -26,7 +26,7 @@ Test(explanations, every_catalogued_mistake_is_named)
         arena memory = {0};
         const char *options = mistake->project_rule ? "--strict" : "";
         for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-            options = (mistake->ops >> op & 1) != 0
+            options = ref_mistake_concerns(mistake, op)
                           ? arena_print(&memory, "%s --op %s", options, qx_op_name(op))
                           : options;
         }

@@ -184,18 +184,6 @@ Test(moves, codes_go_where_the_attributes_say)
         5, 3, 4, 6);
 }
 
-// A step that isn't the profile's own keeps the reference away from OpenBLAS.
-static int64_t sum_in_integers(const double *values, int32_t offset, const double *weights,
-                               size_t count)
-{
-    (void)offset;
-    int64_t sum = 0;
-    while (count-- > 0) {
-        sum += (int64_t)values[count] * (int64_t)weights[count];
-    }
-    return sum;
-}
-
 static bool check_plain_loops(void *user, const vector_case *vector)
 {
     if (vector->error != QX_OK) {
@@ -208,9 +196,7 @@ static bool check_plain_loops(void *user, const vector_case *vector)
     output.data = arena_take(&memory, bytes, 1);
     qx_call again = vector->call;
     again.outputs = &output;
-    ref_steps steps = *ref_steps_of(again.profile);
-    steps.accumulate = sum_in_integers;
-    cr_assert_eq(ref_compute(&again, &(ref_run){.steps = &steps}), QX_OK);
+    cr_assert_eq(ref_compute(&again, &(ref_run){.plain_loops = true}), QX_OK);
     cr_expect_eq(memcmp(output.data, vector->call.outputs->data, bytes), 0, "%s", vector->id);
     ++*(size_t *)user;
     arena_clear(&memory);
@@ -224,4 +210,44 @@ Test(reference, the_matrix_product_equals_plain_loops)
                                  .ops = 1U << QX_OP_FULLY_CONNECTED | 1U << QX_OP_CONV2D};
     gen_cases(&request, check_plain_loops, &compared);
     cr_expect_gt(compared, 300);
+}
+
+static bool check_in_place(void *user, const vector_case *vector)
+{
+    const qx_call *given = &vector->call;
+    if (vector->error != QX_OK || !qx_op_reads_data(given->op, 0)) {
+        return true;
+    }
+    arena memory = {0};
+    qx_tensor *inputs = arena_take(&memory, given->input_count, sizeof *inputs);
+    qx_tensor *outputs = arena_take(&memory, given->output_count, sizeof *outputs);
+    memcpy(inputs, given->inputs, given->input_count * sizeof *inputs);
+    const size_t read = qx_bytes_of(inputs->type, qx_elements_of(inputs));
+    for (size_t k = 0; k < given->output_count; k++) {
+        outputs[k] = given->outputs[k];
+        outputs[k].data = arena_take(&memory, read + qx_elements_of(&outputs[k]) + 1, 8);
+    }
+    if (read != 0) {
+        inputs->data = memcpy(outputs[given->output_count - 1].data, inputs->data, read);
+    }
+    qx_call again = *given;
+    again.inputs = inputs;
+    again.outputs = outputs;
+    cr_assert_eq(ref_compute(&again, &(ref_run){0}), QX_OK, "%s", vector->id);
+    for (size_t k = 0; k < given->output_count; k++) {
+        const size_t bytes = qx_bytes_of(outputs[k].type, qx_elements_of(&outputs[k]));
+        cr_expect(bytes == 0 || memcmp(outputs[k].data, given->outputs[k].data, bytes) == 0, "%s",
+                  vector->id);
+    }
+    ++*(size_t *)user;
+    arena_clear(&memory);
+    return true;
+}
+
+Test(reference, an_output_may_have_the_memory_of_an_input)
+{
+    size_t compared = 0;
+    gen_cases(&(gen_request){.suite = GEN_SMOKE, .seed = GEN_DEFAULT_SEED}, check_in_place,
+              &compared);
+    cr_expect_gt(compared, 100);
 }

@@ -12,19 +12,51 @@ typedef enum ref_symptom {
     REF_WRITES_PAST_END,
 } ref_symptom;
 
+struct evaluation;
 struct ref_misreading;
+
+// The operations in which a mistake can be made: those with a trait, and those in a list.
+typedef struct ref_scope {
+    bool (*trait)(qx_op op); // may be NULL
+    const qx_op *ops;
+    size_t count;
+} ref_scope;
+
+// What the definition does in one way only. A mistake that sets any of these is computed by the
+// loops in mistakes/kernels.c; those that are NULL stay right.
+typedef struct ref_faults {
+    // A conversion's channel for an element, and its scale and zero point for a channel.
+    size_t (*channel)(const qx_layout *layout, size_t element);
+    double (*scale)(const qx_tensor *codes, size_t channel);
+    int32_t (*zero_point)(const qx_tensor *codes, size_t channel);
+    // In place of rounding, adding the zero point and clamping.
+    int64_t (*encode)(const ref_steps *steps, double quotient, int32_t zero_point, ref_range range);
+    // The code that a convolution reads outside its input.
+    int32_t (*outside)(int32_t zero_point);
+    // The input channel that a depthwise output channel reads.
+    size_t (*source_channel)(size_t channel, size_t input_channels, size_t channels);
+    // The sum of the products of two rows of integers; the values have had `offset` added.
+    int64_t (*accumulate)(const double *values, int32_t offset, const double *weights,
+                          size_t count);
+    // In place of adding the bias to a 32-bit sum of products and rescaling that.
+    int64_t (*scale_sum)(const ref_steps *steps, int32_t products, int32_t bias, ref_pair pair);
+    // In place of the definition's whole element.
+    int64_t (*element)(const struct evaluation *e, size_t i);
+} ref_faults;
 
 typedef struct ref_mistake {
     const char *name;
     const char *cause; // one sentence about "the port"
     const char *fix;   // one sentence
-    uint64_t ops;      // bit 1 << op of each operation in which it can be made
-    uint32_t profiles; // the same for profiles; 0 for all
+    ref_scope scope;
+    uint32_t profiles; // QX_BIT of each profile; 0 for all
     bool project_rule; // it shows only in cases that rest on a rule of this project
     ref_symptom symptom;
 
-    ref_steps steps;                              // those that aren't NULL replace the profile's
+    ref_steps steps; // those that aren't NULL replace the method's
+    ref_faults faults;
     void (*misread)(struct ref_misreading *copy); // changes a copy of the call first
+    void (*alter)(struct evaluation *e);          // changes the params or the window, once derived
     void (*miswrite)(const qx_call *call);        // changes the outputs afterwards
     bool (*where)(const qx_call *call, size_t element); // the first output's elements that go wrong
 } ref_mistake;
@@ -42,6 +74,9 @@ static inline bool ref_mistake_is_about_buffers(const ref_mistake *mistake)
 {
     return mistake->symptom >= REF_DEPENDS_ON_ALIGNMENT;
 }
+
+// Whether the mistake can be made in this operation, in any profile.
+bool ref_mistake_concerns(const ref_mistake *mistake, qx_op op);
 
 // Whether the mistake can be made in this operation and profile.
 bool ref_mistake_applies(const ref_mistake *mistake, qx_op op, qx_profile profile);

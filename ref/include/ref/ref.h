@@ -22,17 +22,22 @@ typedef struct ref_trace {
 typedef struct ref_run {
     const ref_steps *steps; // in: NULL for the steps of the call's profile
     ref_trace *trace;       // in: NULL, or filled for trace->element
+    bool plain_loops;       // in: take no faster route than the definition's own
     const char *rule; // out: NULL, or the first rule of this project that the answer rests on,
                       // where the runtimes are undefined, abort or lack the case
 } ref_run;
 
-// Computes the call's outputs, or refuses it and writes none. It needs no call->memory.
+// Computes the call's outputs, or refuses it and writes none. It needs no call->memory, and
+// an output may have the memory of an input.
 qx_status ref_compute(const qx_call *call, ref_run *run);
 
 // The params of a call that has some: `lists` needs room for qx_param_list_words, so the call must
-// have passed qx_check_call. False if it has none or must be refused. `steps` may be NULL.
-bool ref_derive_params(const qx_call *call, const ref_steps *steps, qx_params *params,
-                       int32_t *lists);
+// have passed qx_check_call. False if it has none or must be refused.
+bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists);
+
+// A weighted layer's accumulator less its bias, for one element of the output, by the plain loops.
+// The call has params.
+int64_t ref_sum_of_products(const qx_call *call, size_t element);
 
 // The reference as a port, named "ref".
 extern const qx_port ref_port;

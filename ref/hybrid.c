@@ -1,7 +1,8 @@
 // The hybrid fully_connected: float rows, quantized on the fly, against i8 weights.
 #include <math.h>
 
-#include "layers.h"
+#include "activation.h"
+#include "weighted.h"
 
 static double largest_magnitude(const float *row, size_t depth)
 {
@@ -42,25 +43,19 @@ static double rounded_output(const evaluation *e, size_t element, const float *r
     return bias + ref_note(e, element, "product", ref_fl32(ref_fl32(accumulator) * scale));
 }
 
-qx_status ref_hybrid(const evaluation *e)
+int64_t ref_hybrid_element(const evaluation *e, size_t i)
 {
-    const qx_weighted_shape shape = qx_weighted_shape_of(e->call);
-    const float *biases = qx_bias_of(e->call) != NULL ? qx_bias_of(e->call)->data : NULL;
-    const size_t depth = shape.input_channels;
+    const size_t depth = e->input_channels;
+    const size_t c = i % e->channels;
+    const float *row = depth != 0 ? (const float *)e->in[0].data + i / e->channels * depth : NULL;
+    const double bias = qx_bias_of(e->call) != NULL ? ((const float *)e->in[2].data)[c] : 0;
+    const double value = ref_fl32(ref_is_exact(e) ? exact_output(e, row, depth, c, bias)
+                                                  : rounded_output(e, i, row, depth, c, bias));
+    // Processors disagree on the sign and payload of a NaN that they make.
+    ref_rule(e, isnan(value), "a hybrid layer's NaN is 0x7fc00000");
     double min = 0;
     double max = 0;
     ref_activation_ends(e, &min, &max);
-    for (size_t i = 0; i < shape.batch * shape.channels; i++) {
-        const float *row =
-            depth != 0 ? (const float *)e->in[0].data + i / shape.channels * depth : NULL;
-        const size_t c = i % shape.channels;
-        const double bias = biases != NULL ? biases[c] : 0;
-        const double value = ref_fl32(ref_is_exact(e) ? exact_output(e, row, depth, c, bias)
-                                                      : rounded_output(e, i, row, depth, c, bias));
-        // Processors disagree on the sign and payload of a NaN that they make.
-        ref_rule(e, isnan(value), "a hybrid layer's NaN is 0x7fc00000");
-        const float limited = (float)(value < min ? min : value > max ? max : value);
-        ref_store_code(&e->out[0], i, isnan(value) ? 0x7fc00000 : qx_bits_of_f32(limited));
-    }
-    return QX_OK;
+    const float limited = (float)(value < min ? min : value > max ? max : value);
+    return isnan(value) ? 0x7fc00000 : qx_bits_of_f32(limited);
 }

@@ -1,0 +1,27 @@
+// depthwise_conv2d: the sum over all taps (i, j) of one input channel, with w[0, i, j, c].
+#include "weighted.h"
+
+static int64_t products(const evaluation *e, size_t element)
+{
+    const ref_position at = ref_position_of(e, element);
+    const int32_t height = e->window.along[0].taps;
+    const int32_t width = e->window.along[1].taps;
+    const size_t depth_multiplier = e->channels / e->input_channels;
+    const size_t source = at.channel / depth_multiplier;
+    int64_t sum = 0;
+    for (int32_t i = 0; i < height; i++) {
+        for (int32_t j = 0; j < width; j++) {
+            size_t pixel = 0;
+            if (!ref_pixel_under(e, at, i, j, &pixel)) {
+                continue;
+            }
+            const size_t tap = (size_t)i * (size_t)width + (size_t)j;
+            sum += ref_centred(e, pixel * e->input_channels + source) *
+                   ref_weight(e, tap * e->channels + at.channel);
+        }
+    }
+    return sum;
+}
+
+const ref_definition ref_depthwise_conv2d_definition = {.prepare = ref_prepare_weighted,
+                                                        .products = products};

@@ -1,0 +1,46 @@
+// quantize_symmetric: each channel's scale from its largest finite magnitude, and then its codes.
+#include <math.h>
+
+#include "quantizing.h"
+
+static qx_status prepare(evaluation *e)
+{
+    const qx_tensor *codes = &e->out[0];
+    e->layout = qx_layout_of(codes, e->call->attrs->has_axis, e->call->attrs->axis);
+    // A u8 holds the i8 code's byte, which is what storing keeps.
+    const int64_t highest = qx_type_max(codes->type == QX_U8 ? QX_I8 : codes->type);
+    e->bounds = (ref_range){-highest, highest};
+    return QX_OK;
+}
+
+static void choose_scales(const evaluation *e, float *scales)
+{
+    const float *values = e->in[0].data;
+    for (size_t channel = 0; channel < e->layout.channels; channel++) {
+        scales[channel] = 0;
+    }
+    const size_t count = qx_elements_of(&e->in[0]);
+    for (size_t i = 0; i < count; i++) {
+        float *largest = &scales[ref_channel_of(&e->layout, i)];
+        if (isfinite(values[i])) {
+            *largest = fmaxf(*largest, fabsf(values[i]));
+        }
+    }
+    for (size_t channel = 0; channel < e->layout.channels; channel++) {
+        scales[channel] = ref_symmetric_scale(e, scales[channel]);
+    }
+}
+
+static qx_status compute(evaluation *e)
+{
+    float *scales = e->out[1].data;
+    choose_scales(e, scales);
+    const size_t count = qx_elements_of(&e->out[0]);
+    for (size_t i = 0; i < count; i++) {
+        const double scale = ref_note(e, i, "scale", scales[ref_channel_of(&e->layout, i)]);
+        ref_store_code(&e->out[0], i, ref_quantize(e, i, scale, 0));
+    }
+    return QX_OK;
+}
+
+const ref_definition ref_quantize_symmetric_definition = {.prepare = prepare, .compute = compute};

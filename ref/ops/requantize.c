@@ -1,0 +1,54 @@
+// requantize: y = clamp(rescale(x - zx, QM(sx / sy)) + zy).
+#include "layer.h"
+#include "runtimes.h"
+
+static double ratio_of(const evaluation *e)
+{
+    return e->steps->ratio(ref_scale_of(&e->in[0], 0), 1, ref_scale_of(&e->out[0], 0));
+}
+
+static qx_status prepare(evaluation *e)
+{
+    const qx_tensor *from = &e->in[0];
+    const qx_tensor *to = &e->out[0];
+    QX_TRY(ref_check_encoding(e, from, "input"));
+    QX_TRY(ref_check_encoding(e, to, "output"));
+    const double ratio = ratio_of(e);
+    if (ref_scales_in_f32(e) && (ref_fl32(ratio) < 0x1p-8 || ref_fl32(ratio) > 0x1p7)) {
+        return ref_refuse(e, QX_ERROR_SCALE, "input",
+                          "has a scale outside 2^-8..2^7 times the output's");
+    }
+    ref_rule(e, !ref_runtime_requantizes(from->type, to->type), "every pair of types requantizes");
+    e->params.input_offset = -qx_zero_point_of(from, 0);
+    e->params.output_offset = qx_zero_point_of(to, 0);
+    e->bounds = ref_range_of(to->type, false);
+    if (!ref_is_exact(e) && !ref_scales_in_f32(e)) {
+        ref_set_pair(e, ratio, &e->params.output_multiplier, &e->params.output_shift);
+    }
+    return QX_OK;
+}
+
+// An input step count in output steps, rounded.
+static double convert_steps(const evaluation *e, size_t i, double steps)
+{
+    if (ref_is_exact(e)) {
+        return ref_away(ref_note(e, i, "product", steps * ratio_of(e)));
+    }
+    if (ref_scales_in_f32(e)) {
+        const double multiplier =
+            ref_note(e, i, "multiplier", ref_even(256 * ref_fl32(ratio_of(e))));
+        return ref_up(ref_note(e, i, "product", steps * multiplier / 256));
+    }
+    return ref_rescale(e, i, (int32_t)steps, ref_output_pair(e));
+}
+
+static int64_t element(const evaluation *e, size_t i)
+{
+    const double steps = ref_note(e, i, "minus zero point", ref_centred(e, i));
+    const double code =
+        ref_note(e, i, "rescaled", convert_steps(e, i, steps)) + e->params.output_offset;
+    ref_rule(e, code < INT32_MIN || code > INT32_MAX, "adding the zero point never wraps");
+    return e->steps->clamp(ref_note(e, i, "plus zero point", code), e->bounds);
+}
+
+const ref_definition ref_requantize_definition = {.prepare = prepare, .element = element};

@@ -1,0 +1,45 @@
+// What fully_connected, conv2d and depthwise_conv2d share: all but their sums of products.
+#ifndef REF_WEIGHTED_H
+#define REF_WEIGHTED_H
+
+#include "window.h"
+
+// Sets the window, the channels and the accumulator's width.
+void ref_measure_weighted(evaluation *e);
+
+qx_status ref_prepare_weighted(evaluation *e);
+
+// w - zw, for an element of the filter.
+static inline int64_t ref_weight(const evaluation *e, size_t element)
+{
+    return ref_code(&e->in[1], element) + e->params.filter_offset;
+}
+
+// The definition's sum. A filter with no channels may have any number of taps, so they aren't
+// walked.
+static inline int64_t ref_products(const evaluation *e, size_t i)
+{
+    return e->input_channels != 0 ? e->definition->products(e, i) : 0;
+}
+
+int64_t ref_bias(const evaluation *e, size_t i);
+
+// The accumulator of element i, which is its products plus its bias, in output steps.
+double ref_weighted_rescaled(const evaluation *e, size_t i, int64_t products);
+
+// Element i of the output, from its sum of products.
+typedef int64_t ref_sum_to_code(const evaluation *e, size_t i, int64_t products);
+int64_t ref_weighted_code(const evaluation *e, size_t i, int64_t products);
+
+// The driver: sums the products of every element, and stores its code.
+qx_status ref_sum_each(const evaluation *e, ref_sum_to_code *code);
+
+static inline bool ref_is_hybrid(const evaluation *e)
+{
+    return e->in[0].type == QX_F32;
+}
+
+// The bits of an element of the hybrid fully_connected.
+int64_t ref_hybrid_element(const evaluation *e, size_t i);
+
+#endif

@@ -1,0 +1,88 @@
+// The params of fully_connected, conv2d and depthwise_conv2d.
+#include <math.h>
+
+#include "weighted.h"
+
+static qx_status check_filter(const evaluation *e)
+{
+    const qx_tensor *filter = &e->in[1];
+    QX_TRY(ref_check_encoding(e, filter, "filter"));
+    for (size_t c = 0; filter->type != QX_U8 && c < filter->quantization.count; c++) {
+        if (qx_zero_point_of(filter, c) != 0) {
+            return ref_refuse(e, QX_ERROR_ZERO_POINT, "filter",
+                              "is signed, so its zero points must be 0");
+        }
+    }
+    return QX_OK;
+}
+
+static qx_status derive_f32_multipliers(evaluation *e)
+{
+    const qx_tensor *filter = &e->in[1];
+    for (size_t c = 0; c < e->channels; c++) {
+        const double product = ref_fl32(ref_scale_of(&e->in[0], 0) * ref_channel_scale(filter, c));
+        const double multiplier = ref_fl32(product / ref_scale_of(&e->out[0], 0));
+        if (isinf(multiplier)) {
+            return ref_refuse(e, QX_ERROR_SCALE, "filter",
+                              "has a scale that makes the multiplier overflow");
+        }
+        ref_rule(e, multiplier >= 256 || multiplier < 0x1p-32,
+                 "every finite f32 multiplier is valid");
+        e->lists[c] = (int32_t)qx_bits_of_f32((float)multiplier);
+    }
+    e->params.f32_multipliers = e->lists;
+    return QX_OK;
+}
+
+static qx_status derive_pairs(evaluation *e)
+{
+    const bool per_tensor = qx_has_per_tensor_multiplier(e->call);
+    if (per_tensor) {
+        QX_TRY(
+            ref_check_per_tensor_scales(e, &e->in[0], &e->in[1], qx_bias_of(e->call), &e->out[0]));
+    }
+    // A derivation in double keeps conv_multiplier's refusals, but not its f32 product.
+    const bool f32_product = per_tensor && !ref_derives_in_double(e);
+    int32_t *shifts = e->lists + e->channels;
+    for (size_t c = 0; c < e->channels; c++) {
+        const ref_pair pair = e->steps->quantize_multiplier(
+            f32_product ? ref_per_tensor_multiplier(e, &e->in[0], &e->in[1], &e->out[0])
+                        : ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c));
+        if (e->wide && pair.shift > 7) {
+            return ref_refuse(e, QX_ERROR_SCALE, "filter",
+                              "has a scale that makes the multiplier 128 or more, too large for "
+                              "64-bit accumulators");
+        }
+        e->lists[c] = pair.multiplier;
+        shifts[c] = pair.shift;
+    }
+    e->params.multipliers = e->lists;
+    e->params.shifts = shifts;
+    return QX_OK;
+}
+
+void ref_measure_weighted(evaluation *e)
+{
+    const qx_weighted_shape shape = qx_weighted_shape_of(e->call);
+    e->window = shape.window;
+    e->input_channels = shape.input_channels;
+    e->channels = shape.channels;
+    e->wide = shape.wide;
+}
+
+qx_status ref_prepare_weighted(evaluation *e)
+{
+    QX_TRY(check_filter(e));
+    ref_measure_weighted(e);
+    if (ref_is_hybrid(e)) {
+        return QX_OK;
+    }
+    QX_TRY(ref_begin_params(e, 1));
+    ref_set_front_padding(e);
+    e->params.filter_offset = e->in[1].type == QX_U8 ? -qx_zero_point_of(&e->in[1], 0) : 0;
+    if (e->out[0].type == QX_I32 || ref_is_exact(e)) {
+        return QX_OK;
+    }
+    e->params.channels = e->channels;
+    return ref_scales_in_f32(e) ? derive_f32_multipliers(e) : derive_pairs(e);
+}
