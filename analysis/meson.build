@@ -1,5 +1,5 @@
 # What is done with models and tensors. It returns errors and data, and never exits or prints.
-analysis_uses = [explain_dep]
+analysis_uses = [explain_dep, graph_dep]
 
 analysis_library = static_library(
   'qexact-analysis',

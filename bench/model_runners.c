@@ -6,6 +6,7 @@
 #include "buffers.h"
 #include "core/checks.h"
 #include "core/operations.h"
+#include "graph/nodes.h"
 #include "model_cases.h"
 #include "ref/ref.h"
 
@@ -52,7 +53,8 @@ static qx_status run_reference(void *user, const qx_call *call)
         qx_call layer;
         qx_attrs attrs;
         qx_tensor tensors[QX_MAX_INPUTS + QX_MAX_OUTPUTS];
-        QX_TRY(qx_node_call(&self->graph, i, &layer, &attrs, tensors, QX_COUNT_OF(tensors), NULL));
+        QX_TRY(
+            qx_call_of_node(&self->graph, i, &layer, &attrs, tensors, QX_COUNT_OF(tensors), NULL));
         QX_TRY(ref_compute(&layer, &(ref_run){0}));
     }
     return QX_OK;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "../lib/x86/tuning.h"
+#include "../lib/kernels/x86/tuning.h"
 #include "buffers.h"
 #include "core/names.h"
 #include "recipes.h"

@@ -1,7 +1,7 @@
 // Picks a back end, and keeps the caller's thread pool.
 #include <qexact/context.h>
 
-#include "backend.h"
+#include "kernels/dispatch.h"
 
 #ifdef QX_ONE_BACKEND
 static const qx_backend named_backend = {.name = QX_BOUND_NAME};

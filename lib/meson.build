@@ -2,60 +2,66 @@ public_includes = include_directories('include')
 
 subdir('core')
 
+graph_includes = include_directories('graph/include')
+library_includes = [core_includes, graph_includes, include_directories('.')]
+
 library_sources = files(
-  'call/conversions.c',
-  'call/layers.c',
-  'call/parameters.c',
-  'call/run.c',
+  'call.c',
   'context.c',
-  'convert/channels.c',
-  'convert/dequantize.c',
-  'convert/quantize.c',
-  'convert/requantize.c',
-  'convert/symmetric.c',
-  'convert/widen.c',
-  'encoding.c',
-  'fixed_point.c',
-  'layers/binary.c',
-  'layers/check_params.c',
-  'layers/depthwise.c',
-  'layers/concatenation.c',
-  'layers/curve.c',
-  'layers/derive.c',
-  'layers/exponential.c',
-  'layers/frame.c',
-  'layers/prepare.c',
-  'layers/fully_connected.c',
-  'layers/hybrid.c',
-  'layers/matrix.c',
-  'layers/matrix_packed.c',
-  'layers/matrix_slab.c',
-  'layers/mean.c',
-  'layers/pad.c',
-  'layers/pool.c',
-  'layers/requantize.c',
-  'layers/softmax.c',
-  'layers/transpose.c',
-  'layers/walk.c',
+  'version.c',
+  'drivers/binary.c',
+  'drivers/channels.c',
+  'drivers/check_params.c',
+  'drivers/curve.c',
+  'drivers/derive.c',
+  'drivers/encoding.c',
+  'drivers/exponential.c',
+  'drivers/hybrid.c',
+  'drivers/join.c',
+  'drivers/matrix.c',
+  'drivers/matrix_packed.c',
+  'drivers/multipliers.c',
+  'drivers/pool.c',
+  'drivers/prepared_layer.c',
+  'drivers/reduce.c',
+  'drivers/scaled_layer.c',
+  'drivers/sum_params.c',
+  'drivers/typed_layer.c',
+  'drivers/unary.c',
+  'drivers/weighted.c',
+  'drivers/weighted_params.c',
+  'drivers/widen.c',
+  'graph/flatbuffer.c',
+  'graph/mapping.c',
+  'graph/node_call.c',
+  'graph/node_name.c',
+  'graph/tflite.c',
+  'graph/tflite_metadata.c',
+  'graph/tflite_operator.c',
+  'graph/tflite_tensor.c',
+  'graph/view.c',
+  'kernels/finish.c',
+  'kernels/matrix.c',
+  'kernels/matrix_slab.c',
+  'kernels/parallel.c',
+  'kernels/walk.c',
+  'kernels/scalar/binary.c',
+  'kernels/scalar/depthwise.c',
+  'kernels/scalar/dequantize.c',
+  'kernels/scalar/flip.c',
+  'kernels/scalar/hybrid.c',
+  'kernels/scalar/look_up.c',
+  'kernels/scalar/matrix.c',
+  'kernels/scalar/patches.c',
+  'kernels/scalar/quantize.c',
+  'kernels/scalar/requantize.c',
   'model/arena.c',
   'model/model.c',
   'model/step.c',
-  'parallel.c',
-  'params/activation.c',
-  'params/choose_scale.c',
-  'params/conv.c',
-  'scalar/depthwise.c',
-  'scalar/binary.c',
-  'scalar/dequantize.c',
-  'scalar/flip.c',
-  'scalar/hybrid.c',
-  'scalar/look_up.c',
-  'scalar/matrix.c',
-  'scalar/patches.c',
-  'scalar/quantize.c',
-  'scalar/requantize.c',
-  'version.c',
 )
+foreach name : operation_names
+  library_sources += files('ops' / name + '.c')
+endforeach
 
 # A back end's instruction-set flags reach only its own files.
 backend_names = ['scalar']
@@ -63,21 +69,21 @@ backend_args = []
 backend_libraries = []
 backend_family = get_option('only_backend') == 'scalar' ? '' : host_machine.cpu_family()
 if backend_family == 'arm'
-  subdir('cortex_m')
+  subdir('kernels/cortex_m')
 endif
 if backend_family == 'x86_64' and cc.has_argument('-mavx2')
-  subdir('x86')
+  subdir('kernels/x86')
 endif
 if backend_family == 'aarch64' and host_machine.endian() == 'little' and cc.has_argument(
   '-march=armv8.2-a+i8mm',
 )
-  subdir('aarch64')
+  subdir('kernels/aarch64')
 endif
 # Version 0.12 of the intrinsics gave them their rounding modes.
 if backend_family == 'riscv64' and host_machine.endian() == 'little' and cc.compiles(
   '_Static_assert(__riscv_v_intrinsic >= 12000, "");', args: '-march=rv64gcv', name: 'RVV intrinsics',
 )
-  subdir('riscv')
+  subdir('kernels/riscv')
 endif
 
 if get_option('only_backend') not in ['all', 'scalar']
@@ -98,7 +104,7 @@ has_shared_library = (
 
 libqexact = static_library(
   'qexact', library_sources,
-  include_directories: core_includes,
+  include_directories: library_includes,
   link_whole: [core_library, backend_libraries],
   c_args: [freestanding_args, backend_args],
   gnu_symbol_visibility: 'hidden',
@@ -106,6 +112,9 @@ libqexact = static_library(
   install_tag: 'devel',
 )
 qexact_dep = declare_dependency(include_directories: public_includes, link_with: libqexact)
+
+# For this project's tools, which read nodes as the planner does.
+graph_dep = declare_dependency(include_directories: [core_includes, graph_includes])
 
 # Raised by a release that breaks packaging/abi/libqexact.txt.
 soversion = 0

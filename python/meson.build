@@ -8,7 +8,7 @@ native_sources = files(
   'native/model.c',
   'native/module.c',
 )
-native_deps = [qexact_dep, core_dep.partial_dependency(includes: true)]
+native_deps = [qexact_dep, graph_dep]
 
 if not installs_python
   # Where Python's headers happen to be, the extension is under the warnings and the linter.

@@ -90,7 +90,7 @@ static inline bool ref_is_exact(const evaluation *e)
 
 static inline bool ref_scales_in_f32(const evaluation *e)
 {
-    return qx_profile_scales_in_f32(e->call->profile);
+    return qx_scales_in_f32(e->call);
 }
 
 static inline bool ref_rounds_once(const evaluation *e)

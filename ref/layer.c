@@ -32,7 +32,7 @@ qx_status ref_begin_params(evaluation *e, size_t inputs)
     if (output->type != QX_I32) {
         QX_TRY(check_activations(e, output, "output"));
         e->params.output_offset = zero_point_of(output);
-        if ((qx_operation_of(e->call->op)->attributes & QX_BIT(QX_ATTR_ACTIVATION)) != 0) {
+        if (qx_op_has_attr(e->call->op, QX_ATTR_ACTIVATION)) {
             QX_TRY(ref_activation_bounds(e, output, &bounds));
         }
     }

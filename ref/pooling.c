@@ -13,7 +13,7 @@ qx_status ref_prepare_pool(evaluation *e)
         return ref_refuse(e, QX_ERROR_SCALE, "output",
                           "must have the input's scale, to within 1e-6");
     }
-    e->window = qx_pool_window_of(e->call);
+    e->window = qx_window_of(e->call);
     e->channels = e->out[0].shape.dims[3];
     ref_set_front_padding(e);
     return QX_OK;

@@ -14,8 +14,7 @@ bool case_rests_on_project_rule(const vector_case *vector)
 void attach_params(qx_call *call, arena *memory)
 {
     call->params = NULL;
-    if (!qx_op_is_layer(call->op) || qx_check_call_frame(call, false) != QX_OK ||
-        qx_operation_of(call->op)->check(call) != QX_OK) {
+    if (!qx_op_is_layer(call->op) || qx_check_description(call) != QX_OK) {
         return;
     }
     qx_params *params = arena_take(memory, 1, sizeof *params);

@@ -60,7 +60,7 @@ static bool diff_release(const inference *golden, const device_dump *dump, qx_pr
     qx_graph *graph = arena_copy(memory, golden->graph, 1, sizeof *graph);
     graph->nodes = arena_copy(memory, graph->nodes, graph->node_count, sizeof *graph->nodes);
     for (size_t i = 0; i < graph->node_count; i++) {
-        graph->nodes[i].profile = qx_op_profile_in_model(graph->nodes[i].op, release);
+        graph->nodes[i].profile = qx_defining_profile(graph->nodes[i].op, release);
     }
     inference run;
     if (!inference_open(&run, graph, NULL, true, memory)) {

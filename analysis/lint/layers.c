@@ -7,9 +7,10 @@
 #include <stdio.h>
 
 #include "analysis/lint.h"
-#include "core/graph.h"
 #include "core/layers.h"
+#include "core/shape_rules.h"
 #include "formats/floats.h"
+#include "graph/nodes.h"
 
 void lint_report(linter *lint, lint_rule rule, lint_site site, double badness, const char *format,
                  ...)
@@ -192,13 +193,13 @@ static void check_arithmetic(linter *lint)
     } else if (call->op == QX_OP_REQUANTIZE && call->inputs[0].type != QX_I64) {
         lint_multiplier(lint, output, ratio, centred_codes(lint, input));
     } else if (call->op == QX_OP_MEAN) {
-        const double count = (double)qx_mean_size(call);
+        const double count = (double)qx_reduced_count(call);
         const code_range sums = sum_of_many(centred_codes(lint, input), count);
         if (lint_accumulator(lint, output, sums)) {
             lint_multiplier(lint, output, ratio / exp2(floor(log2(count))), sums);
         }
     } else if (call->op == QX_OP_AVERAGE_POOL2D) {
-        const qx_window window = qx_pool_window_of(call);
+        const qx_window window = qx_window_of(call);
         const double taps = fmin(window.along[0].taps, window.along[0].input) *
                             fmin(window.along[1].taps, window.along[1].input);
         lint_accumulator(lint, output, sum_of_many(lint->codes[input], taps));
@@ -324,10 +325,10 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     }
     check_operator_fields(lint);
     const qx_call *call = layer->call;
-    const bool framed = call != NULL && qx_check_call_frame(call, false) == QX_OK;
+    const bool framed = call != NULL && qx_check_operands(call, false) == QX_OK;
     if (framed && qx_op_is_weighted(call->op) && qx_check_weighted(call) == QX_OK) {
         lint_weighted_layer(lint, memory);
-    } else if (framed && qx_operation_of(call->op)->check(call) == QX_OK) {
+    } else if (framed && qx_check_signature(call) == QX_OK) {
         check_arithmetic(lint);
     }
     if (call != NULL && layer->refusal == NULL) {

@@ -101,7 +101,7 @@ static bool output_code(const channel *which, int64_t sum, int64_t *code)
     }
     const int32_t multiplier = params->multipliers[which->index];
     const int32_t shift = params->shifts[which->index];
-    const qx_profile profile = qx_op_profile_in_model(QX_OP_RESCALE, call->profile);
+    const qx_profile profile = qx_defining_profile(QX_OP_RESCALE, call->profile);
     int32_t scaled = 0;
     const qx_status status = qx_weighted_shape_of(call).wide
                                  ? qx_rescale_i64(profile, sum, multiplier, shift, &scaled)

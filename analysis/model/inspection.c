@@ -5,6 +5,7 @@
 #include <qexact/params.h>
 
 #include "core/layers.h"
+#include "graph/nodes.h"
 #include "ref/ref.h"
 
 static const char *numbered(const char *role, size_t position, arena *memory)
@@ -43,8 +44,7 @@ static void list_tensors(const qx_graph *graph, inspection *layer, arena *memory
 
 static qx_status derive_layer(qx_call *call, arena *memory)
 {
-    QX_TRY(qx_check_call_frame(call, false));
-    QX_TRY(qx_operation_of(call->op)->check(call));
+    QX_TRY(qx_check_description(call));
     for (size_t i = 1; qx_op_is_weighted(call->op) && i < call->input_count; i++) {
         if (call->inputs[i].type != QX_ABSENT && call->inputs[i].data == NULL) {
             return qx_refuse(call->reason, QX_UNSUPPORTED, i == 1 ? "filter" : "bias",
@@ -62,8 +62,7 @@ static qx_status derive_layer(qx_call *call, arena *memory)
 // The reference judges a conversion's scales as it converts, so it is given a single zero.
 static qx_status try_conversion(const qx_call *call)
 {
-    QX_TRY(qx_check_call_frame(call, false));
-    QX_TRY(qx_operation_of(call->op)->check(call));
+    QX_TRY(qx_check_description(call));
     int64_t elements[2] = {0};
     qx_tensor ends[2] = {call->inputs[0], call->outputs[0]};
     for (size_t i = 0; i < 2; i++) {
@@ -116,8 +115,8 @@ inspection inspect_node(const qx_graph *graph, size_t index, arena *memory)
     qx_call *call = arena_take(memory, 1, sizeof *call);
     qx_fault *fault = arena_take(memory, 1, sizeof *fault);
     qx_status status =
-        qx_node_call(graph, index, call, arena_take(memory, 1, sizeof(qx_attrs)),
-                     arena_take(memory, capacity, sizeof(qx_tensor)), capacity, fault);
+        qx_call_of_node(graph, index, call, arena_take(memory, 1, sizeof(qx_attrs)),
+                        arena_take(memory, capacity, sizeof(qx_tensor)), capacity, fault);
     if (status == QX_OK) {
         layer.call = call;
         call->reason = &fault->reason;
@@ -148,5 +147,5 @@ bool layer_has_attribute(const inspection *layer, qx_attr attr)
     const bool idle =
         attr == QX_ATTR_ACCUMULATOR &&
         (call->input_count == 0 || call->inputs[0].type != QX_I16 || qx_bias_of(call));
-    return !idle && (qx_operation_of(call->op)->attributes & QX_BIT(attr)) != 0;
+    return !idle && qx_op_has_attr(call->op, attr);
 }

@@ -2,14 +2,14 @@
 #include "analysis/layer_calls.h"
 
 #include "core/checks.h"
+#include "graph/nodes.h"
 
 static qx_status check_form(layer_call *layer)
 {
     qx_call call = layer->call;
     call.reason = &layer->fault.reason;
     layer->fault.reason = (qx_reason){"the layer", "has a form that qexact lacks"};
-    QX_TRY(qx_check_call_frame(&call, false));
-    QX_TRY(qx_operation_of(call.op)->check(&call));
+    QX_TRY(qx_check_description(&call));
     return call.output_count == 1 ? QX_OK : QX_UNSUPPORTED;
 }
 
@@ -21,8 +21,8 @@ layer_call *layer_calls_of(const qx_graph *graph, arena *memory)
         layer_call *layer = &layers[i];
         const size_t room = node->inputs.count + node->outputs.count;
         layer->status =
-            qx_node_call(graph, i, &layer->call, arena_take(memory, 1, sizeof(qx_attrs)),
-                         arena_take(memory, room, sizeof(qx_tensor)), room, &layer->fault);
+            qx_call_of_node(graph, i, &layer->call, arena_take(memory, 1, sizeof(qx_attrs)),
+                            arena_take(memory, room, sizeof(qx_tensor)), room, &layer->fault);
         layer->status = layer->status == QX_OK ? check_form(layer) : layer->status;
         if (layer->status == QX_OK) {
             layer->sources = node->inputs.values;

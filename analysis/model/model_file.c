@@ -80,8 +80,8 @@ bool model_set_profiles(model_file *model, const profile_choice *asked, arena *m
     qx_profile chosen[QX_OP_COUNT];
     const qx_profile whole = asked->whole != QX_PROFILE_RESERVED ? asked->whole : QX_MODEL_PROFILE;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        chosen[op] = asked->of[op] != QX_PROFILE_RESERVED ? asked->of[op]
-                                                          : qx_op_profile_in_model(op, whole);
+        chosen[op] =
+            asked->of[op] != QX_PROFILE_RESERVED ? asked->of[op] : qx_defining_profile(op, whole);
     }
     const char *undefined = "";
     const char *remedy = "";

@@ -8,7 +8,7 @@ counting_sources = [
 # The yardstick is scalar code, whatever the compiler could make of it.
 unvectorized_library = static_library(
   'qexact-unvectorized', library_sources,
-  include_directories: [core_includes, include_directories('../../lib')],
+  include_directories: library_includes,
   c_args: [freestanding_args, '-fno-tree-vectorize', '-fno-tree-slp-vectorize'],
   link_with: core_library,
   build_by_default: false,

@@ -38,7 +38,7 @@ static bool in_channel_tail(const qx_call *call, size_t element, size_t lanes)
 
 static bool has_window(const qx_call *call)
 {
-    return (qx_operation_of(call->op)->attributes & QX_BIT(QX_ATTR_PADDING)) != 0;
+    return qx_op_has_attr(call->op, QX_ATTR_PADDING);
 }
 
 static bool at_border(const qx_call *call, size_t element, size_t unused)
@@ -47,8 +47,7 @@ static bool at_border(const qx_call *call, size_t element, size_t unused)
     if (!has_window(call)) {
         return false;
     }
-    const qx_window window =
-        qx_op_is_weighted(call->op) ? qx_weighted_shape_of(call).window : qx_pool_window_of(call);
+    const qx_window window = qx_window_of(call);
     size_t rest = element / call->outputs->shape.dims[3];
     for (size_t side = 2; side-- > 0;) {
         const qx_slide *slide = &window.along[side];

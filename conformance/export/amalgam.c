@@ -63,7 +63,8 @@ static const embedded_file *included_by(const char *line)
 
 static void write_once(FILE *stream, const embedded_file *file, bool *written)
 {
-    if (written[file - self_check_sources]) {
+    // A table is included anew for each use.
+    if (written[file - self_check_sources] && strstr(file->name, "_table.h") == NULL) {
         return;
     }
     written[file - self_check_sources] = true;

@@ -150,7 +150,7 @@ static void write_attributes(const case_files *files, const qx_call *call)
 {
     for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
         const qx_attribute *about = &qx_attributes[attr];
-        if ((qx_operation_of(call->op)->attributes & QX_BIT(attr)) != 0 &&
+        if (qx_op_has_attr(call->op, attr) &&
             (about->presence_offset == 0 || !qx_attr_is_default(call->attrs, attr))) {
             int32_t words[QX_ATTR_MAX_WORDS];
             const size_t count = qx_attr_get(call->attrs, attr, words);

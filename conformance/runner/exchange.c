@@ -5,11 +5,10 @@
 
 static void put_attrs(const qx_wire_out *out, const qx_call *call)
 {
-    const uint32_t read = qx_operation_of(call->op)->attributes;
     qx_attr given[QX_ATTR_COUNT];
     size_t count = 0;
     for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
-        if ((read & QX_BIT(attr)) != 0 && !qx_attr_is_default(call->attrs, attr)) {
+        if (qx_op_has_attr(call->op, attr) && !qx_attr_is_default(call->attrs, attr)) {
             given[count++] = attr;
         }
     }
@@ -95,7 +94,7 @@ static void put_request(const qx_wire_out *out, const qx_call *call)
     for (size_t i = 0; i < call->output_count; i++) {
         put_description(out, &call->outputs[i]);
     }
-    if (qx_operation_of(call->op)->params != 0) {
+    if (qx_operation_of(call->op)->params != NULL) {
         put_params(out, call);
     }
     for (size_t i = 0; i < call->input_count; i++) {

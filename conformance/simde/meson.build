@@ -12,7 +12,7 @@ endif
 simde_library = static_library(
   'qexact-simde', avx512_sources,
   objects: libqexact.extract_objects(library_sources),
-  include_directories: core_includes,
+  include_directories: library_includes,
   link_whole: [core_library, backends_below_avx512],
   c_args: [
     '-mavx2', '-mfma', '-mf16c', '-Wno-psabi',

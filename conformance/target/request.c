@@ -132,15 +132,17 @@ static void get_call(reading *r, qx_call *call)
 {
     *call = (qx_call){.size = sizeof *call, .op = (qx_op)qx_get_number(r->in, INT32_MAX)};
     call->profile = (qx_profile)qx_get_number(r->in, INT32_MAX);
-    r->unknown = !qx_op_has_profile(call->op, call->profile);
+    r->unknown = qx_operation_of(call->op) == NULL || qx_method_of_call(call) == NULL;
     call->attrs = get_attrs(r);
     if (!going(r)) {
         return;
     }
     const qx_operation *operation = qx_operation_of(call->op);
-    call->input_count = (size_t)qx_get_number(r->in, operation->max_inputs);
-    call->output_count = (size_t)qx_get_number(r->in, operation->outputs);
-    if (call->input_count < operation->min_inputs || call->output_count < operation->outputs) {
+    const qx_counts inputs = qx_input_counts(call->op);
+    const qx_counts outputs = qx_output_counts(call->op);
+    call->input_count = (size_t)qx_get_number(r->in, inputs.most);
+    call->output_count = (size_t)qx_get_number(r->in, outputs.most);
+    if (call->input_count < inputs.least || call->output_count < outputs.least) {
         r->in->broken = true;
     }
     const size_t count = call->input_count + call->output_count;
@@ -148,7 +150,7 @@ static void get_call(reading *r, qx_call *call)
     for (size_t i = 0; i < count && going(r); i++) {
         get_description(r, &tensors[i]);
     }
-    call->params = operation->params != 0 ? get_params(r) : NULL;
+    call->params = operation->params != NULL ? get_params(r) : NULL;
     if (tensors != NULL) {
         call->inputs = tensors;
         call->outputs = tensors + call->input_count;

@@ -32,6 +32,16 @@ def stray_includes():
                 yield f"{source.relative_to(ROOT)} includes {name}"
 
 
+def backward_includes():
+    """Within lib/, which is one archive."""
+    order = ["core", "graph", "kernels", "drivers", "ops", "model"]
+    for position, folder in enumerate(order):
+        for source in (ROOT / "lib" / folder).rglob("*.[ch]"):
+            for name in re.findall(r'^#include "(\w+)/', source.read_text(), re.M):
+                if name in order[position + 1 :]:
+                    yield f"{source.relative_to(ROOT)} includes from {name}/"
+
+
 def symbols(library, which):
     command = ["nm", "--extern-only", "--format=just-symbols", which, library]
     return set(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split())
@@ -55,6 +65,7 @@ def main():
     libraries = [Path(word) for word in sys.argv[1:]]
     checks = {
         "no relative include leaves its part": list(stray_includes()),
+        "no folder of the library includes one that comes after it": list(backward_includes()),
         "no part calls one that comes after it": list(backward_calls(libraries)),
         "analysis neither prints nor exits": printing_or_exiting(libraries),
     }

@@ -1,29 +1,15 @@
-// The table of attributes.
+// Attributes as lists of words.
 #include "core/attributes.h"
 
 #include <string.h>
 
-#define FIELD(field) .name = #field, .offset = offsetof(qx_attrs, field)
-#define OPTIONAL(field) FIELD(field), .presence_offset = offsetof(qx_attrs, has_##field)
-
 const qx_attribute qx_attributes[QX_ATTR_COUNT] = {
-    [QX_ATTR_NARROW] = {FIELD(narrow), .kind = QX_KIND_BOOL},
-    [QX_ATTR_AXIS] = {OPTIONAL(axis), .kind = QX_KIND_I32},
-    [QX_ATTR_SCALE_F64] = {OPTIONAL(scale_f64), .kind = QX_KIND_F64},
-    [QX_ATTR_ACTIVATION] = {FIELD(activation), .kind = QX_KIND_NAME, .names = &qx_activation_names},
-    [QX_ATTR_CHANNELS] = {FIELD(channels), .kind = QX_KIND_I32, .required = true},
-    [QX_ATTR_PADDING] = {FIELD(padding), .kind = QX_KIND_NAME, .names = &qx_padding_names,
-                         .required = true},
-    [QX_ATTR_STRIDE] = {FIELD(stride), .kind = QX_KIND_PAIR},
-    [QX_ATTR_DILATION] = {FIELD(dilation), .kind = QX_KIND_PAIR},
-    [QX_ATTR_WINDOW] = {FIELD(window), .kind = QX_KIND_PAIR, .required = true},
-    [QX_ATTR_ACCUMULATOR] = {FIELD(accumulator), .kind = QX_KIND_NAME,
-                             .names = &qx_accumulator_names},
-    [QX_ATTR_BETA] = {FIELD(beta), .kind = QX_KIND_F32, .required = true},
-    [QX_ATTR_AXES] = {FIELD(axes), .kind = QX_KIND_LIST, .required = true},
-    [QX_ATTR_PADDINGS] = {FIELD(paddings), .kind = QX_KIND_PAIRS, .required = true},
-    [QX_ATTR_PERM] = {FIELD(perm), .kind = QX_KIND_LIST, .required = true},
+#define QX_ATTRIBUTE(ID, field, ...)                                                               \
+    {.name = #field, .offset = offsetof(qx_attrs, field), __VA_ARGS__},
+#include "core/field_table.h"
 };
+
+const qx_attrs qx_default_attrs = QX_ATTRS_INIT;
 
 static bool is_list(const qx_attribute *attribute)
 {
@@ -107,6 +93,5 @@ bool qx_attr_is_same(const qx_attrs *a, const qx_attrs *b, qx_attr attr)
 
 bool qx_attr_is_default(const qx_attrs *attrs, qx_attr attr)
 {
-    static const qx_attrs defaults = QX_ATTRS_INIT;
-    return qx_attr_is_same(attrs, &defaults, attr);
+    return qx_attr_is_same(attrs, &qx_default_attrs, attr);
 }

@@ -11,6 +11,7 @@ int64_t qx_load_element(qx_type type, const void *data, size_t index)
     case QX_I8:
         return ((const int8_t *)data)[index];
     case QX_U8:
+    case QX_BOOL:
         return ((const uint8_t *)data)[index];
     case QX_I16:
         return ((const int16_t *)data)[index];

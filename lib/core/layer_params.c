@@ -1,37 +1,17 @@
-// The table of params.
+// Params as lists of words.
 #include "core/layer_params.h"
 
 #include "core/layers.h"
 #include "core/operations.h"
 
-#define ONE(field) {#field, offsetof(qx_params, field), false}
-#define LIST(field) {#field, offsetof(qx_params, field), true}
-
 const qx_param_field qx_param_fields[QX_PARAM_COUNT] = {
-    [QX_PARAM_INPUT_OFFSET] = ONE(input_offset),
-    [QX_PARAM_INPUT2_OFFSET] = ONE(input2_offset),
-    [QX_PARAM_FILTER_OFFSET] = ONE(filter_offset),
-    [QX_PARAM_OUTPUT_OFFSET] = ONE(output_offset),
-    [QX_PARAM_ACTIVATION_MIN] = ONE(activation_min),
-    [QX_PARAM_ACTIVATION_MAX] = ONE(activation_max),
-    [QX_PARAM_PADDING_TOP] = ONE(padding_top),
-    [QX_PARAM_PADDING_LEFT] = ONE(padding_left),
-    [QX_PARAM_LEFT_SHIFT] = ONE(left_shift),
-    [QX_PARAM_INPUT_MULTIPLIER] = ONE(input_multiplier),
-    [QX_PARAM_INPUT_SHIFT] = ONE(input_shift),
-    [QX_PARAM_INPUT2_MULTIPLIER] = ONE(input2_multiplier),
-    [QX_PARAM_INPUT2_SHIFT] = ONE(input2_shift),
-    [QX_PARAM_OUTPUT_MULTIPLIER] = ONE(output_multiplier),
-    [QX_PARAM_OUTPUT_SHIFT] = ONE(output_shift),
-    [QX_PARAM_CUTOFF] = ONE(cutoff),
-    [QX_PARAM_MULTIPLIERS] = LIST(multipliers),
-    [QX_PARAM_SHIFTS] = LIST(shifts),
-    [QX_PARAM_F32_MULTIPLIERS] = LIST(f32_multipliers),
+#define QX_PARAM(ID, field, is_list) {#field, offsetof(qx_params, field), is_list},
+#include "core/field_table.h"
 };
 
 const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *count)
 {
-    if (call->params == NULL || (qx_operation_of(call->op)->params & QX_BIT(param)) == 0) {
+    if (call->params == NULL || !qx_op_has_param(call->op, param)) {
         return NULL;
     }
     const void *field = (const char *)call->params + qx_param_fields[param].offset;
@@ -46,13 +26,13 @@ size_t qx_param_list_words(const qx_call *call)
 
 bool qx_call_has_params(const qx_call *call)
 {
-    return qx_operation_of(call->op)->params != 0 && call->inputs[0].type != QX_F32;
+    return qx_operation_of(call->op)->params != NULL && call->inputs[0].type != QX_F32;
 }
 
 void qx_clear_other_params(qx_op op, qx_params *params)
 {
     for (qx_param param = 0; param < QX_PARAM_COUNT; param++) {
-        if ((qx_operation_of(op)->params & QX_BIT(param)) == 0 && !qx_param_fields[param].is_list) {
+        if (!qx_op_has_param(op, param) && !qx_param_fields[param].is_list) {
             memset((char *)params + qx_param_fields[param].offset, 0, sizeof(int32_t));
         }
     }

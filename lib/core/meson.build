@@ -15,43 +15,46 @@ endif
 core_headers = files(
   'include/core/attributes.h',
   'include/core/checks.h',
+  'include/core/element_table.h',
   'include/core/elements.h',
+  'include/core/field_table.h',
   'include/core/layer_params.h',
   'include/core/layers.h',
   'include/core/names.h',
+  'include/core/operation_table.h',
   'include/core/operations.h',
-  'signatures.h',
+  'include/core/profiles.h',
+  'include/core/shape_rules.h',
 )
 core_sources = files(
   'attributes.c',
+  'check_call.c',
   'checks.c',
   'elements.c',
   'layer_params.c',
+  'layer_scales.c',
   'names.c',
   'operations.c',
+  'profiles.c',
+  'rules_conversions.c',
+  'rules_functions.c',
+  'rules_layers.c',
+  'rules_moves.c',
+  'rules_weighted.c',
   'shape.c',
-  'signatures_convert.c',
-  'signatures_layers.c',
-  'signatures_moves.c',
-  'signatures_params.c',
-  'signatures_quantization.c',
-  'signatures_weighted.c',
   'window.c',
 )
 
-graph_sources = files(
-  'graph/flatbuffer.c',
-  'graph/node_call.c',
-  'graph/node_name.c',
-  'graph/tflite.c',
-  'graph/tflite_metadata.c',
-  'graph/tflite_operator.c',
-  'graph/tflite_tensor.c',
-  'graph/view.c',
-)
+# The names in the table's rows, for the folders that have a file for each operation.
+operation_names = []
+foreach line : import('fs').read('include/core/operation_table.h').split('\n')
+  if line.split('(')[0] in ['QX_LAYER', 'QX_CONVERSION', 'QX_FUNCTION']
+    operation_names += line.split(',')[1].strip()
+  endif
+endforeach
 
 core_library = static_library(
-  'qexact-core', core_sources, graph_sources,
+  'qexact-core', core_sources, 'sized.c',
   include_directories: core_includes,
   c_args: freestanding_args,
   gnu_symbol_visibility: 'hidden',

@@ -18,9 +18,9 @@ static const char *const statuses[] = {
 };
 
 static const char *const types[] = {
-    [QX_ABSENT] = "absent", [QX_F64] = "f64", [QX_F32] = "f32", [QX_F16] = "f16",
-    [QX_BF16] = "bf16",     [QX_I64] = "i64", [QX_I32] = "i32", [QX_I16] = "i16",
-    [QX_I8] = "i8",         [QX_U8] = "u8",   [QX_I4] = "i4",
+    [QX_ABSENT] = "absent",
+#define QX_ELEMENT(ID, name, ...) [QX_##ID] = (name),
+#include "core/element_table.h"
 };
 
 static const char *const profiles[QX_PROFILE_COUNT] = {

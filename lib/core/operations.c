@@ -1,96 +1,73 @@
-// The table of operations.
+// The operations' signatures, as data.
 #include "core/operations.h"
 
-#include "core/checks.h"
-#include "signatures.h"
+// The words of a row's signature.
+#define F64 QX_ONLY(QX_F64)
+#define F32 QX_ONLY(QX_F32)
+#define F16 QX_ONLY(QX_F16)
+#define BF16 QX_ONLY(QX_BF16)
+#define I64 QX_ONLY(QX_I64)
+#define I32 QX_ONLY(QX_I32)
+#define I16 QX_ONLY(QX_I16)
+#define I8 QX_ONLY(QX_I8)
+#define U8 QX_ONLY(QX_U8)
+#define I4 QX_ONLY(QX_I4)
+#define BOOL QX_ONLY(QX_BOOL)
+#define INTEGERS QX_INTEGER_TYPES
+#define NUMBERS (QX_FLOAT_TYPES | QX_INTEGER_TYPES)
 
-#define TFLM (QX_BIT(QX_PROFILE_TFLM) | QX_BIT(QX_PROFILE_TFLM_SINGLE))
-#define XNNPACK QX_BIT(QX_PROFILE_XNNPACK)
-#define EXACT QX_BIT(QX_PROFILE_EXACT)
-#define TFLM_F64 QX_BIT(QX_PROFILE_TFLM_F64)
-#define CONVERSION ((QX_BIT(QX_PROFILE_COUNT) - 1) & ~TFLM_F64)
-#define LAYER (TFLM | EXACT)
-#define WEIGHTED (LAYER | TFLM_F64 | XNNPACK | QX_BIT(QX_PROFILE_ONNX))
+// An operand is {name, types} or {name, types, roles}.
+#define COUNT_OPERANDS(...) (sizeof((qx_operand[]){__VA_ARGS__}) / sizeof(qx_operand))
+#define INPUTS(...)                                                                                \
+    .inputs = (const qx_operand[]){__VA_ARGS__}, .input_operands = COUNT_OPERANDS(__VA_ARGS__)
+#define OUTPUTS(...)                                                                               \
+    .outputs = (const qx_operand[]){__VA_ARGS__}, .output_operands = COUNT_OPERANDS(__VA_ARGS__)
+#define ATTRS(...) .attributes = ((const uint8_t[]){__VA_ARGS__, QX_END_OF_LIST})
+#define PARAMS(...) .params = ((const uint8_t[]){__VA_ARGS__, QX_END_OF_LIST})
+#define TRAITS(bits) .traits = (bits)
 
-#define ATTR(name) QX_BIT(QX_ATTR_##name)
-#define SUM_ATTRS (ATTR(ACTIVATION) | ATTR(ACCUMULATOR))
-#define CONV_ATTRS (SUM_ATTRS | ATTR(PADDING) | ATTR(STRIDE) | ATTR(DILATION))
-#define POOL_ATTRS (ATTR(ACTIVATION) | ATTR(PADDING) | ATTR(STRIDE) | ATTR(WINDOW))
-
-#define PARAM(name) QX_BIT(QX_PARAM_##name)
-#define BOUNDS (PARAM(ACTIVATION_MIN) | PARAM(ACTIVATION_MAX))
-#define FRONT (PARAM(PADDING_TOP) | PARAM(PADDING_LEFT))
-#define OFFSETS (PARAM(INPUT_OFFSET) | PARAM(OUTPUT_OFFSET))
-#define INPUT_PAIR (PARAM(INPUT_MULTIPLIER) | PARAM(INPUT_SHIFT))
+// What relatives have in common.
+#define OFFSETS QX_PARAM_INPUT_OFFSET, QX_PARAM_OUTPUT_OFFSET
+#define BOUNDS QX_PARAM_ACTIVATION_MIN, QX_PARAM_ACTIVATION_MAX
+#define FRONT_PADDING QX_PARAM_PADDING_TOP, QX_PARAM_PADDING_LEFT
+#define PAIR(name) QX_PARAM_##name##_MULTIPLIER, QX_PARAM_##name##_SHIFT
+#define WEIGHTED_PARAMS                                                                            \
+    OFFSETS, BOUNDS, QX_PARAM_FILTER_OFFSET, QX_PARAM_MULTIPLIERS, QX_PARAM_SHIFTS,                \
+        QX_PARAM_F32_MULTIPLIERS
 #define SUM_PARAMS                                                                                 \
-    (OFFSETS | BOUNDS | PARAM(FILTER_OFFSET) | PARAM(MULTIPLIERS) | PARAM(SHIFTS) |                \
-     PARAM(F32_MULTIPLIERS))
-#define MEAN_PARAMS (OFFSETS | BOUNDS | PARAM(OUTPUT_MULTIPLIER) | PARAM(OUTPUT_SHIFT))
-#define MUL_PARAMS (MEAN_PARAMS | PARAM(INPUT2_OFFSET))
-#define ADD_PARAMS                                                                                 \
-    (MUL_PARAMS | INPUT_PAIR | PARAM(INPUT2_MULTIPLIER) | PARAM(INPUT2_SHIFT) | PARAM(LEFT_SHIFT))
-#define SOFTMAX_PARAMS (INPUT_PAIR | PARAM(CUTOFF))
-#define CURVE_PARAMS (SOFTMAX_PARAMS | PARAM(INPUT_OFFSET))
+    OFFSETS, QX_PARAM_INPUT2_OFFSET, BOUNDS, QX_PARAM_LEFT_SHIFT, PAIR(INPUT), PAIR(INPUT2),       \
+        PAIR(OUTPUT)
+#define UNARY(types) INPUTS({"input", types}), OUTPUTS({"output", types})
+#define BINARY(types) INPUTS({"input", types}, {"input2", types}), OUTPUTS({"output", types})
+#define CONVOLUTION                                                                                \
+    INPUTS({"input", I8 | U8 | I16}, {"filter", I4 | I8 | U8, QX_CONSTANT},                        \
+           {"bias", I32 | I64, QX_CONSTANT | QX_OPTIONAL}),                                        \
+        OUTPUTS({"output", I8 | U8 | I16 | I32}),                                                  \
+        ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_DILATION,               \
+              QX_ATTR_ACCUMULATOR),                                                                \
+        PARAMS(WEIGHTED_PARAMS, FRONT_PADDING)
+#define POOLING                                                                                    \
+    UNARY(I8 | I16), ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_WINDOW),   \
+        PARAMS(BOUNDS, FRONT_PADDING)
 
-// clang-format off
+_Static_assert(QX_OP_COUNT < QX_END_OF_LIST && (int)QX_ATTR_COUNT < QX_END_OF_LIST &&
+                   (int)QX_PARAM_COUNT < QX_END_OF_LIST,
+               "the tables hold these numbers in bytes");
+
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#endif
 static const qx_operation operations[QX_OP_COUNT] = {
-    // name, profiles, attributes, inputs (least, most), outputs, described inputs, check, params
-    [QX_OP_QUANTIZE] =
-        {"quantize", CONVERSION, ATTR(NARROW), 1, 1, 1, 0, qx_check_quantize, 0},
-    [QX_OP_QUANTIZE_SYMMETRIC] =
-        {"quantize_symmetric", TFLM, ATTR(AXIS), 1, 1, 2, 0, qx_check_quantize_symmetric, 0},
-    [QX_OP_CHOOSE_SCALE] =
-        {"choose_scale", TFLM, ATTR(NARROW), 2, 2, 2, QX_BIT(1), qx_check_choose_scale, 0},
-    [QX_OP_DEQUANTIZE] =
-        {"dequantize", CONVERSION, ATTR(SCALE_F64), 1, 1, 1, 0, qx_check_dequantize, 0},
-    [QX_OP_REQUANTIZE] =
-        {"requantize", TFLM | XNNPACK | EXACT, 0, 1, 1, 1, 0, qx_check_requantize, 0},
-    [QX_OP_QUANTIZE_MULTIPLIER] =
-        {"quantize_multiplier", TFLM, 0, 1, 1, 2, 0, qx_check_quantize_multiplier, 0},
-    [QX_OP_RESCALE] =
-        {"rescale", TFLM, 0, 3, 3, 1, 0, qx_check_rescale, 0},
-    [QX_OP_ACTIVATION_RANGE] =
-        {"activation_range", TFLM, ATTR(ACTIVATION), 1, 1, 1, 0x1, qx_check_activation_range, 0},
-    [QX_OP_CONV_MULTIPLIER] =
-        {"conv_multiplier", TFLM, 0, 4, 4, 1, 0xf, qx_check_conv_multiplier, 0},
-    [QX_OP_CONV_PARAMS] =
-        {"conv_params", TFLM, ATTR(ACTIVATION) | ATTR(CHANNELS), 4, 4, 3, 0xf, qx_check_conv_params, 0},
-    [QX_OP_BROADCAST_SHAPE] =
-        {"broadcast_shape", TFLM, 0, 2, 2, 1, 0x3, qx_check_broadcast_shape, 0},
-    [QX_OP_FULLY_CONNECTED] =
-        {"fully_connected", WEIGHTED, SUM_ATTRS, 2, 3, 1, 0, qx_check_layer, SUM_PARAMS},
-    [QX_OP_CONV2D] =
-        {"conv2d", WEIGHTED, CONV_ATTRS, 2, 3, 1, 0, qx_check_layer, SUM_PARAMS | FRONT},
-    [QX_OP_DEPTHWISE_CONV2D] =
-        {"depthwise_conv2d", WEIGHTED, CONV_ATTRS, 2, 3, 1, 0, qx_check_layer, SUM_PARAMS | FRONT},
-    [QX_OP_ADD] =
-        {"add", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
-    [QX_OP_SUB] =
-        {"sub", LAYER | TFLM_F64, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, ADD_PARAMS},
-    [QX_OP_MUL] =
-        {"mul", LAYER, ATTR(ACTIVATION), 2, 2, 1, 0, qx_check_layer, MUL_PARAMS},
-    [QX_OP_AVERAGE_POOL2D] =
-        {"average_pool2d", LAYER, POOL_ATTRS, 1, 1, 1, 0, qx_check_layer, BOUNDS | FRONT},
-    [QX_OP_MAX_POOL2D] =
-        {"max_pool2d", LAYER, POOL_ATTRS, 1, 1, 1, 0, qx_check_layer, BOUNDS | FRONT},
-    [QX_OP_MEAN] =
-        {"mean", LAYER, ATTR(AXES), 1, 1, 1, 0, qx_check_layer, MEAN_PARAMS},
-    [QX_OP_SOFTMAX] =
-        {"softmax", LAYER, ATTR(BETA), 1, 1, 1, 0, qx_check_layer, SOFTMAX_PARAMS},
-    [QX_OP_LOGISTIC] =
-        {"logistic", LAYER, 0, 1, 1, 1, 0, qx_check_layer, CURVE_PARAMS},
-    [QX_OP_TANH] =
-        {"tanh", LAYER, 0, 1, 1, 1, 0, qx_check_layer, CURVE_PARAMS},
-    [QX_OP_PAD] =
-        {"pad", LAYER, ATTR(PADDINGS), 1, 1, 1, 0, qx_check_layer, PARAM(OUTPUT_OFFSET)},
-    [QX_OP_TRANSPOSE] =
-        {"transpose", LAYER, ATTR(PERM), 1, 1, 1, 0, qx_check_layer, 0},
-    [QX_OP_RESHAPE] =
-        {"reshape", LAYER, 0, 1, 1, 1, 0, qx_check_layer, 0},
-    [QX_OP_CONCATENATION] =
-        {"concatenation", LAYER, ATTR(AXIS), 1, QX_MAX_INPUTS, 1, 0, qx_check_layer, 0},
+#define QX_LAYER(ID, op, rule, mapping, ...) [QX_OP_##ID] = {#op, .is_layer = true, __VA_ARGS__},
+#define QX_CONVERSION(ID, op, rule, mapping, ...)                                                  \
+    [QX_OP_##ID] = {#op, .is_conversion = true, __VA_ARGS__},
+#define QX_FUNCTION(ID, op, rule, mapping, ...) [QX_OP_##ID] = {#op, __VA_ARGS__},
+#include "core/operation_table.h"
 };
-// clang-format on
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
 
 const qx_operation *qx_operation_of(qx_op op)
 {
@@ -113,91 +90,80 @@ int32_t qx_op_named(const char *name)
     return -1;
 }
 
-bool qx_op_has_profile(qx_op op, qx_profile profile)
+bool qx_op_is_layer(qx_op op)
 {
-    const qx_operation *operation = qx_operation_of(op);
-    return operation != NULL && (uint32_t)profile < QX_PROFILE_COUNT &&
-           (operation->profiles & QX_BIT(profile)) != 0;
+    return (uint32_t)op < QX_OP_COUNT && operations[op].is_layer;
 }
 
-qx_profile qx_op_profile_in_model(qx_op op, qx_profile of_model)
+bool qx_op_is(qx_op op, unsigned traits)
 {
-    return of_model == QX_PROFILE_TFLM_F64 && !qx_op_has_profile(op, of_model) ? QX_PROFILE_TFLM
-                                                                               : of_model;
+    return (uint32_t)op < QX_OP_COUNT && (operations[op].traits & traits) != 0;
 }
 
-bool qx_op_reads_data(qx_op op, size_t input)
+static bool is_listed(const uint8_t *list, unsigned number)
 {
-    const qx_operation *operation = qx_operation_of(op);
-    return operation != NULL && (input >= 32 || (operation->described_inputs & QX_BIT(input)) == 0);
+    while (list != NULL && *list != QX_END_OF_LIST) {
+        if (*list++ == number) {
+            return true;
+        }
+    }
+    return false;
 }
 
-static qx_status check_arguments(const qx_call *call)
+bool qx_op_has_attr(qx_op op, qx_attr attr)
 {
-    qx_reason *reason = call->reason;
-    const qx_operation *operation = qx_operation_of(call->op);
-    if (operation == NULL) {
-        return qx_refuse(reason, QX_UNSUPPORTED, "operation", "is unknown");
-    }
-    if (!qx_op_has_profile(call->op, call->profile)) {
-        return qx_refuse(reason, QX_UNSUPPORTED, "profile", "doesn't define this operation");
-    }
-    if (call->attrs == NULL || call->attrs->size < sizeof(qx_attrs)) {
-        return qx_refuse(reason, QX_ERROR_ARGUMENT, "attrs", "must start from QX_ATTRS_INIT");
-    }
-    if (call->inputs == NULL || call->input_count < operation->min_inputs ||
-        call->input_count > operation->max_inputs) {
-        return qx_refuse(reason, QX_ERROR_ARGUMENT, "inputs", "are too few or too many");
-    }
-    if (call->outputs == NULL || call->output_count != operation->outputs) {
-        return qx_refuse(reason, QX_ERROR_ARGUMENT, "outputs", "are too few or too many");
-    }
-    return QX_OK;
+    return is_listed(operations[op].attributes, attr);
 }
 
-static qx_status check_storage(const qx_tensor *tensor, bool has_data, bool with_data,
-                               const char *subject, qx_reason *reason)
+bool qx_op_has_param(qx_op op, qx_param param)
 {
-    if (tensor->type == QX_ABSENT) {
-        return QX_OK;
-    }
-    if (tensor->shape.rank > QX_MAX_RANK) {
-        return qx_refuse(reason, QX_ERROR_SHAPE, subject, "has a rank above 8");
-    }
-    if (!has_data) {
-        return QX_OK;
-    }
-    size_t bytes = 0;
-    const qx_status status = qx_byte_count(tensor->type, &tensor->shape, &bytes);
-    if (status != QX_OK) {
-        return qx_refuse(reason, status, subject,
-                         status == QX_ERROR_TYPE ? "has an unknown type"
-                                                 : "has more elements than memory can hold");
-    }
-    if (with_data && bytes != 0 && tensor->data == NULL) {
-        return qx_refuse(reason, QX_ERROR_ARGUMENT, subject, "has no data");
-    }
-    return QX_OK;
+    return is_listed(operations[op].params, param);
 }
 
-qx_status qx_check_call_frame(const qx_call *call, bool with_data)
+const qx_operand *qx_input_operand(qx_op op, size_t input)
 {
-    if (call == NULL || call->size < sizeof(qx_call)) {
-        return QX_ERROR_ARGUMENT;
-    }
-    QX_TRY(check_arguments(call));
-    for (size_t i = 0; i < call->input_count; i++) {
-        QX_TRY(check_storage(&call->inputs[i], qx_op_reads_data(call->op, i), with_data, "input",
-                             call->reason));
-    }
-    for (size_t i = 0; i < call->output_count; i++) {
-        QX_TRY(check_storage(&call->outputs[i], true, with_data, "output", call->reason));
-    }
-    return QX_OK;
+    const size_t count = operations[op].input_operands;
+    return &operations[op].inputs[input < count ? input : count - 1];
 }
 
-qx_status qx_check_call(const qx_call *call)
+const qx_operand *qx_output_operand(qx_op op, size_t output)
 {
-    QX_TRY(qx_check_call_frame(call, true));
-    return operations[call->op].check(call);
+    const size_t count = operations[op].output_operands;
+    return &operations[op].outputs[output < count ? output : count - 1];
+}
+
+bool qx_input_is(qx_op op, size_t input, unsigned roles)
+{
+    return (qx_input_operand(op, input)->roles & roles) != 0;
+}
+
+size_t qx_state_input(qx_op op, size_t nth)
+{
+    for (size_t i = 0; (uint32_t)op < QX_OP_COUNT && i < operations[op].input_operands; i++) {
+        if (qx_input_is(op, i, QX_STATE) && nth-- == 0) {
+            return i;
+        }
+    }
+    return SIZE_MAX;
+}
+
+static qx_counts counts_of(const qx_operand *operands, size_t count)
+{
+    _Static_assert(QX_MAX_INPUTS == QX_MAX_OUTPUTS, "one limit serves both");
+    qx_counts counts = {count,
+                        (operands[count - 1].roles & QX_REPEATED) != 0 ? QX_MAX_INPUTS : count};
+    while (counts.least != 0 && (operands[counts.least - 1].roles & QX_OPTIONAL) != 0) {
+        counts.least--;
+    }
+    return counts;
+}
+
+qx_counts qx_input_counts(qx_op op)
+{
+    return counts_of(operations[op].inputs, operations[op].input_operands);
+}
+
+qx_counts qx_output_counts(qx_op op)
+{
+    return counts_of(operations[op].outputs, operations[op].output_operands);
 }

@@ -57,8 +57,11 @@ qx_status qx_check_window(const qx_call *call, size_t height, size_t width, cons
     return check_slide(call, 1, width, dilation != NULL ? dilation[1] : 1, &window->along[1]);
 }
 
-qx_window qx_pool_window_of(const qx_call *call)
+qx_window qx_window_of(const qx_call *call)
 {
+    if (qx_op_is_weighted(call->op)) {
+        return qx_weighted_shape_of(call).window;
+    }
     qx_window window = {0};
     (void)qx_check_window(call, (size_t)call->attrs->window[0], (size_t)call->attrs->window[1],
                           NULL, &window);

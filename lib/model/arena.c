@@ -1,7 +1,8 @@
 // Places tensors in the order in which they are written, each in the lowest gap that holds it.
 #include "arena.h"
 
-#include "layers/layer.h"
+#include "core/operations.h"
+#include "kernels/job.h"
 
 #define MAX_ALIVE 4096 // bounds the search for a gap
 
@@ -70,8 +71,10 @@ static qx_status note_read(qx_graph *graph, int32_t node, int32_t index, qx_faul
     QX_TRY(note_use(graph, node, index, now, fault));
     const qx_graph_tensor *tensor = &graph->tensors[index];
     const size_t written = tensor->reserved[WRITTEN_AT];
-    if (node != QX_NO_INDEX && graph->nodes[node].outputs.values[0] == index) {
-        return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "input", "is also the output");
+    for (size_t i = 0; node != QX_NO_INDEX && i < graph->nodes[node].outputs.count; i++) {
+        if (graph->nodes[node].outputs.values[i] == index) {
+            return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "input", "is also the output");
+        }
     }
     if (tensor->variable || tensor->reserved[BYTES] == 0 || written < now ||
         (written == NEVER && tensor->storage != QX_STORAGE_ARENA)) {
@@ -90,7 +93,10 @@ static qx_status note_writes(qx_graph *graph, qx_fault *fault)
         QX_TRY(note_use(graph, QX_NO_INDEX, graph->inputs.values[i], 0, fault));
     }
     for (size_t n = 0; n < graph->node_count; n++) {
-        QX_TRY(note_write(graph, (int32_t)n, graph->nodes[n].outputs.values[0], fault));
+        const qx_node *node = &graph->nodes[n];
+        for (size_t i = 0; i < qx_call_output_count(node); i++) {
+            QX_TRY(note_write(graph, (int32_t)n, qx_call_output_index(node, i), fault));
+        }
     }
     return QX_OK;
 }
@@ -100,9 +106,8 @@ static qx_status note_reads(qx_graph *graph, qx_fault *fault)
     for (size_t n = 0; n < graph->node_count; n++) {
         const qx_node *node = &graph->nodes[n];
         for (size_t i = 0; i < qx_call_input_count(node); i++) {
-            if (node->inputs.values[i] != QX_NO_INDEX) {
-                QX_TRY(note_read(graph, (int32_t)n, node->inputs.values[i], fault));
-            }
+            const int32_t index = qx_call_input_index(node, i);
+            QX_TRY(index != QX_NO_INDEX ? note_read(graph, (int32_t)n, index, fault) : QX_OK);
         }
     }
     QX_TRY(qx_check_indices(graph, graph->outputs, QX_NO_INDEX, fault));
@@ -122,10 +127,10 @@ static void share_reshapes(qx_graph *graph)
 {
     for (size_t n = 0; n < graph->node_count; n++) {
         const qx_node *node = &graph->nodes[n];
-        if (node->op != QX_OP_RESHAPE) {
+        if (!qx_op_is(node->op, QX_KEEPS_BYTES)) {
             continue;
         }
-        const qx_graph_tensor *input = &graph->tensors[node->inputs.values[0]];
+        const qx_graph_tensor *input = &graph->tensors[qx_call_input_index(node, 0)];
         qx_graph_tensor *output = &graph->tensors[node->outputs.values[0]];
         if (is_written_once_in_arena(input) && is_written_once_in_arena(output) &&
             input->reserved[BYTES] != 0) {
@@ -194,10 +199,10 @@ static qx_status place_blocks(placement *placed, qx_fault *fault)
         }
     }
     for (size_t n = 0; n < graph->node_count; n++) {
-        const size_t output = (size_t)graph->nodes[n].outputs.values[0];
         drop_dead_blocks(placed, n + 1);
-        if (!graph->tensors[output].variable) {
-            QX_TRY(place_block(placed, output, fault));
+        for (size_t i = 0; i < graph->nodes[n].outputs.count; i++) {
+            const size_t output = (size_t)graph->nodes[n].outputs.values[i];
+            QX_TRY(graph->tensors[output].variable ? QX_OK : place_block(placed, output, fault));
         }
     }
     return QX_OK;

@@ -2,7 +2,7 @@
 #ifndef QX_MODEL_ARENA_H
 #define QX_MODEL_ARENA_H
 
-#include "core/graph.h"
+#include "graph/nodes.h"
 
 // Checks the order of reads and writes, places the arena's tensors, and gives the bytes that they
 // take: SIZE_MAX if that overflows. Every node has made a call. Keeps its findings in the tensors.

@@ -2,7 +2,8 @@
 #include <qexact/model.h>
 
 #include "arena.h"
-#include "backend.h"
+#include "core/sized.h"
+#include "kernels/dispatch.h"
 #include "step.h"
 
 enum {
@@ -30,9 +31,9 @@ static qx_status refuse_model(qx_model *model, qx_status status, const char *sub
     return qx_blame(&model->fault, status, QX_NO_INDEX, QX_NO_INDEX, subject, cause);
 }
 
-static qx_status measure_model(const qx_context *context, qx_model *model, model_sizes *sizes)
+static qx_status measure_model(const qx_context *context, qx_model *model, qx_graph *graph,
+                               model_sizes *sizes)
 {
-    qx_graph *graph = model->graph;
     sizes->steps_end = qx_round_size_up(sizeof(model_header), QX_MEMORY_ALIGNMENT);
     for (size_t n = 0; n < graph->node_count; n++) {
         qx_layer_sizes own = {0};
@@ -53,10 +54,10 @@ static qx_status measure_model(const qx_context *context, qx_model *model, model
     return QX_OK;
 }
 
-static qx_status fill_arena(const qx_context *context, qx_model *model, const model_sizes *sizes)
+static qx_status fill_arena(const qx_context *context, qx_model *model, qx_graph *graph,
+                            const model_sizes *sizes)
 {
     static const int32_t scratch_index = QX_SCRATCH_INDEX;
-    qx_graph *graph = model->graph;
     char *memory = model->memory;
     char *scratch = memory + sizes->steps_end;
     char *tensors = scratch + sizes->scratch;
@@ -68,7 +69,7 @@ static qx_status fill_arena(const qx_context *context, qx_model *model, const mo
                                &model->fault));
         node->temporaries = (qx_indices){own.scratch_bytes != 0, &scratch_index};
     }
-    *(model_header *)memory = (model_header){graph, context->backend, context->threads};
+    *(model_header *)memory = (model_header){model->graph, context->backend, context->threads};
     graph->scratch = (qx_graph_tensor){
         .tensor = {.type = QX_U8, .shape = {1, {sizes->scratch}}, .data = scratch},
         .name = "scratch",
@@ -77,31 +78,26 @@ static qx_status fill_arena(const qx_context *context, qx_model *model, const mo
     return QX_OK;
 }
 
-qx_status qx_model_prepare(const qx_context *context, qx_model *model)
+static qx_status prepare_model(const qx_context *context, qx_model *model, qx_graph *graph)
 {
-    if (model == NULL || model->size < sizeof *model) {
-        return QX_ERROR_ARGUMENT;
-    }
-    QX_TRY(qx_check_graph_frame(model->graph, &model->fault));
-    model->graph->scratch.reserved[PLANNED_FOR] = 0;
+    graph->scratch.reserved[PLANNED_FOR] = 0;
     if (!qx_context_is_set_up(context)) {
         return refuse_model(model, QX_ERROR_ARGUMENT, "context", "wasn't set up");
     }
     model_sizes sizes = {0};
-    QX_TRY(measure_model(context, model, &sizes));
+    QX_TRY(measure_model(context, model, graph, &sizes));
     if (model->memory == NULL || (uintptr_t)model->memory % QX_MEMORY_ALIGNMENT != 0 ||
         model->memory_size < model->memory_needed) {
         return refuse_model(model, QX_ERROR_MEMORY, "memory",
                             "is misaligned, or smaller than memory_needed");
     }
-    return fill_arena(context, model, &sizes);
+    return fill_arena(context, model, graph, &sizes);
 }
 
-static qx_status check_invocation(const qx_context *context, qx_model *model)
+static qx_status check_invocation(const qx_context *context, qx_model *model, const qx_graph *graph)
 {
-    QX_TRY(qx_check_graph_frame(model->graph, &model->fault));
     const model_header *header = model->memory;
-    if (header == NULL || model->graph->scratch.reserved[PLANNED_FOR] != (uintptr_t)header ||
+    if (header == NULL || graph->scratch.reserved[PLANNED_FOR] != (uintptr_t)header ||
         header->graph != model->graph) {
         return refuse_model(model, QX_ERROR_ARGUMENT, "model", "wasn't prepared");
     }
@@ -110,16 +106,12 @@ static qx_status check_invocation(const qx_context *context, qx_model *model)
         return refuse_model(model, QX_ERROR_ARGUMENT, "context",
                             "has another back end, or more threads, than prepared the model");
     }
-    return qx_check_dynamic_tensors(model->graph, &model->fault);
+    return qx_check_dynamic_tensors(graph, &model->fault);
 }
 
-qx_status qx_model_invoke(const qx_context *context, qx_model *model)
+static qx_status invoke_model(const qx_context *context, qx_model *model, qx_graph *graph)
 {
-    if (model == NULL || model->size < sizeof *model) {
-        return QX_ERROR_ARGUMENT;
-    }
-    QX_TRY(check_invocation(context, model));
-    const qx_graph *graph = model->graph;
+    QX_TRY(check_invocation(context, model, graph));
     for (size_t n = 0; n < graph->node_count; n++) {
         const qx_status status = qx_step_run(
             context, graph, n, (char *)model->memory + graph->nodes[n].reserved[STEP_AT]);
@@ -130,8 +122,37 @@ qx_status qx_model_invoke(const qx_context *context, qx_model *model)
                                 : "has a tensor that changed since the model was prepared");
         }
         if (model->observer != NULL) {
-            model->observer(model->user, graph, n);
+            model->observer(model->user, model->graph, n);
         }
     }
     return QX_OK;
+}
+
+static qx_status with_whole_model(const qx_context *context, qx_model *model,
+                                  qx_status (*work)(const qx_context *, qx_model *, qx_graph *))
+{
+    qx_model model_room;
+    qx_graph graph_room;
+    qx_model *whole = QX_WIDEN(qx_model, model, &model_room);
+    if (whole == NULL) {
+        return QX_ERROR_ARGUMENT;
+    }
+    qx_graph *graph = qx_widen_graph(whole->graph, &graph_room, &whole->fault);
+    qx_status status = QX_ERROR_ARGUMENT;
+    if (graph != NULL) {
+        status = work(context, whole, graph);
+        qx_narrow(whole->graph, graph);
+    }
+    qx_narrow(model, whole);
+    return status;
+}
+
+qx_status qx_model_prepare(const qx_context *context, qx_model *model)
+{
+    return with_whole_model(context, model, prepare_model);
+}
+
+qx_status qx_model_invoke(const qx_context *context, qx_model *model)
+{
+    return with_whole_model(context, model, invoke_model);
 }

@@ -1,20 +1,18 @@
-// Prepares and runs one node: a layer through its frame, a conversion through its handler.
+// Prepares and runs one node: a layer from its scales, a conversion through its handler.
 #include "step.h"
 
 #include <qexact/convert.h>
 
-#include "call/handlers.h"
-#include "core/names.h"
-#include "core/operations.h"
-#include "inlining.h"
+#include "drivers/handler.h"
+#include "drivers/scaled_layer.h"
+#include "kernels/inlining.h"
 
 #define FEW_TENSORS 8
 
-// Followed by the params' lists and the frame.
+// A layer's step follows the indices of the tensors whose data it takes.
 typedef struct layer_step {
-    const void *frame;
-    size_t input_count;
-    const void *inputs[];
+    qx_scaled_layer *layer;
+    int32_t indices[];
 } layer_step;
 
 typedef struct conversion_step {
@@ -35,14 +33,22 @@ typedef struct step_order {
     qx_fault *fault;
 } step_order;
 
-static qx_status check_weights_are_constant(const step_order *order, const qx_call *call)
+// A layer's constants are read once, and its state must outlast an invocation.
+static qx_status check_storage_of_inputs(const step_order *order, const qx_call *call)
 {
-    for (size_t i = qx_running_inputs(call); i < call->input_count; i++) {
-        const qx_graph_tensor *tensor =
-            qx_graph_tensor_at(order->graph, order->graph->nodes[order->node].inputs, i);
-        if (qx_elements_of(&call->inputs[i]) != 0 && tensor->storage != QX_STORAGE_CONSTANT) {
-            return qx_refuse(call->reason, QX_UNSUPPORTED, i == 1 ? "filter" : "bias",
+    for (size_t i = 0; i < call->input_count; i++) {
+        const int32_t index = qx_call_input_index(&order->graph->nodes[order->node], i);
+        if (qx_elements_of(&call->inputs[i]) == 0) {
+            continue;
+        }
+        const qx_graph_tensor *tensor = &order->graph->tensors[index];
+        if (qx_input_is(call->op, i, QX_CONSTANT) && tensor->storage != QX_STORAGE_CONSTANT) {
+            return qx_refuse(call->reason, QX_UNSUPPORTED, qx_subject_of_input(call, i),
                              "must be constant");
+        }
+        if (qx_input_is(call->op, i, QX_STATE) && !tensor->variable) {
+            return qx_refuse(call->reason, QX_UNSUPPORTED, qx_subject_of_input(call, i),
+                             "must be variable");
         }
     }
     return QX_OK;
@@ -50,62 +56,58 @@ static qx_status check_weights_are_constant(const step_order *order, const qx_ca
 
 static qx_status prepare_layer_step(const step_order *order, const qx_call *call)
 {
-    QX_TRY(check_weights_are_constant(order, call));
-    const qx_layer_kind *kind = qx_layer_kinds[call->op];
-    const size_t lists_at = sizeof(layer_step) + qx_running_inputs(call) * sizeof(void *);
-    const size_t frame_at = qx_round_size_up(lists_at + qx_param_list_words(call) * sizeof(int32_t),
-                                             QX_MEMORY_ALIGNMENT);
-    char *memory = order->memory;
-    qx_params params = {.size = sizeof params};
-    QX_TRY(qx_derive_checked_params(call, &params,
-                                    memory != NULL ? (int32_t *)(memory + lists_at) : NULL));
-    *order->sizes = qx_frame_sizes(kind, order->context, call);
-    order->sizes->plan_bytes = qx_add_sizes(frame_at, order->sizes->plan_bytes);
-    if (memory != NULL) {
-        qx_call derived = *call;
-        derived.params = &params;
-        qx_frame_prepare(kind, order->context, &derived, memory + frame_at, order->scratch);
-        layer_step *step = order->memory;
-        step->frame = memory + frame_at;
-        step->input_count = qx_running_inputs(call);
+    QX_TRY(qx_check_layer(call));
+    QX_TRY(check_storage_of_inputs(order, call));
+    const qx_node *node = &order->graph->nodes[order->node];
+    layer_step *step = order->memory;
+    size_t count = 0;
+    for (size_t i = 0; i < call->input_count + call->output_count; i++) {
+        const bool is_input = i < call->input_count;
+        if (is_input && qx_input_is(call->op, i, QX_CONSTANT)) {
+            continue;
+        }
+        if (step != NULL) {
+            step->indices[count] = is_input ? qx_call_input_index(node, i)
+                                            : qx_call_output_index(node, i - call->input_count);
+        }
+        count++;
     }
-    return QX_OK;
-}
-
-static const qx_handler *conversion_handler_of(qx_op op)
-{
-    switch (op) {
-    case QX_OP_QUANTIZE:
-        return &qx_quantize_handler;
-    case QX_OP_DEQUANTIZE:
-        return &qx_dequantize_handler;
-    case QX_OP_REQUANTIZE:
-        return &qx_requantize_handler;
-    default:
-        return NULL;
+    const size_t layer_at =
+        qx_round_size_up(sizeof *step + count * sizeof(int32_t), QX_MEMORY_ALIGNMENT);
+    *order->sizes = qx_scaled_layer_sizes(order->context, call);
+    order->sizes->plan_bytes = qx_add_sizes(layer_at, order->sizes->plan_bytes);
+    if (step != NULL) {
+        step->layer = (qx_scaled_layer *)((char *)step + layer_at);
     }
+    return qx_prepare_scaled_layer(order->context, call, step != NULL ? step->layer : NULL,
+                                   order->scratch);
 }
 
 // A conversion's scales are judged by preparing it, so with no memory that is done on the stack.
 QX_NOINLINE static qx_status prepare_conversion_step(const step_order *order, const qx_call *call)
 {
+    static const struct {
+        qx_shape_rule *rule;
+        const qx_handler *handler;
+    } conversions[] = {
+#define QX_CONVERSION(ID, name, rule, ...) [QX_OP_##ID] = {rule, &qx_##name##_handler},
+#include "core/operation_table.h"
+    };
+    QX_TRY(conversions[call->op].rule(call));
     conversion_step trial;
     conversion_step *step = order->memory != NULL ? order->memory : &trial;
     *step = (conversion_step){
-        .handler = conversion_handler_of(call->op),
+        .handler = conversions[call->op].handler,
         .call = *call,
         .attrs = *call->attrs,
         .tensors = {call->inputs[0], call->outputs[0]},
     };
-    if (step->handler == NULL) {
-        return qx_refuse(call->reason, QX_UNSUPPORTED, "operation", "has no place in a model");
-    }
     step->call.attrs = &step->attrs;
     step->call.inputs = &step->tensors[0];
     step->call.outputs = &step->tensors[1];
     step->call.reason = NULL;
     *order->sizes = (qx_layer_sizes){.plan_bytes = sizeof *step};
-    if (step->handler->plan_bytes(order->context, call) > sizeof step->plan) {
+    if (step->handler->plan_bytes > sizeof step->plan) {
         return qx_refuse(call->reason, QX_UNSUPPORTED, "operation", "has too large a plan");
     }
     return step->handler->prepare(order->context, call, step->plan);
@@ -113,28 +115,25 @@ QX_NOINLINE static qx_status prepare_conversion_step(const step_order *order, co
 
 static qx_status prepare_call_as_step(const step_order *order, const qx_call *call)
 {
-    if (call->profile == QX_PROFILE_EXACT) {
-        return qx_refuse(call->reason, QX_UNSUPPORTED, "profile", "is the reference's alone");
-    }
-    if (!qx_op_is_layer(call->op) && conversion_handler_of(call->op) == NULL) {
+    if (qx_operation_of(call->op) == NULL ||
+        !(qx_op_is_layer(call->op) || qx_operation_of(call->op)->is_conversion)) {
         return qx_refuse(call->reason, QX_UNSUPPORTED, "operation",
-                         "is neither a layer, quantize, dequantize nor requantize");
+                         "is neither a layer nor a conversion");
     }
-    QX_TRY(qx_check_call_frame(call, false));
-    QX_TRY(qx_operation_of(call->op)->check(call));
+    QX_TRY(qx_check_operands(call, false));
+    QX_TRY(qx_check_method_is_built(call));
     return qx_op_is_layer(call->op) ? prepare_layer_step(order, call)
                                     : prepare_conversion_step(order, call);
 }
 
-// The tensor that a reason speaks of.
-static int32_t tensor_called(const qx_node *node, const char *subject)
+// The tensor that a reason speaks of. Among operands of one role, "input" may be any of them.
+static int32_t tensor_called(const qx_node *node, const qx_call *call, const char *subject)
 {
-    static const char *const inputs[] = {"input", "filter", "bias"};
-    // Among several operands, "input" may be any of them.
-    const bool named = qx_op_is_weighted(node->op) || qx_call_input_count(node) == 1;
-    for (size_t i = 0; named && i < QX_COUNT_OF(inputs) && i < node->inputs.count; i++) {
-        if (qx_same_text(subject, inputs[i])) {
-            return node->inputs.values[i];
+    const bool named = qx_operation_of(call->op) != NULL &&
+                       (call->input_count == 1 || qx_input_is(call->op, 1, ~(unsigned)QX_REPEATED));
+    for (size_t i = 0; named && i < call->input_count; i++) {
+        if (qx_same_text(subject, qx_subject_of_input(call, i))) {
+            return qx_call_input_index(node, i);
         }
     }
     return qx_same_text(subject, "output") && node->outputs.count == 1 ? node->outputs.values[0]
@@ -145,7 +144,8 @@ static qx_status prepare_with_room(const step_order *order, qx_tensor *tensors, 
 {
     qx_call call;
     qx_attrs attrs;
-    QX_TRY(qx_node_call(order->graph, order->node, &call, &attrs, tensors, capacity, order->fault));
+    QX_TRY(
+        qx_call_of_node(order->graph, order->node, &call, &attrs, tensors, capacity, order->fault));
     // Named, because GCC for s390x puts an unnamed pair of pointers in writable data.
     static const qx_reason unexplained = {"node", "was refused"};
     qx_reason reason = unexplained;
@@ -155,11 +155,11 @@ static qx_status prepare_with_room(const step_order *order, qx_tensor *tensors, 
         return QX_OK;
     }
     return qx_blame(order->fault, status, (int32_t)order->node,
-                    tensor_called(&order->graph->nodes[order->node], reason.subject),
+                    tensor_called(&order->graph->nodes[order->node], &call, reason.subject),
                     reason.subject, reason.cause);
 }
 
-// Only a long concatenation pays for this much stack.
+// Only a node of many tensors pays for this much stack.
 QX_NOINLINE static qx_status prepare_with_many_tensors(const step_order *order)
 {
     qx_tensor tensors[QX_MAX_INPUTS + 1];
@@ -167,7 +167,7 @@ QX_NOINLINE static qx_status prepare_with_many_tensors(const step_order *order)
     return status != QX_ERROR_MEMORY
                ? status
                : qx_blame(order->fault, QX_ERROR_ARGUMENT, (int32_t)order->node, QX_NO_INDEX,
-                          "node", "has more than 256 inputs, or several outputs");
+                          "node", "has more than 256 tensors beside an output");
 }
 
 qx_status qx_step_prepare(const qx_context *context, const qx_graph *graph, size_t node,
@@ -182,20 +182,20 @@ qx_status qx_step_prepare(const qx_context *context, const qx_graph *graph, size
 qx_status qx_step_run(const qx_context *context, const qx_graph *graph, size_t node, void *memory)
 {
     const qx_node *running = &graph->nodes[node];
-    const int32_t *inputs = running->inputs.values;
-    void *output = graph->tensors[running->outputs.values[0]].tensor.data;
     if (!qx_op_is_layer(running->op)) {
         conversion_step *step = memory;
-        step->tensors[0].data = graph->tensors[inputs[0]].tensor.data;
-        step->tensors[1].data = output;
+        step->tensors[0].data = graph->tensors[running->inputs.values[0]].tensor.data;
+        step->tensors[1].data = graph->tensors[running->outputs.values[0]].tensor.data;
         return step->handler->run(context, &step->call, step->plan);
     }
-    layer_step *step = memory;
-    for (size_t i = 0; i < step->input_count; i++) {
-        step->inputs[i] = graph->tensors[inputs[i]].tensor.data;
+    const layer_step *step = memory;
+    qx_scaled_layer *layer = step->layer;
+    for (size_t i = 0; i < (size_t)layer->input_count + layer->output_count; i++) {
+        const int32_t index = step->indices[i];
+        layer->data[i] = index != QX_NO_INDEX ? graph->tensors[index].tensor.data : NULL;
     }
-    if (running->op == QX_OP_RESHAPE && step->inputs[0] == output) {
+    if (layer->data[0] == layer->data[1] && qx_op_is(running->op, QX_KEEPS_BYTES)) {
         return QX_OK;
     }
-    return qx_frame_run(context, step->frame, step->inputs, output);
+    return qx_run_scaled_layer(context, layer);
 }

@@ -2,8 +2,8 @@
 #ifndef QX_MODEL_STEP_H
 #define QX_MODEL_STEP_H
 
-#include "core/graph.h"
-#include "layers/layer.h"
+#include "graph/nodes.h"
+#include "kernels/job.h"
 
 // Checks a node and gives its sizes, a multiple of QX_MEMORY_ALIGNMENT each unless they overflow.
 // If `memory` isn't NULL, also prepares it there.

@@ -84,7 +84,7 @@ def turns_off_contraction(_: Path) -> None:
     for compiler in [f"{CORTEX_M4} -std=gnu11", "clang-19 --target=x86_64-linux-gnu -mfma"]:
         with project_for(f"{compiler} -O2") as project:
             source = (project.folder / "qexact.c").read_text(encoding="utf-8")
-            prologue = source[: source.index("// ---- lib/call/")]
+            prologue = source[: source.index("// ---- lib/call.c")]
             assert fused_instructions(project, ""), compiler
             assert not fused_instructions(project, prologue), compiler
 

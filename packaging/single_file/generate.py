@@ -10,7 +10,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 LIB = ROOT / "lib"
-INCLUDE_FOLDERS = [LIB, LIB / "include", LIB / "core/include", ROOT / "conformance/include"]
+INCLUDE_FOLDERS = [LIB, LIB / "include", LIB / "core/include", LIB / "graph/include", ROOT / "conformance/include"]
 
 # The rest of conformance/target/ serves qx and its exported programs.
 NOT_OF_THE_AGENT = {"library_port.c", "self_check.c"}
@@ -26,6 +26,8 @@ FILE_CONDITIONS = {
     "matrix_dotprod.c": "defined(__ARM_FEATURE_DOTPROD)",
     "matrix_i8mm.c": "defined(__ARM_FEATURE_MATMUL_INT8)",
 }
+# These are included anew for each use.
+TABLES = "*_table.h"
 # The lanes headers compile for one width in a translation unit.
 LEFT_OUT = "*_avx512.c"
 
@@ -75,7 +77,7 @@ def expanded(path: Path, seen: set[Path]) -> Iterator[str]:
 
     A header that came in under an #if may have been skipped, so it counts only within that branch.
     """
-    if path in seen:
+    if path in seen and not path.match(TABLES):
         return
     seen.add(path)
     yield f"// ---- {name_of(path)}"
@@ -116,9 +118,8 @@ def sources_in(folder: Path) -> list[Path]:
 
 
 def backend_folders() -> list[Path]:
-    """Beside lib/core, only a back end has a meson.build of its own."""
-    folders = sorted(path.parent for path in LIB.glob("*/meson.build"))
-    folders = [folder for folder in folders if folder.name != "core" and sources_in(folder)]
+    """All but the scalar one have a meson.build."""
+    folders = sorted(path.parent for path in LIB.glob("kernels/*/meson.build"))
     for folder in folders:
         if folder.name not in BACKEND_CONDITIONS:
             raise TreeError(f"{name_of(folder)}: add this back end to BACKEND_CONDITIONS")

@@ -1,6 +1,6 @@
 // Stands in for the build system: refuses or undoes flags that change results, and picks the back
 // end from the compiler's own macros. It opens qexact.c.
-#include "float_mode.h"
+#include "kernels/float_mode.h"
 
 // A product is rounded before it is added. GCC ignores the standard's pragma.
 #if defined(__GNUC__) && !defined(__clang__)

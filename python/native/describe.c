@@ -1,5 +1,6 @@
 // A graph's tensors and layers as Python's plain values. Attributes and params come from their
 // tables, so a new one needs no change here.
+#include "graph/nodes.h"
 #include "native.h"
 
 bool append(PyObject *list, PyObject *item)
@@ -68,7 +69,7 @@ PyObject *describe_attrs(qx_op op, const qx_attrs *attrs)
 {
     PyObject *described = PyDict_New();
     for (qx_attr attr = 0; described != NULL && attr < QX_ATTR_COUNT; attr++) {
-        if ((qx_operation_of(op)->attributes & QX_BIT(attr)) != 0) {
+        if (qx_op_has_attr(op, attr)) {
             put(&described, qx_attributes[attr].name, describe_attr(attrs, attr));
         }
     }
@@ -115,7 +116,7 @@ PyObject *describe_layer(const qx_graph *graph, size_t index)
     qx_call call;
     qx_attrs attrs;
     qx_fault fault = {0};
-    const qx_status status = qx_node_call(graph, index, &call, &attrs, tensors, room, &fault);
+    const qx_status status = qx_call_of_node(graph, index, &call, &attrs, tensors, room, &fault);
     if (status != QX_OK) {
         free(tensors);
         return refuse(status, "", fault.reason);

@@ -87,7 +87,7 @@ static PyObject *profile_in_model(PyObject *module, PyObject *args)
     qx_profile profile;
     qx_op op;
     return parse_profile_and_op(args, &profile, &op)
-               ? PyUnicode_FromString(qx_profile_name(qx_op_profile_in_model(op, profile)))
+               ? PyUnicode_FromString(qx_profile_name(qx_defining_profile(op, profile)))
                : NULL;
 }
 

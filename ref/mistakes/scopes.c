@@ -8,7 +8,7 @@ bool ref_op_converts(qx_op op)
 
 bool ref_op_slides(qx_op op)
 {
-    return (qx_operation_of(op)->attributes & QX_BIT(QX_ATTR_STRIDE)) != 0;
+    return qx_op_has_attr(op, QX_ATTR_STRIDE);
 }
 
 bool ref_op_convolves(qx_op op)
@@ -30,23 +30,23 @@ bool ref_op_rescales(qx_op op)
 {
     return ref_op_finishes(op) &&
            (qx_op_is_weighted(op) ||
-            (qx_operation_of(op)->params & QX_BIT(QX_PARAM_OUTPUT_MULTIPLIER)) != 0);
+            qx_op_has_param(op, QX_PARAM_OUTPUT_MULTIPLIER));
 }
 
 bool ref_op_has_tail(qx_op op)
 {
     return ref_op_converts(op) ||
-           (qx_operation_of(op)->params & QX_BIT(QX_PARAM_INPUT2_OFFSET)) != 0;
+           qx_op_has_param(op, QX_PARAM_INPUT2_OFFSET);
 }
 
 bool ref_op_has_input_offset(qx_op op)
 {
-    return (qx_operation_of(op)->params & QX_BIT(QX_PARAM_INPUT_OFFSET)) != 0;
+    return qx_op_has_param(op, QX_PARAM_INPUT_OFFSET);
 }
 
 bool ref_op_has_activation(qx_op op)
 {
-    return (qx_operation_of(op)->attributes & QX_BIT(QX_ATTR_ACTIVATION)) != 0;
+    return qx_op_has_attr(op, QX_ATTR_ACTIVATION);
 }
 
 bool ref_op_fuses_activation(qx_op op)

@@ -12,7 +12,7 @@ static qx_status prepare(evaluation *e)
         qx_shape *without = (dims >> d & 1) != 0 ? &e->reduction.kept : &e->reduction.reduced;
         without->dims[d] = 1;
     }
-    e->reduction.size = qx_mean_size(e->call);
+    e->reduction.size = qx_reduced_count(e->call);
     if (ref_is_exact(e)) {
         return QX_OK;
     }

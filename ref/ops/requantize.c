@@ -7,6 +7,11 @@ static double ratio_of(const evaluation *e)
     return e->steps->ratio(ref_scale_of(&e->in[0], 0), 1, ref_scale_of(&e->out[0], 0));
 }
 
+static bool has_q8_multiplier(const evaluation *e)
+{
+    return qx_method_of_call(e->call)->multiplier == QX_MULTIPLIER_Q8;
+}
+
 static qx_status prepare(evaluation *e)
 {
     const qx_tensor *from = &e->in[0];
@@ -14,7 +19,7 @@ static qx_status prepare(evaluation *e)
     QX_TRY(ref_check_encoding(e, from, "input"));
     QX_TRY(ref_check_encoding(e, to, "output"));
     const double ratio = ratio_of(e);
-    if (ref_scales_in_f32(e) && (ref_fl32(ratio) < 0x1p-8 || ref_fl32(ratio) > 0x1p7)) {
+    if (has_q8_multiplier(e) && (ref_fl32(ratio) < 0x1p-8 || ref_fl32(ratio) > 0x1p7)) {
         return ref_refuse(e, QX_ERROR_SCALE, "input",
                           "has a scale outside 2^-8..2^7 times the output's");
     }
@@ -22,7 +27,7 @@ static qx_status prepare(evaluation *e)
     e->params.input_offset = -qx_zero_point_of(from, 0);
     e->params.output_offset = qx_zero_point_of(to, 0);
     e->bounds = ref_range_of(to->type, false);
-    if (!ref_is_exact(e) && !ref_scales_in_f32(e)) {
+    if (!ref_is_exact(e) && !has_q8_multiplier(e)) {
         ref_set_pair(e, ratio, &e->params.output_multiplier, &e->params.output_shift);
     }
     return QX_OK;
@@ -34,7 +39,7 @@ static double convert_steps(const evaluation *e, size_t i, double steps)
     if (ref_is_exact(e)) {
         return ref_away(ref_note(e, i, "product", steps * ratio_of(e)));
     }
-    if (ref_scales_in_f32(e)) {
+    if (has_q8_multiplier(e)) {
         const double multiplier =
             ref_note(e, i, "multiplier", ref_even(256 * ref_fl32(ratio_of(e))));
         return ref_up(ref_note(e, i, "product", steps * multiplier / 256));

@@ -90,7 +90,7 @@ static const gen_types weighted_types[] = {
 
 size_t gen_types_count(const gen_builder *b)
 {
-    return qx_profile_scales_in_f32(b->call.profile)
+    return qx_scales_in_f32(&b->call)
                ? 4
                : QX_COUNT_OF(weighted_types) - (b->call.op == QX_OP_DEPTHWISE_CONV2D ? 2 : 0);
 }

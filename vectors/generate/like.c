@@ -163,8 +163,7 @@ qx_status gen_like_check(const qx_call *model, qx_reason *reason)
 {
     qx_call bare = *model;
     bare.reason = reason;
-    QX_TRY(qx_check_call_frame(&bare, false));
-    QX_TRY(qx_operation_of(bare.op)->check(&bare));
+    QX_TRY(qx_check_description(&bare));
     gen_builder b;
     gen_begin(&b, model->op, model->profile, (gen_random){0}, 0);
     copy_description(&b, model);

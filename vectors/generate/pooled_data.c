@@ -77,7 +77,7 @@ void gen_fill_pool(gen_builder *b, gen_style style)
             gen_put(input, i, gen_between(&b->random, codes.min, codes.max));
         }
     }
-    const qx_window window = qx_pool_window_of(&b->call);
+    const qx_window window = qx_window_of(&b->call);
     const size_t outputs = qx_elements_of(b->outputs);
     for (size_t i = 0; style == GEN_TIES && b->call.op == QX_OP_AVERAGE_POOL2D && i < outputs;
          i++) {
@@ -139,6 +139,6 @@ void gen_fill_mean(gen_builder *b, gen_style style)
                       params->input_offset;
     }
     if (style == GEN_TIES) {
-        tie_means(b, sums, ratio / (double)qx_mean_size(&b->call));
+        tie_means(b, sums, ratio / (double)qx_reduced_count(&b->call));
     }
 }

@@ -83,7 +83,7 @@ static bool read_value(const json_t *value, const qx_attribute *attribute, words
 
 static bool op_takes(qx_op op, qx_attr attr)
 {
-    return (qx_operation_of(op)->attributes & QX_BIT(attr)) != 0;
+    return qx_op_has_attr(op, attr);
 }
 
 static const char *unknown_attribute(const json_t *object, qx_op op)

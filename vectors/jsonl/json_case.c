@@ -143,14 +143,13 @@ static bool read_tensor(const json_t *list, const char *name, size_t index, tens
 static bool read_inputs(const json_t *list, const case_reading *reading)
 {
     qx_call *call = &reading->vector->call;
-    const qx_operation *operation = qx_operation_of(call->op);
-    if (!check_count(list, "inputs", operation->min_inputs, operation->max_inputs, reading)) {
+    const qx_counts counts = qx_input_counts(call->op);
+    if (!check_count(list, "inputs", counts.least, counts.most, reading)) {
         return false;
     }
-    // With one optional input, a short list can only have left out that one.
+    // Optional inputs that a short list has left out are absent.
     const size_t given = json_array_size(list);
-    call->input_count =
-        operation->max_inputs == operation->min_inputs + 1 ? operation->max_inputs : given;
+    call->input_count = qx_input_is(call->op, SIZE_MAX, QX_REPEATED) ? given : counts.most;
     qx_tensor *inputs = arena_take(reading->memory, call->input_count, sizeof *inputs);
     call->inputs = inputs;
     const tensor_role read = reading->demand == DATA_NOWHERE ? TENSOR_OPTIONAL : TENSOR_FILLED;
@@ -167,10 +166,11 @@ static bool read_inputs(const json_t *list, const case_reading *reading)
 static bool read_outputs(const json_t *list, const case_reading *reading)
 {
     vector_case *vector = reading->vector;
-    const size_t count = qx_operation_of(vector->call.op)->outputs;
-    if (!check_count(list, "outputs", count, count, reading)) {
+    const qx_counts counts = qx_output_counts(vector->call.op);
+    if (!check_count(list, "outputs", counts.least, counts.most, reading)) {
         return false;
     }
+    const size_t count = json_array_size(list);
     qx_tensor *outputs = arena_take(reading->memory, count, sizeof *outputs);
     vector->call.outputs = outputs;
     vector->call.output_count = count;

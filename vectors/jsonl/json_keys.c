@@ -152,7 +152,7 @@ static likeness liken(const char *key, const char *name, bool at_home, bool is_m
 
 typedef struct checking {
     key_faults *faults;
-    const qx_operation *operation; // NULL in a reply, or if this version lacks it
+    qx_op op; // QX_OP_RESERVED if it is unknown
     const char *op_name;
 } checking;
 
@@ -170,11 +170,11 @@ static const char *key_at(level kind, size_t index)
 
 static bool is_taken(const checking *check, level kind, size_t index)
 {
-    if (check->operation == NULL || (kind != IN_ATTRS && kind != IN_PARAMS)) {
+    if (check->op == QX_OP_RESERVED || (kind != IN_ATTRS && kind != IN_PARAMS)) {
         return true;
     }
-    const uint32_t set = kind == IN_ATTRS ? check->operation->attributes : check->operation->params;
-    return (set & QX_BIT(index)) != 0;
+    return kind == IN_ATTRS ? qx_op_has_attr(check->op, (qx_attr)index)
+                            : qx_op_has_param(check->op, (qx_param)index);
 }
 
 static bool belongs(const checking *check, level kind, const char *key)
@@ -289,7 +289,7 @@ void json_find_key_faults(const json_t *object, key_faults *faults)
     }
     const char *op_name = json_string_value(json_field(object, "op"));
     const int32_t op = op_name != NULL ? qx_op_named(op_name) : -1;
-    const checking check = {faults, op >= 0 ? qx_operation_of((qx_op)op) : NULL, op_name};
+    const checking check = {faults, op >= 0 ? (qx_op)op : QX_OP_RESERVED, op_name};
     check_object(&check, object, IN_CASE, "");
     // A later version's operation may have attributes and params with names like today's.
     if (op >= 0 || op_name == NULL) {

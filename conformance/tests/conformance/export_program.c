@@ -121,9 +121,10 @@ Test(export_program, the_smoke_suite_passes_on_a_cortex_m0)
             .status != 0) {
         cr_skip_test("needs arm-none-eabi-gcc, picolibc and qemu-system-arm");
     }
-    expect_success("L=" SOURCE_DIR "/lib; " M0 FLAGS "-I$L -I$L/core/include -c " PORT
-                   " $L/*.c $L/core/*.c && for d in call convert layers params scalar; do mkdir $d "
-                   "&& (cd $d && " M0 FLAGS "-I$L -I$L/core/include -c $L/$d/*.c) || exit; done");
+    expect_success(
+        "L=" SOURCE_DIR "/lib; " M0 FLAGS "-I$L -I$L/core/include -c " PORT
+        " $L/*.c $L/core/*.c && for d in drivers ops kernels kernels/scalar; do mkdir ${d#*/} "
+        "&& (cd ${d#*/} && " M0 FLAGS "-I$L -I$L/core/include -c $L/$d/*.c) || exit; done");
     // The flash holds a part of the suite at a time.
     static const char *const parts[] = {"--id '[ab]*'", "--id 'c*'",     "--id 'dep*'",
                                         "--id 'deq*'",  "--id '[e-l]*'", "--id '[m-p]*'",

@@ -21,8 +21,8 @@ static void set_output(size_t index, qx_type type, size_t count)
 
 static const qx_call *calling(qx_op op, qx_profile profile)
 {
-    const qx_operation *operation = qx_operation_of(op);
-    call = call_of(op, profile, &attrs, operation->max_inputs, in, operation->outputs, out);
+    call =
+        call_of(op, profile, &attrs, qx_input_counts(op).most, in, qx_output_counts(op).most, out);
     return &call;
 }
 

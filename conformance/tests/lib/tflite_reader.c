@@ -318,10 +318,10 @@ Test(reader, what_qexact_lacks_is_named_and_the_rest_still_makes_calls)
         cr_expect(lacking[n] == NULL || strcmp(qx_node_name(&graph.nodes[n]), lacking[n]) == 0);
     }
     enum {
-        TYPE_BOOL = 6,
+        TYPE_STRING = 5,
         FUSED_TANH = 4
     };
-    file[field(tensor_table(input_index(CLASSES, 1)), 1)] = TYPE_BOOL;
+    file[field(tensor_table(input_index(CLASSES, 1)), 1)] = TYPE_STRING;
     file[field(child(operator_table(STEM), 4), 3)] = FUSED_TANH;
     cr_assert_eq(reread(), QX_OK);
     cr_expect(call_of(CLASSES) == NULL && fault.tensor == input_index(CLASSES, 1));

@@ -101,10 +101,14 @@ QX_API bool qx_node_is_hybrid(const qx_graph *graph, const qx_node *node);
 // Lite's ("LSTM"); "unknown" for a builtin code that is newer than this library.
 QX_API const char *qx_node_name(const qx_node *node);
 
-// Makes the call of the node at `index`. It points to *attrs and to copies of the node's tensors in
-// `tensors`, for which the node's inputs and outputs together are enough (else QX_ERROR_MEMORY).
-// Input i of the call is input i of the node; constant axes, paddings or perm become attributes,
-// and a reshape's shape is dropped. The call has no params, memory or reason, and isn't checked.
+// Makes the call of the node at `index`. It points to copies of the node's tensors in `tensors`,
+// for which the node's outputs and twice its inputs are enough (else QX_ERROR_MEMORY). Constant
+// axes, paddings or perm become attributes, and a reshape's shape is dropped; the other inputs keep
+// their order. A variable tensor that the layer updates is also an output, after the node's own.
+// The call has no params, memory or reason, and isn't checked.
+//
+// *attrs gets the fields up to `perm`, and the call points to it. For an operation with a later
+// attribute it points to the node's own instead.
 //
 // QX_UNSUPPORTED if the node or one of its tensors is `lacking`, or those lists aren't constant;
 // QX_ERROR_ATTRIBUTE if they are no short lists of integers; QX_ERROR_ARGUMENT for a bad index.

@@ -50,7 +50,8 @@ typedef enum qx_type {
     QX_I16 = 7,
     QX_I8 = 8,
     QX_U8 = 9,
-    QX_I4 = 10, // two to a byte over the whole tensor, low half first; a spare last half is 0
+    QX_I4 = 10,   // two to a byte over the whole tensor, low half first; a spare last half is 0
+    QX_BOOL = 11, // a byte that is 0 or 1
     QX_TYPE_RESERVED = 0x7fffffff
 } qx_type;
 

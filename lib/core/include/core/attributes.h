@@ -1,4 +1,4 @@
-// The table of attributes, through which files and transports handle qx_attrs without naming any.
+// The attributes by number, through which files and transports handle qx_attrs without naming any.
 #ifndef QX_CORE_ATTRIBUTES_H
 #define QX_CORE_ATTRIBUTES_H
 
@@ -6,22 +6,9 @@
 
 #include "names.h"
 
-// These numbers travel in frames and enter recordings' hashes: only ever append.
 typedef enum qx_attr {
-    QX_ATTR_NARROW,
-    QX_ATTR_AXIS,
-    QX_ATTR_SCALE_F64,
-    QX_ATTR_ACTIVATION,
-    QX_ATTR_CHANNELS,
-    QX_ATTR_PADDING,
-    QX_ATTR_STRIDE,
-    QX_ATTR_DILATION,
-    QX_ATTR_WINDOW,
-    QX_ATTR_ACCUMULATOR,
-    QX_ATTR_BETA,
-    QX_ATTR_AXES,
-    QX_ATTR_PADDINGS,
-    QX_ATTR_PERM,
+#define QX_ATTRIBUTE(ID, ...) QX_ATTR_##ID,
+#include "field_table.h"
     QX_ATTR_COUNT
 } qx_attr;
 
@@ -38,14 +25,16 @@ typedef enum qx_attr_kind {
 
 typedef struct qx_attribute {
     const char *name;
+    const qx_names *names;    // for QX_KIND_NAME
+    uint16_t offset;          // of the value in qx_attrs
+    uint16_t presence_offset; // of the bool that says it is given; 0 if it has a default instead
     qx_attr_kind kind;
-    size_t offset;          // of the value in qx_attrs
-    size_t presence_offset; // of the bool that says it is given; 0 if it has a default instead
-    const qx_names *names;  // for QX_KIND_NAME
-    bool required;          // files have no default for it
+    bool required; // files have no default for it
 } qx_attribute;
 
 extern const qx_attribute qx_attributes[QX_ATTR_COUNT];
+
+extern const qx_attrs qx_default_attrs; // QX_ATTRS_INIT
 
 // Every attribute is also a short list of 32-bit words; an f64 is its low word, then its high one.
 #define QX_ATTR_MAX_WORDS 16

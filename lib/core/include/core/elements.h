@@ -25,25 +25,25 @@ static inline bool qx_type_in(qx_type type, qx_types set)
 static inline size_t qx_type_bits(qx_type type)
 {
     static const uint8_t bits[] = {
-        [QX_F64] = 64, [QX_F32] = 32, [QX_F16] = 16, [QX_BF16] = 16, [QX_I64] = 64,
-        [QX_I32] = 32, [QX_I16] = 16, [QX_I8] = 8,   [QX_U8] = 8,    [QX_I4] = 4,
+#define QX_ELEMENT(ID, name, width, ...) [QX_##ID] = (width),
+#include "element_table.h"
     };
     return (uint32_t)type < sizeof bits ? bits[type] : 0;
 }
 
-// The ends of an integer type.
+// The ends of an integer type, or of bool.
 static inline int64_t qx_type_max(qx_type type)
 {
     static const int64_t highest[] = {
-        [QX_I64] = INT64_MAX, [QX_I32] = INT32_MAX, [QX_I16] = INT16_MAX,
-        [QX_I8] = INT8_MAX,   [QX_U8] = UINT8_MAX,  [QX_I4] = 7,
+#define QX_ELEMENT(ID, name, width, largest, ...) [QX_##ID] = (largest),
+#include "element_table.h"
     };
-    return qx_type_in(type, QX_INTEGER_TYPES) ? highest[type] : 0;
+    return (uint32_t)type < sizeof highest / sizeof *highest ? highest[type] : 0;
 }
 
 static inline int64_t qx_type_min(qx_type type)
 {
-    return type == QX_U8 ? 0 : -qx_type_max(type) - 1;
+    return type == QX_U8 || type == QX_BOOL ? 0 : -qx_type_max(type) - 1;
 }
 
 // The bytes of `count` elements; the caller knows that they fit.

@@ -1,36 +1,18 @@
-// The table of params, through which files and transports handle qx_params without naming any.
+// The params by number, through which files and transports handle qx_params without naming any.
 #ifndef QX_CORE_LAYER_PARAMS_H
 #define QX_CORE_LAYER_PARAMS_H
 
 #include <qexact/call.h>
 
-// These numbers travel in frames: only ever append.
 typedef enum qx_param {
-    QX_PARAM_INPUT_OFFSET,
-    QX_PARAM_INPUT2_OFFSET,
-    QX_PARAM_FILTER_OFFSET,
-    QX_PARAM_OUTPUT_OFFSET,
-    QX_PARAM_ACTIVATION_MIN,
-    QX_PARAM_ACTIVATION_MAX,
-    QX_PARAM_PADDING_TOP,
-    QX_PARAM_PADDING_LEFT,
-    QX_PARAM_LEFT_SHIFT,
-    QX_PARAM_INPUT_MULTIPLIER,
-    QX_PARAM_INPUT_SHIFT,
-    QX_PARAM_INPUT2_MULTIPLIER,
-    QX_PARAM_INPUT2_SHIFT,
-    QX_PARAM_OUTPUT_MULTIPLIER,
-    QX_PARAM_OUTPUT_SHIFT,
-    QX_PARAM_CUTOFF,
-    QX_PARAM_MULTIPLIERS,
-    QX_PARAM_SHIFTS,
-    QX_PARAM_F32_MULTIPLIERS,
+#define QX_PARAM(ID, ...) QX_PARAM_##ID,
+#include "field_table.h"
     QX_PARAM_COUNT
 } qx_param;
 
 typedef struct qx_param_field {
     const char *name;
-    size_t offset; // in qx_params: of an int32_t, or of a list's pointer
+    uint16_t offset; // in qx_params: of an int32_t, or of a list's pointer
     bool is_list;
 } qx_param_field;
 

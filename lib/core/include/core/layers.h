@@ -1,10 +1,11 @@
-// The geometry of layers, and the checks of their types, shapes and attributes.
+// The geometry of layers, and the checks that their shape rules share.
 #ifndef QX_CORE_LAYERS_H
 #define QX_CORE_LAYERS_H
 
 #include <qexact/call.h>
 
 #include "checks.h"
+#include "operations.h"
 
 // Keeps every size that is worked out from a count of channels far from overflowing.
 #define QX_MAX_CHANNELS ((size_t)1 << 24)
@@ -30,9 +31,6 @@ typedef struct qx_window {
 qx_status qx_check_window(const qx_call *call, size_t height, size_t width, const int32_t *dilation,
                           qx_window *window);
 
-// The window of a checked pooling layer.
-qx_window qx_pool_window_of(const qx_call *call);
-
 // A weighted layer as a convolution; a fully connected one has `batch` images of one pixel.
 typedef struct qx_weighted_shape {
     size_t batch;
@@ -42,15 +40,10 @@ typedef struct qx_weighted_shape {
     bool wide; // whether the accumulator has 64 bits
 } qx_weighted_shape;
 
-static inline bool qx_op_is_weighted(qx_op op)
+// Whether a checked layer scales its accumulators by an f32.
+static inline bool qx_scales_in_f32(const qx_call *call)
 {
-    return op == QX_OP_FULLY_CONNECTED || op == QX_OP_CONV2D || op == QX_OP_DEPTHWISE_CONV2D;
-}
-
-// Whether the profile scales accumulators by an f32.
-static inline bool qx_profile_scales_in_f32(qx_profile profile)
-{
-    return profile == QX_PROFILE_XNNPACK || profile == QX_PROFILE_ONNX;
+    return qx_method_of_call(call)->multiplier == QX_MULTIPLIER_F32;
 }
 
 // NULL if the weighted layer has none.
@@ -65,33 +58,27 @@ qx_weighted_shape qx_weighted_shape_of(const qx_call *call);
 // Whether a weighted layer's scales go through conv_multiplier, and not conv_params.
 bool qx_has_per_tensor_multiplier(const qx_call *call);
 
-// Of a checked mean: bit d is set if dimension d is reduced, and the elements in each mean.
+// Of a checked reduction: bit d is set if dimension d is reduced, and the elements in each result.
 uint32_t qx_reduced_dims(const qx_call *call);
-size_t qx_mean_size(const qx_call *call);
+size_t qx_reduced_count(const qx_call *call);
 
 // Of a checked concatenation, from the front.
 size_t qx_concatenation_axis(const qx_call *call);
 
-// Each checks types, shapes and attributes, and looks at no scale or zero point. The call has
-// passed qx_check_call_frame.
-qx_status qx_check_weighted(const qx_call *call);
-qx_status qx_check_binary(const qx_call *call);
-qx_status qx_check_pool(const qx_call *call);
-qx_status qx_check_mean(const qx_call *call);
-qx_status qx_check_curve(const qx_call *call); // softmax, logistic, tanh
-qx_status qx_check_pad(const qx_call *call);
-qx_status qx_check_transpose(const qx_call *call);
-qx_status qx_check_reshape(const qx_call *call);
-qx_status qx_check_concatenation(const qx_call *call);
-
 // A checked weighted layer's filter has one scale, or one for each output channel where it may.
 qx_status qx_check_filter_scales(const qx_call *call);
 
-// The inputs and the output all have one type, which is in `types`.
-qx_status qx_check_one_type(const qx_call *call, qx_types types);
+// All tensors have the first input's type, which is one that the row gives it. Indices have their
+// own.
+qx_status qx_check_one_type(const qx_call *call);
 
+// What a refusal calls the input.
+const char *qx_subject_of_input(const qx_call *call, size_t input);
+
+// Of the first output, whose type is checked.
 qx_status qx_check_output_shape(const qx_call *call, const qx_shape *shape);
 
-#define QX_LAYER_TYPES (QX_ONLY(QX_I8) | QX_ONLY(QX_I16))
+// The window of any checked windowed layer.
+qx_window qx_window_of(const qx_call *call);
 
 #endif

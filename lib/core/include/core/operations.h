@@ -1,28 +1,72 @@
-// The table of operations, and the check of a call's structure that every implementation shares.
+// What the table of operations says of each, and the check of a call's structure that every
+// implementation shares.
 #ifndef QX_CORE_OPERATIONS_H
 #define QX_CORE_OPERATIONS_H
 
 #include <qexact/call.h>
 
 #include "attributes.h"
+#include "elements.h"
 #include "layer_params.h"
+#include "profiles.h"
 
-#define QX_OP_COUNT (QX_OP_CONCATENATION + 1)
+enum {
+#define QX_OPERATION(ID, ...) QX_ROW_OF_##ID,
+#include "operation_table.h"
+    QX_ROW_COUNT
+};
+#define QX_OP_COUNT ((int)QX_ROW_COUNT)
+
+// Of a repeated operand, with those before it.
 #define QX_MAX_INPUTS 256
-#define QX_MAX_OUTPUTS 3
+#define QX_MAX_OUTPUTS 256
 
 #define QX_BIT(position) ((uint32_t)1 << (position))
 
+// What sets an operand apart from plain data.
+typedef enum qx_role {
+    QX_CONSTANT = 1,   // known when the layer is prepared, and the same in every run
+    QX_OPTIONAL = 2,   // may be of type QX_ABSENT, or left off the end
+    QX_SHAPE_ONLY = 4, // only its description is read
+    QX_REPEATED = 8,   // the last of its list, once or more
+    QX_INDICES = 16,   // positions or sizes, which have no scale
+    // An input that the layer keeps from one run to the next, or the output that is its next value.
+    // Such outputs come last, in the order of their inputs. A model gives both the same memory.
+    QX_STATE = 32,
+} qx_role;
+
+typedef struct qx_operand {
+    const char *name;
+    uint16_t types; // a qx_types of all that it may have; the shape rule says which go together
+    uint8_t roles;  // qx_role bits
+} qx_operand;
+
+typedef enum qx_trait {
+    QX_ELEMENTWISE = 1 << 0, // an output element comes from the inputs' elements in the same place
+    QX_BROADCASTS = 1 << 1,
+    QX_WEIGHTED = 1 << 2,    // sums products with a filter, input 1, and adds a bias, input 2
+    QX_WINDOWED = 1 << 3,    // slides a filter or a pooling window over an NHWC image
+    QX_CHANNELWISE = 1 << 4, // an output channel of a windowed layer reads one input channel
+    QX_REDUCES = 1 << 5,     // over the dimensions in its attribute `axes`
+    QX_AVERAGES = 1 << 6,    // divides a sum of codes by their number
+    QX_ROWWISE = 1 << 7,     // an output element depends on its row along the last dimension
+    QX_ONLY_MOVES = 1 << 8,  // computes nothing, so its tensors need no scale
+    QX_KEEPS_BYTES = 1 << 9, // its output is its input's bytes in their order
+} qx_trait;
+
+#define QX_END_OF_LIST 0xff
+
 typedef struct qx_operation {
     const char *name;
-    uint32_t profiles;   // QX_BIT of each profile that defines it
-    uint32_t attributes; // QX_BIT of each qx_attr that it reads
-    size_t min_inputs;
-    size_t max_inputs;
-    size_t outputs;
-    uint32_t described_inputs; // QX_BIT of each input whose data it doesn't read
-    qx_status (*check)(const qx_call *call);
-    uint32_t params; // QX_BIT of each qx_param that a call of it may have
+    const qx_operand *inputs;
+    const qx_operand *outputs;
+    const uint8_t *attributes; // NULL, or each qx_attr that it reads, up to QX_END_OF_LIST
+    const uint8_t *params;     // the same for each qx_param that a call of it may have
+    unsigned input_operands : 6;
+    unsigned output_operands : 4;
+    unsigned is_layer : 1;
+    unsigned is_conversion : 1;
+    unsigned traits : 20; // qx_trait bits
 } qx_operation;
 
 // NULL for an unknown operation.
@@ -31,29 +75,80 @@ const qx_operation *qx_operation_of(qx_op op);
 // The operation with this name, or -1.
 int32_t qx_op_named(const char *name);
 
-static inline bool qx_op_is_layer(qx_op op)
+// Whether it has any of the qx_trait bits. False for an unknown operation.
+bool qx_op_is(qx_op op, unsigned traits);
+
+bool qx_op_is_layer(qx_op op);
+
+static inline bool qx_op_is_weighted(qx_op op)
 {
-    return op >= QX_OP_FULLY_CONNECTED && op <= QX_OP_CONCATENATION;
+    return qx_op_is(op, QX_WEIGHTED);
 }
 
-bool qx_op_has_profile(qx_op op, qx_profile profile);
+// The position of the nth input that is state, counted from 0; SIZE_MAX past the last.
+size_t qx_state_input(qx_op op, size_t nth);
 
-// What a model follows unless told otherwise: today's TFLite Micro.
-#define QX_MODEL_PROFILE QX_PROFILE_TFLM_F64
+// From here on, `op` is a known operation.
+bool qx_op_has_attr(qx_op op, qx_attr attr);
+bool qx_op_has_param(qx_op op, qx_param param);
 
-// The profile that an operation takes from its model's: the same, which may not define it, except
-// that tflm-f64 stands for tflm in the operations that it doesn't change.
-qx_profile qx_op_profile_in_model(qx_op op, qx_profile of_model);
+// The operand that a call's tensor stands for. Past the last, that is the last.
+const qx_operand *qx_input_operand(qx_op op, size_t input);
+const qx_operand *qx_output_operand(qx_op op, size_t output);
 
-bool qx_op_reads_data(qx_op op, size_t input);
+// Whether the input has any of the qx_role bits.
+bool qx_input_is(qx_op op, size_t input, unsigned roles);
 
-// Checks all that takes no arithmetic: the operation and profile, the number of tensors, their
-// types, shapes, axes, numbers of scales and data pointers. The values of scales and zero points
-// are left to each implementation. Fills call->reason.
+static inline bool qx_op_reads_data(qx_op op, size_t input)
+{
+    return !qx_input_is(op, input, QX_SHAPE_ONLY);
+}
+
+typedef struct qx_counts {
+    size_t least;
+    size_t most;
+} qx_counts;
+
+// How many tensors a call may have.
+qx_counts qx_input_counts(qx_op op);
+qx_counts qx_output_counts(qx_op op);
+
+// A set of operations. All zero is the empty one.
+typedef struct qx_op_set {
+    uint32_t words[(QX_OP_COUNT + 31) / 32];
+} qx_op_set;
+
+static inline void qx_op_set_add(qx_op_set *set, qx_op op)
+{
+    set->words[op / 32] |= QX_BIT(op % 32);
+}
+
+static inline bool qx_op_set_has(const qx_op_set *set, qx_op op)
+{
+    return (uint32_t)op < QX_OP_COUNT && (set->words[op / 32] & QX_BIT(op % 32)) != 0;
+}
+
+static inline bool qx_op_set_is_empty(const qx_op_set *set)
+{
+    uint32_t any = 0;
+    for (size_t i = 0; i < QX_COUNT_OF(set->words); i++) {
+        any |= set->words[i];
+    }
+    return any == 0;
+}
+
+// The checks take whole structs (sized.h), and fill call->reason.
+
+// What is the same for all operations: the operation and profile, the number of tensors, their
+// ranks and sizes. Where `with_data` is false, the tensors need none.
+qx_status qx_check_operands(const qx_call *call, bool with_data);
+
+// After that: the row's shape rule, and the number of each tensor's scales. The values of scales
+// and zero points are left to each implementation.
+qx_status qx_check_signature(const qx_call *call);
+
+// Both: all that takes no arithmetic. qx_check_description needs no data.
 qx_status qx_check_call(const qx_call *call);
-
-// The part of that check which is the same for all operations. Where `with_data` is false, the
-// tensors need none.
-qx_status qx_check_call_frame(const qx_call *call, bool with_data);
+qx_status qx_check_description(const qx_call *call);
 
 #endif

@@ -1,0 +1,103 @@
+// The check of a call's structure: what all operations share, and then each row's shape rule.
+#include "core/layers.h"
+#include "core/shape_rules.h"
+
+static bool is_within(size_t count, qx_counts counts)
+{
+    return count >= counts.least && count <= counts.most;
+}
+
+static qx_status check_arguments(const qx_call *call)
+{
+    qx_reason *reason = call->reason;
+    if (qx_operation_of(call->op) == NULL) {
+        return qx_refuse(reason, QX_UNSUPPORTED, "operation", "is unknown");
+    }
+    if (qx_method_of_call(call) == NULL) {
+        return qx_refuse(reason, QX_UNSUPPORTED, "profile", "doesn't define this operation");
+    }
+    if (call->attrs == NULL) {
+        return qx_refuse(reason, QX_ERROR_ARGUMENT, "attrs", "must start from QX_ATTRS_INIT");
+    }
+    if (call->inputs == NULL || !is_within(call->input_count, qx_input_counts(call->op))) {
+        return qx_refuse(reason, QX_ERROR_ARGUMENT, "inputs", "are too few or too many");
+    }
+    if (call->outputs == NULL || !is_within(call->output_count, qx_output_counts(call->op))) {
+        return qx_refuse(reason, QX_ERROR_ARGUMENT, "outputs", "are too few or too many");
+    }
+    return QX_OK;
+}
+
+static qx_status check_storage(const qx_tensor *tensor, bool has_data, bool with_data,
+                               const char *subject, qx_reason *reason)
+{
+    if (tensor->type == QX_ABSENT) {
+        return QX_OK;
+    }
+    if (tensor->shape.rank > QX_MAX_RANK) {
+        return qx_refuse(reason, QX_ERROR_SHAPE, subject, "has a rank above 8");
+    }
+    if (!has_data) {
+        return QX_OK;
+    }
+    size_t bytes = 0;
+    const qx_status status = qx_byte_count(tensor->type, &tensor->shape, &bytes);
+    if (status != QX_OK) {
+        return qx_refuse(reason, status, subject,
+                         status == QX_ERROR_TYPE ? "has an unknown type"
+                                                 : "has more elements than memory can hold");
+    }
+    if (with_data && bytes != 0 && tensor->data == NULL) {
+        return qx_refuse(reason, QX_ERROR_ARGUMENT, subject, "has no data");
+    }
+    return QX_OK;
+}
+
+qx_status qx_check_operands(const qx_call *call, bool with_data)
+{
+    if (call == NULL) {
+        return QX_ERROR_ARGUMENT;
+    }
+    QX_TRY(check_arguments(call));
+    for (size_t i = 0; i < call->input_count; i++) {
+        QX_TRY(check_storage(&call->inputs[i], qx_op_reads_data(call->op, i), with_data, "input",
+                             call->reason));
+    }
+    for (size_t i = 0; i < call->output_count; i++) {
+        QX_TRY(check_storage(&call->outputs[i], true, with_data, "output", call->reason));
+    }
+    return QX_OK;
+}
+
+qx_status qx_check_layer(const qx_call *call)
+{
+    static qx_shape_rule *const rules[QX_OP_COUNT] = {
+#define QX_LAYER(ID, name, rule, ...) [QX_OP_##ID] = (rule),
+#include "core/operation_table.h"
+    };
+    QX_TRY(rules[call->op](call));
+    return qx_check_layer_scales(call);
+}
+
+// The layers have a table of their own, so that a model links no function's rule.
+qx_status qx_check_signature(const qx_call *call)
+{
+    static qx_shape_rule *const rules[] = {
+#define QX_LAYER(...)
+#define QX_OPERATION(ID, name, rule, ...) [QX_OP_##ID] = (rule),
+#include "core/operation_table.h"
+    };
+    return qx_op_is_layer(call->op) ? qx_check_layer(call) : rules[call->op](call);
+}
+
+qx_status qx_check_call(const qx_call *call)
+{
+    QX_TRY(qx_check_operands(call, true));
+    return qx_check_signature(call);
+}
+
+qx_status qx_check_description(const qx_call *call)
+{
+    QX_TRY(qx_check_operands(call, false));
+    return qx_check_signature(call);
+}

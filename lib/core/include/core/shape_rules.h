@@ -1,0 +1,20 @@
+// The shape rules that the table of operations names. Each checks the types, shapes and attributes
+// of a call that has passed qx_check_operands. A layer's rule looks at no scale or zero point.
+#ifndef QX_CORE_SHAPE_RULES_H
+#define QX_CORE_SHAPE_RULES_H
+
+#include <qexact/call.h>
+
+typedef qx_status qx_shape_rule(const qx_call *call);
+
+// Relatives share a rule, which is then declared again.
+#define QX_OPERATION(ID, name, rule, ...) qx_shape_rule rule;
+#include "operation_table.h"
+
+// Any layer: its rule, and then qx_check_layer_scales.
+qx_shape_rule qx_check_layer;
+
+// Where the tensors of a layer that has passed its rule must have how many scales.
+qx_shape_rule qx_check_layer_scales;
+
+#endif

@@ -1,0 +1,126 @@
+// The table of methods, and the table of profiles that choose among them.
+#include "core/profiles.h"
+
+#include "core/names.h"
+#include "core/operations.h"
+
+enum {
+    INHERITED,
+    UNDEFINED,
+    DOUBLE_ROUNDING,
+    DOUBLE_ROUNDING_F64,
+    SINGLE_ROUNDING,
+    RECIPROCAL_ADD_HALF,
+    RECIPROCAL_TO_EVEN,
+    QUOTIENT_TO_EVEN,
+    PRODUCT_WITH_F64_SCALE,
+    Q8_MULTIPLIER,
+    F32_MULTIPLIER,
+    F32_MULTIPLIER_UNFUSED,
+    REAL_NUMBERS,
+};
+
+// clang-format off
+#define METHOD(name) [(name) - DOUBLE_ROUNDING]
+static const qx_method methods[] = {
+    METHOD(DOUBLE_ROUNDING) = {.rescaling = QX_ROUND_TWICE, .divides = true, .f32_ratios = true},
+    METHOD(DOUBLE_ROUNDING_F64) = {.rescaling = QX_ROUND_TWICE, .divides = true},
+    METHOD(SINGLE_ROUNDING) = {.rescaling = QX_ROUND_ONCE, .divides = true, .f32_ratios = true},
+    METHOD(RECIPROCAL_ADD_HALF) = {.rounding = QX_ROUND_ADD_HALF},
+    METHOD(RECIPROCAL_TO_EVEN) = {.rounding = QX_ROUND_EVEN},
+    METHOD(QUOTIENT_TO_EVEN) = {.rounding = QX_ROUND_EVEN, .divides = true},
+    METHOD(PRODUCT_WITH_F64_SCALE) = {.rounding = QX_ROUND_EVEN, .f64_scale = true},
+    METHOD(Q8_MULTIPLIER) = {QX_MULTIPLIER_Q8, .rescaling = QX_ROUND_ONCE,
+                             .rounding = QX_ROUND_EVEN},
+    METHOD(F32_MULTIPLIER) = {QX_MULTIPLIER_F32, .rounding = QX_ROUND_EVEN},
+    METHOD(F32_MULTIPLIER_UNFUSED) = {QX_MULTIPLIER_F32, .rounding = QX_ROUND_EVEN, .divides = true,
+                                      .unfused = true},
+    METHOD(REAL_NUMBERS) = {QX_MULTIPLIER_REAL, .divides = true},
+};
+// clang-format on
+
+typedef struct method_choice {
+    uint8_t op;
+    uint8_t method;
+} method_choice;
+
+typedef struct profile_row {
+    uint8_t otherwise; // the method of an operation that has no choice
+    uint8_t parent;    // where that is INHERITED
+    uint8_t count;
+    const method_choice *choices;
+} profile_row;
+
+#define CHOICES(...)                                                                               \
+    .choices = (const method_choice[]){__VA_ARGS__},                                               \
+    .count = sizeof((method_choice[]){__VA_ARGS__}) / sizeof(method_choice)
+#define CONVERSIONS(method)                                                                        \
+    {QX_OP_QUANTIZE, method},                                                                      \
+    {                                                                                              \
+        QX_OP_DEQUANTIZE, method                                                                   \
+    }
+#define WEIGHTED_LAYERS(method)                                                                    \
+    {QX_OP_FULLY_CONNECTED, method}, {QX_OP_CONV2D, method},                                       \
+    {                                                                                              \
+        QX_OP_DEPTHWISE_CONV2D, method                                                             \
+    }
+
+// clang-format off
+static const method_choice without_functions[] = {
+#define QX_FUNCTION(ID, ...) {QX_OP_##ID, UNDEFINED},
+#include "core/operation_table.h"
+};
+
+static const profile_row profile_rows[QX_PROFILE_COUNT] = {
+    [QX_PROFILE_TFLM] = {.otherwise = DOUBLE_ROUNDING},
+    [QX_PROFILE_TFLM_SINGLE] = {.otherwise = SINGLE_ROUNDING},
+    [QX_PROFILE_TFLM_F64] = {INHERITED, QX_PROFILE_TFLM,
+        CHOICES(WEIGHTED_LAYERS(DOUBLE_ROUNDING_F64), {QX_OP_SUB, DOUBLE_ROUNDING_F64})},
+    [QX_PROFILE_POD] = {UNDEFINED, CHOICES(CONVERSIONS(RECIPROCAL_ADD_HALF))},
+    [QX_PROFILE_XNNPACK] = {UNDEFINED,
+        CHOICES({QX_OP_QUANTIZE, RECIPROCAL_TO_EVEN}, {QX_OP_DEQUANTIZE, PRODUCT_WITH_F64_SCALE},
+                {QX_OP_REQUANTIZE, Q8_MULTIPLIER}, WEIGHTED_LAYERS(F32_MULTIPLIER))},
+    [QX_PROFILE_ONNX] = {UNDEFINED,
+        CHOICES(CONVERSIONS(QUOTIENT_TO_EVEN), WEIGHTED_LAYERS(F32_MULTIPLIER_UNFUSED))},
+    [QX_PROFILE_PYTORCH] = {UNDEFINED, CHOICES(CONVERSIONS(RECIPROCAL_TO_EVEN))},
+    [QX_PROFILE_EXACT] = {REAL_NUMBERS, .choices = without_functions,
+                          .count = QX_COUNT_OF(without_functions)},
+};
+// clang-format on
+
+// Moves *profile on to the ancestor that decides.
+static unsigned find_method(qx_op op, qx_profile *profile)
+{
+    while ((uint32_t)*profile < QX_PROFILE_COUNT) {
+        const profile_row *row = &profile_rows[*profile];
+        for (size_t i = 0; i < row->count; i++) {
+            if (row->choices[i].op == op) {
+                return row->choices[i].method;
+            }
+        }
+        if (row->otherwise != INHERITED) {
+            return row->otherwise;
+        }
+        *profile = (qx_profile)row->parent;
+    }
+    return UNDEFINED;
+}
+
+const qx_method *qx_method_of(qx_op op, qx_profile profile)
+{
+    const unsigned method = find_method(op, &profile);
+    return method != UNDEFINED ? &methods[method - DOUBLE_ROUNDING] : NULL;
+}
+
+qx_profile qx_defining_profile(qx_op op, qx_profile profile)
+{
+    qx_profile ancestor = profile;
+    return find_method(op, &ancestor) != UNDEFINED ? ancestor : profile;
+}
+
+bool qx_op_has_profile(qx_op op, qx_profile profile)
+{
+    qx_profile ancestor = profile;
+    return (uint32_t)op < QX_OP_COUNT && find_method(op, &ancestor) != UNDEFINED &&
+           ancestor == profile;
+}

@@ -1,0 +1,123 @@
+// What the layers that compute without weights need of their types and shapes.
+#include "core/layers.h"
+#include "core/shape_rules.h"
+
+qx_status qx_check_one_type(const qx_call *call)
+{
+    qx_types shared = qx_input_operand(call->op, 0)->types;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const qx_operand *operand = qx_input_operand(call->op, i);
+        QX_TRY(qx_check_type(&call->inputs[i],
+                             (operand->roles & QX_INDICES) != 0 ? operand->types : shared,
+                             qx_subject_of_input(call, i), call->reason));
+        shared = QX_ONLY(call->inputs[0].type);
+    }
+    for (size_t i = 0; i < call->output_count; i++) {
+        QX_TRY(qx_check_type(&call->outputs[i], shared, "output", call->reason));
+    }
+    return QX_OK;
+}
+
+const char *qx_subject_of_input(const qx_call *call, size_t input)
+{
+    const qx_operand *operand = qx_input_operand(call->op, input);
+    return input == 0 || (operand->roles & ~QX_REPEATED) != 0 ? operand->name : "a later input";
+}
+
+qx_status qx_check_output_shape(const qx_call *call, const qx_shape *shape)
+{
+    return qx_check_shaped(&call->outputs[0], UINT32_MAX, shape, "output", call->reason);
+}
+
+qx_status qx_check_binary(const qx_call *call)
+{
+    QX_TRY(qx_check_activation(call->attrs->activation, call->reason));
+    QX_TRY(qx_check_one_type(call));
+    qx_shape joined = {0};
+    if (qx_broadcast_shape(&call->inputs[0].shape, &call->inputs[1].shape, &joined) != QX_OK) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "inputs",
+                         "have shapes that don't broadcast");
+    }
+    return qx_check_output_shape(call, &joined);
+}
+
+qx_status qx_check_pool(const qx_call *call)
+{
+    const int32_t *size = call->attrs->window;
+    QX_TRY(qx_check_activation(call->attrs->activation, call->reason));
+    QX_TRY(qx_check_one_type(call));
+    if (size[0] < 1 || size[1] < 1) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "window", "must be 1 or more");
+    }
+    qx_window window = {0};
+    QX_TRY(qx_check_window(call, (size_t)size[0], (size_t)size[1], NULL, &window));
+    if (call->outputs[0].shape.dims[3] != call->inputs[0].shape.dims[3]) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
+                         "has other channels than the input");
+    }
+    return QX_OK;
+}
+
+uint32_t qx_reduced_dims(const qx_call *call)
+{
+    const qx_list *axes = &call->attrs->axes;
+    uint32_t reduced = 0;
+    for (size_t i = 0; i < axes->count; i++) {
+        const int32_t axis = axes->values[i];
+        reduced |= (uint32_t)1 << (axis < 0 ? axis + (int32_t)call->inputs[0].shape.rank : axis);
+    }
+    return reduced;
+}
+
+size_t qx_reduced_count(const qx_call *call)
+{
+    const size_t means = qx_elements_of(&call->outputs[0]);
+    return means == 0 ? 1 : qx_elements_of(&call->inputs[0]) / means;
+}
+
+qx_status qx_check_mean(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    const qx_list *axes = &call->attrs->axes;
+    if (axes->count > sizeof axes->values / sizeof *axes->values) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "axes", "are too many");
+    }
+    qx_shape kept = call->inputs[0].shape;
+    for (size_t i = 0; i < axes->count; i++) {
+        if (axes->values[i] < -(int32_t)kept.rank || axes->values[i] >= (int32_t)kept.rank) {
+            return qx_refuse(call->reason, QX_ERROR_AXIS, "axes",
+                             "hold one outside the input's rank");
+        }
+    }
+    const uint32_t reduced = qx_reduced_dims(call);
+    qx_shape dropped = {0};
+    for (size_t d = 0; d < kept.rank; d++) {
+        if ((reduced >> d & 1) != 0) {
+            kept.dims[d] = 1;
+        } else {
+            dropped.dims[dropped.rank++] = kept.dims[d];
+        }
+    }
+    QX_TRY(
+        qx_check_output_shape(call, call->outputs[0].shape.rank == kept.rank ? &kept : &dropped));
+    if (qx_reduced_count(call) == 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
+                         "has no elements to take a mean of");
+    }
+    return QX_OK;
+}
+
+qx_status qx_check_unary(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    return qx_check_output_shape(call, &call->inputs[0].shape);
+}
+
+qx_status qx_check_rowwise(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    if (call->inputs[0].shape.rank == 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input", "must have a last dimension");
+    }
+    return qx_check_output_shape(call, &call->inputs[0].shape);
+}

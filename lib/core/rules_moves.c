@@ -1,0 +1,85 @@
+// What the layers that only move codes need of their types and shapes.
+#include "core/layers.h"
+#include "core/shape_rules.h"
+
+qx_status qx_check_pad(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    const qx_list *paddings = &call->attrs->paddings;
+    qx_shape padded = call->inputs[0].shape;
+    if (paddings->count != 2 * padded.rank) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings",
+                         "must have a pair for each of the input's dimensions");
+    }
+    for (size_t i = 0; i < paddings->count; i++) {
+        if (paddings->values[i] < 0) {
+            return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings", "must not be negative");
+        }
+        if (padded.dims[i / 2] > SIZE_MAX - (size_t)paddings->values[i]) {
+            return qx_refuse(call->reason, QX_ERROR_OVERFLOW, "paddings",
+                             "make a dimension overflow");
+        }
+        padded.dims[i / 2] += (size_t)paddings->values[i];
+    }
+    return qx_check_output_shape(call, &padded);
+}
+
+qx_status qx_check_transpose(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    const qx_list *perm = &call->attrs->perm;
+    const qx_shape *input = &call->inputs[0].shape;
+    qx_shape permuted = {.rank = input->rank};
+    uint32_t taken = 0;
+    for (size_t d = 0; d < input->rank; d++) {
+        if ((uint32_t)perm->values[d] < input->rank) {
+            taken |= (uint32_t)1 << perm->values[d];
+            permuted.dims[d] = input->dims[perm->values[d]];
+        }
+    }
+    if (perm->count != input->rank || taken + 1 != (uint32_t)1 << input->rank) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "perm",
+                         "must name each of the input's dimensions once");
+    }
+    return qx_check_output_shape(call, &permuted);
+}
+
+qx_status qx_check_reshape(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    if (qx_elements_of(&call->inputs[0]) != qx_elements_of(&call->outputs[0])) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
+                         "has another number of elements than the input");
+    }
+    return QX_OK;
+}
+
+size_t qx_concatenation_axis(const qx_call *call)
+{
+    const int32_t axis = call->attrs->axis;
+    return (size_t)(axis < 0 ? axis + (int32_t)call->inputs[0].shape.rank : axis);
+}
+
+qx_status qx_check_concatenation(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    qx_shape joined = call->inputs[0].shape;
+    if (!call->attrs->has_axis) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "axis", "is missing");
+    }
+    if (call->attrs->axis < -(int32_t)joined.rank || call->attrs->axis >= (int32_t)joined.rank) {
+        return qx_refuse(call->reason, QX_ERROR_AXIS, "axis", "is outside the inputs' rank");
+    }
+    const size_t axis = qx_concatenation_axis(call);
+    for (size_t i = 1; i < call->input_count; i++) {
+        qx_shape next = call->inputs[i].shape;
+        const size_t length = next.dims[axis];
+        next.dims[axis] = joined.dims[axis];
+        if (!qx_same_shape(&next, &joined) || length > SIZE_MAX - joined.dims[axis]) {
+            return qx_refuse(call->reason, QX_ERROR_SHAPE, "a later input",
+                             "differs from the first in more than the axis");
+        }
+        joined.dims[axis] += length;
+    }
+    return qx_check_output_shape(call, &joined);
+}

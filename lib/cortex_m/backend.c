@@ -1,6 +1,0 @@
-// The Cortex-M back end's table.
-#include "../backend.h"
-
-#include "kernels.h"
-
-const qx_backend qx_cortex_m_backend = QX_CORTEX_M_BACKEND;

@@ -1,0 +1,179 @@
+// Kernels see two whole operands: one that is broadcast is first spelled out in
+// a tile of scratch, which is kept for as long as it stays the same.
+#include "binary.h"
+#include "kernels/dispatch.h"
+#include "kernels/inlining.h"
+#include "kernels/parallel.h"
+
+// Ends each tile. A whole cache line keeps the next one aligned.
+#define TILE_SLACK_BYTES QX_LAYER_ALIGNMENT
+
+typedef struct binary_plan {
+    qx_binary how;
+    size_t bytes;      // of the output
+    size_t tile_bytes; // 0 if nothing is broadcast
+    qx_walk_dim row;   // strides are the width, or 0
+    qx_walk rows;
+    size_t shortcut[]; // the back end's
+} binary_plan;
+
+typedef struct operand_tile {
+    char *codes;
+    const char *source;
+    size_t bytes;
+} operand_tile;
+
+static size_t binary_tile_bytes(const qx_context *context, const qx_call *call)
+{
+    const size_t count = qx_elements_of(&call->outputs[0]);
+    if (qx_elements_of(&call->inputs[0]) == count && qx_elements_of(&call->inputs[1]) == count) {
+        return 0;
+    }
+    return (QX_TABLE(context)->elementwise.binary != NULL ? 2048 : 64) + TILE_SLACK_BYTES;
+}
+
+// Fills each row with one code. Short rows are written in words, which may run into the next row or
+// into the tile's slack.
+static void repeat_each_code(size_t width, const char *codes, size_t stride, size_t rows,
+                             size_t row_bytes, char *tile)
+{
+    for (size_t row = 0; row < rows; row++, tile += row_bytes) {
+        const char *code = codes + row * stride;
+        if (row_bytes > 8 * sizeof(size_t)) {
+            qx_repeat_pattern(tile, row_bytes, code, width);
+            continue;
+        }
+        const size_t word = width == 1 ? SIZE_MAX / 0xff * (uint8_t)qx_code_at(1, code, 0)
+                                       : SIZE_MAX / 0xffff * (uint16_t)qx_code_at(2, code, 0);
+        for (size_t at = 0; at < row_bytes; at += sizeof word) {
+            QX_COPY_FIXED(tile + at, &word, sizeof word);
+        }
+    }
+}
+
+// An operand's codes for `rows` rows, or for part of one.
+static const char *spell_out(const binary_plan *plan, size_t operand, const char *source,
+                             size_t rows, size_t row_bytes, operand_tile *tile)
+{
+    const bool varies = plan->row.strides[operand] != 0;
+    const size_t stride = plan->rows.dims[0].strides[operand];
+    if (varies && (rows == 1 || stride == row_bytes)) {
+        return source;
+    }
+    if (tile->source == source && tile->bytes >= rows * row_bytes) {
+        return tile->codes;
+    }
+    tile->source = source;
+    tile->bytes = rows * row_bytes;
+    if (varies) {
+        qx_repeat_pattern(tile->codes, tile->bytes, source, row_bytes);
+        return tile->codes;
+    }
+    repeat_each_code(plan->how.width, source, stride, rows, row_bytes, tile->codes);
+    return tile->codes;
+}
+
+// Parts are ranges of the output's bytes.
+static void run_broadcast_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const binary_plan *plan = job->plan;
+    const size_t row_bytes = plan->row.size * plan->how.width;
+    const bool both_vary = plan->row.strides[0] != 0 && plan->row.strides[1] != 0;
+    char *scratch = (char *)job->scratch + 2 * part->index * plan->tile_bytes;
+    operand_tile tiles[2] = {{.codes = scratch}, {.codes = scratch + plan->tile_bytes}};
+    qx_walk_cursor cursor;
+    qx_walk_seek(&plan->rows, part->begin / row_bytes, &cursor);
+    size_t column = part->begin % row_bytes;
+    for (size_t at = part->begin; at < part->end;) {
+        const size_t room = qx_fewer(part->end - at, plan->tile_bytes - TILE_SLACK_BYTES);
+        const size_t bytes = qx_fewer(row_bytes - column, both_vary ? part->end - at : room);
+        const size_t rows =
+            column == 0 && room > row_bytes
+                ? qx_fewer(room / row_bytes, qx_walk_steps_left(&plan->rows, &cursor))
+                : 1;
+        const char *operands[2];
+        for (size_t i = 0; i < 2; i++) {
+            const size_t offset = cursor.offsets[i] + (plan->row.strides[i] != 0 ? column : 0);
+            operands[i] =
+                spell_out(plan, i, (const char *)job->inputs[i] + offset, rows, bytes, &tiles[i]);
+        }
+        qx_binary_kernel *kernel = QX_KERNEL(job->context, elementwise, binary);
+        kernel(&plan->how, operands[0], operands[1], rows * bytes >> (plan->how.width - 1),
+               (char *)job->output + at);
+        at += rows * bytes;
+        column += bytes;
+        if (column == row_bytes) {
+            column = 0;
+            qx_walk_advance(&plan->rows, rows, &cursor);
+        }
+    }
+}
+
+static void run_elementwise_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const binary_plan *plan = job->plan;
+    qx_binary_kernel *kernel = QX_KERNEL(job->context, elementwise, binary);
+    kernel(&plan->how, (const char *)job->inputs[0] + part->begin,
+           (const char *)job->inputs[1] + part->begin,
+           (part->end - part->begin) >> (plan->how.width - 1), (char *)job->output + part->begin);
+}
+
+static void run_binary_layer(const qx_layer_job *job)
+{
+    const binary_plan *plan = job->plan;
+    qx_run_parts(job->context, qx_count_parts(job->context, plan->bytes, QX_PART_BYTES),
+                 plan->bytes, 64, plan->tile_bytes != 0 ? run_broadcast_part : run_elementwise_part,
+                 job);
+}
+
+qx_layer_sizes qx_binary_sizes(const qx_context *context, const qx_call *call)
+{
+    return (qx_layer_sizes){
+        sizeof(binary_plan) + QX_TABLE(context)->elementwise.shortcut_bytes,
+        qx_multiply_sizes(context->threads, 2 * binary_tile_bytes(context, call))};
+}
+
+static void walk_operands(const qx_call *call, size_t width, qx_walk *walk)
+{
+    const qx_shape *output = &call->outputs[0].shape;
+    size_t strides[2] = {width, width};
+    for (size_t back = 1; back <= output->rank; back++) {
+        qx_walk_dim dim = {.size = output->dims[output->rank - back]};
+        for (size_t i = 0; i < 2; i++) {
+            const qx_shape *shape = &call->inputs[i].shape;
+            if (back <= shape->rank && shape->dims[shape->rank - back] != 1) {
+                dim.strides[i] = strides[i];
+                strides[i] *= dim.size;
+            }
+        }
+        qx_walk_wrap(walk, dim);
+    }
+}
+
+qx_layer_runner *qx_prepare_binary(const qx_context *context, const qx_call *call, void *memory,
+                                   qx_combination combination)
+{
+    const qx_params *params = call->params;
+    const size_t width = qx_bytes_of(call->outputs[0].type, 1);
+    binary_plan *plan = memory;
+    *plan = (binary_plan){
+        .how = {.combination = combination,
+                .width = width,
+                .offsets = {params->input_offset, params->input2_offset},
+                .pairs = {{params->input_multiplier, params->input_shift},
+                          {params->input2_multiplier, params->input2_shift}},
+                .rule = qx_code_rule_of(call)},
+        .bytes = width * qx_elements_of(&call->outputs[0]),
+        .tile_bytes = binary_tile_bytes(context, call),
+    };
+    walk_operands(call, width, &plan->rows);
+    plan->row = qx_walk_take(&plan->rows, 0);
+    qx_fit_binary_kernel *fit = QX_TABLE(context)->elementwise.fit_binary;
+    if (fit != NULL && combination != QX_PRODUCT && width == 1) {
+        fit(&plan->how, plan->bytes, plan->shortcut);
+        plan->how.shortcut = plan->shortcut;
+    }
+    return run_binary_layer;
+}

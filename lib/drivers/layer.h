@@ -1,0 +1,69 @@
+// What a layer's file in ops/ provides, and the driver that prepares and runs any of them.
+#ifndef QX_DRIVERS_LAYER_H
+#define QX_DRIVERS_LAYER_H
+
+#include <qexact/layers.h>
+
+#include "core/layers.h"
+#include "core/shape_rules.h"
+#include "kernels/codes.h"
+#include "kernels/job.h"
+
+// These see only calls that passed their shape rule; `sizes` and `prepare` only those with some
+// output element. Plan and scratch are aligned to QX_LAYER_ALIGNMENT. Nothing may point into the
+// call or its tensors afterwards, but for the data of constant inputs and the params' lists.
+typedef struct qx_layer_kind {
+    // Depends on no data and no params: it is asked before they exist. SIZE_MAX if it overflows.
+    qx_layer_sizes (*sizes)(const qx_context *context, const qx_call *call);
+    // Returns what runs the plan.
+    qx_layer_runner *(*prepare)(const qx_context *context, const qx_call *call, void *plan);
+    // Whether `prepare` can take the multipliers, shifts and limits that a caller worked out. NULL
+    // for a layer that has none.
+    bool (*takes_params)(const qx_call *call);
+} qx_layer_kind;
+
+// A layer's params while they are worked out from its scales.
+typedef struct qx_derivation {
+    const qx_call *call;
+    const qx_method *method;
+    // Has the offsets and the activation's bounds already, unless the layer is weighted. Those that
+    // the layer's row lacks are dropped afterwards.
+    qx_params *params;
+    int32_t *lists; // has room for qx_param_list_words, or is NULL to only check
+} qx_derivation;
+
+typedef qx_status qx_deriver(const qx_derivation *derivation);
+
+// Two symbols, so that a program which is given its params links no floating point.
+#define QX_LAYER(ID, name, ...)                                                                    \
+    extern const qx_layer_kind qx_##name##_kind;                                                   \
+    qx_deriver qx_derive_##name;
+#include "core/operation_table.h"
+
+static inline qx_rescaling qx_rescaling_of(const qx_call *call)
+{
+    return (qx_rescaling)qx_method_of_call(call)->rescaling;
+}
+
+// The output's pair, offset and bounds.
+qx_code_rule qx_code_rule_of(const qx_call *call);
+
+bool qx_layer_uses_floats(const qx_call *call);
+
+// Refuses what only the reference computes, and a layer that this build leaves out.
+qx_status qx_check_method_is_built(const qx_call *call);
+
+// The bytes of a checked layer: its plan with a header, then scratch. Both allow for memory that is
+// aligned only to QX_MEMORY_ALIGNMENT.
+qx_layer_sizes qx_prepared_sizes(const qx_layer_kind *kind, const qx_context *context,
+                                 const qx_call *call);
+
+// `scratch` may be shared with layers that don't run at the same time.
+void qx_prepare_layer(const qx_layer_kind *kind, const qx_context *context, const qx_call *call,
+                      void *memory, void *scratch);
+
+// `inputs` has the data of each input that isn't constant.
+qx_status qx_run_prepared(const qx_context *context, const void *memory, const void *const *inputs,
+                          void *const *outputs);
+
+#endif

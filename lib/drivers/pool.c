@@ -1,0 +1,154 @@
+// Average and max pooling. Windows are cut to the input first, so taps outside it cost nothing.
+#include "pool.h"
+#include "derive.h"
+#include "kernels/dispatch.h"
+#include "kernels/parallel.h"
+
+// Up to this many taps times the largest code, an average is a multiplication.
+#define POOL_SUM_LIMIT ((size_t)1 << 28)
+
+typedef struct pool_plan {
+    qx_window window;
+    size_t batch;
+    size_t channels;
+    size_t width;
+    int32_t min;
+    int32_t max;
+    bool averages;
+} pool_plan;
+
+typedef struct pool_reach {
+    size_t first;
+    size_t taps;
+} pool_reach;
+
+static pool_reach pool_reach_at(const qx_slide *slide, size_t position)
+{
+    const int32_t start = (int32_t)position * slide->stride - slide->padding / 2;
+    const int32_t first = start > 0 ? start : 0;
+    const int32_t end = start + slide->taps < slide->input ? start + slide->taps : slide->input;
+    return (pool_reach){(size_t)first, (size_t)(end - first)};
+}
+
+// With 2^k <= taps < 2^(k + 1), this exceeds 1 / taps by at most 2^-(30 + k). That moves a sum of
+// up to 2^28 away from zero by less than 1 / (2 * taps): off a tie, but never onto one. For taps
+// >= 2.
+static qx_pair reciprocal_of_taps(size_t taps)
+{
+    int32_t bits = 0;
+    while (taps >> (bits + 1) != 0) {
+        bits++;
+    }
+    return (qx_pair){(int32_t)((UINT64_C(1) << (30 + bits)) / taps) + 1, 1 - bits};
+}
+
+static void average_by_division(const pool_plan *plan, const qx_patches *patches, char *output)
+{
+    const int64_t taps = (int64_t)patches->rows * (int64_t)patches->columns;
+    for (size_t p = 0; p < patches->count; p++) {
+        for (size_t c = 0; c < plan->channels; c++) {
+            const int64_t sum = qx_sum_of_taps(patches, patches->first + p * patches->patch_bytes +
+                                                            c * plan->width);
+            const int64_t average = (sum < 0 ? sum - taps / 2 : sum + taps / 2) / taps;
+            qx_set_code(plan->width, output, p * plan->channels + c,
+                        qx_clamp_i32((int32_t)average, plan->min, plan->max));
+        }
+    }
+}
+
+static void pool_patches(const qx_layer_job *job, const qx_patches *patches, char *output)
+{
+    const pool_plan *plan = job->plan;
+    const size_t taps = patches->rows * patches->columns;
+    qx_code_rule rule = {.rescaling = QX_ROUND_ONCE, .min = plan->min, .max = plan->max};
+    if (!plan->averages || taps <= 1) {
+        QX_KERNEL(job->context, patches, max_patches)(patches, &rule, output);
+    } else if (taps <= POOL_SUM_LIMIT >> (8 * plan->width - 1)) {
+        rule.pair = reciprocal_of_taps(taps);
+        QX_KERNEL(job->context, patches, sum_patches)(patches, 0, &rule, output);
+    } else {
+        average_by_division(plan, patches, output);
+    }
+}
+
+// Parts are ranges of the output's rows, over the whole batch.
+static void run_pool_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const pool_plan *plan = job->plan;
+    const qx_slide *down = &plan->window.along[0];
+    const qx_slide *across = &plan->window.along[1];
+    const char *input = job->inputs[0];
+    qx_patches patches = {.width = plan->width, .channels = plan->channels};
+    patches.column_bytes = plan->channels * plan->width;
+    patches.row_bytes = (size_t)across->input * patches.column_bytes;
+    patches.patch_bytes = (size_t)across->stride * patches.column_bytes;
+    patches.end = input + plan->batch * (size_t)down->input * patches.row_bytes;
+    for (size_t row = part->begin; row < part->end; row++) {
+        const pool_reach rows = pool_reach_at(down, row % (size_t)down->output);
+        const size_t top = row / (size_t)down->output * (size_t)down->input + rows.first;
+        patches.rows = rows.taps;
+        for (size_t x = 0; x < (size_t)across->output; x += patches.count) {
+            const pool_reach columns = pool_reach_at(across, x);
+            const size_t slack = (size_t)across->input - columns.first - columns.taps;
+            patches.first = input + top * patches.row_bytes + columns.first * patches.column_bytes;
+            patches.columns = columns.taps;
+            // The windows that lie wholly inside the row go together.
+            patches.count =
+                columns.taps == (size_t)across->taps
+                    ? qx_fewer(slack / (size_t)across->stride + 1, (size_t)across->output - x)
+                    : 1;
+            pool_patches(job, &patches,
+                         (char *)job->output +
+                             (row * (size_t)across->output + x) * patches.column_bytes);
+        }
+    }
+}
+
+static void run_pool_layer(const qx_layer_job *job)
+{
+    const pool_plan *plan = job->plan;
+    const qx_slide *along = plan->window.along;
+    const size_t bytes = plan->batch * (size_t)along[0].input * (size_t)along[1].input *
+                         plan->channels * plan->width;
+    qx_run_parts(job->context, qx_count_parts(job->context, bytes, QX_PART_BYTES),
+                 plan->batch * (size_t)along[0].output, 1, run_pool_part, job);
+}
+
+qx_layer_sizes qx_pool_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context;
+    (void)call;
+    return (qx_layer_sizes){.plan_bytes = sizeof(pool_plan)};
+}
+
+qx_layer_runner *qx_prepare_pool(const qx_context *context, const qx_call *call, void *memory)
+{
+    (void)context;
+    const qx_tensor *input = &call->inputs[0];
+    *(pool_plan *)memory = (pool_plan){
+        .window = qx_window_of(call),
+        .batch = input->shape.dims[0],
+        .channels = input->shape.dims[3],
+        .width = qx_bytes_of(input->type, 1),
+        .min = call->params->activation_min,
+        .max = call->params->activation_max,
+        .averages = qx_op_is(call->op, QX_AVERAGES),
+    };
+    return run_pool_layer;
+}
+
+qx_status qx_derive_pool(const qx_derivation *derivation)
+{
+    const qx_call *call = derivation->call;
+    const qx_params *params = derivation->params;
+    if (params->input_offset + params->output_offset != 0) {
+        return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, "output",
+                         "must have the input's zero point");
+    }
+    const double gap = (double)qx_scale_of(&call->inputs[0], 0) - qx_scale_of(&call->outputs[0], 0);
+    if (gap > 1e-6 || gap < -1e-6) {
+        return qx_refuse_scale(call, "output", "must have the input's scale, to within 1e-6");
+    }
+    return QX_OK;
+}

@@ -1,0 +1,13 @@
+// The driver of the pooling layers.
+#ifndef QX_DRIVERS_POOL_H
+#define QX_DRIVERS_POOL_H
+
+#include "layer.h"
+
+// The codes keep their meaning, so the output must have the input's encoding.
+qx_deriver qx_derive_pool;
+
+qx_layer_sizes qx_pool_sizes(const qx_context *context, const qx_call *call);
+qx_layer_runner *qx_prepare_pool(const qx_context *context, const qx_call *call, void *memory);
+
+#endif

@@ -1,0 +1,149 @@
+// The memory of a prepared layer: a header, and its kind's plan.
+#include "core/sized.h"
+#include "kernels/dispatch.h"
+#include "kernels/float_mode.h"
+#include "layer.h"
+
+typedef struct header {
+    const struct header *self; // so that memory which was never prepared, or has moved, shows
+    const qx_backend *backend;
+    size_t threads;
+    qx_layer_runner *run; // NULL if the outputs are empty
+    const void *plan;
+    void *scratch;
+    uint32_t filled_inputs; // a bit for each of the first 32 that isn't empty
+    bool fills_first_output;
+    bool uses_floats;
+} header;
+
+#define SLACK (QX_LAYER_ALIGNMENT - QX_MEMORY_ALIGNMENT)
+
+static size_t header_bytes(void)
+{
+    return qx_round_size_up(sizeof(header), QX_MEMORY_ALIGNMENT);
+}
+
+static void *aligned(void *memory)
+{
+    return (char *)memory + (0 - (uintptr_t)memory) % QX_LAYER_ALIGNMENT;
+}
+
+static size_t with_slack(size_t bytes)
+{
+    return bytes == 0 ? 0 : qx_round_size_up(qx_add_sizes(bytes, SLACK), QX_MEMORY_ALIGNMENT);
+}
+
+qx_code_rule qx_code_rule_of(const qx_call *call)
+{
+    const qx_params *params = call->params;
+    return (qx_code_rule){qx_rescaling_of(call),
+                          {params->output_multiplier, params->output_shift},
+                          params->output_offset,
+                          params->activation_min,
+                          params->activation_max};
+}
+
+bool qx_layer_uses_floats(const qx_call *call)
+{
+    return (call->inputs[0].type == QX_F32 && !qx_op_is(call->op, QX_ONLY_MOVES)) ||
+           qx_scales_in_f32(call);
+}
+
+qx_status qx_check_method_is_built(const qx_call *call)
+{
+    if (qx_method_of_call(call)->multiplier == QX_MULTIPLIER_REAL) {
+        return qx_refuse(call->reason, QX_UNSUPPORTED, "profile", "is the reference's alone");
+    }
+    if (!QX_FLOAT_LAYERS && qx_op_is_layer(call->op) && qx_layer_uses_floats(call)) {
+        return qx_refuse(call->reason, QX_UNSUPPORTED, "floating point",
+                         "is left out of this build's layers by QX_INTEGER_LAYERS");
+    }
+    return QX_OK;
+}
+
+static bool has_output_elements(const qx_call *call)
+{
+    size_t any = 0;
+    for (size_t i = 0; i < call->output_count; i++) {
+        any |= qx_elements_of(&call->outputs[i]);
+    }
+    return any != 0;
+}
+
+qx_layer_sizes qx_prepared_sizes(const qx_layer_kind *kind, const qx_context *context,
+                                 const qx_call *call)
+{
+    const qx_layer_sizes own =
+        has_output_elements(call) ? kind->sizes(context, call) : (qx_layer_sizes){0};
+    return (qx_layer_sizes){qx_add_sizes(header_bytes(), with_slack(own.plan_bytes)),
+                            with_slack(own.scratch_bytes)};
+}
+
+static uint32_t filled_inputs_of(const qx_call *call)
+{
+    uint32_t filled = 0;
+    uint32_t bit = 1;
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (!qx_input_is(call->op, i, QX_CONSTANT)) {
+            filled |= qx_elements_of(&call->inputs[i]) != 0 ? bit : 0;
+            bit <<= 1;
+        }
+    }
+    return filled;
+}
+
+void qx_prepare_layer(const qx_layer_kind *kind, const qx_context *context, const qx_call *call,
+                      void *memory, void *scratch)
+{
+    void *plan = aligned((char *)memory + header_bytes());
+    *(header *)memory = (header){
+        .self = memory,
+        .backend = context->backend,
+        .threads = context->threads,
+        .run = has_output_elements(call) ? kind->prepare(context, call, plan) : NULL,
+        .plan = plan,
+        .scratch = scratch != NULL ? aligned(scratch) : NULL,
+        .filled_inputs = filled_inputs_of(call),
+        .fills_first_output = qx_elements_of(&call->outputs[0]) != 0,
+        .uses_floats = qx_layer_uses_floats(call),
+    };
+}
+
+qx_status qx_run_prepared(const qx_context *context, const void *memory, const void *const *inputs,
+                          void *const *outputs)
+{
+    const header *prepared = memory;
+    if (!qx_context_is_set_up(context) || prepared->self != prepared ||
+        prepared->backend != context->backend || prepared->threads < context->threads) {
+        return QX_ERROR_ARGUMENT;
+    }
+    if (prepared->run == NULL) {
+        return QX_OK;
+    }
+    if (inputs == NULL || (outputs[0] == NULL && prepared->fills_first_output)) {
+        return QX_ERROR_ARGUMENT;
+    }
+    for (uint32_t i = 0, left = prepared->filled_inputs; left != 0; i++, left >>= 1) {
+        if ((left & 1) != 0 && inputs[i] == NULL) {
+            return QX_ERROR_ARGUMENT;
+        }
+    }
+    if (QX_FLOAT_LAYERS && prepared->uses_floats && !qx_float_mode_is_standard()) {
+        return QX_ERROR_FLOAT_MODE;
+    }
+    prepared->run(
+        &(qx_layer_job){context, prepared->plan, prepared->scratch, inputs, outputs[0], outputs});
+    return QX_OK;
+}
+
+qx_status qx_layer_run(const qx_context *context, const qx_layer *layer, const void *const *inputs,
+                       void *output)
+{
+    qx_layer room;
+    layer = QX_WIDEN(qx_layer, layer, &room);
+    if (layer == NULL || layer->memory == NULL || layer->memory_size < header_bytes() ||
+        (uintptr_t)layer->memory % QX_MEMORY_ALIGNMENT != 0) {
+        return QX_ERROR_ARGUMENT;
+    }
+    return qx_run_prepared(context, layer->memory, inputs, &output);
+}

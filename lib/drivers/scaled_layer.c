@@ -1,0 +1,56 @@
+// Derives a layer's params, and prepares it from them.
+#include "scaled_layer.h"
+
+#include "derive.h"
+
+static const qx_layer_kind *const layer_kinds[QX_OP_COUNT] = {
+#define QX_LAYER(ID, name, ...) [QX_OP_##ID] = &qx_##name##_kind,
+#include "core/operation_table.h"
+};
+
+static size_t count_running_inputs(const qx_call *call)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < call->input_count; i++) {
+        count += !qx_input_is(call->op, i, QX_CONSTANT);
+    }
+    return count;
+}
+
+static size_t offset_of_lists(const qx_call *call)
+{
+    return sizeof(qx_scaled_layer) +
+           (count_running_inputs(call) + call->output_count) * sizeof(void *);
+}
+
+static size_t offset_of_prepared(const qx_call *call)
+{
+    return qx_round_size_up(offset_of_lists(call) + qx_param_list_words(call) * sizeof(int32_t),
+                            QX_MEMORY_ALIGNMENT);
+}
+
+qx_layer_sizes qx_scaled_layer_sizes(const qx_context *context, const qx_call *call)
+{
+    qx_layer_sizes sizes = qx_prepared_sizes(layer_kinds[call->op], context, call);
+    sizes.plan_bytes = qx_add_sizes(offset_of_prepared(call), sizes.plan_bytes);
+    return sizes;
+}
+
+qx_status qx_prepare_scaled_layer(const qx_context *context, const qx_call *call,
+                                  qx_scaled_layer *layer, void *scratch)
+{
+    qx_params params;
+    if (layer == NULL) {
+        return qx_derive_checked_params(call, &params, NULL);
+    }
+    char *memory = (char *)layer;
+    QX_TRY(qx_derive_checked_params(call, &params, (int32_t *)(memory + offset_of_lists(call))));
+    qx_call derived = *call;
+    derived.params = &params;
+    char *prepared = memory + offset_of_prepared(call);
+    qx_prepare_layer(layer_kinds[call->op], context, &derived, prepared, scratch);
+    layer->prepared = prepared;
+    layer->input_count = (uint16_t)count_running_inputs(call);
+    layer->output_count = (uint16_t)call->output_count;
+    return QX_OK;
+}

@@ -1,0 +1,65 @@
+// Bytes go through a table of all 256 answers; i16 codes take the step one by one.
+#include "unary.h"
+
+#include "kernels/dispatch.h"
+#include "kernels/parallel.h"
+
+typedef struct unary_plan {
+    size_t count;
+    qx_unary_step *step; // NULL where there is a table
+    qx_rescaling rescaling;
+    union {
+        uint8_t table[256];
+        qx_params params;
+    };
+} unary_plan;
+
+static void run_unary_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const unary_plan *plan = job->plan;
+    if (plan->step == NULL) {
+        qx_look_up_kernel *kernel = QX_KERNEL(job->context, elementwise, look_up);
+        kernel(plan->table, (const char *)job->inputs[0] + part->begin, part->end - part->begin,
+               (char *)job->output + part->begin);
+        return;
+    }
+    for (size_t i = part->begin; i < part->end; i++) {
+        const int32_t code =
+            plan->step(&plan->params, plan->rescaling, qx_code_at(2, job->inputs[0], i));
+        qx_set_code(2, job->output, i, qx_clamp_i32(code, INT16_MIN, INT16_MAX));
+    }
+}
+
+static void run_unary_layer(const qx_layer_job *job)
+{
+    const unary_plan *plan = job->plan;
+    qx_run_parts(job->context, qx_count_parts(job->context, plan->count, QX_PART_BYTES),
+                 plan->count, 64, run_unary_part, job);
+}
+
+qx_layer_sizes qx_unary_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context;
+    (void)call;
+    return (qx_layer_sizes){.plan_bytes = sizeof(unary_plan)};
+}
+
+qx_layer_runner *qx_prepare_unary(const qx_call *call, void *memory, qx_unary_step *step)
+{
+    const qx_type type = call->inputs[0].type;
+    unary_plan *plan = memory;
+    plan->count = qx_elements_of(&call->inputs[0]);
+    plan->step = type == QX_I16 ? step : NULL;
+    plan->rescaling = qx_rescaling_of(call);
+    if (type == QX_I16) {
+        plan->params = *call->params;
+        return run_unary_layer;
+    }
+    const int32_t lowest = type == QX_U8 ? 0 : INT8_MIN;
+    for (int32_t code = lowest; code < lowest + 256; code++) {
+        plan->table[(uint8_t)code] =
+            (uint8_t)qx_clamp_i32(step(call->params, plan->rescaling, code), lowest, lowest + 255);
+    }
+    return run_unary_layer;
+}

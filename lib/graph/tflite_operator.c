@@ -1,0 +1,188 @@
+// The operators of a .tflite file that qexact has, and their options.
+#include "core/names.h"
+#include "core/operations.h"
+#include "mapping.h"
+#include "tflite.h"
+
+enum {
+    OPERATOR_OPTIONS_KIND = 3,
+    OPERATOR_OPTIONS = 4,
+    OPERATOR_CUSTOM_OPTIONS = 5
+};
+
+// Returns what qexact lacks, or NULL.
+static const char *read_attribute(qx_flat *flat, qx_flat_table options, size_t id, unsigned word,
+                                  qx_attrs *attrs)
+{
+    const qx_attr attr = (qx_attr)(word / 2);
+    const qx_attribute *attribute = &qx_attributes[attr];
+    const bool is_byte = attribute->kind == QX_KIND_NAME || attribute->kind == QX_KIND_BOOL;
+    int32_t words[QX_ATTR_MAX_WORDS];
+    const size_t count = qx_attr_get(attrs, attr, words);
+    words[word % 2] =
+        (int32_t)qx_flat_scalar(flat, options, id, is_byte ? 1 : 4, attr == QX_ATTR_DILATION);
+    if (attribute->kind == QX_KIND_NAME && (size_t)words[0] >= attribute->names->count) {
+        return attr == QX_ATTR_ACTIVATION ? "has a fused activation that qexact lacks"
+                                          : "has a padding or a mode that qexact lacks";
+    }
+    (void)qx_attr_set(attrs, attr, words, count);
+    return NULL;
+}
+
+static const char *read_option(qx_flat *flat, qx_flat_table options, size_t id, unsigned option,
+                               bool hybrid, qx_attrs *attrs)
+{
+    enum {
+        TYPE_I32 = 2
+    };
+    if (option >= QX_OPTION_WORDS) {
+        return read_attribute(flat, options, id, option - QX_OPTION_WORDS, attrs);
+    }
+    const uint64_t value =
+        option != QX_OPTION_SKIPPED ? qx_flat_scalar(flat, options, id, 1, 0) : 0;
+    if (value == 0) {
+        return NULL;
+    }
+    switch (option) {
+    case QX_OPTION_BIAS_TYPE:
+        attrs->accumulator = value == TYPE_I32 ? QX_ACCUMULATOR_I32 : QX_ACCUMULATOR_I64;
+        return NULL;
+    case QX_OPTION_NO_ACTIVATION:
+        return "has a fused activation, which a concatenation can't take";
+    case QX_OPTION_WEIGHTS_FORMAT:
+        return "has shuffled weights, which qexact lacks";
+    default:
+        return hybrid ? "quantizes its input asymmetrically, which qexact lacks" : NULL;
+    }
+}
+
+// No option says so: each filter covers only a part of the input's channels.
+static bool is_grouped_convolution(const qx_graph *graph, const qx_node *node)
+{
+    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+    const qx_graph_tensor *filter = qx_graph_tensor_at(graph, node->inputs, 1);
+    if (node->op != QX_OP_CONV2D || input == NULL || filter == NULL ||
+        input->tensor.shape.rank != 4 || filter->tensor.shape.rank != 4) {
+        return false;
+    }
+    const size_t channels = input->tensor.shape.dims[3];
+    const size_t covered = filter->tensor.shape.dims[3];
+    return covered != 0 && covered < channels && channels % covered == 0;
+}
+
+// A reshape's second input, if that is a list, or else `listed`. A size of -1 fits any.
+static bool fits_new_shape(qx_flat *flat, qx_flat_vector listed, const qx_graph_tensor *second,
+                           const qx_shape *shape)
+{
+    const bool given =
+        second != NULL && second->tensor.type == QX_I32 && second->tensor.shape.rank == 1;
+    if (given ? second->tensor.data == NULL : listed.at == 0) {
+        return true;
+    }
+    bool fits = (given ? second->tensor.shape.dims[0] : listed.count) == shape->rank;
+    for (size_t d = 0; fits && d < shape->rank; d++) {
+        const int32_t size = given ? ((const int32_t *)second->tensor.data)[d]
+                                   : (int32_t)qx_flat_load(flat, listed.at + 4 * d, 4);
+        fits = size == -1 || (size_t)size == shape->dims[d];
+    }
+    return fits;
+}
+
+// The fields that become no attribute: those that repeat what the tensors say, and those that only
+// LiteRT reads.
+static void read_other_fields(qx_flat *flat, qx_flat_table options, const qx_graph *graph,
+                              qx_node *node)
+{
+    enum {
+        KEEP_DIMS = 0,
+        NEW_SHAPE = 0,
+        POT_SCALE_INT16 = 1,
+        KEEP_NUM_DIMS = 2,
+        DEPTH_MULTIPLIER = 3
+    };
+    // The file is read before the tensors are looked at, so that measuring checks it too.
+    const qx_op op = node->op;
+    const uint64_t multiplier =
+        op == QX_OP_DEPTHWISE_CONV2D ? qx_flat_scalar(flat, options, DEPTH_MULTIPLIER, 4, 0) : 0;
+    const bool keeps =
+        (op == QX_OP_MEAN || op == QX_OP_FULLY_CONNECTED) &&
+        qx_flat_scalar(flat, options, op == QX_OP_MEAN ? KEEP_DIMS : KEEP_NUM_DIMS, 1, 0) != 0;
+    const qx_flat_vector new_shape =
+        op == QX_OP_RESHAPE ? qx_flat_list(flat, options, NEW_SHAPE, 4) : (qx_flat_vector){0};
+    if ((op == QX_OP_ADD || op == QX_OP_SUB) &&
+        qx_flat_scalar(flat, options, POT_SCALE_INT16, 1, options.fields_at != 0) != 0) {
+        node->reserved[QX_QUIRKS] |= QX_QUIRK_POT_SCALE;
+    }
+    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+    const qx_graph_tensor *second = qx_graph_tensor_at(graph, node->inputs, 1);
+    const qx_graph_tensor *output = qx_graph_tensor_at(graph, node->outputs, 0);
+    if (input == NULL || output == NULL) {
+        return;
+    }
+    const qx_shape *from = &input->tensor.shape;
+    const qx_shape *to = &output->tensor.shape;
+    if (op == QX_OP_DEPTHWISE_CONV2D && from->rank == 4 && to->rank == 4 &&
+        multiplier * from->dims[3] != to->dims[3]) {
+        QX_MISREAD(node, "has a depth_multiplier that disagrees with its shapes: TFLite Micro "
+                         "follows the field, and LiteRT the shapes");
+    }
+    if (op == QX_OP_DEQUANTIZE && input->tensor.quantization.per_channel) {
+        QX_MISREAD(node, "has a scale for each channel, but TFLite Micro uses only the first");
+    }
+    if ((op == QX_OP_MEAN || op == QX_OP_TRANSPOSE) && second != NULL &&
+        second->tensor.type == QX_I64) {
+        QX_MISREAD(node, "has i64 axes, which the runtimes refuse or read as i32");
+    }
+    const bool reduces =
+        op == QX_OP_MEAN && second != NULL && second->storage == QX_STORAGE_CONSTANT;
+    if ((reduces && keeps != (to->rank == from->rank)) ||
+        (op == QX_OP_FULLY_CONNECTED && to->rank != (keeps ? from->rank : 2)) ||
+        (op == QX_OP_RESHAPE && !fits_new_shape(flat, new_shape, second, to))) {
+        node->reserved[QX_QUIRKS] |= QX_QUIRK_OTHER_SHAPE;
+    }
+}
+
+static const char *why_lacking(const qx_node *node)
+{
+    enum {
+        DENSIFY = 124
+    };
+    const bool decodes =
+        node->builtin_code == DENSIFY ||
+        (node->custom_name != NULL && qx_same_text(node->custom_name, "TFLM_DECODE"));
+    return decodes ? "expands compressed weights, which qexact lacks" : "is one that qexact lacks";
+}
+
+void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph, qx_node *node,
+                        qx_attrs *attrs)
+{
+    const uint64_t kind = qx_flat_scalar(flat, table, OPERATOR_OPTIONS_KIND, 1, 0);
+    const qx_flat_table options =
+        kind != 0 ? qx_flat_child(flat, table, OPERATOR_OPTIONS) : (qx_flat_table){0};
+    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+    const qx_mapping *known =
+        qx_mapping_of_code(node->builtin_code, input != NULL ? input->tensor.type : QX_ABSENT);
+    if (known == NULL) {
+        node->op = QX_OP_RESERVED;
+        node->lacking = why_lacking(node);
+        return;
+    }
+    node->op = (qx_op)known->op;
+    node->profile = qx_defining_profile(node->op, QX_MODEL_PROFILE);
+    if (kind != 0 && known->options_kind != 0 && kind != known->options_kind) {
+        node->lacking = "has the options of another operator";
+        return;
+    }
+    if (qx_flat_list(flat, table, OPERATOR_CUSTOM_OPTIONS, 1).at != 0) {
+        node->reserved[QX_QUIRKS] |= QX_QUIRK_CUSTOM_OPTIONS;
+    }
+    if (is_grouped_convolution(graph, node)) {
+        node->lacking = "is a grouped convolution, which qexact lacks";
+    }
+    const bool hybrid = qx_node_is_hybrid(graph, node);
+    for (size_t id = 0; id < QX_COUNT_OF(known->options); id++) {
+        const char *lacking = read_option(flat, options, id, known->options[id], hybrid, attrs);
+        node->lacking = lacking != NULL ? lacking : node->lacking;
+    }
+    read_other_fields(flat, options, graph, node);
+}

@@ -1,0 +1,49 @@
+// The kernels of the Cortex-M back end. A build has one: mve if the core has it, and otherwise dsp.
+// Both are these sources, over lanes_mve.h and sums_mve.h or lanes_dsp.h and sums_dsp.h.
+#ifndef QX_CORTEX_M_KERNELS_H
+#define QX_CORTEX_M_KERNELS_H
+
+#include "kernels/conversion.h"
+#include "kernels/depthwise.h"
+#include "kernels/elementwise.h"
+#include "kernels/matrix.h"
+
+qx_quantize_kernel qx_cortex_m_quantize;
+qx_dequantize_kernel qx_cortex_m_dequantize;
+qx_requantize_kernel qx_cortex_m_requantize;
+qx_look_up_kernel qx_cortex_m_look_up;
+qx_binary_kernel qx_cortex_m_binary;
+qx_matrix_sizer qx_cortex_m_matrix_sizes;
+qx_matrix_preparer qx_cortex_m_matrix_prepare;
+qx_depthwise_sizer qx_cortex_m_depthwise_sizes;
+qx_depthwise_preparer qx_cortex_m_depthwise_prepare;
+
+#ifdef QX_HAVE_MVE
+#define QX_CORTEX_M_NAME "mve"
+#else
+#define QX_CORTEX_M_NAME "dsp"
+#endif
+
+// Without a floating-point unit the scalar conversions are as good.
+#ifdef __ARM_FP
+#define QX_IF_FPU(kernel) kernel
+#else
+#define QX_IF_FPU(kernel) NULL
+#endif
+
+// The table's initializer.
+#define QX_CORTEX_M_BACKEND                                                                        \
+    {                                                                                              \
+        .name = QX_CORTEX_M_NAME,                                                                  \
+        .conversion.quantize = QX_IF_FPU(qx_cortex_m_quantize),                                    \
+        .conversion.dequantize = QX_IF_FPU(qx_cortex_m_dequantize),                                \
+        .conversion.requantize = qx_cortex_m_requantize,                                           \
+        .matrix.own_matrix_sizes = qx_cortex_m_matrix_sizes,                                       \
+        .matrix.own_matrix_prepare = qx_cortex_m_matrix_prepare,                                   \
+        .depthwise.depthwise_sizes = qx_cortex_m_depthwise_sizes,                                  \
+        .depthwise.depthwise_prepare = qx_cortex_m_depthwise_prepare,                              \
+        .elementwise.look_up = qx_cortex_m_look_up,                                                \
+        .elementwise.binary = qx_cortex_m_binary,                                                  \
+    }
+
+#endif

@@ -1,0 +1,28 @@
+// Control over inlining, where speed or the depth of the stack depends on it.
+#ifndef QX_KERNELS_INLINING_H
+#define QX_KERNELS_INLINING_H
+
+#if defined(__GNUC__)
+#define QX_NOINLINE __attribute__((noinline))
+#else
+#define QX_NOINLINE
+#endif
+
+// Marks a function that is written once and specialized by each caller's constant arguments.
+// A build for size keeps one copy, which takes them at run time. So does one with GCC's sanitizers,
+// which would take minutes over the copies.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) &&                   \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define QX_SPECIALIZED static inline __attribute__((always_inline))
+#else
+#define QX_SPECIALIZED static inline
+#endif
+
+// memcpy of a constant size, which a freestanding build would otherwise leave as a call.
+#if defined(__GNUC__)
+#define QX_COPY_FIXED __builtin_memcpy
+#else
+#define QX_COPY_FIXED memcpy
+#endif
+
+#endif

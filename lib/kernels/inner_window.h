@@ -1,0 +1,51 @@
+// The part of a convolution's window that lies inside the input.
+#ifndef QX_KERNELS_INNER_WINDOW_H
+#define QX_KERNELS_INNER_WINDOW_H
+
+#include "core/layers.h"
+
+typedef struct qx_inner_taps {
+    size_t first;
+    size_t count;
+    size_t position; // of the first, in the input
+} qx_inner_taps;
+
+static inline qx_inner_taps qx_inner_taps_of(const qx_slide *slide, size_t output)
+{
+    int32_t position = (int32_t)output * slide->stride - slide->padding / 2;
+    int32_t first = 0;
+    int32_t end = slide->taps;
+    while (end > 0 && position + (end - 1) * slide->dilation >= slide->input) {
+        end--;
+    }
+    while (first < end && position + first * slide->dilation < 0) {
+        first++;
+    }
+    position = first < end ? position + first * slide->dilation : 0;
+    return (qx_inner_taps){(size_t)first, (size_t)(end - first), (size_t)position};
+}
+
+typedef struct qx_inner_window {
+    size_t rows;
+    size_t columns;
+    size_t first_pixel; // of the input, counted over all images
+    size_t first_tap;   // of the whole window, counted row by row
+} qx_inner_window;
+
+// `pixel` is of the output, counted over all images.
+static inline qx_inner_window qx_inner_window_of(const qx_window *window, size_t pixel)
+{
+    const qx_slide *along = window->along;
+    const size_t row = pixel / (size_t)along[1].output;
+    const qx_inner_taps down = qx_inner_taps_of(&along[0], row % (size_t)along[0].output);
+    const qx_inner_taps across = qx_inner_taps_of(&along[1], pixel % (size_t)along[1].output);
+    const size_t input_row = row / (size_t)along[0].output * (size_t)along[0].input + down.position;
+    return (qx_inner_window){
+        .rows = down.count,
+        .columns = across.count,
+        .first_pixel = input_row * (size_t)along[1].input + across.position,
+        .first_tap = down.first * (size_t)along[1].taps + across.first,
+    };
+}
+
+#endif

@@ -1,0 +1,25 @@
+// Describes a weighted layer as a matrix product.
+#include "matrix.h"
+
+qx_matrix qx_outline_matrix(const qx_weighted *layer)
+{
+    const qx_weighted_shape shape = layer->shape;
+    return (qx_matrix){
+        .shape = shape,
+        .pixels = qx_elements_of(layer->output) / shape.channels,
+        .depth = qx_elements_of(layer->filter) / shape.channels,
+        .input_type = layer->input->type,
+        .filter_type = layer->filter->type,
+        .output_type = layer->output->type,
+        .rule = layer->rule,
+    };
+}
+
+void qx_attach_matrix_data(const qx_weighted *layer, qx_matrix *matrix)
+{
+    matrix->filter = layer->filter->data;
+    matrix->bias = layer->bias != NULL ? layer->bias->data : NULL;
+    matrix->input_offset = layer->params->input_offset;
+    matrix->filter_offset = layer->params->filter_offset;
+    matrix->finisher = qx_finisher_of(layer);
+}

@@ -1,0 +1,66 @@
+// fully_connected and conv2d as one product: each output pixel's window by each channel's weights.
+#ifndef QX_KERNELS_MATRIX_H
+#define QX_KERNELS_MATRIX_H
+
+#include "finish.h"
+#include "job.h"
+#include "parallel.h"
+
+typedef struct qx_matrix {
+    qx_weighted_shape shape;
+    size_t pixels; // of the output, in all images
+    size_t depth;  // the weights of one channel
+    qx_type input_type;
+    qx_type filter_type;
+    qx_type output_type;
+    qx_finish_rule rule;
+
+    // Not set while only sizes are asked for.
+    const void *filter;
+    const void *bias; // NULL, or i64 where shape.wide and otherwise i32
+    int32_t input_offset;
+    int32_t filter_offset;
+    qx_finisher finisher;
+} qx_matrix;
+
+// Whether each output pixel reads just the input pixel of the same index.
+static inline bool qx_matrix_is_pointwise(const qx_matrix *matrix)
+{
+    const qx_slide *along = matrix->shape.window.along;
+    return along[0].taps == 1 && along[1].taps == 1 && along[0].input == along[0].output &&
+           along[1].input == along[1].output;
+}
+
+static inline size_t qx_count_products(const qx_matrix *matrix)
+{
+    return qx_multiply_sizes(matrix->pixels * matrix->shape.channels, matrix->depth);
+}
+
+// How many threads a vector back end gives the layer.
+static inline size_t qx_count_matrix_parts(const qx_context *context, const qx_matrix *matrix)
+{
+    return qx_count_parts(context, qx_count_products(matrix), (size_t)1 << 20);
+}
+
+static inline int32_t qx_weight_at(qx_type type, const void *filter, size_t index)
+{
+    if (type == QX_I4) {
+        return ((((const uint8_t *)filter)[index / 2] >> (index % 2 * 4) & 0xf) ^ 8) - 8;
+    }
+    return type == QX_U8 ? ((const uint8_t *)filter)[index] : ((const int8_t *)filter)[index];
+}
+
+// The fields that need no data and no params, and then the others.
+qx_matrix qx_outline_matrix(const qx_weighted *layer);
+void qx_attach_matrix_data(const qx_weighted *layer, qx_matrix *matrix);
+
+// A back end's own path for a layer that has no tile, as for weights that stay where they are. The
+// sizer sees only the outline, and gives a plan of 0 bytes for a layer that it leaves to the scalar
+// kernel.
+typedef qx_layer_sizes qx_matrix_sizer(const qx_context *context, const qx_matrix *matrix);
+typedef qx_layer_runner *qx_matrix_preparer(const qx_matrix *matrix, void *plan);
+
+// Its plan is the qx_matrix. It reads the weights in place, and needs no scratch.
+qx_layer_runner qx_scalar_run_matrix;
+
+#endif

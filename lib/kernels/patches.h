@@ -1,0 +1,40 @@
+// The kernels of pooling and of reductions, which both work on patches of codes.
+#ifndef QX_KERNELS_PATCHES_H
+#define QX_KERNELS_PATCHES_H
+
+#include "codes.h"
+
+// `count` windows of rows * columns taps, each tap being `channels` codes side by side.
+typedef struct qx_patches {
+    const char *first;
+    const char *end; // of the tensor: anything between may be read
+    size_t width;
+    size_t channels;
+    size_t columns;
+    size_t column_bytes; // from one to the next, as in the two below
+    size_t rows;
+    size_t row_bytes;
+    size_t count;
+    size_t patch_bytes;
+} qx_patches;
+
+// Gives count * channels codes: the rule applied to bias + the sum of the taps, modulo 2^32.
+typedef void qx_sum_patches_kernel(const qx_patches *patches, uint32_t bias,
+                                   const qx_code_rule *rule, void *output);
+
+// The same for the largest tap, which the rule only clamps.
+typedef void qx_max_patches_kernel(const qx_patches *patches, const qx_code_rule *rule,
+                                   void *output);
+
+// The exact sum of one channel of one patch, whose first tap is at `corner`.
+int64_t qx_sum_of_taps(const qx_patches *patches, const char *corner);
+
+typedef struct qx_patch_kernels {
+    qx_sum_patches_kernel *sum_patches;
+    qx_max_patches_kernel *max_patches;
+} qx_patch_kernels;
+
+qx_sum_patches_kernel qx_scalar_sum_patches;
+qx_max_patches_kernel qx_scalar_max_patches;
+
+#endif

@@ -1,0 +1,225 @@
+// The portable kernel of fully_connected and conv2d.
+#include "kernels/matrix.h"
+
+#include "kernels/inlining.h"
+#include "kernels/inner_window.h"
+#include "kernels/parallel.h"
+
+#define LEAST_PRODUCTS_A_THREAD ((size_t)1 << 16)
+#define GROUP_CHANNELS 4
+// So many products of an i16 and an i8 fit 32 bits.
+#define PRODUCTS_IN_32_BITS 256
+
+// Sums modulo 2^32 over `count` codes from index `x` and weights from index `w`.
+QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx_matrix *matrix,
+                               const void *input, size_t x, size_t w, size_t count)
+{
+    const int32_t input_offset = input_type == QX_I16 ? 0 : matrix->input_offset;
+    const int32_t filter_offset = filter_type == QX_U8 ? matrix->filter_offset : 0;
+    const void *filter = matrix->filter;
+    uint32_t sum = 0;
+    for (size_t k = 0; k < count; k++) {
+        const int32_t code = input_type == QX_I16 ? ((const int16_t *)input)[x + k]
+                                                  : qx_weight_at(input_type, input, x + k);
+        const int32_t weight = qx_weight_at(filter_type, filter, w + k) + filter_offset;
+        sum += (uint32_t)((code + input_offset) * weight);
+    }
+    return sum;
+}
+
+// Most models spend their time here, so each code is loaded and offset once for four channels.
+#if defined(__GNUC__) && defined(__thumb__) && !defined(__thumb2__) && defined(__OPTIMIZE__) &&    \
+    !defined(__OPTIMIZE_SIZE__)
+// Thumb-1 multiplies in eight registers only, and compilers spill the sums; here they stay in the
+// high ones. The indices count down: `i` in the first and third rows, `j` in the other two.
+// GCC has no high registers to give when it optimizes for size, or not at all.
+#define THUMB_PRODUCT(sum, row, index)                                                             \
+    "ldrsb %[product], [%[" row "], %[" index "]]\n"                                               \
+    "muls %[product], %[code], %[product]\n"                                                       \
+    "add %[" sum "], %[product]\n"
+
+#ifndef __clang__
+__attribute__((optimize("omit-frame-pointer")))
+#endif
+QX_NOINLINE static void
+add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights, size_t count,
+              uint64_t sums[GROUP_CHANNELS])
+{
+    if (count == 0) {
+        return;
+    }
+    size_t i = count - 1;
+    size_t j = count + matrix->depth;
+    uint32_t a = 0;
+    uint32_t b = 0;
+    uint32_t c = 0;
+    uint32_t d = 0;
+    int32_t code;
+    int32_t product;
+    // clang-format off
+    __asm__(".syntax unified\n"
+            "1: ldrsb %[code], [%[codes], %[i]]\n"
+            "add %[code], %[offset]\n"
+            "subs %[j], #1\n"
+            THUMB_PRODUCT("a", "first", "i")
+            THUMB_PRODUCT("b", "first", "j")
+            THUMB_PRODUCT("c", "third", "i")
+            THUMB_PRODUCT("d", "third", "j")
+            "subs %[i], #1\n"
+            "bcs 1b"
+            : [a] "+&h"(a), [b] "+&h"(b), [c] "+&h"(c), [d] "+&h"(d), [i] "+&l"(i), [j] "+&l"(j),
+              [code] "=&l"(code), [product] "=&l"(product)
+            : [codes] "l"(codes), [first] "l"(weights), [third] "l"(weights + 2 * matrix->depth),
+              [offset] "r"(matrix->input_offset)
+            : "cc", "memory");
+    // clang-format on
+    sums[0] += a;
+    sums[1] += b;
+    sums[2] += c;
+    sums[3] += d;
+}
+#else
+static void add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights,
+                          size_t count, uint64_t sums[GROUP_CHANNELS])
+{
+    const int32_t offset = matrix->input_offset;
+    const int8_t *second = weights + matrix->depth;
+    const int8_t *third = second + matrix->depth;
+    const int8_t *fourth = third + matrix->depth;
+    uint32_t dots[GROUP_CHANNELS] = {0};
+    while (count-- != 0) {
+        const int32_t code = codes[count] + offset;
+        dots[0] += (uint32_t)(code * weights[count]);
+        dots[1] += (uint32_t)(code * second[count]);
+        dots[2] += (uint32_t)(code * third[count]);
+        dots[3] += (uint32_t)(code * fourth[count]);
+    }
+    sums[0] += dots[0];
+    sums[1] += dots[1];
+    sums[2] += dots[2];
+    sums[3] += dots[3];
+}
+#endif
+
+// Exact with 64-bit accumulators, and otherwise right modulo 2^32.
+static int64_t dot_of_run(const qx_matrix *matrix, const void *input, size_t x, size_t w,
+                          size_t count)
+{
+    if (matrix->filter_type == QX_I4) {
+        return dot_as(QX_I8, QX_I4, matrix, input, x, w, count);
+    }
+    if (matrix->input_type == QX_I8) {
+        return dot_as(QX_I8, QX_I8, matrix, input, x, w, count);
+    }
+    if (matrix->input_type == QX_U8) {
+        return dot_as(QX_U8, QX_U8, matrix, input, x, w, count);
+    }
+    int64_t sum = 0;
+    for (size_t k = 0; k < count; k += PRODUCTS_IN_32_BITS) {
+        const size_t some = count - k < PRODUCTS_IN_32_BITS ? count - k : PRODUCTS_IN_32_BITS;
+        sum += (int32_t)dot_as(QX_I16, QX_I8, matrix, input, x + k, w + k, some);
+    }
+    return sum;
+}
+
+// A window's taps inside the input, as rows of runs of adjacent codes.
+typedef struct window_runs {
+    size_t rows;
+    size_t runs; // in a row
+    size_t length;
+    size_t first_code;
+    size_t first_weight; // of channel 0
+} window_runs;
+
+static window_runs window_runs_of(const qx_matrix *matrix, size_t pixel)
+{
+    const qx_slide *along = matrix->shape.window.along;
+    const size_t depth = matrix->shape.input_channels;
+    if (depth == 0) { // a filter without weights may have billions of taps
+        return (window_runs){0};
+    }
+    if (qx_matrix_is_pointwise(matrix)) {
+        return (window_runs){.rows = 1, .runs = 1, .length = depth, .first_code = pixel * depth};
+    }
+    const qx_inner_window inner = qx_inner_window_of(&matrix->shape.window, pixel);
+    const bool adjacent = along[1].dilation == 1;
+    return (window_runs){
+        .rows = inner.rows,
+        .runs = adjacent ? 1 : inner.columns,
+        .length = adjacent ? inner.columns * depth : depth,
+        .first_code = inner.first_pixel * depth,
+        .first_weight = inner.first_tap * depth,
+    };
+}
+
+// Adds to the sums of `count` channels, from `channel` on.
+static void sum_window(const qx_matrix *matrix, const void *input, const window_runs *window,
+                       size_t channel, size_t count, uint64_t *sums)
+{
+    const qx_slide *along = matrix->shape.window.along;
+    const size_t depth = matrix->shape.input_channels;
+    const bool fours =
+        count == GROUP_CHANNELS && matrix->input_type == QX_I8 && matrix->filter_type == QX_I8;
+    for (size_t row = 0; row < window->rows; row++) {
+        size_t x =
+            window->first_code + row * (size_t)along[0].dilation * (size_t)along[1].input * depth;
+        size_t w =
+            window->first_weight + channel * matrix->depth + row * (size_t)along[1].taps * depth;
+        for (size_t run = 0; run < window->runs; run++) {
+            if (fours) {
+                add_four_dots(matrix, (const int8_t *)input + x, (const int8_t *)matrix->filter + w,
+                              window->length, sums);
+            }
+            for (size_t c = 0; !fours && c < count; c++) {
+                sums[c] +=
+                    (uint64_t)dot_of_run(matrix, input, x, w + c * matrix->depth, window->length);
+            }
+            x += (size_t)along[1].dilation * depth;
+            w += depth;
+        }
+    }
+}
+
+static int32_t finish_sum(const qx_matrix *matrix, size_t channel, int64_t sum)
+{
+    if (matrix->shape.wide) {
+        const int64_t *biases = matrix->bias;
+        return qx_finish_wide(&matrix->finisher, channel, sum,
+                              biases != NULL ? biases[channel] : 0);
+    }
+    const uint32_t *biases = matrix->bias;
+    return qx_finish(&matrix->finisher, channel,
+                     (int32_t)((uint32_t)sum + (biases != NULL ? biases[channel] : 0)));
+}
+
+static void compute_matrix_outputs(const void *opaque, const qx_part *part)
+{
+    const qx_layer_job *job = opaque;
+    const qx_matrix *matrix = job->plan;
+    const size_t channels = matrix->shape.channels;
+    size_t channel = part->begin % channels;
+    for (size_t i = part->begin; i < part->end; channel = 0) {
+        const window_runs window = window_runs_of(matrix, i / channels);
+        const size_t end =
+            part->end - i < channels - channel ? channel + (part->end - i) : channels;
+        while (channel < end) {
+            const size_t count = end - channel < GROUP_CHANNELS ? end - channel : GROUP_CHANNELS;
+            uint64_t sums[GROUP_CHANNELS];
+            sums[0] = sums[1] = sums[2] = sums[3] = 0; // an initializer calls memset on small cores
+            sum_window(matrix, job->inputs[0], &window, channel, count, sums);
+            for (size_t c = 0; c < count; c++) {
+                qx_store_finished(&matrix->finisher, job->output, i++,
+                                  finish_sum(matrix, channel++, (int64_t)sums[c]));
+            }
+        }
+    }
+}
+
+void qx_scalar_run_matrix(const qx_layer_job *job)
+{
+    const qx_matrix *matrix = job->plan;
+    const size_t parts =
+        qx_count_parts(job->context, qx_count_products(matrix), LEAST_PRODUCTS_A_THREAD);
+    qx_run_parts(job->context, parts, matrix->pixels * matrix->shape.channels, GROUP_CHANNELS,
+                 compute_matrix_outputs, job);
+}

@@ -1,0 +1,33 @@
+// depthwise_conv2d: the context's back end plans it whole.
+#include "drivers/typed_layer.h"
+#include "drivers/weighted.h"
+#include "kernels/dispatch.h"
+
+qx_status qx_derive_depthwise_conv2d(const qx_derivation *derivation)
+{
+    return qx_derive_weighted(derivation);
+}
+
+static qx_layer_sizes depthwise_sizes(const qx_context *context, const qx_call *call)
+{
+    const qx_weighted layer = qx_weighted_of(call);
+    return QX_KERNEL(context, depthwise, depthwise_sizes)(context, &layer);
+}
+
+static qx_layer_runner *prepare_depthwise(const qx_context *context, const qx_call *call,
+                                          void *plan)
+{
+    const qx_weighted layer = qx_weighted_of(call);
+    return QX_KERNEL(context, depthwise, depthwise_prepare)(context, &layer, plan);
+}
+
+const qx_layer_kind qx_depthwise_conv2d_kind = {depthwise_sizes, prepare_depthwise,
+                                                qx_weighted_takes_params};
+
+qx_status qx_depthwise_conv2d_prepare(const qx_context *context, qx_layer *layer,
+                                      const qx_tensor *input, const qx_tensor *filter,
+                                      const qx_tensor *bias, const qx_tensor *output)
+{
+    return qx_prepare_typed_each(context, layer, input, filter, bias, output,
+                                 qx_depthwise_conv2d_layer());
+}

@@ -1,0 +1,35 @@
+// tanh: the hyperbolic tangent, in steps of 1/128.
+#include "drivers/exponential.h"
+#include "drivers/typed_layer.h"
+#include "drivers/unary.h"
+
+qx_status qx_derive_tanh(const qx_derivation *derivation)
+{
+    return qx_derive_curve(derivation, 0);
+}
+
+static int32_t tanh_code(int32_t value)
+{
+    const int32_t inverse = qx_fixed_inverse(qx_fixed_exp(value < 0 ? value : -value, 26));
+    const int32_t code = qx_shift_right_away(qx_shift_left_saturating(inverse - (1 << 29), 2), 24);
+    return value == 0 ? 0 : value < 0 ? -code : code;
+}
+
+static int32_t tanh_step(const qx_params *params, qx_rescaling rescaling, int32_t code)
+{
+    return qx_curve_step(params, rescaling, code, tanh_code);
+}
+
+static qx_layer_runner *prepare_tanh(const qx_context *context, const qx_call *call, void *plan)
+{
+    (void)context;
+    return qx_prepare_unary(call, plan, tanh_step);
+}
+
+const qx_layer_kind qx_tanh_kind = {qx_unary_sizes, prepare_tanh, qx_curve_takes_params};
+
+qx_status qx_tanh_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                          const qx_tensor *output)
+{
+    return qx_prepare_typed(context, layer, input, 1, output, qx_tanh_layer());
+}
