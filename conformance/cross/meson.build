@@ -48,7 +48,9 @@ selections = {
   'standard': ['--suite', 'standard'],
 }
 
+# CI runs all but the suite on-request.
 foreach run : runs
+  standard_suites = run[1] == 'scalar' or run[1] in other_ports ? ['slow', 'on-request'] : ['slow']
   foreach name, selection : selections
     test(
       '@0@-@1@'.format(run[0], name), python,
@@ -57,7 +59,7 @@ foreach run : runs
         run[1] in other_ports ? ['--other-port'] : [],
         '--', meson.get_external_property('emulator', []), run[2], agents[run[1]],
       ],
-      suite: name == 'standard' ? 'slow' : 'target',
+      suite: name == 'standard' ? standard_suites : 'target',
       timeout: 1800,
     )
   endforeach
@@ -68,7 +70,7 @@ foreach run : runs
         check_models, folder,
         '--', meson.get_external_property('emulator', []), run[2], model_dumps[run[1]],
       ],
-      suite: name == 'published' ? 'slow' : 'target',
+      suite: name == 'published' ? ['slow', 'on-request'] : 'target',
       timeout: 1800,
     )
   endforeach

@@ -1,0 +1,104 @@
+// What an exported program needs on a bare PC under Bochs: an entry, output, and the library as its
+// port.
+#include <qexact/qexact.h>
+#include <string.h>
+
+#define CONSOLE_PORT 0xe9
+#define SHUTDOWN_PORT 0x8900
+
+extern char bss_start[], bss_end[];
+int main(void);
+void start(void);
+void print(const char *text);
+
+// These four are all that the library may ask of a C library.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+void *memcpy(void *to, const void *from, size_t count)
+{
+    void *next = to;
+    __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(count) : : "memory");
+    return to;
+}
+
+void *memset(void *to, int byte, size_t count)
+{
+    void *next = to;
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(count) : "a"(byte) : "memory");
+    return to;
+}
+
+void *memmove(void *to, const void *from, size_t count)
+{
+    if ((uintptr_t)to <= (uintptr_t)from) {
+        return memcpy(to, from, count); // the one above goes upwards, a byte at a time
+    }
+    while (count-- != 0) {
+        ((char *)to)[count] = ((const char *)from)[count];
+    }
+    return to;
+}
+
+int memcmp(const void *first, const void *second, size_t count)
+{
+    int difference = 0;
+    for (size_t i = 0; difference == 0 && i < count; i++) {
+        difference = ((const uint8_t *)first)[i] - ((const uint8_t *)second)[i];
+    }
+    return difference;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+static void send(uint16_t port, const char *text)
+{
+    for (; *text != 0; text++) {
+        __asm__ volatile("outb %0, %1" : : "a"(*text), "d"(port));
+    }
+}
+
+void print(const char *text)
+{
+    send(CONSOLE_PORT, text);
+}
+
+static size_t memory_needed(void *self, const qx_call *call)
+{
+    return qx_call_memory_needed(self, call);
+}
+
+static qx_status prepare(void *self, const qx_call *call)
+{
+    return qx_call_prepare(self, call);
+}
+
+static qx_status run(void *self, const qx_call *call)
+{
+    return qx_call_run(self, call);
+}
+
+// On the back end that the library picks by itself.
+const qx_port *qx_port_entry(void)
+{
+    static qx_context context;
+    static const qx_port port = {
+        .size = sizeof port,
+        .abi_version = QX_PORT_ABI_VERSION,
+        .self = &context,
+        .run = run,
+        .memory_needed = memory_needed,
+        .prepare = prepare,
+    };
+    if (qx_context_init(&context, NULL) != QX_OK) {
+        return NULL;
+    }
+    print("back end ");
+    print(qx_context_backend(&context));
+    print("\n");
+    return &port;
+}
+
+__attribute__((section(".entry"))) void start(void)
+{
+    memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);
+    print(main() == 0 ? "main succeeded\n" : "main failed\n");
+    send(SHUTDOWN_PORT, "Shutdown");
+}
