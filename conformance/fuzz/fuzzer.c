@@ -1,10 +1,12 @@
-// One temporary file, rewritten for each input.
+// What the fuzzers share.
 #include "fuzzer.h"
 
+#include <qexact/shape.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+// One temporary file, rewritten for each input.
 const char *path_holding(const uint8_t *bytes, size_t size)
 {
     static FILE *file;
@@ -18,4 +20,15 @@ const char *path_holding(const uint8_t *bytes, size_t size)
     }
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
     return path;
+}
+
+void touch_tensor(const qx_tensor *tensor)
+{
+    size_t bytes = 0;
+    if (qx_byte_count(tensor->type, &tensor->shape, &bytes) != QX_OK) {
+        abort();
+    }
+    for (size_t i = 0; i < bytes; i++) {
+        (void)((const volatile uint8_t *)tensor->data)[i];
+    }
 }

@@ -1,0 +1,27 @@
+// Reads a serial log as the dump of a model with a few small tensors.
+#include "analysis/device_dump.h"
+#include "fuzzer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    qx_tensor tensors[] = {
+        {.type = QX_I8, .shape = {1, {4}}},  {.type = QX_I16, .shape = {2, {1, 2}}},
+        {.type = QX_F32, .shape = {1, {1}}}, {.type = QX_ABSENT},
+        {.type = QX_U8, .shape = {1, {3}}},  {.type = QX_I32, .shape = {1, {2}}},
+    };
+    void *values[sizeof tensors / sizeof *tensors] = {0};
+    device_dump dump = {
+        .count = sizeof values / sizeof *values, .tensors = tensors, .values = values};
+    arena memory = {0};
+    problem trouble;
+    if (device_log_read(path_holding(bytes, size), &dump, &memory, &trouble)) {
+        for (size_t i = 0; i < dump.count; i++) {
+            tensors[i].data = values[i];
+            if (values[i] != NULL) {
+                touch_tensor(&tensors[i]);
+            }
+        }
+    }
+    arena_clear(&memory);
+    return 0;
+}
