@@ -90,7 +90,10 @@ class Checker:
         flags = entry["command"] if entry else self.host_commands
         key = digest(self.setup, file, content(file), flags, extra)
         header_list = CACHE / f"{key}.headers"
-        if header_list.exists() and self.clean_mark(key, header_list.read_text().splitlines()).exists():
+        if (
+            header_list.exists()
+            and self.clean_mark(key, header_list.read_text().splitlines()).exists()
+        ):
             return "unchanged"
 
         command = [TIDY, "-p", str(self.scratch / ("all" if entry else "host")), "--quiet", file]

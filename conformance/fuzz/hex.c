@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (size == 0) {
         return 0;
     }
-    qx_tensor tensor = {.type = types[bytes[0] % (sizeof types / sizeof *types)], .shape = {1, {4}}};
+    qx_tensor tensor = {.type = types[bytes[0] % (sizeof types / sizeof *types)],
+                        .shape = {1, {4}}};
     size_t data_bytes = 0;
     FILE *stream = fopen(path_holding(bytes + 1, size - 1), "rb");
     if (stream == NULL || qx_byte_count(tensor.type, &tensor.shape, &data_bytes) != QX_OK) {

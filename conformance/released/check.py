@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from builds import ROOT, Build, Failure, release, require, run, with_grown_structs
+from versions import ROOT, Build, Failure, release, require, run, with_grown_structs
 
 SIZED_STRUCTS = {"qx_attrs", "qx_params", "qx_call", "qx_layer", "qx_graph", "qx_model"}
 
