@@ -32,6 +32,7 @@ ref_sources = files(
   'mistakes/scopes.c',
   'pooling.c',
   'quantizing.c',
+  'reduction.c',
   'ref.c',
   'rescaling.c',
   'runtimes.c',

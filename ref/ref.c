@@ -124,7 +124,7 @@ static qx_status drive_on_copies(evaluation *e, size_t first, ref_driver *drive)
     qx_status status = QX_OK;
     for (size_t k = first; k < count && status == QX_OK; k++) {
         if (is_overwritten(e->call, k)) {
-            inputs[k].data = malloc(bytes_of(&inputs[k]));
+            inputs[k].data = malloc(bytes_of(&inputs[k]) + 1);
             if (inputs[k].data == NULL) {
                 status = QX_ERROR_MEMORY;
             } else {

@@ -1,14 +1,28 @@
 // The drivers that go through the outputs element by element.
 #include "weighted.h"
 
+static void store_output(const evaluation *e, ref_element *element)
+{
+    const qx_tensor *output = &e->out[e->output];
+    const size_t count = qx_elements_of(output);
+    if (output->type == QX_F32) {
+        // Storing by type would take a fifth of dequantize's time.
+        char *bytes = output->data;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t bits = (uint32_t)element(e, i);
+            memcpy(bytes + i * sizeof bits, &bits, sizeof bits);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        ref_store_code(output, i, element(e, i));
+    }
+}
+
 qx_status ref_store_each(evaluation *e, ref_element *element)
 {
-    for (size_t k = 0; k < e->call->output_count; k++) {
-        e->output = k;
-        const size_t count = qx_elements_of(&e->out[k]);
-        for (size_t i = 0; i < count; i++) {
-            ref_store_code(&e->out[k], i, element(e, i));
-        }
+    for (e->output = 0; e->output < e->call->output_count; e->output++) {
+        store_output(e, element);
     }
     return QX_OK;
 }

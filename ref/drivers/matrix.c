@@ -74,7 +74,7 @@ static qx_status multiply_patches(const evaluation *e, ref_sum_to_code *code)
     const size_t pixels = qx_elements_of(&e->out[0]) / channels;
     const size_t depth = qx_elements_of(&e->in[1]) / channels;
     const size_t block = pixels < BLOCK_PIXELS ? pixels : BLOCK_PIXELS;
-    double *weights = calloc((channels + block) * depth + block * channels, sizeof *weights);
+    double *weights = calloc((channels + block) * depth + block * channels + 1, sizeof *weights);
     if (weights == NULL) {
         return QX_ERROR_MEMORY;
     }

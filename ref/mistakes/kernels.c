@@ -56,6 +56,9 @@ static int64_t quantized(const evaluation *e, size_t i)
 
 static qx_status quantize_by_own_scales(const evaluation *e)
 {
+    if (e->layout.channels == 0) {
+        return QX_OK;
+    }
     const float *values = e->in[0].data;
     float *scales = e->out[1].data;
     const size_t count = qx_elements_of(e->in);
@@ -155,7 +158,7 @@ static qx_status sum_in_rows(const evaluation *e)
     const ref_faults *faults = faults_of(e);
     const bool one_patch = e->definition->is_matrix_product;
     const size_t depth = qx_elements_of(&e->in[1]) / e->channels;
-    double *patch = calloc((e->channels + 1) * depth, sizeof *patch);
+    double *patch = calloc((e->channels + 1) * depth + 1, sizeof *patch);
     if (patch == NULL) {
         return QX_ERROR_MEMORY;
     }

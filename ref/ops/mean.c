@@ -1,18 +1,12 @@
 // mean: y = finish(rescale(the sum of x - zx)), with the division by n in the multiplier.
 #include <math.h>
 
-#include "layer.h"
+#include "reduction.h"
 
 static qx_status prepare(evaluation *e)
 {
     QX_TRY(ref_begin_params(e, 1));
-    const uint32_t dims = qx_reduced_dims(e->call);
-    e->reduction.kept = e->reduction.reduced = e->in[0].shape;
-    for (size_t d = 0; d < e->in[0].shape.rank; d++) {
-        qx_shape *without = (dims >> d & 1) != 0 ? &e->reduction.kept : &e->reduction.reduced;
-        without->dims[d] = 1;
-    }
-    e->reduction.size = qx_reduced_count(e->call);
+    ref_measure_reduction(e);
     if (ref_is_exact(e)) {
         return QX_OK;
     }
@@ -26,20 +20,12 @@ static qx_status prepare(evaluation *e)
     return QX_OK;
 }
 
-// The place in the input of an element of `part`, which is its shape with some dimensions 1.
-static size_t place_of(const evaluation *e, const qx_shape *part, size_t element)
-{
-    size_t at[QX_MAX_RANK] = {0};
-    ref_coordinates(part, element, at);
-    return ref_element_at(&e->in[0].shape, at);
-}
-
 static double rescaled(const evaluation *e, size_t i)
 {
-    const size_t first = place_of(e, &e->reduction.kept, i);
+    const size_t first = ref_reduction_start(e, i);
     int64_t sum = 0;
     for (size_t k = 0; k < e->reduction.size; k++) {
-        sum += ref_centred(e, first + place_of(e, &e->reduction.reduced, k));
+        sum += ref_centred(e, first + ref_reduction_offset(e, k));
     }
     ref_note(e, i, "sum", (double)sum);
     if (ref_is_exact(e)) {

@@ -33,6 +33,9 @@ static void choose_scales(const evaluation *e, float *scales)
 
 static qx_status compute(evaluation *e)
 {
+    if (e->layout.channels == 0) {
+        return QX_OK;
+    }
     float *scales = e->out[1].data;
     choose_scales(e, scales);
     const size_t count = qx_elements_of(&e->out[0]);
