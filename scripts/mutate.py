@@ -56,9 +56,9 @@ class Mutant:
 
 @dataclass
 class Reach:
-    """The operations that run some code, as a mask, and the objects in which they do."""
+    """The operations that run some code, by number, and the objects in which they do."""
 
-    ops: int = 0
+    ops: set[int] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
 
 
@@ -137,9 +137,9 @@ class Workshop:
         every = (self.plain | objects).values()
         self.run("gcc", "-shared", "-Wl,-Bsymbolic,-z,defs", *flags, *every, "-o", "library.so")
 
-    def ask(self, ops: int) -> str:
+    def ask(self, ops: set[int]) -> str:
         assert self.judge.stdin and self.judge.stdout
-        print(ops, self.folder / "library.so", file=self.judge.stdin, flush=True)
+        print(*sorted(ops), self.folder / "library.so", file=self.judge.stdin, flush=True)
         return self.judge.stdout.readline().strip() or sys.exit("mutant-judge has failed")
 
     def reach_of_lines(self, units: list[str]) -> dict[tuple[str, int], Reach]:
@@ -148,14 +148,14 @@ class Workshop:
         reach: dict[tuple[str, int], Reach] = defaultdict(Reach)
         call_header = (self.folder / "lib/include/qexact/call.h").read_text()
         for op in map(int, re.findall(r"QX_OP_\w+ = (\d+),", call_header)):
-            if (verdict := self.ask(1 << op)) != "survived":
+            if (verdict := self.ask({op})) != "survived":
                 sys.exit(f"the library fails unmutated: {verdict}")
             reports = self.run("gcov", "--json-format", "--stdout", *counted.values())
             for unit, report in zip(counted, reports.splitlines(), strict=True):
                 for file in json.loads(report)["files"]:
                     for line in (line for line in file["lines"] if line["count"]):
                         place = reach[file["file"], line["line_number"] - 1]
-                        place.ops |= 1 << op
+                        place.ops.add(op)
                         place.units.add(unit)
             for counts in self.folder.glob("*.gcda"):
                 counts.unlink()
