@@ -23,7 +23,7 @@ static qx_status quantize_end(const evaluation *e, double end, const qx_tensor *
     if (fabs(end) == FLT_MAX) {
         return QX_OK;
     }
-    if (ref_scales_in_f32(e)) {
+    if (e->method->multiplier == QX_MULTIPLIER_F32) {
         // Here the zero point is added in f32, before the rounding.
         const double code =
             ref_fl32(ref_fl32(end / ref_scale_of(output, 0)) + qx_zero_point_of(output, 0));

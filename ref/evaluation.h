@@ -13,6 +13,7 @@ typedef struct evaluation {
     const qx_tensor *out; // call->outputs
     size_t output;        // the one that is being computed
     const struct ref_definition *definition;
+    const qx_method *method;
     const ref_steps *steps;
     ref_run *run;
 
@@ -85,22 +86,7 @@ static inline void ref_rule(const evaluation *e, bool applies, const char *rule)
 
 static inline bool ref_is_exact(const evaluation *e)
 {
-    return e->call->profile == QX_PROFILE_EXACT;
-}
-
-static inline bool ref_scales_in_f32(const evaluation *e)
-{
-    return qx_scales_in_f32(e->call);
-}
-
-static inline bool ref_rounds_once(const evaluation *e)
-{
-    return e->call->profile == QX_PROFILE_TFLM_SINGLE;
-}
-
-static inline bool ref_derives_in_double(const evaluation *e)
-{
-    return e->call->profile == QX_PROFILE_TFLM_F64;
+    return e->method->multiplier == QX_MULTIPLIER_REAL;
 }
 
 // A runtime at most aborts or fails; that a call is refused, and by what name, is a project rule.

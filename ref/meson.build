@@ -40,7 +40,7 @@ ref_sources = files(
   'weighted.c',
   'weighted_params.c',
 )
-foreach name : ['quantize', 'quantize_symmetric', 'choose_scale', 'dequantize', 'requantize', 'quantize_multiplier', 'rescale', 'activation_range', 'conv_multiplier', 'conv_params', 'broadcast_shape', 'fully_connected', 'conv2d', 'depthwise_conv2d', 'add', 'sub', 'mul', 'average_pool2d', 'max_pool2d', 'mean', 'softmax', 'logistic', 'tanh', 'pad', 'transpose', 'reshape', 'concatenation']
+foreach name : operation_names
   ref_sources += files('ops' / name + '.c')
 endforeach
 

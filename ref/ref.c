@@ -5,62 +5,12 @@
 
 #include "weighted.h"
 
-extern const ref_definition ref_quantize_definition;
-extern const ref_definition ref_quantize_symmetric_definition;
-extern const ref_definition ref_choose_scale_definition;
-extern const ref_definition ref_dequantize_definition;
-extern const ref_definition ref_requantize_definition;
-extern const ref_definition ref_quantize_multiplier_definition;
-extern const ref_definition ref_rescale_definition;
-extern const ref_definition ref_activation_range_definition;
-extern const ref_definition ref_conv_multiplier_definition;
-extern const ref_definition ref_conv_params_definition;
-extern const ref_definition ref_broadcast_shape_definition;
-extern const ref_definition ref_fully_connected_definition;
-extern const ref_definition ref_conv2d_definition;
-extern const ref_definition ref_depthwise_conv2d_definition;
-extern const ref_definition ref_add_definition;
-extern const ref_definition ref_sub_definition;
-extern const ref_definition ref_mul_definition;
-extern const ref_definition ref_average_pool2d_definition;
-extern const ref_definition ref_max_pool2d_definition;
-extern const ref_definition ref_mean_definition;
-extern const ref_definition ref_softmax_definition;
-extern const ref_definition ref_logistic_definition;
-extern const ref_definition ref_tanh_definition;
-extern const ref_definition ref_pad_definition;
-extern const ref_definition ref_transpose_definition;
-extern const ref_definition ref_reshape_definition;
-extern const ref_definition ref_concatenation_definition;
+#define QX_OPERATION(ID, name, ...) extern const ref_definition ref_##name##_definition;
+#include "core/operation_table.h"
 
 static const ref_definition *const definitions[QX_OP_COUNT] = {
-    [QX_OP_QUANTIZE] = &ref_quantize_definition,
-    [QX_OP_QUANTIZE_SYMMETRIC] = &ref_quantize_symmetric_definition,
-    [QX_OP_CHOOSE_SCALE] = &ref_choose_scale_definition,
-    [QX_OP_DEQUANTIZE] = &ref_dequantize_definition,
-    [QX_OP_REQUANTIZE] = &ref_requantize_definition,
-    [QX_OP_QUANTIZE_MULTIPLIER] = &ref_quantize_multiplier_definition,
-    [QX_OP_RESCALE] = &ref_rescale_definition,
-    [QX_OP_ACTIVATION_RANGE] = &ref_activation_range_definition,
-    [QX_OP_CONV_MULTIPLIER] = &ref_conv_multiplier_definition,
-    [QX_OP_CONV_PARAMS] = &ref_conv_params_definition,
-    [QX_OP_BROADCAST_SHAPE] = &ref_broadcast_shape_definition,
-    [QX_OP_FULLY_CONNECTED] = &ref_fully_connected_definition,
-    [QX_OP_CONV2D] = &ref_conv2d_definition,
-    [QX_OP_DEPTHWISE_CONV2D] = &ref_depthwise_conv2d_definition,
-    [QX_OP_ADD] = &ref_add_definition,
-    [QX_OP_SUB] = &ref_sub_definition,
-    [QX_OP_MUL] = &ref_mul_definition,
-    [QX_OP_AVERAGE_POOL2D] = &ref_average_pool2d_definition,
-    [QX_OP_MAX_POOL2D] = &ref_max_pool2d_definition,
-    [QX_OP_MEAN] = &ref_mean_definition,
-    [QX_OP_SOFTMAX] = &ref_softmax_definition,
-    [QX_OP_LOGISTIC] = &ref_logistic_definition,
-    [QX_OP_TANH] = &ref_tanh_definition,
-    [QX_OP_PAD] = &ref_pad_definition,
-    [QX_OP_TRANSPOSE] = &ref_transpose_definition,
-    [QX_OP_RESHAPE] = &ref_reshape_definition,
-    [QX_OP_CONCATENATION] = &ref_concatenation_definition,
+#define QX_OPERATION(ID, name, ...) [QX_OP_##ID] = &ref_##name##_definition,
+#include "core/operation_table.h"
 };
 
 const ref_definition *ref_definition_of(qx_op op)
@@ -70,12 +20,14 @@ const ref_definition *ref_definition_of(qx_op op)
 
 static evaluation evaluation_of(const qx_call *call, ref_run *run)
 {
+    const qx_method *method = qx_method_of_call(call);
     return (evaluation){
         .call = call,
         .in = call->inputs,
         .out = call->outputs,
         .definition = definitions[call->op],
-        .steps = run->steps != NULL ? run->steps : ref_steps_of(call->profile),
+        .method = method,
+        .steps = run->steps != NULL ? run->steps : ref_steps_for(method),
         .run = run,
         .params = {.size = sizeof(qx_params)},
     };

@@ -22,12 +22,12 @@ int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, re
 {
     note_pair(e, element, accumulator, pair);
     const int32_t result = e->steps->rescale(accumulator, pair);
-    if (e->run->trace != NULL && !ref_rounds_once(e) && !ref_derives_in_double(e) &&
+    if (e->run->trace != NULL && e->method->rescaling == QX_ROUND_TWICE && e->method->f32_ratios &&
         pair.shift < 0) {
         ref_note(e, element, "after the multiply",
                  e->steps->rescale(accumulator, (ref_pair){pair.multiplier, 0}));
     }
-    if (ref_rounds_once(e)) {
+    if (e->method->rescaling == QX_ROUND_ONCE) {
         ref_rule(e, pair.multiplier < 0, "a negative multiplier is valid");
         ref_rule(e, at_an_end(result), "a rescaled value saturates");
     } else if (pair.shift > 0) {

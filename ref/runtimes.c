@@ -3,6 +3,7 @@
 
 #include "core/elements.h"
 #include "core/names.h"
+#include "core/profiles.h"
 
 typedef struct coverage {
     qx_types per_channel; // these also per tensor
@@ -53,12 +54,13 @@ static bool has_narrow(qx_profile profile, const qx_tensor *codes)
 
 bool ref_runtime_quantizes(qx_profile profile, const qx_tensor *codes, bool narrow)
 {
-    return covers(quantizes[profile], codes) && (!narrow || has_narrow(profile, codes));
+    const qx_profile runtime = qx_defining_profile(QX_OP_QUANTIZE, profile);
+    return covers(quantizes[runtime], codes) && (!narrow || has_narrow(runtime, codes));
 }
 
 bool ref_runtime_dequantizes(qx_profile profile, const qx_tensor *codes)
 {
-    return covers(dequantizes[profile], codes);
+    return covers(dequantizes[qx_defining_profile(QX_OP_DEQUANTIZE, profile)], codes);
 }
 
 // The pairs that TensorFlow Lite Micro's QUANTIZE operator takes, and u8 to u8 of the desktop's.

@@ -1,4 +1,4 @@
-// The steps, and which of them each profile takes.
+// The steps, and which of them each method takes.
 //
 // Double has more than twice f32's 24 bits, so a sum, product or quotient of two f32 values
 // computed in double and then rounded by ref_fl32 is the correctly rounded f32 result.
@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "core/elements.h"
-#include "core/names.h"
 
 double ref_fl32(double value)
 {
@@ -159,32 +158,38 @@ static int32_t rescale_with_15_bits(int64_t accumulator, ref_pair pair)
     return ref_sat32(ref_shift_up(limited * reduced, 15 - (int)pair.shift));
 }
 
+// clang-format off
 #define SHARED                                                                                     \
     .clamp = saturate, .round_bound = ref_away, .ratio = ratio_of_exact_product,                   \
     .legacy_ratio = ratio_of_f32_product, .rescale_wide = rescale_with_15_bits
-#define CONVERTS(quotient_step, round_step)                                                        \
-    SHARED, .quotient = (quotient_step), .round = (round_step), .decode = decode_from_f32
-#define ROUNDS_TWICE                                                                               \
-    .quantize_multiplier = quantize_multiplier, .rescale = rescale_rounding_twice,                 \
-    .max_shift = INT32_MAX
-#define ROUNDS_ONCE                                                                                \
-    .quantize_multiplier = quantize_multiplier_capped, .rescale = rescale_rounding_once,           \
-    .max_shift = 30
+#define EACH_RESCALING(...) {                                                                      \
+    [QX_ROUND_TWICE] = {__VA_ARGS__, SHARED, .quantize_multiplier = quantize_multiplier,           \
+                        .rescale = rescale_rounding_twice, .max_shift = INT32_MAX},                \
+    [QX_ROUND_ONCE] = {__VA_ARGS__, SHARED, .quantize_multiplier = quantize_multiplier_capped,     \
+                       .rescale = rescale_rounding_once, .max_shift = 30}}
+#define EACH_ROUNDING(...) {                                                                       \
+    [QX_ROUND_AWAY] = EACH_RESCALING(__VA_ARGS__, .round = round_away),                            \
+    [QX_ROUND_EVEN] = EACH_RESCALING(__VA_ARGS__, .round = round_even),                            \
+    [QX_ROUND_ADD_HALF] = EACH_RESCALING(__VA_ARGS__, .round = add_half_and_truncate)}
+// clang-format on
 
-// Profiles without fixed-point steps define no operation that takes them.
-static const ref_steps profiles[QX_PROFILE_COUNT] = {
-    [QX_PROFILE_TFLM] = {CONVERTS(divide_in_f32, round_away), ROUNDS_TWICE},
-    [QX_PROFILE_TFLM_SINGLE] = {CONVERTS(divide_in_f32, round_away), ROUNDS_ONCE},
-    [QX_PROFILE_TFLM_F64] = {CONVERTS(divide_in_f32, round_away), ROUNDS_TWICE},
-    [QX_PROFILE_POD] = {CONVERTS(multiply_by_reciprocal, add_half_and_truncate)},
-    [QX_PROFILE_XNNPACK] = {CONVERTS(multiply_by_reciprocal, round_even)},
-    [QX_PROFILE_ONNX] = {CONVERTS(divide_in_f32, round_even)},
-    [QX_PROFILE_PYTORCH] = {CONVERTS(multiply_by_reciprocal, round_even)},
-    [QX_PROFILE_EXACT] = {SHARED, .quotient = divide_in_double, .round = round_away,
-                          .decode = decode_in_double},
-};
+// Each by qx_rounding, then by qx_rescaling.
+static const ref_steps dividing[3][2] =
+    EACH_ROUNDING(.quotient = divide_in_f32, .decode = decode_from_f32);
+static const ref_steps multiplying[3][2] =
+    EACH_ROUNDING(.quotient = multiply_by_reciprocal, .decode = decode_from_f32);
+static const ref_steps in_double[3][2] =
+    EACH_ROUNDING(.quotient = divide_in_double, .decode = decode_in_double);
+
+const ref_steps *ref_steps_for(const qx_method *method)
+{
+    if (method->multiplier == QX_MULTIPLIER_REAL) {
+        return &in_double[method->rounding][method->rescaling];
+    }
+    return &(method->divides ? dividing : multiplying)[method->rounding][method->rescaling];
+}
 
 const ref_steps *ref_steps_of(qx_profile profile)
 {
-    return &profiles[profile];
+    return ref_steps_for(qx_method_of(QX_OP_QUANTIZE, profile));
 }

@@ -24,7 +24,7 @@ double ref_weighted_rescaled(const evaluation *e, size_t i, int64_t products)
         const double real = ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
         return ref_away(ref_note(e, i, "product", (double)sum * real));
     }
-    if (ref_scales_in_f32(e)) {
+    if (e->method->multiplier == QX_MULTIPLIER_F32) {
         const double multiplier = qx_f32_of_bits((uint32_t)e->params.f32_multipliers[c]);
         const double product =
             ref_fl32(ref_fl32(ref_wrap32(e, sum)) * ref_note(e, i, "multiplier", multiplier));

@@ -42,7 +42,7 @@ static qx_status derive_pairs(evaluation *e)
             ref_check_per_tensor_scales(e, &e->in[0], &e->in[1], qx_bias_of(e->call), &e->out[0]));
     }
     // A derivation in double keeps conv_multiplier's refusals, but not its f32 product.
-    const bool f32_product = per_tensor && !ref_derives_in_double(e);
+    const bool f32_product = per_tensor && e->method->f32_ratios;
     int32_t *shifts = e->lists + e->channels;
     for (size_t c = 0; c < e->channels; c++) {
         const ref_pair pair = e->steps->quantize_multiplier(
@@ -84,5 +84,5 @@ qx_status ref_prepare_weighted(evaluation *e)
         return QX_OK;
     }
     e->params.channels = e->channels;
-    return ref_scales_in_f32(e) ? derive_f32_multipliers(e) : derive_pairs(e);
+    return e->method->multiplier == QX_MULTIPLIER_F32 ? derive_f32_multipliers(e) : derive_pairs(e);
 }

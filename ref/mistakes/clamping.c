@@ -166,7 +166,7 @@ static void reread_bytes(ref_misreading *copy, qx_type type,
                          int64_t (*read)(const qx_tensor *, size_t))
 {
     if (copy->inputs[0].type == type && !copy->attrs.has_scale_f64 &&
-        (copy->call.op == QX_OP_DEQUANTIZE || copy->call.profile != QX_PROFILE_XNNPACK)) {
+        qx_method_of_call(&copy->call)->multiplier != QX_MULTIPLIER_Q8) {
         ref_recode_input(copy, 0, QX_I16, read);
     }
 }

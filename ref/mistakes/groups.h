@@ -55,9 +55,12 @@ bool ref_op_has_input_offset(qx_op op);
 bool ref_op_has_activation(qx_op op);
 bool ref_op_fuses_activation(qx_op op);
 
-#define IN(name) QX_BIT(QX_PROFILE_##name)
-#define FIXED_POINT (IN(TFLM) | IN(TFLM_SINGLE))
-#define DIVIDING (FIXED_POINT | IN(ONNX))
-#define TO_EVEN (IN(XNNPACK) | IN(ONNX) | IN(PYTORCH))
+// The methods in which a mistake can be made.
+bool ref_in_fixed_point(const qx_method *method);
+bool ref_rounding_twice(const qx_method *method);
+bool ref_rounding_once(const qx_method *method);
+bool ref_dividing(const qx_method *method);
+bool ref_by_reciprocal(const qx_method *method);
+bool ref_to_even(const qx_method *method);
 
 #endif

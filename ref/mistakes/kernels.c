@@ -205,9 +205,9 @@ static qx_status drive_with_faults(evaluation *e)
     return converts_wrongly && !qx_op_is_layer(e->call->op) ? convert(e) : ref_drive(e);
 }
 
-static ref_steps steps_with(const ref_steps *wrong, qx_profile profile)
+static ref_steps steps_with(const ref_steps *wrong, const qx_method *method)
 {
-    ref_steps steps = *ref_steps_of(profile);
+    ref_steps steps = *ref_steps_for(method);
 #define TAKE(step) steps.step = wrong->step != NULL ? wrong->step : steps.step
     TAKE(quotient);
     TAKE(round);
@@ -224,7 +224,7 @@ static ref_steps steps_with(const ref_steps *wrong, qx_profile profile)
 
 qx_status ref_compute_with_faults(const ref_mistake *mistake, const qx_call *call, ref_trace *trace)
 {
-    const ref_steps steps = steps_with(&mistake->steps, call->profile);
+    const ref_steps steps = steps_with(&mistake->steps, qx_method_of_call(call));
     wrong_run wrong = {{.steps = &steps, .trace = trace}, mistake};
     return ref_evaluate(call, &wrong.run, drive_with_faults);
 }

@@ -179,6 +179,11 @@ static void clip_weights(ref_misreading *copy)
     ref_recode_input(copy, 1, copy->inputs[1].type, read_within_127);
 }
 
+static bool reads_images(qx_op op)
+{
+    return qx_op_is(op, QX_WEIGHTED | QX_WINDOWED);
+}
+
 static int64_t read_first_image(const qx_tensor *old, size_t element)
 {
     const size_t image = qx_layout_of(old, old->shape.rank > 1, 0).inner;
@@ -285,7 +290,7 @@ static const ref_mistake mistakes[] = {
      ALL(qx_op_is_weighted), .faults.accumulate = sum_in_16_bits},
     {"16-bit-accumulator-with-bias",
      "The port sums the bias and its products in 16 bits, which wrap.", WIDEN_FIRST,
-     ALL(qx_op_is_weighted), FIXED_POINT, .faults.scale_sum = total_in_16_bits},
+     ALL(qx_op_is_weighted), ref_in_fixed_point, .faults.scale_sum = total_in_16_bits},
     {"depth-tail-dropped", "The port leaves the last n mod 4 products out of each sum.",
      "Finish the products that don't fill an unrolled step.", ALL(ref_op_multiplies_matrices),
      .faults.accumulate = sum_without_tail},
@@ -295,15 +300,15 @@ static const ref_mistake mistakes[] = {
     {"bias-dropped", "The port ignores the bias.", BIAS_FIRST, ALL(qx_op_is_weighted),
      .misread = drop_bias},
     {"bias-added-late", "The port adds the bias after rescaling.", BIAS_FIRST,
-     ALL(qx_op_is_weighted), FIXED_POINT, .faults.scale_sum = bias_after_rescale},
+     ALL(qx_op_is_weighted), ref_in_fixed_point, .faults.scale_sum = bias_after_rescale},
     {"bias-rescaled-apart",
      "The port rescales the bias and the sum of products separately, and so rounds both.",
-     BIAS_FIRST, ALL(qx_op_is_weighted), FIXED_POINT, .faults.scale_sum = bias_rescaled_apart},
+     BIAS_FIRST, ALL(qx_op_is_weighted), ref_in_fixed_point,
+     .faults.scale_sum = bias_rescaled_apart},
     {"first-multiplier-for-all", "The port uses channel 0's multiplier and shift in every channel.",
      "Index both by output channel.", ALL(qx_op_is_weighted), .alter = repeat_first_multiplier},
     {"first-image-for-all", "The port never moves its input pointer to the next image of a batch.",
-     "Advance the input by one image for each.", ALL_AND(ref_op_slides, QX_OP_FULLY_CONNECTED),
-     .misread = stay_on_first_image},
+     "Advance the input by one image for each.", ALL(reads_images), .misread = stay_on_first_image},
     {"input-offset-dropped", "The port ignores a layer's input zero point.", ADD_THE_OFFSET,
      ALL(ref_op_has_input_offset), .alter = drop_input_offset},
     {"input-offset-negated", "The port adds a layer's input zero point where it must subtract it.",
@@ -334,7 +339,7 @@ static const ref_mistake mistakes[] = {
      "The port computes the layer in real numbers and rounds once, which is more accurate than the "
      "runtime, but not the same.",
      "Follow the profile's fixed-point steps.",
-     ALL_AND(ref_op_finishes, QX_OP_SOFTMAX, QX_OP_LOGISTIC, QX_OP_TANH), FIXED_POINT,
+     ALL_AND(ref_op_finishes, QX_OP_SOFTMAX, QX_OP_LOGISTIC, QX_OP_TANH), ref_in_fixed_point,
      .misread = use_real_numbers},
 };
 

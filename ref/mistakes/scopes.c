@@ -1,14 +1,14 @@
-// The traits by which mistakes say where they can be made.
+// The traits and the methods by which mistakes say where they can be made.
 #include "groups.h"
 
 bool ref_op_converts(qx_op op)
 {
-    return op == QX_OP_QUANTIZE || op == QX_OP_DEQUANTIZE || op == QX_OP_REQUANTIZE;
+    return qx_operation_of(op)->is_conversion;
 }
 
 bool ref_op_slides(qx_op op)
 {
-    return qx_op_has_attr(op, QX_ATTR_STRIDE);
+    return qx_op_is(op, QX_WINDOWED);
 }
 
 bool ref_op_convolves(qx_op op)
@@ -28,15 +28,13 @@ bool ref_op_finishes(qx_op op)
 
 bool ref_op_rescales(qx_op op)
 {
-    return ref_op_finishes(op) &&
-           (qx_op_is_weighted(op) ||
-            qx_op_has_param(op, QX_PARAM_OUTPUT_MULTIPLIER));
+    return ref_op_finishes(op) && (qx_op_has_param(op, QX_PARAM_MULTIPLIERS) ||
+                                   qx_op_has_param(op, QX_PARAM_OUTPUT_MULTIPLIER));
 }
 
 bool ref_op_has_tail(qx_op op)
 {
-    return ref_op_converts(op) ||
-           qx_op_has_param(op, QX_PARAM_INPUT2_OFFSET);
+    return ref_op_converts(op) || (qx_op_is(op, QX_ELEMENTWISE) && ref_op_finishes(op));
 }
 
 bool ref_op_has_input_offset(qx_op op)
@@ -54,6 +52,36 @@ bool ref_op_fuses_activation(qx_op op)
     return qx_op_is_layer(op) && ref_op_has_activation(op);
 }
 
+bool ref_in_fixed_point(const qx_method *method)
+{
+    return method->multiplier == QX_MULTIPLIER_PAIR && method->rounding == QX_ROUND_AWAY;
+}
+
+bool ref_rounding_twice(const qx_method *method)
+{
+    return ref_in_fixed_point(method) && method->rescaling == QX_ROUND_TWICE;
+}
+
+bool ref_rounding_once(const qx_method *method)
+{
+    return ref_in_fixed_point(method) && method->rescaling == QX_ROUND_ONCE;
+}
+
+bool ref_dividing(const qx_method *method)
+{
+    return method->divides;
+}
+
+bool ref_by_reciprocal(const qx_method *method)
+{
+    return !method->divides;
+}
+
+bool ref_to_even(const qx_method *method)
+{
+    return method->rounding == QX_ROUND_EVEN;
+}
+
 bool ref_mistake_concerns(const ref_mistake *mistake, qx_op op)
 {
     const ref_scope *scope = &mistake->scope;
@@ -67,9 +95,8 @@ bool ref_mistake_concerns(const ref_mistake *mistake, qx_op op)
 
 bool ref_mistake_applies(const ref_mistake *mistake, qx_op op, qx_profile profile)
 {
-    // tflm-f64 takes all of tflm's steps.
-    const qx_profile like = profile == QX_PROFILE_TFLM_F64 ? QX_PROFILE_TFLM : profile;
-    return qx_op_has_profile(op, profile) && profile != QX_PROFILE_EXACT &&
+    const qx_method *method = qx_operation_of(op) != NULL ? qx_method_of(op, profile) : NULL;
+    return method != NULL && method->multiplier != QX_MULTIPLIER_REAL &&
            ref_mistake_concerns(mistake, op) &&
-           (mistake->profiles == 0 || (mistake->profiles & QX_BIT(like)) != 0);
+           (mistake->methods == NULL || mistake->methods(method));
 }

@@ -9,7 +9,7 @@ static double ratio_of(const evaluation *e)
 
 static bool has_q8_multiplier(const evaluation *e)
 {
-    return qx_method_of_call(e->call)->multiplier == QX_MULTIPLIER_Q8;
+    return e->method->multiplier == QX_MULTIPLIER_Q8;
 }
 
 static qx_status prepare(evaluation *e)
@@ -27,7 +27,7 @@ static qx_status prepare(evaluation *e)
     e->params.input_offset = -qx_zero_point_of(from, 0);
     e->params.output_offset = qx_zero_point_of(to, 0);
     e->bounds = ref_range_of(to->type, false);
-    if (!ref_is_exact(e) && !has_q8_multiplier(e)) {
+    if (e->method->multiplier == QX_MULTIPLIER_PAIR) {
         ref_set_pair(e, ratio, &e->params.output_multiplier, &e->params.output_shift);
     }
     return QX_OK;

@@ -12,7 +12,8 @@ static qx_status prepare(evaluation *e)
                           "has a scale whose product with beta isn't above 2^-26");
     }
     if (!ref_is_exact(e)) {
-        ref_set_cutoff(e, fmin(real, (ref_rounds_once(e) ? 0x1p30 : 0x1p31) - 1), 31 * 0x1p26);
+        ref_set_cutoff(e, fmin(real, (e->method->rescaling == QX_ROUND_ONCE ? 0x1p30 : 0x1p31) - 1),
+                       31 * 0x1p26);
     }
     return QX_OK;
 }

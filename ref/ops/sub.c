@@ -3,7 +3,7 @@
 
 static qx_status prepare(evaluation *e)
 {
-    return ref_prepare_addition(e, !ref_derives_in_double(e));
+    return ref_prepare_addition(e, e->method->f32_ratios);
 }
 
 static double rescaled(const evaluation *e, size_t i)

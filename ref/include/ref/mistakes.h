@@ -49,7 +49,7 @@ typedef struct ref_mistake {
     const char *cause; // one sentence about "the port"
     const char *fix;   // one sentence
     ref_scope scope;
-    uint32_t profiles; // QX_BIT of each profile; 0 for all
+    bool (*methods)(const qx_method *method); // NULL for all
     bool project_rule; // it shows only in cases that rest on a rule of this project
     ref_symptom symptom;
 

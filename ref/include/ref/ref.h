@@ -20,7 +20,7 @@ typedef struct ref_trace {
 
 // One evaluation of a call. All zero is the plain one.
 typedef struct ref_run {
-    const ref_steps *steps; // in: NULL for the steps of the call's profile
+    const ref_steps *steps; // in: NULL for the steps of the call's method
     ref_trace *trace;       // in: NULL, or filled for trace->element
     bool plain_loops;       // in: take no faster route than the definition's own
     const char *rule; // out: NULL, or the first rule of this project that the answer rests on,

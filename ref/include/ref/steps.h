@@ -3,6 +3,7 @@
 #define REF_STEPS_H
 
 #include "core/layers.h"
+#include "core/profiles.h"
 
 // The codes that an output may take.
 typedef struct ref_range {
@@ -39,7 +40,9 @@ typedef struct ref_steps {
     int32_t (*rescale_wide)(int64_t accumulator, ref_pair pair);
 } ref_steps;
 
-// The steps of a known profile.
+const ref_steps *ref_steps_for(const qx_method *method);
+
+// Those of the method by which a known profile quantizes.
 const ref_steps *ref_steps_of(qx_profile profile);
 
 // The notation of docs/arithmetic.md.
