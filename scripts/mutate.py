@@ -18,7 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 EXCUSED = ROOT / "scripts/excused_mutants.tsv"
-MUTATED = ["scalar/*", "fixed_point.*", "params/*", "convert/*", "layers/*"]
+MUTATED = ["ops/*", "drivers/*", "kernels/*.[ch]", "kernels/scalar/*"]
 FLAGS = ["-std=c11", "-w", "-fPIC", "-ffp-contract=off", "-Werror=implicit-function-declaration"]
 TRAPS = ["-O0", "-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"]
 INCLUDES = ["-Ilib", "-Ilib/include", "-Ilib/core/include", "-Iconformance/include"]
@@ -113,7 +113,7 @@ class Workshop:
         shutil.rmtree(self.folder, ignore_errors=True)
         for part in ("lib", "conformance/include", "conformance/target"):
             shutil.copytree(ROOT / part, self.folder / part)
-        portable = ["", "call/", "convert/", "core/", "layers/", "params/", "scalar/"]
+        portable = ["", "core/", "drivers/", "kernels/", "kernels/scalar/", "ops/"]
         found = [path for part in portable for path in self.folder.glob(f"lib/{part}*.c")]
         self.units = [*sorted(str(path.relative_to(self.folder)) for path in found), PORT]
         self.compiler = ["ccache", "gcc"] if shutil.which("ccache") else ["gcc"]
