@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/elements.h"
+#include "formats/tensor_text.h"
 #include "forms.h"
 
 enum {
@@ -73,11 +74,6 @@ static void define_string(const scope *in, const char *name, const char *text)
 static const char *define_array(const scope *in, const char *name, qx_type type, const void *data,
                                 size_t count)
 {
-    static const char *const c_types[] = {
-        [QX_F64] = "int64_t",   [QX_F32] = "float",   [QX_F16] = "uint16_t",
-        [QX_BF16] = "uint16_t", [QX_I64] = "int64_t", [QX_I32] = "int32_t",
-        [QX_I16] = "int16_t",   [QX_I8] = "int8_t",   [QX_U8] = "uint8_t",
-    };
     if (data == NULL || count == 0) {
         return "NULL";
     }
@@ -85,8 +81,8 @@ static const char *define_array(const scope *in, const char *name, qx_type type,
         count = qx_bytes_of(type, count);
         type = QX_U8;
     }
-    printf("%s_ARRAY %s %s[%zu] = {", upper(in->prefix, in->memory), c_types[type],
-           member(in, name), count);
+    printf("%s_ARRAY %s %s[%zu] = {", upper(in->prefix, in->memory),
+           c_type_of(type == QX_F64 ? QX_I64 : type), member(in, name), count);
     arena line = {0};
     int column = count == 1 ? 0 : LINE_COLUMNS;
     for (size_t i = 0; i < count; i++) {

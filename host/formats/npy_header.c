@@ -12,11 +12,11 @@
 #define NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
 
 static const char *const type_codes[] = {
-    [QX_F64] = "f8", [QX_F32] = "f4", [QX_F16] = "f2", [QX_I64] = "i8",
-    [QX_I32] = "i4", [QX_I16] = "i2", [QX_I8] = "i1",  [QX_U8] = "u1",
+#define QX_ELEMENT(ID, name, bits, largest, tflite, numpy, ...) [QX_##ID] = (numpy),
+#include "core/element_table.h"
 };
 
-// The types that qx lacks and reads as another.
+// The types that are read as another.
 static const struct {
     const char *code;
     qx_type type;
@@ -70,16 +70,16 @@ static bool take_type(const char **at, npy_header *header, problem *trouble)
     const char order = descr.text[0];
     const char *code = descr.text + (order != '\0' && strchr("<>|=", order) != NULL);
     header->swapped = (order == '<' || order == '>') && order != NATIVE_ORDER;
-    for (size_t type = 0; type < QX_COUNT_OF(type_codes); type++) {
-        if (type_codes[type] != NULL && strcmp(code, type_codes[type]) == 0) {
-            header->type = (qx_type)type;
-            return true;
-        }
-    }
     for (size_t i = 0; i < QX_COUNT_OF(other_codes); i++) {
         if (strcmp(code, other_codes[i].code) == 0) {
             header->type = other_codes[i].type;
             header->unsigned_twin = other_codes[i].unsigned_twin;
+            return true;
+        }
+    }
+    for (size_t type = 0; type < QX_COUNT_OF(type_codes); type++) {
+        if (type_codes[type] != NULL && strcmp(code, type_codes[type]) == 0) {
+            header->type = (qx_type)type;
             return true;
         }
     }

@@ -7,16 +7,14 @@
 #include "formats/npy.h"
 #include "formats/tensor_file.h"
 
-static const safetensors_dtype dtypes[] = {
-    {"F64", 64, QX_F64, QX_F64, false},
-    {"F32", 32, QX_F32, QX_F32, false},
-    {"F16", 16, QX_F16, QX_F16, false},
-    {"BF16", 16, QX_BF16, QX_BF16, false},
-    {"I64", 64, QX_I64, QX_I64, false},
-    {"I32", 32, QX_I32, QX_I32, false},
-    {"I16", 16, QX_I16, QX_I16, false},
-    {"I8", 8, QX_I8, QX_I8, false},
-    {"U8", 8, QX_U8, QX_U8, false},
+static const safetensors_dtype own_dtypes[] = {
+#define QX_ELEMENT(ID, name, bits, largest, tflite, numpy, dtype, ...)                             \
+    [QX_##ID] = {dtype, bits, QX_##ID, QX_##ID, false},
+#include "core/element_table.h"
+};
+
+// Those that are read as another type, or only copied.
+static const safetensors_dtype other_dtypes[] = {
     {"BOOL", 8, QX_U8, QX_U8, false},
     {"U16", 16, QX_I16, QX_I32, true},
     {"U32", 32, QX_I32, QX_I64, true},
@@ -27,9 +25,14 @@ static const safetensors_dtype dtypes[] = {
 
 const safetensors_dtype *safetensors_dtype_named(const char *name)
 {
-    for (size_t i = 0; i < QX_COUNT_OF(dtypes); i++) {
-        if (strcmp(dtypes[i].name, name) == 0) {
-            return &dtypes[i];
+    for (size_t i = 0; i < QX_COUNT_OF(other_dtypes); i++) {
+        if (strcmp(other_dtypes[i].name, name) == 0) {
+            return &other_dtypes[i];
+        }
+    }
+    for (size_t i = 0; i < QX_COUNT_OF(own_dtypes); i++) {
+        if (own_dtypes[i].name != NULL && strcmp(own_dtypes[i].name, name) == 0) {
+            return &own_dtypes[i];
         }
     }
     return NULL;
@@ -37,13 +40,9 @@ const safetensors_dtype *safetensors_dtype_named(const char *name)
 
 safetensors_entry safetensors_entry_for(const char *name, qx_type type, const qx_shape *shape)
 {
-    size_t row = 0;
-    while (row + 1 < QX_COUNT_OF(dtypes) && dtypes[row].stored != type) {
-        row++;
-    }
     const uint64_t count = qx_elements_of(&(qx_tensor){.type = type, .shape = *shape});
-    return (safetensors_entry){name, dtypes[row].name, type, *shape,
-                               count * (dtypes[row].bits / 8)};
+    return (safetensors_entry){name, own_dtypes[type].name, type, *shape,
+                               count * (own_dtypes[type].bits / 8)};
 }
 
 // Reads `bytes` of a tensor's data, from `offset` within it.

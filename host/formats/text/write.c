@@ -94,20 +94,28 @@ static void write_identifier(FILE *stream, const char *name)
     }
 }
 
-static void write_c_array(FILE *stream, const qx_tensor *tensor, const char *name)
+const char *c_type_of(qx_type type)
 {
     static const char *const c_types[] = {
-        [QX_F64] = "double",  [QX_F32] = "float",   [QX_F16] = "uint16_t", [QX_BF16] = "uint16_t",
-        [QX_I64] = "int64_t", [QX_I32] = "int32_t", [QX_I16] = "int16_t",  [QX_I8] = "int8_t",
-        [QX_U8] = "uint8_t",  [QX_I4] = "int8_t",
+#define QX_ELEMENT(ID, name, bits, largest, tflite, numpy, dtype, c_type) [QX_##ID] = (c_type),
+#include "core/element_table.h"
     };
+    if (c_types[type] != NULL) {
+        return c_types[type];
+    }
+    return qx_type_bits(type) == 16 ? "uint16_t" : "int8_t";
+}
+
+static void write_c_array(FILE *stream, const qx_tensor *tensor, const char *name)
+{
     const bool is_real = tensor->type == QX_F32 || tensor->type == QX_F64;
-    fprintf(stream, "#include <%s.h>\n", is_real ? "math" : "stdint");
+    const char *header = tensor->type == QX_BOOL ? "stdbool" : "stdint";
+    fprintf(stream, "#include <%s.h>\n", is_real ? "math" : header);
     if (qx_elements_of(tensor) == 0) {
         fputs("// C has no empty arrays.\n", stream);
         return;
     }
-    fprintf(stream, "\nstatic const %s ", c_types[tensor->type]);
+    fprintf(stream, "\nstatic const %s ", c_type_of(tensor->type));
     write_identifier(stream, name);
     fprintf(stream, "[%zu] = {\n", qx_elements_of(tensor));
     const size_t bits = qx_type_bits(tensor->type);

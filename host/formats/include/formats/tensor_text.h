@@ -73,4 +73,7 @@ bool text_layout_fits(const qx_shape *given, bool firm, const qx_shape *shape);
 // The caller checks the stream for errors.
 void tensor_text_write(FILE *stream, const qx_tensor *tensor, text_style style, const char *name);
 
+// What a C array holds an element in: a 16-bit float as its bits, and an i4 as a whole byte.
+const char *c_type_of(qx_type type);
+
 #endif
