@@ -101,17 +101,6 @@ qx_type argument_type(const arguments *given, const char *name, qx_types allowed
     return chosen < 0 ? otherwise : (qx_type)qx_value_named(&qx_type_names, names[chosen]);
 }
 
-// A bit for each value that the option names.
-static uint64_t argument_set(const arguments *given, const char *name, const qx_names *names)
-{
-    uint64_t set = 0;
-    const char *text = NULL;
-    for (size_t i = 0; (text = argument_nth(given, name, i)) != NULL; i++) {
-        set |= (uint64_t)1 << parse_choice(name, text, names);
-    }
-    return set;
-}
-
 gen_request argument_suite(const arguments *given)
 {
     static const char *const suites[] = {
@@ -123,10 +112,16 @@ gen_request argument_suite(const arguments *given)
     gen_request request = {.seed = argument_unsigned(given, "--seed", GEN_DEFAULT_SEED)};
     request.suite = (gen_suite)argument_choice(
         given, "--suite", &(qx_names){suites, QX_COUNT_OF(suites)}, GEN_STANDARD);
-    request.ops = argument_set(given, "--op", &(qx_names){ops, QX_OP_COUNT});
+    const char *text = NULL;
+    for (size_t i = 0; (text = argument_nth(given, "--op", i)) != NULL; i++) {
+        qx_op_set_add(&request.ops,
+                      (qx_op)parse_choice("--op", text, &(qx_names){ops, QX_OP_COUNT}));
+    }
     // A model's --profile sets its layers' profiles, and selects nothing.
     if (!argument_given(given, "--model")) {
-        request.profiles = (uint32_t)argument_set(given, "--profile", &qx_profile_names);
+        for (size_t i = 0; (text = argument_nth(given, "--profile", i)) != NULL; i++) {
+            request.profiles |= QX_BIT(parse_choice("--profile", text, &qx_profile_names));
+        }
     }
     return request;
 }

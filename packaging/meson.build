@@ -1,11 +1,25 @@
 # What is installed beside qx. library/ comes earlier, as it needs none of the tools.
 
-foreach folder : ['golden', 'peer']
-  install_subdir(
-    '../vectors' / folder,
-    install_dir: get_option('datadir') / 'qexact/vectors', install_tag: 'vectors',
-  )
+vectors_folder = get_option('datadir') / 'qexact/vectors'
+install_subdir('../vectors/peer', install_dir: vectors_folder, install_tag: 'vectors')
+
+# The checkout has a file for each operation; an installation has the same cases in one.
+custom_target(
+  'smoke-vectors',
+  output: 'smoke.jsonl',
+  command: [qx, 'gen', '--suite', 'smoke', '-o', '@OUTPUT@'],
+  install: true,
+  install_dir: vectors_folder / 'golden',
+  install_tag: 'vectors',
+)
+golden_case_files = []
+foreach name : operation_names
+  golden_case_files += name + '.jsonl'
 endforeach
+install_subdir(
+  '../vectors/golden',
+  exclude_files: golden_case_files, install_dir: vectors_folder, install_tag: 'vectors',
+)
 
 subdir('manual')
 subdir('single_file')

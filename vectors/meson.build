@@ -2,6 +2,7 @@
 vectors_uses = [ref_dep, formats_dep]
 
 subdir('generate')
+subdir('ops')
 subdir('jsonl')
 
 vectors_library = static_library(
@@ -9,7 +10,7 @@ vectors_library = static_library(
   files(
     'case.c',
   ),
-  generate_sources, jsonl_sources,
+  generate_sources, operation_generators, smoke_ids, jsonl_sources,
   include_directories: 'include',
   dependencies: [vectors_uses, jansson_dep, dependency('threads')],
 )

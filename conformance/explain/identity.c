@@ -194,7 +194,7 @@ static bool relabel(void *user, const vector_case *vector)
 // A label for which the suites have no cases gets those of tflm.
 static void follow_up(interview *talk, uint64_t seed, qx_op op, qx_profile label)
 {
-    gen_request more = {GEN_STANDARD, seed, UINT64_C(1) << op, QX_BIT(label)};
+    gen_request more = {GEN_STANDARD, seed, qx_op_set_of(op), QX_BIT(label)};
     update_fitting(talk, op, label);
     gen_cases(&more, ask_if_telling, talk);
     if (tally_size(&talk->counts.cells[op][label]) == 0 && label != QX_PROFILE_TFLM) {

@@ -191,6 +191,17 @@ static bool finish(exporter *self, problem *trouble)
     return read ? output_commit(trouble) : PROBLEM(trouble, "can't read back a temporary file");
 }
 
+// The program has the set as one word.
+static uint64_t bits_of(const qx_op_set *ops)
+{
+    _Static_assert(QX_OP_COUNT <= 64, "an exported program's required operations need more bits");
+    uint64_t bits = 0;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        bits |= (uint64_t)qx_op_set_has(ops, op) << op;
+    }
+    return bits;
+}
+
 exporter *export_as_program(const export_request *request, problem *trouble)
 {
     program *out = arena_take(request->memory, 1, sizeof *out);
@@ -198,7 +209,7 @@ exporter *export_as_program(const export_request *request, problem *trouble)
         .base = {add, finish},
         .stream = output_open(request->path, trouble),
         .strict = request->strict,
-        .required_ops = request->required_ops,
+        .required_ops = bits_of(&request->required_ops),
         .either_release = request->either_release,
     };
     if (out->stream == NULL) {

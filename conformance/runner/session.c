@@ -19,10 +19,10 @@ bool selection_takes(const selection *chosen, const vector_case *vector)
         return false;
     }
     if (vector->unknown != NULL) {
-        return chosen->ops == 0 && chosen->profiles == 0 && chosen->types == 0;
+        return qx_op_set_is_empty(&chosen->ops) && chosen->profiles == 0 && chosen->types == 0;
     }
     const qx_call *call = &vector->call;
-    return (chosen->ops == 0 || (chosen->ops >> call->op & 1) != 0) &&
+    return (qx_op_set_is_empty(&chosen->ops) || qx_op_set_has(&chosen->ops, call->op)) &&
            (chosen->profiles == 0 || (chosen->profiles >> call->profile & 1) != 0) &&
            (chosen->types == 0 || qx_type_in(call->inputs[0].type, chosen->types) ||
             qx_type_in(call->outputs[0].type, chosen->types));

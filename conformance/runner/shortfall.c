@@ -19,8 +19,8 @@ demand *demands_of(const selection *chosen, size_t candidate_count, arena *memor
     demand *first = NULL;
     demand **end = &first;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        if ((chosen->ops >> op & 1) != 0) {
-            add_demand(&end, "--op", qx_op_name(op), (selection){.ops = UINT64_C(1) << op},
+        if (qx_op_set_has(&chosen->ops, op)) {
+            add_demand(&end, "--op", qx_op_name(op), (selection){.ops = qx_op_set_of(op)},
                        candidate_count, memory);
         }
     }

@@ -56,7 +56,7 @@ static void play_round(fuzzer *self)
     const gen_suite suite = round % STANDARD_EVERY == STANDARD_EVERY - 1 ? GEN_STANDARD : GEN_SMOKE;
     for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
         for (qx_op op = 0; op < QX_OP_COUNT && !is_over(self); op++) {
-            const gen_request turn = {suite, self->request.seed + round, UINT64_C(1) << op,
+            const gen_request turn = {suite, self->request.seed + round, qx_op_set_of(op),
                                       QX_BIT(profile)};
             if (has_turn(self, round, op, profile)) {
                 gen_cases(&turn, take, self);

@@ -62,7 +62,7 @@ static void explain(FILE *stream, const sweeper *job, sweep_block *block,
             session_take(&run, &vector);
         }
     }
-    const gen_request request = {GEN_STANDARD, GEN_DEFAULT_SEED, UINT64_C(1) << block->call.op,
+    const gen_request request = {GEN_STANDARD, GEN_DEFAULT_SEED, qx_op_set_of(block->call.op),
                                  QX_BIT(block->call.profile)};
     gen_cases(&request, session_take, &run);
     investigation_conclude(&inquiry);

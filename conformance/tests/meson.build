@@ -26,7 +26,7 @@ no_port = shared_module('no-port', 'fixtures/bad_port.c',
   override_options: ['b_sanitize=none'],
 )
 
-# For scripts/choose_smoke.py and scripts/mutate.py.
+# For scripts/renew_golden.py and scripts/mutate.py.
 executable('survey', 'fixtures/survey.c', 'vectors/case_features.c', dependencies: conformance_dep)
 executable('mutant-judge', 'fixtures/mutant_judge.c', dependencies: conformance_dep)
 

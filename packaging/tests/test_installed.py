@@ -21,8 +21,15 @@ def declared_functions() -> set[str]:
     return set(re.findall(r"^QX_API [^(]*?(\w+)\(", text, re.MULTILINE))
 
 
+def test_the_golden_cases_are_installed_as_one_file() -> None:
+    (installed,) = (PREFIX / "share/qexact/vectors/golden").glob("*.jsonl")
+    committed = b"".join(file.read_bytes() for file in (SOURCE / "vectors/golden").glob("*.jsonl"))
+    assert installed.name == "smoke.jsonl"
+    assert sorted(installed.read_bytes().splitlines()) == sorted(committed.splitlines())
+
+
 def test_every_part_is_there() -> None:
-    for name in "golden/smoke.jsonl", "golden/standard.sha256", "peer/layers.jsonl":
+    for name in "golden/conv2d.sha256", "peer/layers.jsonl":
         installed = PREFIX / "share/qexact/vectors" / name
         assert installed.read_bytes() == (SOURCE / "vectors" / name).read_bytes()
     for name in [

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 
+#include "operation.h"
 #include "ref/ref.h"
 
 void gen_begin(gen_builder *b, qx_op op, qx_profile profile, gen_random random, size_t number)
@@ -11,6 +12,7 @@ void gen_begin(gen_builder *b, qx_op op, qx_profile profile, gen_random random, 
         .random = random,
         .number = number,
         .combinations = 1,
+        .operation = gen_operation_of(op),
         .call = {.size = sizeof(qx_call),
                  .op = op,
                  .profile = profile,

@@ -14,6 +14,8 @@ typedef struct gen_builder {
     gen_random random;
     size_t number;       // of the case in its family, from 0
     size_t combinations; // of the turns taken so far
+    const struct gen_operation *operation;
+    const qx_call *given; // the user's, which the case is to be like; otherwise NULL
     const char *why;
     qx_call call;
     qx_attrs attrs;

@@ -42,10 +42,10 @@ static gen_plan odd_plan(gen_builder *b, size_t round)
     plan.end_zero_points = has_oddity(b, round);
     b->attrs.activation = has_oddity(b, round) ? QX_ACTIVATION_RELU6 : QX_ACTIVATION_NONE;
     gen_pin(&plan, GEN_BATCH, has_oddity(b, round) ? 2 : 1);
-    gen_pin(&plan, GEN_INPUTS, b->call.op == QX_OP_FULLY_CONNECTED ? 5 : 2);
-    const bool fans = weighted && (b->call.op != QX_OP_DEPTHWISE_CONV2D || has_oddity(b, round));
+    gen_pin(&plan, GEN_INPUTS, !gen_has_window(b) ? 5 : 2);
+    const bool fans = weighted && (!gen_is_depthwise(b) || has_oddity(b, round));
     gen_pin(&plan, GEN_FAN, fans ? 2 + round % 2 : 1);
-    if (b->call.op != QX_OP_FULLY_CONNECTED) {
+    if (gen_has_window(b)) {
         draw_odd_window(b, &plan, round);
     }
     if (weighted && round % 3 == 1) {
@@ -58,7 +58,7 @@ static gen_plan odd_plan(gen_builder *b, size_t round)
 // Lengths are those of the input, and channels those of the output.
 static void apply_stretch(const gen_builder *b, gen_plan *plan, stretch longer)
 {
-    const bool mixes = b->call.op == QX_OP_FULLY_CONNECTED || b->call.op == QX_OP_CONV2D;
+    const bool mixes = gen_mixes_channels(b);
     size_t unit = 1;
     if (longer.size == GEN_HEIGHT || longer.size == GEN_WIDTH) {
         unit = (size_t)b->attrs.stride[longer.size - GEN_HEIGHT];
@@ -71,10 +71,10 @@ static void apply_stretch(const gen_builder *b, gen_plan *plan, stretch longer)
 
 static size_t stretch_count(const gen_builder *b)
 {
-    return b->call.op == QX_OP_FULLY_CONNECTED ? 5 : QX_COUNT_OF(stretches);
+    return !gen_has_window(b) ? 5 : QX_COUNT_OF(stretches);
 }
 
-static void combinations(gen_builder *b)
+void gen_odd_combinations(gen_builder *b)
 {
     gen_plan plan = odd_plan(b, b->number / stretch_count(b));
     apply_stretch(b, &plan, stretches[b->number % stretch_count(b)]);
@@ -82,7 +82,7 @@ static void combinations(gen_builder *b)
     gen_explain(b, "one long dimension, with a batch, unequal steps and zero points at an end");
 }
 
-static void long_pairs(gen_builder *b)
+void gen_long_pairs(gen_builder *b)
 {
     static const stretch pairs[][2] = {
         {{GEN_FAN, GEN_LONGER}, {GEN_INPUTS, GEN_LONGER}},
@@ -94,7 +94,7 @@ static void long_pairs(gen_builder *b)
         {{GEN_INPUTS, GEN_LONG}, {GEN_WIDTH, GEN_LONGER}},
         {{GEN_HEIGHT, GEN_LONG}, {GEN_WIDTH, GEN_LONG}},
     };
-    const size_t count = b->call.op == QX_OP_FULLY_CONNECTED ? 3 : QX_COUNT_OF(pairs);
+    const size_t count = !gen_has_window(b) ? 3 : QX_COUNT_OF(pairs);
     gen_plan plan = odd_plan(b, b->number);
     apply_stretch(b, &plan, pairs[b->number % count][0]);
     apply_stretch(b, &plan, pairs[b->number % count][1]);
@@ -103,7 +103,7 @@ static void long_pairs(gen_builder *b)
 }
 
 // So little else that a small target has room for them: either a bias or a scale for each.
-static void many_channels(gen_builder *b)
+void gen_many_channels(gen_builder *b)
 {
     gen_plan plan = odd_plan(b, 0);
     for (gen_size size = GEN_HEIGHT; size < GEN_SIZE_COUNT; size++) {
@@ -112,19 +112,10 @@ static void many_channels(gen_builder *b)
     plan.one_scale = b->number % 2 == 1;
     plan.null_bias = !plan.one_scale;
     plan.end_zero_points = plan.one_scale;
-    gen_pin(&plan, b->call.op == QX_OP_FULLY_CONNECTED ? GEN_INPUTS : GEN_TAPS_ACROSS, 2);
+    gen_pin(&plan, !gen_has_window(b) ? GEN_INPUTS : GEN_TAPS_ACROSS, 2);
     b->attrs.padding = QX_PADDING_VALID;
     apply_stretch(b, &plan, (stretch){GEN_FAN, 259});
     gen_pin(&plan, GEN_BATCH, plan.one_scale ? 2 : 1);
     gen_build_plan(b, &plan);
     gen_explain(b, "more channels than an index of 8 bits counts");
 }
-
-const gen_family gen_combination_families[] = {
-    GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "combinations", combinations, 48, 0),
-    GEN_TWO_OPS(QX_OP_AVERAGE_POOL2D, GEN_TFLM, "combinations", combinations, 32, 0),
-    GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "long-pairs", long_pairs, 8, 0),
-    GEN_TWO_OPS(QX_OP_AVERAGE_POOL2D, GEN_TFLM, "long-pairs", long_pairs, 8, 0),
-    GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "many-channels", many_channels, 4, 0),
-    {0},
-};

@@ -1,43 +1,37 @@
-// The families of cases. Each file of generators ends in the table of its own.
+// All the families of an operation, and the order in which the suites have them.
 #ifndef GENERATE_FAMILIES_H
 #define GENERATE_FAMILIES_H
 
-#include "builder.h"
+#include "operation.h"
+#include "vectors/generate.h"
 
-#define GEN_ALL (QX_BIT(QX_PROFILE_EXACT) - 1)
-#define GEN_TFLM (QX_BIT(QX_PROFILE_TFLM) | QX_BIT(QX_PROFILE_TFLM_SINGLE))
-#define GEN_F64 QX_BIT(QX_PROFILE_TFLM_F64) // not in GEN_ALL: few families tell it from tflm
-#define GEN_XNNPACK QX_BIT(QX_PROFILE_XNNPACK)
-#define GEN_ONNX QX_BIT(QX_PROFILE_ONNX)
-#define GEN_PYTORCH QX_BIT(QX_PROFILE_PYTORCH)
+#define GEN_MOST_SHARED_FAMILIES 16
 
-typedef struct gen_family {
+typedef struct gen_family_list {
     qx_op op;
-    uint32_t profiles; // of which those that define the operation are generated
-    const char *name;
-    void (*build)(gen_builder *b);
-    size_t tflm;   // cases in the standard suite
-    size_t others; // the same in each of the other profiles
-} gen_family;
+    const gen_operation *operation;
+    size_t count;
+    gen_family *families; // the shared ones first
+} gen_family_list;
 
-// Each table ends in a row with no name.
-extern const gen_family gen_quantize_families[];
-extern const gen_family gen_dequantize_families[];
-extern const gen_family gen_requantize_families[];
-extern const gen_family gen_symmetric_families[];
-extern const gen_family gen_choose_scale_families[];
-extern const gen_family gen_multiplier_families[];
-extern const gen_family gen_rescale_families[];
-extern const gen_family gen_activation_families[];
-extern const gen_family gen_convolution_families[];
-extern const gen_family gen_broadcast_families[];
-extern const gen_family gen_weighted_families[];
-extern const gen_family gen_window_families[];
-extern const gen_family gen_combination_families[];
-extern const gen_family gen_binary_families[];
-extern const gen_family gen_curve_families[];
-extern const gen_family gen_move_families[];
-extern const gen_family gen_output_scale_families[];
-extern const gen_family gen_layer_refusal_families[];
+gen_family_list gen_families_of(qx_op op, const gen_operation *operation, arena *memory);
+
+// Lists the families that an operation with `describe` has by its traits, and returns how many.
+size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *families);
+
+// A case for each fault that the operation has by its traits or of its own.
+gen_family gen_refusal_family(qx_op op, const gen_operation *operation);
+
+// Hands `sink` the cases of one family that the request selects. False if the sink stopped it.
+bool gen_family_cases(const gen_family_list *list, size_t index, const gen_request *request,
+                      case_sink sink, void *user);
+
+typedef struct gen_place {
+    qx_op op;
+    size_t index; // in the operation's list
+} gen_place;
+
+// Every family of `lists`, which has a list for each operation, in the order of the suites.
+gen_place *gen_order(const gen_family_list *lists, size_t *count, arena *memory);
 
 #endif

@@ -7,18 +7,9 @@
 
 #define FULL_FACTOR 10
 
-static const gen_family *const tables[] = {
-    gen_quantize_families,    gen_dequantize_families,   gen_requantize_families,
-    gen_symmetric_families,   gen_choose_scale_families, gen_multiplier_families,
-    gen_rescale_families,     gen_activation_families,   gen_convolution_families,
-    gen_broadcast_families,   gen_weighted_families,     gen_window_families,
-    gen_binary_families,      gen_curve_families,        gen_move_families,
-    gen_combination_families, gen_output_scale_families, gen_layer_refusal_families,
-};
-
-// Sorted.
+// Those of the golden files, sorted.
 static const char *const smoke_ids[] = {
-#include "smoke_ids.inc"
+#include "smoke_ids.h"
 };
 
 static int compare_id(const void *id, const void *entry)
@@ -34,15 +25,16 @@ static bool in_suite(gen_suite suite, const char *id)
 
 bool gen_selects(const gen_request *request, qx_op op, qx_profile profile)
 {
-    return (request->ops == 0 || (request->ops >> op & 1) != 0) &&
+    return (qx_op_set_is_empty(&request->ops) || qx_op_set_has(&request->ops, op)) &&
            (request->profiles == 0 || (request->profiles >> profile & 1) != 0);
 }
 
-static size_t case_count(const gen_request *request, const gen_family *family, qx_profile profile)
+static size_t case_count(const gen_request *request, qx_op op, const gen_family *family,
+                         qx_profile profile)
 {
     const bool defined =
-        (family->profiles & QX_BIT(profile)) != 0 && qx_op_has_profile(family->op, profile);
-    if (!defined || !gen_selects(request, family->op, profile)) {
+        (family->profiles & QX_BIT(profile)) != 0 && qx_op_has_profile(op, profile);
+    if (!defined || !gen_selects(request, op, profile)) {
         return 0;
     }
     const size_t count = profile == QX_PROFILE_TFLM ? family->tflm : family->others;
@@ -51,7 +43,7 @@ static size_t case_count(const gen_request *request, const gen_family *family, q
 
 static const char *case_id(gen_builder *b, const gen_family *family)
 {
-    const char *op = qx_op_name(family->op);
+    const char *op = qx_op_name(b->call.op);
     if (b->call.profile == QX_PROFILE_TFLM) {
         return arena_print(&b->memory, "%s/%s/%zu", op, family->name, b->number + 1);
     }
@@ -59,14 +51,16 @@ static const char *case_id(gen_builder *b, const gen_family *family)
                        family->name, b->number + 1);
 }
 
-static bool hand_out_family(const gen_request *request, const gen_family *family, case_sink sink,
-                            void *user)
+bool gen_family_cases(const gen_family_list *list, size_t index, const gen_request *request,
+                      case_sink sink, void *user)
 {
+    const gen_family *family = &list->families[index];
     for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
-        const size_t count = case_count(request, family, profile);
+        const size_t count = case_count(request, list->op, family, profile);
         for (size_t number = 0; number < count; number++) {
             gen_builder b;
-            gen_begin(&b, family->op, profile, (gen_random){0}, number);
+            gen_begin(&b, list->op, profile, (gen_random){0}, number);
+            b.operation = list->operation;
             const char *id = case_id(&b, family);
             bool wants_more = true;
             if (in_suite(request->suite, id)) {
@@ -86,12 +80,17 @@ static bool hand_out_family(const gen_request *request, const gen_family *family
 
 bool gen_cases(const gen_request *request, case_sink sink, void *user)
 {
-    for (size_t i = 0; i < QX_COUNT_OF(tables); i++) {
-        for (const gen_family *family = tables[i]; family->name != NULL; family++) {
-            if (!hand_out_family(request, family, sink, user)) {
-                return false;
-            }
-        }
+    arena memory = {0};
+    gen_family_list lists[QX_OP_COUNT];
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        lists[op] = gen_families_of(op, gen_operation_of(op), &memory);
     }
-    return true;
+    size_t count = 0;
+    const gen_place *places = gen_order(lists, &count, &memory);
+    bool wants_more = true;
+    for (size_t i = 0; wants_more && i < count; i++) {
+        wants_more = gen_family_cases(&lists[places[i].op], places[i].index, request, sink, user);
+    }
+    arena_clear(&memory);
+    return wants_more;
 }

@@ -1,9 +1,12 @@
-// Chooses how a layer's inputs are filled, and fills those of the layers without windows or sums.
+// Fills a call's inputs: as its operation says, or else by their roles.
 #include "layer_data.h"
 
 #include <math.h>
 
-#define TIE_TRIES 24
+#include "ref/ref.h"
+
+#define PARTING_ROUNDS 24
+#define MOST_PARTED_ELEMENTS 4096
 
 ref_range gen_codes_near(const qx_tensor *tensor, int64_t middle, double reach)
 {
@@ -33,112 +36,111 @@ void gen_fill_in_style(gen_builder *b, const qx_tensor *tensor, ref_range codes,
     }
 }
 
-// How far the real result of two operands' codes is from a tie.
-static double distance_from_tie(const gen_builder *b, const int64_t codes[2])
+// Indices are part of the description: not every value is a valid one.
+static bool takes_any_data(const gen_builder *b, size_t input)
 {
-    const double first =
-        (double)(codes[0] + b->call.params->input_offset) * gen_scale(b->inputs, 0);
-    const double second =
-        (double)(codes[1] + b->call.params->input2_offset) * gen_scale(&b->inputs[1], 0);
-    const double real = b->call.op == QX_OP_MUL   ? first * second
-                        : b->call.op == QX_OP_ADD ? first + second
-                                                  : first - second;
-    const double steps = real / gen_scale(b->outputs, 0);
-    return fabs(steps - floor(steps) - 0.5);
+    return b->inputs[input].data != NULL && !qx_input_is(b->call.op, input, QX_INDICES);
 }
 
-// Redraws the larger operand. Its partner is right unless an inner dimension is broadcast.
-static void approach_ties(gen_builder *b, const ref_range codes[2])
+static void fill_whole_range(gen_builder *b, const qx_tensor *input, gen_style style)
 {
-    const size_t large = qx_elements_of(&b->inputs[1]) > qx_elements_of(&b->inputs[0]) ? 1 : 0;
-    const size_t count = qx_elements_of(&b->inputs[large]);
-    const size_t partners = qx_elements_of(&b->inputs[1 - large]);
-    for (size_t i = 0; partners != 0 && i < count; i++) {
-        int64_t pair[2] = {0};
-        pair[1 - large] = gen_code(&b->inputs[1 - large], i % partners);
-        double best = 1;
-        for (int attempt = 0; attempt < TIE_TRIES && best > 0; attempt++) {
-            pair[large] = gen_between(&b->random, codes[large].min, codes[large].max);
-            const double distance = distance_from_tie(b, pair);
-            if (distance < best) {
-                best = distance;
-                gen_put(&b->inputs[large], i, pair[large]);
+    if (input->type != QX_F32) {
+        gen_fill_in_style(b, input, ref_range_of(input->type, false), style);
+        return;
+    }
+    for (size_t i = qx_elements_of(input); i-- > 0;) {
+        gen_put_f32(input, i, gen_fraction(&b->random) * 8 - 4);
+    }
+}
+
+void gen_fill_whole_ranges(gen_builder *b, gen_style style)
+{
+    for (size_t i = 0; i < b->call.input_count; i++) {
+        if (takes_any_data(b, i)) {
+            fill_whole_range(b, &b->inputs[i], style);
+        }
+    }
+}
+
+// The codes whose real values the output could hold, whichever end its zero point is at.
+static ref_range codes_within_output(const gen_builder *b, const qx_tensor *input)
+{
+    const qx_tensor *output = b->outputs;
+    if (input->quantization.count != 1 || output->quantization.count != 1) {
+        return ref_range_of(input->type, false);
+    }
+    const double steps = (double)qx_type_max(output->type) - (double)qx_type_min(output->type);
+    return gen_codes_near(input, qx_zero_point_of(input, 0),
+                          steps * gen_scale(output, 0) / gen_scale(input, 0));
+}
+
+// Another profile of the operation, in turn; the call's own if there is none.
+static qx_profile rival_profile(const gen_builder *b)
+{
+    qx_profile rivals[QX_PROFILE_COUNT] = {b->call.profile};
+    size_t count = 0;
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if (profile != b->call.profile && qx_op_has_profile(b->call.op, profile)) {
+            rivals[count++] = profile;
+        }
+    }
+    return rivals[count != 0 ? b->number % count : 0];
+}
+
+// Redraws the elements of an element-wise call's first input on which a rival profile agrees.
+static void approach_partings(gen_builder *b)
+{
+    const size_t count = qx_elements_of(b->inputs);
+    if (count != qx_elements_of(b->outputs) || count > MOST_PARTED_ELEMENTS) {
+        return;
+    }
+    qx_tensor other = *b->outputs;
+    other.data = arena_take(&b->memory, qx_bytes_of(other.type, count), 1);
+    qx_call rival = b->call;
+    rival.profile = rival_profile(b);
+    rival.outputs = &other;
+    const ref_range codes = codes_within_output(b, b->inputs);
+    for (int round = 0; round < PARTING_ROUNDS; round++) {
+        if (ref_compute(&b->call, &(ref_run){0}) != QX_OK ||
+            ref_compute(&rival, &(ref_run){0}) != QX_OK) {
+            return;
+        }
+        // Every other element stays as it is, in case that only a few codes part.
+        for (size_t i = b->number % 2; i < count; i += 2) {
+            if (gen_code(&other, i) == gen_code(b->outputs, i)) {
+                gen_put(b->inputs, i, gen_between(&b->random, codes.min, codes.max));
             }
         }
     }
 }
 
-static void fill_binary(gen_builder *b, gen_style style)
+static void fill_by_roles(gen_builder *b, gen_style style)
 {
-    const qx_params *params = b->call.params;
-    const double room =
-        (params->activation_max - params->activation_min + 1) * gen_scale(b->outputs, 0);
-    ref_range codes[2];
-    for (size_t i = 0; i < 2; i++) {
-        const qx_tensor *operand = &b->inputs[i];
-        const double reach =
-            b->call.op == QX_OP_MUL
-                ? sqrt(room / (gen_scale(&b->inputs[0], 0) * gen_scale(&b->inputs[1], 0)))
-                : room / 2 / gen_scale(operand, 0);
-        codes[i] = gen_codes_near(operand, qx_zero_point_of(operand, 0), reach);
-        gen_fill_in_style(b, operand, codes[i], style);
+    if (!qx_op_is(b->call.op, QX_ELEMENTWISE) || b->operation->scales != GEN_FREE_SCALES ||
+        !qx_type_in(b->inputs->type, QX_INTEGER_TYPES)) {
+        gen_fill_whole_ranges(b, style);
+        return;
+    }
+    for (size_t i = 0; i < b->call.input_count; i++) {
+        if (takes_any_data(b, i)) {
+            gen_fill_in_style(b, &b->inputs[i], codes_within_output(b, &b->inputs[i]), style);
+        }
     }
     if (style == GEN_TIES) {
-        approach_ties(b, codes);
-    }
-}
-
-// Each row has a largest code of its own, and a few codes near enough to share the sum with it.
-static void fill_softmax(gen_builder *b, gen_style style)
-{
-    const qx_tensor *input = b->inputs;
-    const size_t length = input->shape.dims[input->shape.rank - 1];
-    const size_t count = qx_elements_of(input);
-    const int64_t near = (int64_t)fmin(4 / (gen_scale(input, 0) * b->attrs.beta) + 1, 255);
-    const int64_t cutoff = gen_limited(b->call.params->cutoff, 0, 255);
-    for (size_t first = 0; first < count; first += length) {
-        const int64_t needed = style == GEN_TIES ? cutoff + 2 : near;
-        const int64_t top = gen_between(&b->random, gen_limited(needed - 128, -128, 127), 127);
-        for (size_t i = first; i < first + length; i++) {
-            const bool shares = gen_below(&b->random, length) < 8 && !gen_one_in(&b->random, 4);
-            const int64_t distance = shares ? gen_between(&b->random, 0, near)
-                                     : style == GEN_TIES
-                                         ? cutoff + gen_int(&b->random, -2, 2)
-                                         : gen_between(&b->random, near, top + 128 + near);
-            gen_put(input, i, top - gen_limited(distance, 0, 255));
-        }
-        gen_put(input, first + gen_below(&b->random, length), top);
-    }
-}
-
-static void fill_plainly(gen_builder *b, gen_style style)
-{
-    const bool curve = b->call.op == QX_OP_LOGISTIC || b->call.op == QX_OP_TANH;
-    for (size_t i = 0; i < b->call.input_count; i++) {
-        const qx_tensor *input = &b->inputs[i];
-        const ref_range codes =
-            curve ? gen_codes_near(input, qx_zero_point_of(input, 0), 4 / gen_scale(input, 0))
-                  : ref_range_of(input->type, false);
-        gen_fill_in_style(b, input, codes, style);
+        approach_partings(b);
     }
 }
 
 void gen_fill_layer(gen_builder *b, gen_style style)
 {
-    const qx_op op = b->call.op;
     attach_params(&b->call, &b->memory);
-    const bool derived = b->call.params != NULL;
-    if (qx_op_is_weighted(op) && (derived || b->inputs->type == QX_F32)) {
-        gen_fill_weighted(b, style);
-    } else if (derived && (op == QX_OP_ADD || op == QX_OP_SUB || op == QX_OP_MUL)) {
-        fill_binary(b, style);
-    } else if (derived && (op == QX_OP_AVERAGE_POOL2D || op == QX_OP_MAX_POOL2D)) {
-        gen_fill_pool(b, style);
-    } else if (derived && op == QX_OP_MEAN) {
-        gen_fill_mean(b, style);
-    } else if (derived && op == QX_OP_SOFTMAX && style <= GEN_TIES) {
-        fill_softmax(b, style);
+    const bool refused = b->call.params == NULL && qx_operation_of(b->call.op)->params != NULL &&
+                         qx_op_is_layer(b->call.op) && b->inputs->type != QX_F32;
+    if (refused) {
+        gen_fill_whole_ranges(b, style);
+    } else if (b->operation->fill != NULL) {
+        b->operation->fill(b, style);
     } else {
-        fill_plainly(b, style);
+        fill_by_roles(b, style);
     }
 }

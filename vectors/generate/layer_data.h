@@ -4,23 +4,20 @@
 #define GENERATE_LAYER_DATA_H
 
 #include "encodings.h"
+#include "operation.h"
 #include "ref/steps.h"
-
-typedef enum gen_style {
-    GEN_SPREAD,    // random, and as large as lets the outputs spread over their range
-    GEN_TIES,      // the same, then moved to where a rounding decides
-    GEN_EXTREMES,  // mostly the ends of the types
-    GEN_PAIR_SUMS, // runs of one end, whose products add up
-    GEN_STYLE_COUNT,
-} gen_style;
 
 // The call is one that has an answer.
 void gen_fill_layer(gen_builder *b, gen_style style);
 
+// Gives the inputs from `first` on the data that they have in b->given, if any.
+void gen_keep_given_data(gen_builder *b, size_t first);
+
 // After gen_fill_layer and a change of weights: fills a weighted layer's input again, to suit them.
 void gen_fill_for_weights(gen_builder *b);
 
-// The parts of gen_fill_layer. The call has its params, unless it is hybrid.
+// What operations have as their `fill`. The first leaves out indices.
+void gen_fill_whole_ranges(gen_builder *b, gen_style style);
 void gen_fill_weighted(gen_builder *b, gen_style style);
 void gen_fill_pool(gen_builder *b, gen_style style);
 void gen_fill_mean(gen_builder *b, gen_style style);

@@ -1,24 +1,52 @@
-// What the tables of layer families share.
+// The families that several layers share, as tables and one by one, and what their own are made of.
 #ifndef GENERATE_LAYER_FAMILIES_H
 #define GENERATE_LAYER_FAMILIES_H
 
-#include "families.h"
 #include "layer_plan.h"
 
-// The same row for an operation and the next one, or the next two.
-// clang-format off
-#define GEN_TWO_OPS(first, ...) {first, __VA_ARGS__}, {(qx_op)((first) + 1), __VA_ARGS__}
-#define GEN_THREE_OPS(first, ...) GEN_TWO_OPS(first, __VA_ARGS__), {(qx_op)((first) + 2), __VA_ARGS__}
-// clang-format on
+// Calls the operation's `describe`, with the shape brought to a rank that it takes.
+void gen_describe(gen_builder *b, qx_type type, qx_shape shape);
 
-// Each builds a small sound call of its operations, for a refusal to spoil.
-void gen_sound_binary(gen_builder *b);
-void gen_sound_mean(gen_builder *b);
-void gen_sound_curve(gen_builder *b);
+// A `describe`: the operation's inputs and one output, all of that type and shape. Their scales and
+// zero points keep to its gen_scale_rule, but it leaves fixed ones for the caller to set.
+void gen_describe_elementwise(gen_builder *b, qx_type type, qx_shape shape);
+
+// Adds an input or an output with the type and quantization of the first input.
+void gen_add_like_input(gen_builder *b, qx_shape shape, bool output);
+
+// The operation's small sound call, filled.
+void gen_build_sound(gen_builder *b);
+
+// Of weighted and pooling layers.
+extern const gen_family gen_weighted_families[];
+extern const gen_family gen_weighted_shape_families[];
+extern const gen_family gen_convolution_families[];
+extern const gen_family gen_pool_families[];
+void gen_weighted_types(gen_builder *b);
+void gen_deep_sums(gen_builder *b);
+void gen_input_depths(gen_builder *b);
+void gen_odd_combinations(gen_builder *b);
+void gen_long_pairs(gen_builder *b);
+void gen_many_channels(gen_builder *b);
+
+// Pins a square window without dilation, if the operation has a window.
+void gen_set_window(gen_builder *b, gen_plan *plan, size_t taps, int32_t stride);
+
+// Of layers that only move data.
+extern const gen_family gen_move_families[];
+void gen_move_combinations(gen_builder *b);
+void gen_move_images(gen_builder *b);
+void gen_move_ranks(gen_builder *b);
+void gen_move_tails(gen_builder *b);
 void gen_sound_move(gen_builder *b);
+void gen_build_move(gen_builder *b, qx_type type, qx_shape shape, const char *aim);
 
-// Dimensions from 2 up that differ where they can, with at most about `elements` in all.
-qx_shape gen_small_shape(gen_builder *b, size_t rank, size_t elements);
+// Of layers that rescale: results beyond 16 bits, and left shifts beyond 32.
+void gen_clamped_results(gen_builder *b);
+void gen_saturated_shift(gen_builder *b);
+
+// Builds a case whose output scale shows a mistake that has a multiplier go through f32.
+void gen_catch_in_last_bits(gen_builder *b, const char *mistake_name);
 
 // Raises one of the call's scales by at most so many places of an f32, to just before or just after
 // a change in the outputs.

@@ -90,9 +90,8 @@ static const gen_types weighted_types[] = {
 
 size_t gen_types_count(const gen_builder *b)
 {
-    return qx_scales_in_f32(&b->call)
-               ? 4
-               : QX_COUNT_OF(weighted_types) - (b->call.op == QX_OP_DEPTHWISE_CONV2D ? 2 : 0);
+    return qx_scales_in_f32(&b->call) ? 4
+                                      : QX_COUNT_OF(weighted_types) - (gen_is_depthwise(b) ? 2 : 0);
 }
 
 gen_types gen_types_at(size_t index)
@@ -126,19 +125,18 @@ gen_plan gen_draw_plan(gen_builder *b)
     const bool usual = b->number < 2; // so that every family has what most ports have
     gen_plan plan = {.sizes = {1, 1, 1, 1, 1, 1, 1}, .budget = 2400, .types = weighted_types[0]};
     b->attrs.activation = usual ? QX_ACTIVATION_NONE : gen_draw_activation(b);
-    plan.sizes[GEN_BATCH] = 1 + gen_below(&b->random, op == QX_OP_FULLY_CONNECTED ? 9 : 3);
-    plan.sizes[GEN_INPUTS] = 1 + gen_below(&b->random, op == QX_OP_FULLY_CONNECTED ? 70 : 20);
+    plan.sizes[GEN_BATCH] = 1 + gen_below(&b->random, !gen_has_window(b) ? 9 : 3);
+    plan.sizes[GEN_INPUTS] = 1 + gen_below(&b->random, !gen_has_window(b) ? 70 : 20);
     plan.extreme_zero_points = !usual && gen_one_in(&b->random, 6);
-    if (op != QX_OP_FULLY_CONNECTED) {
+    if (gen_has_window(b)) {
         draw_window(b, &plan);
     }
     if (!qx_op_is_weighted(op)) {
         plan.types.input = gen_layer_type(b);
         return plan;
     }
-    const bool fans = op != QX_OP_DEPTHWISE_CONV2D || gen_one_in(&b->random, 3);
-    plan.sizes[GEN_FAN] =
-        fans ? 2 + gen_below(&b->random, op == QX_OP_DEPTHWISE_CONV2D ? 3 : 19) : 1;
+    const bool fans = !gen_is_depthwise(b) || gen_one_in(&b->random, 3);
+    plan.sizes[GEN_FAN] = fans ? 2 + gen_below(&b->random, gen_is_depthwise(b) ? 3 : 19) : 1;
     if (!usual && gen_one_in(&b->random, 2)) {
         plan.types = weighted_types[gen_below(&b->random, gen_types_count(b))];
     }
@@ -149,14 +147,14 @@ gen_plan gen_draw_plan(gen_builder *b)
 
 static size_t channels_of(const gen_builder *b, const gen_plan *plan)
 {
-    const bool mixes = b->call.op == QX_OP_FULLY_CONNECTED || b->call.op == QX_OP_CONV2D;
+    const bool mixes = gen_mixes_channels(b);
     return plan->sizes[GEN_FAN] * (mixes ? 1 : plan->sizes[GEN_INPUTS]);
 }
 
 static size_t depth_of(const gen_builder *b, const gen_plan *plan)
 {
     const size_t *n = plan->sizes;
-    const bool mixes = b->call.op == QX_OP_FULLY_CONNECTED || b->call.op == QX_OP_CONV2D;
+    const bool mixes = gen_mixes_channels(b);
     return n[GEN_TAPS_DOWN] * n[GEN_TAPS_ACROSS] * (mixes ? n[GEN_INPUTS] : 1);
 }
 
@@ -225,14 +223,14 @@ static void add_filter(gen_builder *b, const gen_plan *plan)
     const size_t *n = plan->sizes;
     const qx_type type = plan->types.filter;
     gen_frame frame = {{4, {n[GEN_FAN], n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], n[GEN_INPUTS]}}, 0};
-    if (b->call.op == QX_OP_FULLY_CONNECTED) {
+    if (!gen_has_window(b)) {
         frame.shape = (qx_shape){2, {n[GEN_FAN], n[GEN_INPUTS]}};
-    } else if (b->call.op == QX_OP_DEPTHWISE_CONV2D) {
+    } else if (gen_is_depthwise(b)) {
         frame =
             (gen_frame){{4, {1, n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], channels_of(b, plan)}}, 3};
     }
     if (plan->one_scale || type == QX_U8 || channels_of(b, plan) == 0 ||
-        (type == QX_I4 && b->call.op == QX_OP_FULLY_CONNECTED)) {
+        (type == QX_I4 && !gen_has_window(b))) {
         frame.axis = GEN_PER_TENSOR;
     }
     const qx_tensor *filter = gen_input(b, gen_quantized(b, type, frame));
@@ -312,14 +310,14 @@ void gen_build_plan(gen_builder *b, gen_plan *plan)
     const bool weighted = qx_op_is_weighted(b->call.op);
     plan->types.output = weighted ? plan->types.output : plan->types.input;
     const bool requantized = qx_type_in(plan->types.output, QX_ACTIVATION_TYPES);
-    if (b->call.profile == QX_PROFILE_ONNX || plan->types.output == QX_I32 ||
+    if (qx_method_of_call(&b->call)->unfused || plan->types.output == QX_I32 ||
         plan->extreme_zero_points) {
         b->attrs.activation = QX_ACTIVATION_NONE;
     }
     shrink(b, plan);
     qx_shape input;
     qx_shape output;
-    (b->call.op == QX_OP_FULLY_CONNECTED ? shape_rows : shape_images)(b, plan, &input, &output);
+    (!gen_has_window(b) ? shape_rows : shape_images)(b, plan, &input, &output);
     gen_input(b, gen_activations(b, plan->types.input, input));
     gen_output(b, gen_activations(b, plan->types.output, output));
     if (plan->bounds_on_ties && requantized) {
@@ -342,4 +340,21 @@ void gen_build_plan(gen_builder *b, gen_plan *plan)
         finish_pool(b, plan);
     }
     gen_fill_layer(b, plan->style);
+}
+
+void gen_build_explained(gen_builder *b, gen_plan *plan, const char *aim)
+{
+    gen_build_plan(b, plan);
+    gen_explain(b, aim);
+}
+
+// Three of everything, so that a wrong axis has the right length.
+void gen_sound_plan(gen_builder *b)
+{
+    const bool flat = !gen_has_window(b);
+    const size_t side = flat ? 1 : 3;
+    const size_t fan = gen_mixes_channels(b) ? 3 : 1;
+    gen_plan plan = {
+        .sizes = {2, side, side, side, side, 3, fan}, .budget = SIZE_MAX, .types = gen_types_at(0)};
+    gen_build_plan(b, &plan);
 }

@@ -50,6 +50,12 @@ gen_types gen_types_at(size_t index);
 // Adds the call's tensors, and fills its inputs.
 void gen_build_plan(gen_builder *b, gen_plan *plan);
 
+// The same, and then gen_explain.
+void gen_build_explained(gen_builder *b, gen_plan *plan, const char *aim);
+
+// The sound call of a layer that has a plan.
+void gen_sound_plan(gen_builder *b);
+
 // Sizes just around the widths of vectors and tiles.
 #define GEN_TILE_SIZES 30
 size_t gen_tile_size(size_t index);

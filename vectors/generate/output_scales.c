@@ -49,7 +49,7 @@ static void build_sound(gen_builder *b, bool may_share_scale)
         plan.budget = 900;
         gen_build_plan(b, &plan);
     } else {
-        (b->call.op == QX_OP_MEAN ? gen_sound_mean : gen_sound_binary)(b);
+        (b->operation->sound != NULL ? b->operation->sound : gen_build_sound)(b);
     }
     b->attrs.activation = QX_ACTIVATION_NONE;
 }
@@ -61,25 +61,12 @@ static void magnify(gen_builder *b, int exponent, const char *aim)
     gen_explain(b, aim);
 }
 
-static void clamping(gen_builder *b)
+void gen_clamped_results(gen_builder *b)
 {
     magnify(b, 10 + (int)(b->number % 4), "results that would wrap in 16 bits");
 }
 
-// A mean's size lowers its shift, but never below -31.
-static void mean_clamping(gen_builder *b)
-{
-    if (!gen_ends_round(b, 9, 5)) {
-        clamping(b);
-        return;
-    }
-    const int exponent = 24 + (int)(b->number % 9);
-    build_sound(b, true);
-    *gen_scales(b->outputs) = *gen_scales(b->inputs) * gen_f32(&b->random, exponent, exponent);
-    gen_explain(b, "a ratio of scales around the least shift");
-}
-
-static void saturation(gen_builder *b)
+void gen_saturated_shift(gen_builder *b)
 {
     magnify(b, 27 + (int)(b->number % 2), "a left shift that passes the ends of i32");
 }
@@ -91,11 +78,9 @@ static bool catches(gen_builder *b, const ref_mistake *mistake)
            memcmp(b->outputs->data, right, qx_elements_of(b->outputs)) != 0;
 }
 
-static void last_bits(gen_builder *b)
+void gen_catch_in_last_bits(gen_builder *b, const char *mistake_name)
 {
-    const bool product = b->call.op == QX_OP_MUL && b->number % 2 == 1;
-    const ref_mistake *mistake =
-        ref_mistake_named(product ? "product-in-f32" : "multiplier-in-f32");
+    const ref_mistake *mistake = ref_mistake_named(mistake_name);
     build_sound(b, true);
     float *scale = gen_scales(b->outputs);
     const float first = *scale;
@@ -105,37 +90,3 @@ static void last_bits(gen_builder *b)
     }
     gen_explain(b, "a result that differs if the multiplier has been through f32");
 }
-
-// With one scale 1 - 2^-19 times the other, operands that cancel leave a sum of a few units, and
-// the output's multiplier halves it.
-static void cancellation(gen_builder *b)
-{
-    const qx_shape shape = {1, {41}};
-    const qx_tensor *first = gen_input(b, gen_activations(b, QX_I8, shape));
-    const qx_tensor *second = gen_input(b, gen_activations(b, QX_I8, shape));
-    gen_output(b, gen_activations(b, QX_I8, shape));
-    const float scale = gen_power_of_two(&b->random, -6, -2);
-    *gen_scales(first) = scale;
-    *gen_scales(second) = scale * (1 - 0x1p-19F);
-    *gen_scales(b->outputs) = ldexpf(scale, (int)(b->number % 3) - 18);
-    for (size_t i = 0; i < shape.dims[0]; i++) {
-        const int distance = gen_int(&b->random, -50, 50);
-        gen_put(first, i, qx_zero_point_of(first, 0) + distance);
-        gen_put(second, i,
-                qx_zero_point_of(second, 0) + (b->call.op == QX_OP_ADD ? -distance : distance));
-    }
-    gen_explain(b, "operands that cancel, so that the ties of the high multiply show");
-}
-
-const gen_family gen_output_scale_families[] = {
-    GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "clamping", clamping, 4, 1),
-    GEN_THREE_OPS(QX_OP_ADD, GEN_TFLM, "clamping", clamping, 4, 1),
-    {QX_OP_MEAN, GEN_TFLM, "clamping", mean_clamping, 9, 1},
-    GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_TFLM, "saturation", saturation, 2, 0),
-    {QX_OP_MUL, GEN_TFLM, "saturation", saturation, 2, 0},
-    {QX_OP_MEAN, GEN_TFLM, "saturation", saturation, 2, 0},
-    {QX_OP_MUL, GEN_TFLM, "last-bits", last_bits, 8, 4},
-    {QX_OP_MEAN, GEN_TFLM, "last-bits", last_bits, 6, 3},
-    GEN_TWO_OPS(QX_OP_ADD, GEN_TFLM, "cancellation", cancellation, 6, 3),
-    {0},
-};

@@ -79,8 +79,7 @@ void gen_fill_pool(gen_builder *b, gen_style style)
     }
     const qx_window window = qx_window_of(&b->call);
     const size_t outputs = qx_elements_of(b->outputs);
-    for (size_t i = 0; style == GEN_TIES && b->call.op == QX_OP_AVERAGE_POOL2D && i < outputs;
-         i++) {
+    for (size_t i = 0; style == GEN_TIES && qx_op_is(b->call.op, QX_AVERAGES) && i < outputs; i++) {
         tie_window(b, &window, i);
     }
 }

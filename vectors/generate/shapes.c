@@ -110,3 +110,33 @@ const char *gen_frame_text(gen_builder *b, gen_frame frame)
                ? arena_print(&b->memory, "[%s]", dims)
                : arena_print(&b->memory, "axis %d of [%s]", (int)frame.axis, dims);
 }
+
+qx_shape gen_small_shape(gen_builder *b, size_t rank, size_t elements)
+{
+    qx_shape shape = {.rank = rank};
+    size_t count = 1;
+    for (size_t d = 0; d < rank; d++) {
+        shape.dims[d] = count * 2 <= elements ? 2 : 1;
+        count *= shape.dims[d];
+    }
+    for (size_t attempt = 0; attempt < 4 * rank; attempt++) {
+        size_t *size = &shape.dims[gen_below(&b->random, rank)];
+        const size_t grown = *size + 1 + gen_below(&b->random, rank < 3 ? 12 : 3);
+        if (count / *size * grown <= elements) {
+            count = count / *size * grown;
+            *size = grown;
+        }
+    }
+    gen_shuffle(&b->random, shape.dims, rank);
+    return shape;
+}
+
+void gen_split_shape(qx_shape whole, size_t pattern, qx_shape shapes[2])
+{
+    shapes[0] = shapes[1] = whole;
+    for (size_t d = whole.rank; d-- > 0; pattern /= 3) {
+        if (pattern % 3 != 0) {
+            shapes[pattern % 3 - 1].dims[d] = 1;
+        }
+    }
+}

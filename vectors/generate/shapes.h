@@ -53,6 +53,13 @@ gen_frame gen_empty_turn(gen_builder *b);
 // Rows of every length from 0 to 130, then a few long ones.
 gen_frame gen_tail_turn(gen_builder *b);
 
+// Dimensions from 2 up that differ where they can, with at most about `elements` in all.
+qx_shape gen_small_shape(gen_builder *b, size_t rank, size_t elements);
+
+// Two shapes that broadcast to `whole`. By its digit of `pattern` in base 3, each dimension is
+// whole in both, or 1 in the first, or 1 in the second.
+void gen_split_shape(qx_shape whole, size_t pattern, qx_shape shapes[2]);
+
 // Such as "axis 1 of [2, 5, 3]".
 const char *gen_frame_text(gen_builder *b, gen_frame frame);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "fixed_edges.h"
+#include "ref/ref.h"
 
 #define PARTING_TRIES 24
 
@@ -42,7 +43,7 @@ static scaling own_scaling(const gen_builder *b, bool wide, size_t c)
         return (scaling){IN_F32, {0}, qx_f32_of_bits((uint32_t)params->f32_multipliers[c])};
     }
     const ref_pair pair = {params->multipliers[c], params->shifts[c]};
-    const bool once = b->call.profile == QX_PROFILE_TFLM_SINGLE;
+    const bool once = qx_method_of_call(&b->call)->rescaling == QX_ROUND_ONCE;
     return (scaling){wide ? WIDE : once ? ONCE : TWICE, pair, gen_real_of(pair)};
 }
 
@@ -54,7 +55,7 @@ static scaling rival_scaling(const gen_builder *b, const scaling *own, size_t c,
     const double rounded = ref_fl32(gen_scale(&b->inputs[0], 0) * gen_scale(&b->inputs[1], c)) /
                            gen_scale(b->outputs, 0);
     const bool own_rounds = own->rule == IN_F32 || (qx_has_per_tensor_multiplier(&b->call) &&
-                                                    b->call.profile != QX_PROFILE_TFLM_F64);
+                                                    qx_method_of_call(&b->call)->f32_ratios);
     scaling rival = *own;
     if (choice < WIDE && choice != (size_t)own->rule) {
         rival.rule = (int)choice;
@@ -96,38 +97,6 @@ static int64_t edge_accumulator(gen_builder *b, const scaling *own, const scalin
     return start - gen_int(&b->random, 0, 1);
 }
 
-// The sum of the products for one output pixel and channel.
-static int64_t products_at(const gen_builder *b, const qx_weighted_shape *shape, size_t pixel,
-                           size_t c)
-{
-    const qx_params *params = b->call.params;
-    const qx_slide *down = &shape->window.along[0];
-    const qx_slide *across = &shape->window.along[1];
-    const bool depthwise = b->call.op == QX_OP_DEPTHWISE_CONV2D;
-    const size_t depth = qx_elements_of(&b->inputs[1]) / shape->channels;
-    const size_t run = depthwise ? 1 : shape->input_channels;
-    const size_t first = depthwise ? c / (shape->channels / shape->input_channels) : 0;
-    const int64_t row = (int64_t)pixel / across->output;
-    const int64_t top = row % down->output * down->stride - params->padding_top;
-    const int64_t left = (int64_t)pixel % across->output * across->stride - params->padding_left;
-    int64_t sum = 0;
-    for (size_t tap = 0; tap * run < depth; tap++) {
-        const int64_t y = top + (int64_t)tap / across->taps * down->dilation;
-        const int64_t x = left + (int64_t)tap % across->taps * across->dilation;
-        if (y < 0 || y >= down->input || x < 0 || x >= across->input) {
-            continue;
-        }
-        const size_t at = (size_t)((row / down->output * down->input + y) * across->input + x);
-        for (size_t k = 0; k < run; k++) {
-            const size_t weight = gen_weight_at(b, shape->channels, depth, c, tap * run + k);
-            sum += (gen_code(b->inputs, at * shape->input_channels + first + k) +
-                    params->input_offset) *
-                   (gen_code(&b->inputs[1], weight) + params->filter_offset);
-        }
-    }
-    return sum;
-}
-
 // With several pixels it keeps to the middle of the range, to leave room for the others.
 static int64_t target_of(gen_builder *b, bool wide, size_t c, bool parting, bool alone)
 {
@@ -157,7 +126,8 @@ void gen_steer_bias(gen_builder *b, bool parting)
     const qx_weighted_shape shape = qx_weighted_shape_of(&b->call);
     const size_t pixels = qx_elements_of(b->outputs) / shape.channels;
     for (size_t c = 0; c < shape.channels; c++) {
-        const int64_t products = products_at(b, &shape, gen_below(&b->random, pixels), c);
+        const size_t pixel = gen_below(&b->random, pixels);
+        const int64_t products = ref_sum_of_products(&b->call, pixel * shape.channels + c);
         gen_put(&b->inputs[2], c, target_of(b, shape.wide, c, parting, pixels == 1) - products);
     }
 }
@@ -167,7 +137,8 @@ void gen_wrap_bias(gen_builder *b)
     const qx_weighted_shape shape = qx_weighted_shape_of(&b->call);
     const size_t pixels = qx_elements_of(b->outputs) / shape.channels;
     for (size_t c = 0; c < shape.channels; c++) {
-        const int64_t products = products_at(b, &shape, gen_below(&b->random, pixels), c);
+        const size_t pixel = gen_below(&b->random, pixels);
+        const int64_t products = ref_sum_of_products(&b->call, pixel * shape.channels + c);
         const int64_t end = products > 0 ? INT32_MAX : INT32_MIN;
         gen_put(&b->inputs[2], c, end - products / gen_int(&b->random, 2, 8));
     }

@@ -16,7 +16,7 @@ void gen_wrap_bias(gen_builder *b);
 static inline size_t gen_weight_at(const gen_builder *b, size_t channels, size_t depth, size_t c,
                                    size_t k)
 {
-    return b->call.op == QX_OP_DEPTHWISE_CONV2D ? k * channels + c : c * depth + k;
+    return gen_is_depthwise(b) ? k * channels + c : c * depth + k;
 }
 
 // Output steps for one unit of a channel's accumulator.

@@ -1,14 +1,8 @@
-// Families of fully_connected, conv2d and depthwise_conv2d that aim at their arithmetic.
+// Families of the weighted layers that aim at their arithmetic.
 #include <math.h>
 
 #include "layer_families.h"
 #include "steering.h"
-
-static void build(gen_builder *b, gen_plan *plan, const char *aim)
-{
-    gen_build_plan(b, plan);
-    gen_explain(b, aim);
-}
 
 // A plan with a bias to steer, channels to steer it in, and an output that is rescaled.
 static gen_plan steered_plan(gen_builder *b, gen_style style)
@@ -18,28 +12,28 @@ static gen_plan steered_plan(gen_builder *b, gen_style style)
     plan.null_bias = false;
     plan.types.output = plan.types.input;
     const size_t channels = 20 + gen_below(&b->random, 16);
-    const bool depthwise = b->call.op == QX_OP_DEPTHWISE_CONV2D;
+    const bool depthwise = gen_is_depthwise(b);
     gen_pin(&plan, depthwise ? GEN_INPUTS : GEN_FAN,
             channels / (depthwise ? plan.sizes[GEN_FAN] : 1));
     return plan;
 }
 
-static void types(gen_builder *b)
+void gen_weighted_types(gen_builder *b)
 {
     gen_plan plan = gen_draw_plan(b);
     // The other families start with plain i8, so this one ends with it.
     plan.types = gen_types_at(gen_types_count(b) - 1 - gen_turn(b, gen_types_count(b)));
     plan.null_bias = gen_turn(b, 3) == 2;
     plan.one_scale = gen_turn(b, 2) == 1;
-    build(b, &plan,
-          plan.null_bias ? "every combination of types, without a bias"
-                         : "every combination of types");
+    gen_build_explained(b, &plan,
+                        plan.null_bias ? "every combination of types, without a bias"
+                                       : "every combination of types");
 }
 
 static void rounding(gen_builder *b)
 {
     gen_plan plan = steered_plan(b, GEN_TIES);
-    build(b, &plan, "accumulators at which double, single and f32 rounding part");
+    gen_build_explained(b, &plan, "accumulators at which double, single and f32 rounding part");
 }
 
 static void ties(gen_builder *b)
@@ -47,7 +41,7 @@ static void ties(gen_builder *b)
     gen_plan plan = steered_plan(b, GEN_TIES);
     plan.multiplier_bits = 1 + (int)(b->number % 3);
     plan.multiplier = b->number == 0 ? 0.25 : gen_power_of_two(&b->random, -9, -1);
-    build(b, &plan, "short multipliers, and accumulators on their exact ties");
+    gen_build_explained(b, &plan, "short multipliers, and accumulators on their exact ties");
 }
 
 static void large_accumulators(gen_builder *b)
@@ -56,7 +50,8 @@ static void large_accumulators(gen_builder *b)
     const int shift = plan.types.input != QX_I16 ? 0 : plan.types.bias == QX_I64 ? -4 : 8;
     plan.multiplier = gen_power_of_two(&b->random, shift - 23, shift - (b->number < 2 ? 21 : 15));
     plan.one_scale = b->number % 2 == 1;
-    build(b, &plan, "accumulators so large that the last bits of the multiplier decide");
+    gen_build_explained(b, &plan,
+                        "accumulators so large that the last bits of the multiplier decide");
 }
 
 static void shifts(gen_builder *b)
@@ -64,7 +59,7 @@ static void shifts(gen_builder *b)
     static const int exponents[] = {0, 2, 1, -1, -2, 3, -3, -5, -27, 4, -7, -29, -12, -14};
     gen_plan plan = steered_plan(b, GEN_SPREAD);
     plan.multiplier = ldexp(1, GEN_TURN_OF(b, exponents));
-    build(b, &plan, "multipliers from tiny ones to left shifts");
+    gen_build_explained(b, &plan, "multipliers from tiny ones to left shifts");
 }
 
 static void vanishing(gen_builder *b)
@@ -73,7 +68,8 @@ static void vanishing(gen_builder *b)
     gen_plan plan = steered_plan(b, GEN_SPREAD);
     plan.types = gen_types_at(b->number / QX_COUNT_OF(exponents) % 2);
     plan.multiplier = ldexp(1, GEN_TURN_OF(b, exponents));
-    build(b, &plan, "multipliers with a shift of -31, and smaller ones that become 0");
+    gen_build_explained(b, &plan,
+                        "multipliers with a shift of -31, and smaller ones that become 0");
     // Large enough to give a step, with room for the products.
     gen_fill_in_style(b, &b->inputs[2], (ref_range){-0x78000000, 0x78000000}, GEN_SPREAD);
 }
@@ -83,21 +79,21 @@ static void zero_points(gen_builder *b)
     gen_plan plan = gen_draw_plan(b);
     plan.types = gen_types_at(gen_turn(b, 4));
     plan.extreme_zero_points = true;
-    build(b, &plan, "zero points at the ends of their types");
+    gen_build_explained(b, &plan, "zero points at the ends of their types");
 }
 
 static void activations(gen_builder *b)
 {
     gen_plan plan = steered_plan(b, GEN_SPREAD);
     plan.bounds_on_ties = true;
-    build(b, &plan, "an activation's bounds on and beside ties");
+    gen_build_explained(b, &plan, "an activation's bounds on and beside ties");
 }
 
 static void extremes(gen_builder *b)
 {
     gen_plan plan = gen_draw_plan(b);
     plan.style = GEN_EXTREMES;
-    build(b, &plan, "inputs and weights at the ends of their types");
+    gen_build_explained(b, &plan, "inputs and weights at the ends of their types");
 }
 
 // Sets the depth to about `depth`, and keeps padding from taking taps out of the huge sums.
@@ -109,8 +105,8 @@ static gen_plan deep_plan(gen_builder *b, size_t depth)
     // Sums of 16-bit inputs outgrow 32 bits, and those cases rest on a rule of this project.
     depth = plan.types.input == QX_I16 && plan.types.bias == QX_I32 && depth > 200 ? 200 : depth;
     size_t taps = 1;
-    if (b->call.op != QX_OP_FULLY_CONNECTED) {
-        const bool depthwise = b->call.op == QX_OP_DEPTHWISE_CONV2D;
+    if (gen_has_window(b)) {
+        const bool depthwise = gen_is_depthwise(b);
         const size_t side =
             depthwise ? (size_t)sqrt((double)(depth < 600 ? depth : 600)) : 1 + b->number % 3;
         b->attrs.padding = QX_PADDING_VALID;
@@ -119,7 +115,7 @@ static gen_plan deep_plan(gen_builder *b, size_t depth)
         gen_pin(&plan, GEN_TAPS_ACROSS, side + b->number / 3 % 2);
         taps = side * plan.sizes[GEN_TAPS_ACROSS];
     }
-    if (b->call.op == QX_OP_DEPTHWISE_CONV2D) {
+    if (gen_is_depthwise(b)) {
         gen_pin(&plan, GEN_INPUTS, 8 + gen_below(&b->random, 10));
     } else {
         gen_pin(&plan, GEN_INPUTS, (depth + taps - 1) / taps);
@@ -132,10 +128,10 @@ static void pair_sums(gen_builder *b)
 {
     static const size_t depths[] = {32, 9, 16, 64, 4, 27, 130};
     gen_plan plan = deep_plan(b, GEN_TURN_OF(b, depths));
-    build(b, &plan, "products whose sums in pairs overflow 16 bits");
+    gen_build_explained(b, &plan, "products whose sums in pairs overflow 16 bits");
 }
 
-static void deep(gen_builder *b)
+void gen_deep_sums(gen_builder *b)
 {
     static const size_t depths[] = {1031, 515, 2050, 4099, 1024, 8200, 700};
     gen_plan plan = deep_plan(b, GEN_TURN_OF(b, depths));
@@ -143,20 +139,20 @@ static void deep(gen_builder *b)
     // A multiplier this large shows a sum that is wrong by a few units, as one kept in f32 is.
     plan.multiplier = b->number % 3 == 0 && plan.types.input != QX_I16 ? 0.5 : 0;
     plan.extreme_zero_points = true;
-    build(b, &plan, "deep sums, beyond what an f32 holds exactly");
+    gen_build_explained(b, &plan, "deep sums, beyond what an f32 holds exactly");
 }
 
 static void wrapping(gen_builder *b)
 {
     gen_plan plan = deep_plan(b, 24);
     plan.types.bias = QX_I32;
-    if (plan.types.input == QX_I16 && b->call.op == QX_OP_DEPTHWISE_CONV2D) {
+    if (plan.types.input == QX_I16 && gen_is_depthwise(b)) {
         plan.types = gen_types_at(0);
     }
     plan.extreme_zero_points = false;
     plan.style = GEN_EXTREMES;
     plan.multiplier = plan.types.input == QX_I16 ? 0x1p-19 : 0x1p-27;
-    build(b, &plan, "accumulators that pass the ends of i32");
+    gen_build_explained(b, &plan, "accumulators that pass the ends of i32");
     gen_wrap_bias(b);
 }
 
@@ -167,80 +163,33 @@ static void bias_scale(gen_builder *b)
     gen_plan plan = steered_plan(b, GEN_SPREAD);
     plan.types = gen_types_at(gen_turn(b, 2));
     plan.one_scale = true;
-    build(b, &plan, "a bias scale around the limit of what is accepted");
+    gen_build_explained(b, &plan, "a bias scale around the limit of what is accepted");
     *gen_scales(&b->inputs[2]) += (float)(GEN_TURN_OF(b, errors) * gen_scale(b->outputs, 0));
 }
 
-static gen_plan hybrid_plan(gen_builder *b, gen_style style)
+static void onnx_activation(gen_builder *b)
 {
-    gen_plan plan = gen_draw_plan(b);
-    plan.types = (gen_types){QX_F32, QX_I8, QX_F32, QX_F32};
-    plan.style = style;
-    plan.extreme_zero_points = false;
-    return plan;
+    gen_build_sound(b);
+    b->attrs.activation = QX_ACTIVATION_RELU;
+    b->why = "onnx has no fused activation";
 }
-
-static void build_hybrid(gen_builder *b, gen_style style, const char *aim)
-{
-    gen_plan plan = hybrid_plan(b, style);
-    if (b->number % 3 == 2) {
-        gen_pin(&plan, GEN_INPUTS, gen_tile_size(b->number / 3 * 7));
-    }
-    gen_pin(&plan, GEN_BATCH, 2 + b->number % 4);
-    build(b, &plan, aim);
-}
-
-static void hybrid_sizes(gen_builder *b)
-{
-    // Rows, depth and channels.
-    static const uint16_t sizes[][3] = {{1, 37, 9}, {97, 5, 3}, {3, 0, 4},    {1, 1, 1},
-                                        {0, 6, 2},  {2, 7, 0},  {197, 9, 17}, {35, 2053, 3}};
-    const uint16_t *size = GEN_TURN_OF(b, sizes);
-    gen_plan plan = hybrid_plan(b, GEN_SPREAD);
-    gen_pin(&plan, GEN_BATCH, size[0]);
-    gen_pin(&plan, GEN_INPUTS, size[1]);
-    gen_pin(&plan, GEN_FAN, size[2]);
-    build(b, &plan, "one float row, many, and none");
-}
-
-static void hybrid(gen_builder *b)
-{
-    static const gen_style styles[] = {GEN_TIES, GEN_SPREAD, GEN_TIES, GEN_EXTREMES, GEN_TIES};
-    build_hybrid(b, GEN_TURN_OF(b, styles),
-                 "float rows, each with its own scale, on ties or all zero");
-}
-
-static void hybrid_non_finite(gen_builder *b)
-{
-    static const uint32_t specials[] = {0x7fc00000, 0x7f800000, 0xff800000};
-    build_hybrid(b, GEN_SPREAD, "a NaN or an infinity in one row");
-    const size_t element = gen_below(&b->random, qx_elements_of(b->inputs));
-    qx_store_element(QX_F32, b->inputs->data, element, GEN_TURN_OF(b, specials));
-}
-
-#define WEIGHTED(...) GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, __VA_ARGS__)
 
 const gen_family gen_weighted_families[] = {
-    {QX_OP_FULLY_CONNECTED, GEN_ALL, "types", types, 54, 12},
-    GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "types", types, 42, 12),
-    WEIGHTED(GEN_ALL, "rounding", rounding, 24, 8),
-    WEIGHTED(GEN_ALL, "ties", ties, 18, 6),
-    {QX_OP_FULLY_CONNECTED, GEN_ALL, "large-accumulators", large_accumulators, 20, 6},
-    GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "large-accumulators", large_accumulators, 20, 6),
-    WEIGHTED(GEN_F64, "large-accumulators", large_accumulators, 0, 30),
-    WEIGHTED(GEN_ALL, "shifts", shifts, 28, 7),
-    WEIGHTED(GEN_TFLM, "vanishing", vanishing, 8, 4),
-    WEIGHTED(GEN_ALL, "zero-point", zero_points, 16, 4),
-    WEIGHTED(GEN_TFLM | GEN_XNNPACK, "activations", activations, 12, 8),
-    WEIGHTED(GEN_ALL, "extremes", extremes, 12, 2),
-    WEIGHTED(GEN_ALL, "pair-sums", pair_sums, 21, 3),
-    {QX_OP_FULLY_CONNECTED, GEN_ALL, "deep", deep, 14, 1},
-    GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, "deep", deep, 7, 1),
-    WEIGHTED(GEN_ALL, "wrapping", wrapping, 8, 2),
-    WEIGHTED(GEN_TFLM, "bias-scale", bias_scale, 6, 0),
-    WEIGHTED(GEN_F64, "bias-scale", bias_scale, 0, 6),
-    {QX_OP_FULLY_CONNECTED, GEN_TFLM, "hybrid", hybrid, 50, 5},
-    {QX_OP_FULLY_CONNECTED, GEN_TFLM, "hybrid-sizes", hybrid_sizes, 8, 0},
-    {QX_OP_FULLY_CONNECTED, GEN_TFLM, "non-finite", hybrid_non_finite, 6, 0},
+    {GEN_ALL, "rounding", rounding, 24, 8},
+    {GEN_ALL, "ties", ties, 18, 6},
+    {GEN_ALL, "large-accumulators", large_accumulators, 20, 6},
+    {GEN_F64, "large-accumulators", large_accumulators, 0, 30},
+    {GEN_ALL, "shifts", shifts, 28, 7},
+    {GEN_TFLM, "vanishing", vanishing, 8, 4},
+    {GEN_ALL, "zero-point", zero_points, 16, 4},
+    {GEN_TFLM | GEN_XNNPACK, "activations", activations, 12, 8},
+    {GEN_ALL, "extremes", extremes, 12, 2},
+    {GEN_ALL, "pair-sums", pair_sums, 21, 3},
+    {GEN_ALL, "wrapping", wrapping, 8, 2},
+    {GEN_TFLM, "bias-scale", bias_scale, 6, 0},
+    {GEN_F64, "bias-scale", bias_scale, 0, 6},
+    {GEN_TFLM, "clamping", gen_clamped_results, 4, 1},
+    {GEN_TFLM, "saturation", gen_saturated_shift, 2, 0},
+    {GEN_ONNX, "refusals", onnx_activation, 0, 1},
     {0},
 };

@@ -3,21 +3,15 @@
 
 static void build(gen_builder *b, gen_plan *plan, const char *aim)
 {
-    if (b->call.op == QX_OP_AVERAGE_POOL2D && plan->style == GEN_SPREAD && b->number % 2 == 0) {
+    if (qx_op_is(b->call.op, QX_AVERAGES) && plan->style == GEN_SPREAD && b->number % 2 == 0) {
         plan->style = GEN_TIES;
     }
-    gen_build_plan(b, plan);
-    gen_explain(b, aim);
+    gen_build_explained(b, plan, aim);
 }
 
-static bool mixes_channels(const gen_builder *b)
+void gen_set_window(gen_builder *b, gen_plan *plan, size_t taps, int32_t stride)
 {
-    return b->call.op == QX_OP_FULLY_CONNECTED || b->call.op == QX_OP_CONV2D;
-}
-
-static void set_window(gen_builder *b, gen_plan *plan, size_t taps, int32_t stride)
-{
-    for (size_t side = 0; b->call.op != QX_OP_FULLY_CONNECTED && side < 2; side++) {
+    for (size_t side = 0; gen_has_window(b) && side < 2; side++) {
         gen_pin(plan, (gen_size)(GEN_TAPS_DOWN + side), taps);
         b->attrs.stride[side] = stride;
         b->attrs.dilation[side] = 1;
@@ -42,14 +36,14 @@ static void mixed(gen_builder *b)
 static void channels(gen_builder *b)
 {
     gen_plan plan = plan_in_rounds(b, GEN_TILE_SIZES);
-    gen_pin(&plan, mixes_channels(b) ? GEN_FAN : GEN_INPUTS, gen_tile_size(b->number));
-    if (!mixes_channels(b) && b->number < GEN_TILE_SIZES) {
+    gen_pin(&plan, gen_mixes_channels(b) ? GEN_FAN : GEN_INPUTS, gen_tile_size(b->number));
+    if (!gen_mixes_channels(b) && b->number < GEN_TILE_SIZES) {
         plan.sizes[GEN_FAN] = 1;
     }
     build(b, &plan, "output channels around the size of a tile");
 }
 
-static void depths(gen_builder *b)
+void gen_input_depths(gen_builder *b)
 {
     gen_plan plan = plan_in_rounds(b, GEN_TILE_SIZES);
     gen_pin(&plan, GEN_INPUTS, gen_tile_size(b->number));
@@ -60,22 +54,12 @@ static void rows(gen_builder *b)
 {
     static const size_t counts[] = {7, 1, 2, 3, 4, 5, 6, 8, 9, 11, 12, 13, 15, 16, 17, 31, 33, 65};
     gen_plan plan = plan_in_rounds(b, QX_COUNT_OF(counts));
-    const bool images = b->call.op != QX_OP_FULLY_CONNECTED;
+    const bool images = gen_has_window(b);
     const gen_size size = images && b->number < QX_COUNT_OF(counts) ? GEN_WIDTH
                           : images && b->number % 2 == 0            ? GEN_HEIGHT
                                                                     : GEN_BATCH;
     gen_pin(&plan, size, GEN_TURN_OF(b, counts));
     build(b, &plan, "rows around the height of a tile");
-}
-
-static void multipliers(gen_builder *b)
-{
-    static const size_t fans[] = {3, 2, 4, 8, 5, 16, 7, 17, 32};
-    static const size_t inputs[] = {5, 1, 2, 8, 3};
-    gen_plan plan = gen_draw_plan(b);
-    gen_pin(&plan, GEN_FAN, GEN_TURN_OF(b, fans));
-    gen_pin(&plan, GEN_INPUTS, GEN_TURN_OF(b, inputs));
-    build(b, &plan, "several output channels for each input channel");
 }
 
 // An even window has uneven padding with stride 1, and the first case has one each way.
@@ -87,7 +71,7 @@ static void padding(gen_builder *b)
     gen_pin(&plan, GEN_TAPS_DOWN, GEN_TURN_OF(b, taps));
     gen_pin(&plan, GEN_TAPS_ACROSS, taps[(b->number / 6 + 1) % QX_COUNT_OF(taps)]);
     if (b->number == 0) {
-        set_window(b, &plan, 4, 1);
+        gen_set_window(b, &plan, 4, 1);
         gen_pin(&plan, GEN_TAPS_ACROSS, 2);
         gen_pin(&plan, GEN_HEIGHT, 3);
         gen_pin(&plan, GEN_WIDTH, 5);
@@ -125,9 +109,9 @@ static void usual(gen_builder *b)
     static const size_t widths[] = {8, 3, 16, 1, 32, 4, 24};
     gen_plan plan = plan_in_rounds(b, 35);
     const size_t side = GEN_TURN_OF(b, taps);
-    set_window(b, &plan, side, gen_int(&b->random, 1, 2));
+    gen_set_window(b, &plan, side, gen_int(&b->random, 1, 2));
     gen_pin(&plan, GEN_INPUTS, GEN_TURN_OF(b, widths));
-    plan.sizes[GEN_FAN] = mixes_channels(b) ? 8 * (1 + gen_below(&b->random, 4)) : 1;
+    plan.sizes[GEN_FAN] = gen_mixes_channels(b) ? 8 * (1 + gen_below(&b->random, 4)) : 1;
     plan.sizes[GEN_WIDTH] += 6;
     plan.budget = 4500;
     build(b, &plan, "the square windows and round channel counts of real networks");
@@ -143,13 +127,13 @@ static void large(gen_builder *b)
     };
     const uint16_t *layer = layers[b->number % QX_COUNT_OF(layers)];
     gen_plan plan = plan_in_rounds(b, QX_COUNT_OF(layers));
-    const bool images = b->call.op != QX_OP_FULLY_CONNECTED;
-    set_window(b, &plan, layer[3], layer[4]);
+    const bool images = gen_has_window(b);
+    gen_set_window(b, &plan, layer[3], layer[4]);
     gen_pin(&plan, GEN_BATCH, images ? layer[0] : (size_t)layer[0] * layer[1] * layer[2]);
     gen_pin(&plan, GEN_HEIGHT, images ? layer[1] : 1);
     gen_pin(&plan, GEN_WIDTH, images ? layer[2] : 1);
-    gen_pin(&plan, GEN_INPUTS, mixes_channels(b) || layer[5] > layer[6] ? layer[5] : layer[6]);
-    gen_pin(&plan, GEN_FAN, mixes_channels(b) ? layer[6] : 1);
+    gen_pin(&plan, GEN_INPUTS, gen_mixes_channels(b) || layer[5] > layer[6] ? layer[5] : layer[6]);
+    gen_pin(&plan, GEN_FAN, gen_mixes_channels(b) ? layer[6] : 1);
     build(b, &plan, "sizes beyond a block, or an index of 8 or 16 bits");
 }
 
@@ -157,7 +141,7 @@ static void empty(gen_builder *b)
 {
     static const gen_size sizes[] = {GEN_BATCH, GEN_INPUTS, GEN_FAN, GEN_HEIGHT, GEN_WIDTH};
     gen_plan plan = gen_draw_plan(b);
-    const gen_size size = sizes[gen_turn(b, b->call.op == QX_OP_FULLY_CONNECTED ? 3 : 5)];
+    const gen_size size = sizes[gen_turn(b, !gen_has_window(b) ? 3 : 5)];
     gen_pin(&plan, size == GEN_FAN && !qx_op_is_weighted(b->call.op) ? GEN_INPUTS : size, 0);
     build(b, &plan, "a dimension of 0");
 }
@@ -177,7 +161,7 @@ static void whole_images(gen_builder *b)
     static const gen_style styles[] = {GEN_PAIR_SUMS, GEN_TIES, GEN_TIES, GEN_EXTREMES};
     gen_plan plan = gen_draw_plan(b);
     const size_t *window = GEN_TURN_OF(b, windows);
-    set_window(b, &plan, window[0], 1);
+    gen_set_window(b, &plan, window[0], 1);
     gen_pin(&plan, GEN_TAPS_ACROSS, window[1]);
     gen_pin(&plan, GEN_HEIGHT, 1);
     gen_pin(&plan, GEN_WIDTH, 1 + b->number % 2);
@@ -187,64 +171,38 @@ static void whole_images(gen_builder *b)
     build(b, &plan, "a window as large as the image, with sums beyond 16 bits");
 }
 
-// Puts the averages of a window's four channels on both sides of the outermost ties.
-static void tie_at_ends(const qx_tensor *input)
-{
-    const size_t taps = qx_elements_of(input) / 4;
-    for (size_t i = 0; i < 4 * taps; i++) {
-        const int64_t size = INT16_MAX - (i / 4 >= (taps - 1) / 2 + i % 4 / 2);
-        gen_put(input, i, i % 2 == 0 ? size : -size);
-    }
-}
+const gen_family gen_weighted_shape_families[] = {
+    {GEN_ALL, "mixed", mixed, 40, 10},
+    {GEN_ALL, "channels", channels, 45, 2},
+    {GEN_ALL, "rows", rows, 30, 1},
+    {GEN_ALL, "large", large, 8, 0},
+    {GEN_ALL, "empty", empty, 5, 1},
+    {GEN_TFLM, "combinations", gen_odd_combinations, 48, 0},
+    {GEN_TFLM, "long-pairs", gen_long_pairs, 8, 0},
+    {GEN_TFLM, "many-channels", gen_many_channels, 4, 0},
+    {0},
+};
 
-static void large_windows(gen_builder *b)
-{
-    static const size_t windows[][2] = {{91, 91}, {181, 181}, {89, 91}, {87, 93}, {64, 128}};
-    const size_t *window = windows[b->number % QX_COUNT_OF(windows)];
-    const bool beyond = window[0] * window[1] > 8192;
-    gen_plan plan = gen_draw_plan(b);
-    plan.types.input = QX_I16;
-    plan.style = GEN_TIES;
-    b->attrs.activation = QX_ACTIVATION_NONE;
-    b->attrs.padding = QX_PADDING_VALID;
-    set_window(b, &plan, window[0], 1);
-    gen_pin(&plan, GEN_TAPS_ACROSS, window[1]);
-    gen_pin(&plan, GEN_BATCH, 1);
-    gen_pin(&plan, GEN_HEIGHT, 1);
-    gen_pin(&plan, GEN_WIDTH, beyond ? 2 : 1);
-    gen_pin(&plan, GEN_INPUTS, 4);
-    build(b, &plan,
-          beyond ? "sums beyond 2^28, at which a reciprocal no longer divides exactly"
-                 : "sums just within 2^28 and beside ties, where a reciprocal's last bit decides");
-    if (!beyond) {
-        tie_at_ends(b->inputs);
-    }
-}
+const gen_family gen_convolution_families[] = {
+    {GEN_ALL, "types", gen_weighted_types, 42, 12},
+    {GEN_ALL, "deep", gen_deep_sums, 7, 1},
+    {GEN_ALL, "padding", padding, 30, 3},
+    {GEN_ALL, "strides", strides, 25, 2},
+    {GEN_ALL, "dilations", dilations, 24, 2},
+    {GEN_ALL, "usual", usual, 42, 4},
+    {0},
+};
 
-#define WEIGHTED(...) GEN_THREE_OPS(QX_OP_FULLY_CONNECTED, GEN_ALL, __VA_ARGS__)
-#define CONVOLUTIONS(...) GEN_TWO_OPS(QX_OP_CONV2D, GEN_ALL, __VA_ARGS__)
-#define POOLS(...) GEN_TWO_OPS(QX_OP_AVERAGE_POOL2D, GEN_TFLM, __VA_ARGS__)
-
-const gen_family gen_window_families[] = {
-    WEIGHTED("mixed", mixed, 40, 10),
-    WEIGHTED("channels", channels, 45, 2),
-    GEN_TWO_OPS(QX_OP_FULLY_CONNECTED, GEN_ALL, "depths", depths, 60, 2),
-    WEIGHTED("rows", rows, 30, 1),
-    {QX_OP_DEPTHWISE_CONV2D, GEN_ALL, "multipliers", multipliers, 36, 3},
-    CONVOLUTIONS("padding", padding, 30, 3),
-    CONVOLUTIONS("strides", strides, 25, 2),
-    CONVOLUTIONS("dilations", dilations, 24, 2),
-    CONVOLUTIONS("usual", usual, 42, 4),
-    WEIGHTED("large", large, 8, 0),
-    WEIGHTED("empty", empty, 5, 1),
-    POOLS("mixed", mixed, 20, 4),
-    POOLS("channels", channels, 36, 0),
-    POOLS("padding", padding, 24, 2),
-    POOLS("strides", strides, 15, 0),
-    POOLS("activations", pool_activations, 8, 2),
-    POOLS("whole-images", whole_images, 21, 0),
-    POOLS("large", large, 3, 0),
-    {QX_OP_AVERAGE_POOL2D, GEN_TFLM, "large-windows", large_windows, 5, 0},
-    POOLS("empty", empty, 5, 0),
+const gen_family gen_pool_families[] = {
+    {GEN_TFLM, "mixed", mixed, 20, 4},
+    {GEN_TFLM, "channels", channels, 36, 0},
+    {GEN_TFLM, "padding", padding, 24, 2},
+    {GEN_TFLM, "strides", strides, 15, 0},
+    {GEN_TFLM, "activations", pool_activations, 8, 2},
+    {GEN_TFLM, "whole-images", whole_images, 21, 0},
+    {GEN_TFLM, "large", large, 3, 0},
+    {GEN_TFLM, "empty", empty, 5, 0},
+    {GEN_TFLM, "combinations", gen_odd_combinations, 32, 0},
+    {GEN_TFLM, "long-pairs", gen_long_pairs, 8, 0},
     {0},
 };

@@ -206,8 +206,8 @@ static bool check_plain_loops(void *user, const vector_case *vector)
 Test(reference, the_matrix_product_equals_plain_loops)
 {
     size_t compared = 0;
-    const gen_request request = {.seed = 7,
-                                 .ops = 1U << QX_OP_FULLY_CONNECTED | 1U << QX_OP_CONV2D};
+    gen_request request = {.seed = 7, .ops = qx_op_set_of(QX_OP_FULLY_CONNECTED)};
+    qx_op_set_add(&request.ops, QX_OP_CONV2D);
     gen_cases(&request, check_plain_loops, &compared);
     cr_expect_gt(compared, 300);
 }

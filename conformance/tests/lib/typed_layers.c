@@ -103,17 +103,22 @@ static bool check_case(void *user, const vector_case *vector)
     for (size_t p = 1; builtin_port_name(p) != NULL; p++) {
         run_without_scales(vector, builtin_port_name(p), &memory);
     }
-    *(uint64_t *)user |= UINT64_C(1) << vector->call.op;
+    qx_op_set_add(user, vector->call.op);
     arena_clear(&memory);
     return true;
 }
 
 Test(typed_layers, every_layer_runs_from_the_references_params_and_derives_the_same)
 {
-    uint64_t ops = 0;
-    gen_cases(&(gen_request){.seed = 3, .ops = ~UINT64_C(0) << QX_OP_FULLY_CONNECTED}, check_case,
-              &ops);
-    cr_expect_eq(ops >> QX_OP_FULLY_CONNECTED, 0xffff);
+    gen_request layers = {.seed = 3};
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (qx_op_is_layer(op)) {
+            qx_op_set_add(&layers.ops, op);
+        }
+    }
+    qx_op_set seen = {{0}};
+    gen_cases(&layers, check_case, &seen);
+    cr_expect_arr_eq(&seen, &layers.ops, sizeof seen);
 }
 
 static qx_status prepare_with(qx_params params)

@@ -21,9 +21,9 @@ bool is_plain_i8(const qx_call *call)
         }
         has_i8 |= call->inputs[i].type == QX_I8;
     }
-    return qx_op_is_layer(call->op) || call->op == QX_OP_REQUANTIZE
-               ? call->outputs->type == QX_I8 && has_i8
-               : has_i8;
+    const bool i8_to_i8 = qx_type_in(QX_I8, qx_input_operand(call->op, 0)->types) &&
+                          qx_type_in(QX_I8, qx_output_operand(call->op, 0)->types);
+    return has_i8 && (!i8_to_i8 || call->outputs->type == QX_I8);
 }
 
 bool may_catch(const vector_case *vector, const ref_mistake *mistake)
@@ -113,7 +113,7 @@ static uint32_t window_features(const qx_call *call)
            FEATURE_IF(HEIGHT_OVER_256, from_end(input, 2) > 256) |
            FEATURE_IF(UNEQUAL_STRIDES, slides && attrs->stride[0] != attrs->stride[1]) |
            FEATURE_IF(UNEQUAL_DILATIONS, dilates && attrs->dilation[0] != attrs->dilation[1]) |
-           FEATURE_IF(DEPTH_MULTIPLIER, call->op == QX_OP_DEPTHWISE_CONV2D &&
+           FEATURE_IF(DEPTH_MULTIPLIER, qx_op_is(call->op, QX_CHANNELWISE) &&
                                             from_end(input, 0) > 1 &&
                                             from_end(call->outputs, 0) > from_end(input, 0)) |
            FEATURE_IF(PADDING, call->params->padding_top + call->params->padding_left > 0);
@@ -123,16 +123,14 @@ static uint32_t layer_features(const qx_call *call)
 {
     const qx_op op = call->op;
     const bool weighted = qx_op_is_weighted(op);
-    const bool mixes = op == QX_OP_FULLY_CONNECTED || op == QX_OP_CONV2D || op == QX_OP_MEAN;
-    const bool binary = op == QX_OP_ADD || op == QX_OP_SUB || op == QX_OP_MUL;
-    const bool windowed = op == QX_OP_CONV2D || op == QX_OP_DEPTHWISE_CONV2D ||
-                          op == QX_OP_AVERAGE_POOL2D || op == QX_OP_MAX_POOL2D;
+    const bool mixes = (weighted && !qx_op_is(op, QX_CHANNELWISE)) || qx_op_is(op, QX_REDUCES);
+    const bool binary = qx_op_is(op, QX_BROADCASTS);
     const int32_t offset = qx_zero_point_of(call->outputs, 0);
     bool negative = call->attrs->has_axis && call->attrs->axis < 0;
     for (size_t i = 0; i < call->attrs->axes.count; i++) {
         negative |= call->attrs->axes.values[i] < 0;
     }
-    return (windowed ? window_features(call) : 0) |
+    return (qx_op_is(op, QX_WINDOWED) ? window_features(call) : 0) |
            FEATURE_IF(DEPTH_OVER_64, mixes && from_end(call->inputs, 0) > 64) |
            FEATURE_IF(DEPTH_OVER_256, mixes && from_end(call->inputs, 0) > 256) |
            FEATURE_IF(ACCUMULATOR_OVER_2_24, weighted && has_large_accumulator(call)) |

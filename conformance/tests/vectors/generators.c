@@ -33,27 +33,39 @@ static char *text_of(gen_request request)
     return text;
 }
 
-static bool command_accepts(const char *command, gen_request request)
+static gen_request only(qx_op op, gen_request request)
+{
+    qx_op_set_add(&request.ops, op);
+    return request;
+}
+
+// Pipes each operation's cases into `command`, followed by the name of its golden file.
+static void expect_golden(gen_request request, const char *command, const char *extension)
 {
     cr_assert_eq(chdir(SOURCE_DIR "/vectors/golden"), 0);
-    FILE *input = popen(command, "w");
-    cr_assert_not_null(input);
-    gen_cases(&request, write_case, input);
-    return pclose(input) == 0;
+    arena memory = {0};
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        const char *name = qx_op_name(op);
+        FILE *input = popen(arena_print(&memory, "%s %s.%s", command, name, extension), "w");
+        cr_assert_not_null(input);
+        const gen_request own = only(op, request);
+        gen_cases(&own, write_case, input);
+        cr_expect_eq(pclose(input), 0,
+                     "The cases of %s have changed. If that is meant, run: "
+                     "scripts/renew_golden.py build %s",
+                     name, name);
+    }
+    arena_clear(&memory);
 }
 
-Test(generators, the_smoke_suite_is_the_committed_one)
+Test(generators, each_operations_smoke_cases_are_the_committed_ones)
 {
-    cr_assert(command_accepts("diff - smoke.jsonl >/dev/null", smoke),
-              "The generator has drifted. If that is meant, run: "
-              "build/cli/qx gen --suite smoke -o vectors/golden/smoke.jsonl");
+    expect_golden(smoke, "diff >/dev/null -", "jsonl");
 }
 
-Test(generators, the_standard_suite_has_the_committed_digest)
+Test(generators, each_operations_standard_cases_have_the_committed_digest)
 {
-    cr_assert(command_accepts("sha256sum | cmp -s - standard.sha256", standard),
-              "The generator has drifted. If that is meant, run: "
-              "build/cli/qx gen | sha256sum > vectors/golden/standard.sha256");
+    expect_golden(standard, "sha256sum | cmp -s -", "sha256");
 }
 
 Test(generators, a_seed_gives_the_same_bytes_twice_and_another_seed_gives_others)
@@ -92,8 +104,7 @@ static size_t lines_within(gen_request part, gen_request whole)
 
 Test(generators, selecting_never_changes_a_case)
 {
-    gen_request some = standard;
-    some.ops = QX_BIT(QX_OP_REQUANTIZE) | QX_BIT(QX_OP_CONV_PARAMS);
+    gen_request some = only(QX_OP_REQUANTIZE, only(QX_OP_CONV_PARAMS, standard));
     some.profiles = QX_BIT(QX_PROFILE_TFLM_SINGLE);
     gen_request more = some;
     more.suite = GEN_FULL;
@@ -155,7 +166,8 @@ typedef struct census {
     size_t count;
     size_t marked;
     size_t largest_bytes;
-    const char *ids[20000];
+    size_t room;
+    const char **ids;
     size_t cases[QX_OP_COUNT][QX_PROFILE_COUNT];
     qx_types types[QX_OP_COUNT][QX_PROFILE_COUNT];
     bool axes[QX_OP_COUNT][QX_MAX_RANK + 1][QX_MAX_RANK];
@@ -177,8 +189,13 @@ static bool count_case(void *user, const vector_case *next)
 {
     census *seen = user;
     const qx_call *call = &next->call;
-    if (seen->count == QX_COUNT_OF(seen->ids)) {
-        return false;
+    if (seen->count == seen->room) {
+        seen->room = 2 * seen->room + 1024;
+        const char **ids = (const char **)arena_take(&seen->memory, seen->room, sizeof *ids);
+        for (size_t i = 0; i < seen->count; i++) {
+            ids[i] = seen->ids[i];
+        }
+        seen->ids = ids;
     }
     seen->ids[seen->count++] = arena_print(&seen->memory, "%s", next->id);
     seen->marked += case_rests_on_project_rule(next);
@@ -214,7 +231,7 @@ static const census *census_of(gen_request request)
     static census taken[GEN_FULL];
     census *seen = &taken[request.suite];
     cr_assert(gen_cases(&request, count_case, seen));
-    qsort(seen->ids, seen->count, sizeof *seen->ids, by_text);
+    qsort((void *)seen->ids, seen->count, sizeof *seen->ids, by_text);
     return seen;
 }
 
@@ -255,7 +272,8 @@ Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tf
         // Only in tflm does an id have no more than operation, family and number.
         if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0 &&
             !too_large_for_smoke(all->ids[i])) {
-            cr_assert(bsearch(&all->ids[i], few->ids, few->count, sizeof *few->ids, by_family),
+            cr_assert(bsearch((const void *)&all->ids[i], (const void *)few->ids, few->count,
+                              sizeof *few->ids, by_family),
                       "%s", all->ids[i]);
         }
     }
@@ -328,6 +346,7 @@ static bool count_partings(void *user, const vector_case *next)
 
 static qx_profile quantizes_as(qx_profile profile)
 {
+    profile = qx_defining_profile(QX_OP_QUANTIZE, profile);
     return profile == QX_PROFILE_TFLM_SINGLE ? QX_PROFILE_TFLM
            : profile == QX_PROFILE_PYTORCH   ? QX_PROFILE_XNNPACK
                                              : profile;
@@ -342,13 +361,14 @@ Test(generators, even_the_smoke_suite_tells_each_profile_from_every_other)
     for (qx_profile own = 0; own < PROFILES; own++) {
         for (qx_profile other = 0; other < QX_PROFILE_COUNT; other++) {
             cr_expect_eq(counts[QX_OP_QUANTIZE][own][other] > 0,
-                         qx_op_has_profile(QX_OP_QUANTIZE, other) &&
+                         qx_method_of(QX_OP_QUANTIZE, other) != NULL &&
                              quantizes_as(own) != quantizes_as(other),
                          "%d, %d", own, other);
             for (size_t i = 0; i < QX_COUNT_OF(fixed_point); i++) {
                 const qx_op op = fixed_point[i];
-                const bool both = qx_op_has_profile(op, own) && qx_op_has_profile(op, other);
-                cr_expect_eq(counts[op][own][other] > 0, both && own != other, "%s: %d, %d",
+                const bool both = qx_op_has_profile(op, own) && qx_method_of(op, other) != NULL;
+                cr_expect_eq(counts[op][own][other] > 0,
+                             both && own != qx_defining_profile(op, other), "%s: %d, %d",
                              qx_op_name(op), own, other);
             }
         }
@@ -384,8 +404,7 @@ static bool find_ties(void *user, const vector_case *next)
 Test(generators, ties_of_both_signs_stand_at_every_place_of_a_vector_loop)
 {
     bool tie_at[80][2] = {{false}};
-    gen_request request = standard;
-    request.ops = QX_BIT(QX_OP_QUANTIZE);
+    gen_request request = only(QX_OP_QUANTIZE, standard);
     request.profiles = QX_BIT(QX_PROFILE_TFLM);
     gen_cases(&request, find_ties, tie_at);
     for (size_t i = 0; i < QX_COUNT_OF(tie_at); i++) {

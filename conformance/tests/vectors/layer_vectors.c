@@ -8,11 +8,27 @@
 #include "ref/ref.h"
 #include "vectors/generate.h"
 
-#define LAYERS (~UINT64_C(0) << QX_OP_FULLY_CONNECTED)
-
-static void generate(gen_suite suite, uint64_t ops, uint32_t profiles, case_sink sink, void *user)
+// Of the operations that `wanted` is true of; of all if it is NULL.
+static void generate(gen_suite suite, bool (*wanted)(qx_op op), uint32_t profiles, case_sink sink,
+                     void *user)
 {
-    cr_assert(gen_cases(&(gen_request){suite, GEN_DEFAULT_SEED, ops, profiles}, sink, user));
+    gen_request request = {.suite = suite, .seed = GEN_DEFAULT_SEED, .profiles = profiles};
+    for (qx_op op = 0; wanted != NULL && op < QX_OP_COUNT; op++) {
+        if (wanted(op)) {
+            qx_op_set_add(&request.ops, op);
+        }
+    }
+    cr_assert(gen_cases(&request, sink, user));
+}
+
+static bool has_bounds(qx_op op)
+{
+    return qx_op_is_layer(op) && qx_op_has_param(op, QX_PARAM_ACTIVATION_MIN);
+}
+
+static bool may_be_hybrid(qx_op op)
+{
+    return qx_op_is_weighted(op) && qx_type_in(QX_F32, qx_input_operand(op, 0)->types);
 }
 
 typedef struct spread {
@@ -42,10 +58,12 @@ static bool measure_spread(void *user, const vector_case *next)
 Test(layer_vectors, most_outputs_are_inside_their_bounds_and_some_are_on_them)
 {
     spread seen = {0};
-    generate(GEN_STANDARD, LAYERS & ~(~UINT64_C(0) << QX_OP_SOFTMAX), 0, measure_spread, &seen);
-    for (qx_op op = QX_OP_FULLY_CONNECTED; op <= QX_OP_MEAN; op++) {
-        const double share = seen.inside[op] / seen.cases[op];
-        cr_expect(share > 0.7 && share < 1, "%s: %g", qx_op_name(op), share);
+    generate(GEN_STANDARD, has_bounds, 0, measure_spread, &seen);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (has_bounds(op)) {
+            const double share = seen.inside[op] / seen.cases[op];
+            cr_expect(share > 0.7 && share < 1, "%s: %g", qx_op_name(op), share);
+        }
     }
 }
 
@@ -61,7 +79,10 @@ static bool count_variety(void *user, const vector_case *next)
             distinct += !*code;
             *code = true;
         }
-        tally[next->call.op][distinct >= 8]++;
+        // A truth value has only two, and a position may have as few.
+        const bool codes = output->type != QX_BOOL &&
+                           (qx_output_operand(next->call.op, 0)->roles & QX_INDICES) == 0;
+        tally[next->call.op][distinct >= (codes ? 8U : 2U)]++;
     }
     return true;
 }
@@ -69,10 +90,10 @@ static bool count_variety(void *user, const vector_case *next)
 Test(layer_vectors, in_every_layer_most_cases_have_many_different_outputs)
 {
     size_t tally[QX_OP_COUNT][2] = {{0}};
-    generate(GEN_STANDARD, LAYERS, 0, count_variety, tally);
-    for (qx_op op = QX_OP_FULLY_CONNECTED; op < QX_OP_COUNT; op++) {
-        cr_expect_gt(tally[op][true], 3 * tally[op][false], "%s: %zu against %zu", qx_op_name(op),
-                     tally[op][true], tally[op][false]);
+    generate(GEN_STANDARD, qx_op_is_layer, 0, count_variety, tally);
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        cr_expect(!qx_op_is_layer(op) || tally[op][true] > 3 * tally[op][false],
+                  "%s: %zu against %zu", qx_op_name(op), tally[op][true], tally[op][false]);
     }
 }
 
@@ -93,7 +114,7 @@ static bool check_hybrid(void *cases, const vector_case *next)
 Test(layer_vectors, hybrid_layers_have_outputs_of_moderate_size)
 {
     size_t cases = 0;
-    generate(GEN_STANDARD, QX_BIT(QX_OP_FULLY_CONNECTED), 0, check_hybrid, &cases);
+    generate(GEN_STANDARD, may_be_hybrid, 0, check_hybrid, &cases);
     cr_assert_geq(cases, 50);
 }
 
@@ -106,7 +127,7 @@ static bool check_size(void *user, const vector_case *next)
 
 Test(layer_vectors, a_smoke_layer_fits_in_6_kb_with_its_scales_and_params)
 {
-    generate(GEN_SMOKE, LAYERS, 0, check_size, NULL);
+    generate(GEN_SMOKE, qx_op_is_layer, 0, check_size, NULL);
 }
 
 // The call in another profile, and for each operation the cases that show it.
@@ -140,11 +161,16 @@ Test(layer_vectors, the_smoke_suite_tells_the_ways_of_scaling_apart)
     for (size_t own = 0; own < 3; own++) {
         for (size_t i = 0; i < QX_COUNT_OF(profiles); i++) {
             rival other = {.profile = profiles[i]};
-            generate(GEN_SMOKE, LAYERS, QX_BIT(profiles[own]), count_caught, &other);
-            const qx_op last = own + i == 1 ? QX_OP_MUL : QX_OP_DEPTHWISE_CONV2D;
-            for (qx_op op = QX_OP_FULLY_CONNECTED; op <= last; op++) {
-                cr_expect_eq(other.caught[op] > 0, own != i, "%s: %zu, %zu", qx_op_name(op), own,
-                             i);
+            generate(GEN_SMOKE, qx_op_is_layer, QX_BIT(profiles[own]), count_caught, &other);
+            for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+                const bool has_both =
+                    qx_op_has_profile(op, profiles[own]) && qx_op_has_profile(op, profiles[i]);
+                const bool rescales_pairs =
+                    qx_op_is(op, QX_BROADCASTS) && qx_op_has_param(op, QX_PARAM_OUTPUT_MULTIPLIER);
+                if (has_both && (qx_op_is_weighted(op) || (rescales_pairs && own + i == 1))) {
+                    cr_expect_eq(other.caught[op] > 0, own != i, "%s: %zu, %zu", qx_op_name(op),
+                                 own, i);
+                }
             }
         }
     }
@@ -195,7 +221,7 @@ static bool follow(void *user, const vector_case *next)
 
 Test(layer_vectors, cases_like_one_of_any_operation_keep_its_description)
 {
-    generate(GEN_SMOKE, 0, 0, follow, NULL);
+    generate(GEN_SMOKE, NULL, 0, follow, NULL);
 }
 
 static bool measure_like(void *user, const vector_case *next)

@@ -3,6 +3,7 @@ criterion_tests += {
   'jsonl': files('jsonl.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
   'power': files('case_features.c', 'power.c'),
+  'shared_edges': files('shared_edges.c'),
 }
 
 test(

@@ -49,27 +49,28 @@ static bool try_where_uncaught(void *user, const vector_case *vector)
     return true;
 }
 
-#define OP(name) QX_BIT(QX_OP_##name)
-#define SUMS (OP(ADD) | OP(SUB))
-
 // Operations of tflm in which no case shows the mistake.
 static bool is_harmless(const ref_mistake *mistake, qx_op op)
 {
     static const struct {
         const char *name;
-        uint32_t ops;
+        qx_op op;
     } harmless[] = {
         // The runtime has no i4 there.
-        {"i4-nibbles-swapped", OP(QUANTIZE) | OP(DEQUANTIZE)},
-        {"i4-unsigned", OP(DEQUANTIZE)},
+        {"i4-nibbles-swapped", QX_OP_QUANTIZE},
+        {"i4-nibbles-swapped", QX_OP_DEQUANTIZE},
+        {"i4-unsigned", QX_OP_DEQUANTIZE},
         // Their multipliers are below 1.
-        {"left-shift-ignored", SUMS},
-        {"left-shift-after-multiply", SUMS},
-        {"left-shift-wraps", SUMS},
+        {"left-shift-ignored", QX_OP_ADD},
+        {"left-shift-ignored", QX_OP_SUB},
+        {"left-shift-after-multiply", QX_OP_ADD},
+        {"left-shift-after-multiply", QX_OP_SUB},
+        {"left-shift-wraps", QX_OP_ADD},
+        {"left-shift-wraps", QX_OP_SUB},
     };
     for (size_t i = 0; i < QX_COUNT_OF(harmless); i++) {
-        if (strcmp(harmless[i].name, mistake->name) == 0) {
-            return (harmless[i].ops & QX_BIT(op)) != 0;
+        if (harmless[i].op == op && strcmp(harmless[i].name, mistake->name) == 0) {
+            return true;
         }
     }
     return false;
@@ -104,7 +105,7 @@ Test(power, the_smoke_suite_catches_every_mistake_in_each_operation_and_wherever
     gen_cases(&(gen_request){.seed = GEN_DEFAULT_SEED}, try_where_uncaught, &both);
     for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
         cr_expect_arr_eq(smoke.caught[i], both.caught[i], sizeof smoke.caught[i],
-                         "%s: run scripts/choose_smoke.py", ref_mistake_at(i)->name);
+                         "%s: run scripts/renew_golden.py", ref_mistake_at(i)->name);
     }
 }
 

@@ -3,13 +3,14 @@
 #ifndef VECTORS_GENERATE_H
 #define VECTORS_GENERATE_H
 
+#include "core/operations.h"
 #include "vectors/case.h"
 
 #define GEN_DEFAULT_SEED 1
 
 typedef enum gen_suite {
     GEN_STANDARD,
-    GEN_SMOKE, // a few hundred of the standard cases, each within 8 KB; the committed golden files
+    GEN_SMOKE, // a few hundred of the standard cases, those in vectors/golden
     GEN_FULL,  // the standard cases, and many more of each family
 } gen_suite;
 
@@ -17,8 +18,8 @@ typedef enum gen_suite {
 typedef struct gen_request {
     gen_suite suite;
     uint64_t seed;
-    uint64_t ops;      // bit 1 << op of each operation wanted; 0 for all
-    uint32_t profiles; // the same for profiles
+    qx_op_set ops;     // those wanted; empty for all
+    uint32_t profiles; // QX_BIT of each profile wanted; 0 for all
 } gen_request;
 
 // Hands each case to `sink` in turn. False if the sink stopped it.

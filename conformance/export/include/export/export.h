@@ -16,10 +16,10 @@ typedef struct exporter {
 
 typedef struct export_request {
     const char *path;
-    bool strict;           // whether a program holds its port to this project's rules
-    arena *memory;         // for the exporter
-    uint64_t required_ops; // bit 1 << op for each that a program must compare
-    bool either_release;   // whether a program asks in tflm what its port declines in tflm-f64
+    bool strict;            // whether a program holds its port to this project's rules
+    arena *memory;          // for the exporter
+    qx_op_set required_ops; // those that a program must compare
+    bool either_release;    // whether a program asks in tflm what its port declines in tflm-f64
 } export_request;
 
 // Each is NULL, with the reason in `trouble`, if the path can't be written.

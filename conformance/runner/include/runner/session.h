@@ -7,7 +7,7 @@
 
 // Which cases to run. An empty set, or no ids, takes all.
 typedef struct selection {
-    uint64_t ops;           // bit 1 << op
+    qx_op_set ops;
     uint32_t profiles;      // bit 1 << profile
     qx_types types;         // of the first input or the first output
     const char *const *ids; // whole ids, or shell patterns

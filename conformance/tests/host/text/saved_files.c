@@ -1,7 +1,7 @@
 // Vector files and recorded outputs that were pretty-printed, or saved on Windows.
 #include "command.h"
 
-#define GOLDEN SOURCE_DIR "/vectors/golden/smoke.jsonl"
+#define GOLDEN SOURCE_DIR "/vectors/golden/quantize.jsonl"
 #define PRETTY "python3 -m json.tool"
 #define AS_LIST "(echo '['; sed '$!s/$/,/' clean; echo ']')"
 #define POWERSHELL "sed 's/$/\\r/' | iconv -f UTF-8 -t UTF-16"

@@ -123,6 +123,13 @@ static inline void qx_op_set_add(qx_op_set *set, qx_op op)
     set->words[op / 32] |= QX_BIT(op % 32);
 }
 
+static inline qx_op_set qx_op_set_of(qx_op op)
+{
+    qx_op_set set = {{0}};
+    qx_op_set_add(&set, op);
+    return set;
+}
+
 static inline bool qx_op_set_has(const qx_op_set *set, qx_op op)
 {
     return (uint32_t)op < QX_OP_COUNT && (set->words[op / 32] & QX_BIT(op % 32)) != 0;

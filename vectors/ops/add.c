@@ -1,0 +1,9 @@
+// Cases of add.
+#include "relatives/binary.h"
+
+const gen_operation gen_add_operation = {
+    .families = {gen_binary_families, gen_sum_families},
+    .sound = gen_sound_binary,
+    .fill = gen_fill_binary,
+    .first_fault = gen_tiny_output_scale,
+};

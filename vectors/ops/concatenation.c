@@ -1,0 +1,39 @@
+// Cases of concatenation.
+#include "generate/layer_families.h"
+
+static qx_shape joined(gen_builder *b, qx_shape shape)
+{
+    static const size_t counts[] = {3, 2, 2, 1, 4, 2, 11};
+    const size_t axis = (b->number + 2) % shape.rank;
+    b->attrs.has_axis = true;
+    b->attrs.axis = (int32_t)axis - (gen_one_in(&b->random, 3) ? (int32_t)shape.rank : 0);
+    for (size_t i = 1; i < counts[b->number % QX_COUNT_OF(counts)]; i++) {
+        qx_shape next = shape;
+        next.dims[axis] = b->number < 2 ? i : gen_below(&b->random, 5);
+        gen_add_like_input(b, next, false);
+        shape.dims[axis] += next.dims[axis];
+    }
+    return shape;
+}
+
+static const gen_family families[] = {
+    {GEN_TFLM, "combinations", gen_move_combinations, GEN_LONG_SHAPES, 0},
+    {GEN_TFLM, "images", gen_move_images, 20, 1},
+    {GEN_TFLM, "ranks", gen_move_ranks, 18, 0},
+    {GEN_TFLM, "tails", gen_move_tails, 10, 0},
+    {0},
+};
+
+static const char *uneven_inputs(gen_builder *b)
+{
+    b->inputs[b->call.input_count - 1].shape.dims[0]++;
+    return "the inputs differ in a dimension other than the axis";
+}
+
+const gen_operation gen_concatenation_operation = {
+    .families = {families},
+    .rearrange = joined,
+    .sound = gen_sound_move,
+    .scales = GEN_SAME_SCALES,
+    .faults = {uneven_inputs},
+};

@@ -1,0 +1,9 @@
+// Cases of logistic.
+#include "relatives/curves.h"
+
+const gen_operation gen_logistic_operation = {
+    .families = {gen_curve_families, gen_sigmoid_families},
+    .sound = gen_sound_curve,
+    .fill = gen_fill_sigmoid,
+    .scales = GEN_FIXED_OUTPUT,
+};

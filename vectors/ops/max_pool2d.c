@@ -1,0 +1,9 @@
+// Cases of max_pool2d.
+#include "generate/layer_families.h"
+
+const gen_operation gen_max_pool2d_operation = {
+    .families = {gen_pool_families},
+    .sound = gen_sound_plan,
+    .fill = gen_fill_pool,
+    .scales = GEN_SAME_SCALES,
+};

@@ -1,0 +1,12 @@
+# What close relatives share, and then a file for each operation.
+operation_generators = files(
+  'relatives/binary.c',
+  'relatives/binary_data.c',
+  'relatives/codes.c',
+  'relatives/conv_scales.c',
+  'relatives/curves.c',
+  'relatives/unscaled.c',
+)
+foreach name : operation_names
+  operation_generators += files(name + '.c')
+endforeach

@@ -1,0 +1,149 @@
+// Cases of softmax.
+#include <math.h>
+
+#include "relatives/curves.h"
+
+// One place of the scale moves an exponential by several units. So this tries many betas, and keeps
+// the product of the two that is nearest to where the first share vanishes.
+static void approach_vanishing(gen_builder *b, int distance, bool after)
+{
+    float *scale = gen_scales(b->inputs);
+    float best_scale = after ? INFINITY : 0;
+    float best_beta = 1;
+    for (size_t attempt = 0; attempt < 12; attempt++) {
+        b->attrs.beta = gen_f32(&b->random, 0, 0);
+        *scale = 4.5F / (float)distance / b->attrs.beta;
+        gen_bisect_scale_for(b, 1, scale, 1 << 22, after);
+        if (((double)*scale * b->attrs.beta < (double)best_scale * best_beta) == after) {
+            best_scale = *scale;
+            best_beta = b->attrs.beta;
+        }
+    }
+    *scale = best_scale;
+    b->attrs.beta = best_beta;
+}
+
+// With a sum just below 4, a unit of the exponential is just over half a unit of the high multiply,
+// so the last bits of the sum's inverse decide which way that rounds.
+static void least_share_of_full_sum(gen_builder *b)
+{
+    const int distance = gen_int(&b->random, 100, 255);
+    gen_describe_curve(b, (qx_shape){2, {1, 5}}, 1);
+    memset(b->inputs->data, INT8_MAX, 5);
+    gen_put(b->inputs, 0, INT8_MAX - distance);
+    gen_put(b->inputs, 1, INT8_MAX - 1);
+    approach_vanishing(b, distance, b->number % 2 == 1);
+    gen_explain(b, "a scale and beta at which the least share is about to vanish");
+}
+
+// A share of half a step moves least with the scale, so the last bits of its product decide.
+static void least_share(gen_builder *b)
+{
+    if (gen_ends_round(b, 104, 32)) {
+        least_share_of_full_sum(b);
+        return;
+    }
+    const int distance = gen_int(&b->random, 100, 255);
+    const size_t length = 2 + b->number / 2 % 3;
+    gen_describe_curve(b, (qx_shape){2, {1, length}}, 1);
+    b->attrs.beta = 1;
+    for (size_t i = 0; i < length; i++) {
+        gen_put(b->inputs, i, INT8_MAX - (i == 0 ? distance : 0));
+    }
+    // The first share is half a step where the exponent is -ln(511 / (length - 1)).
+    static const float exponents[] = {6.236F, 5.543F, 5.138F};
+    *gen_scales(b->inputs) = exponents[length - 2] * 0.999F / (float)distance;
+    gen_bisect_scale(b, gen_scales(b->inputs), 1 << 16, b->number % 2 == 1);
+    gen_explain(b, "a scale at which the least share is about to vanish");
+}
+
+static void classes(gen_builder *b)
+{
+    gen_build_curve(b, (qx_shape){2, {40, 2 + b->number % 12}}, GEN_SPREAD,
+                    "many short rows, as classifiers have");
+}
+
+static void cutoff(gen_builder *b)
+{
+    static const int exponents[] = {-2, -3, -1, 0, 2, 4, 6, -24, -12};
+    const int exponent = GEN_TURN_OF(b, exponents);
+    gen_describe_curve(b, (qx_shape){2, {6, 21}}, gen_f32(&b->random, exponent, exponent));
+    b->attrs.beta = exponent < -20 ? 1 : b->attrs.beta;
+    gen_fill_layer(b, GEN_TIES);
+    gen_explain(b, "codes around the distance at which they stop counting");
+}
+
+static void long_rows(gen_builder *b)
+{
+    static const size_t lengths[] = {1001, 511, 2050, 300, 4100, 383, 384};
+    gen_build_curve(b, (qx_shape){2, {2, GEN_TURN_OF(b, lengths)}}, GEN_SPREAD, "long rows");
+}
+
+// Rows of equal codes, whose sums are the largest that a length allows.
+static void build_flat(gen_builder *b, size_t length)
+{
+    gen_describe_curve(b, (qx_shape){2, {1, length}}, gen_f32(&b->random, -6, -3));
+    memset(b->inputs->data, gen_int(&b->random, 0, 255), length);
+    gen_explain(b, "a row of equal codes");
+}
+
+static void flat(gen_builder *b)
+{
+    static const size_t lengths[] = {511, 1, 2, 3, 4, 170, 171, 256};
+    build_flat(b, GEN_TURN_OF(b, lengths));
+}
+
+static void saturation(gen_builder *b)
+{
+    static const size_t lengths[] = {512, 513, 4096, 8200};
+    build_flat(b, GEN_TURN_OF(b, lengths));
+}
+
+static const gen_family families[] = {
+    {GEN_TFLM, "tails", gen_curve_tails, 30, 4}, {GEN_TFLM, "least-share", least_share, 104, 12},
+    {GEN_TFLM, "classes", classes, 12, 4},       {GEN_TFLM, "cutoff", cutoff, 18, 9},
+    {GEN_TFLM, "long-rows", long_rows, 7, 1},    {GEN_TFLM, "flat", flat, 8, 0},
+    {GEN_TFLM, "saturation", saturation, 4, 0},  {0},
+};
+
+// Each row has a largest code of its own, and a few codes near enough to share the sum with it.
+static void fill(gen_builder *b, gen_style style)
+{
+    if (style > GEN_TIES) {
+        gen_fill_whole_ranges(b, style);
+        return;
+    }
+    const qx_tensor *input = b->inputs;
+    const size_t length = input->shape.dims[input->shape.rank - 1];
+    const size_t count = qx_elements_of(input);
+    const int64_t near = (int64_t)fmin(4 / (gen_scale(input, 0) * b->attrs.beta) + 1, 255);
+    const int64_t cutoff = gen_limited(b->call.params->cutoff, 0, 255);
+    for (size_t first = 0; first < count; first += length) {
+        const int64_t needed = style == GEN_TIES ? cutoff + 2 : near;
+        const int64_t top = gen_between(&b->random, gen_limited(needed - 128, -128, 127), 127);
+        for (size_t i = first; i < first + length; i++) {
+            const bool shares = gen_below(&b->random, length) < 8 && !gen_one_in(&b->random, 4);
+            const int64_t distance = shares ? gen_between(&b->random, 0, near)
+                                     : style == GEN_TIES
+                                         ? cutoff + gen_int(&b->random, -2, 2)
+                                         : gen_between(&b->random, near, top + 128 + near);
+            gen_put(input, i, top - gen_limited(distance, 0, 255));
+        }
+        gen_put(input, first + gen_below(&b->random, length), top);
+    }
+}
+
+static const char *tiny_beta(gen_builder *b)
+{
+    *gen_scales(b->inputs) = 0x1p-6F;
+    b->attrs.beta = 0x1p-20F;
+    return "beta times the scale is exactly 2^-26";
+}
+
+const gen_operation gen_softmax_operation = {
+    .families = {gen_curve_families, families},
+    .sound = gen_sound_curve,
+    .fill = fill,
+    .scales = GEN_FIXED_OUTPUT,
+    .faults = {tiny_beta},
+};
