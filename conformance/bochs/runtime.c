@@ -1,6 +1,7 @@
 // What an exported program needs on a bare PC under Bochs: an entry, output, and the library as its
 // port.
-#include <qexact/qexact.h>
+#include "conformance/library_port.h"
+
 #include <string.h>
 
 #define CONSOLE_PORT 0xe9
@@ -60,39 +61,18 @@ void print(const char *text)
     send(CONSOLE_PORT, text);
 }
 
-static size_t memory_needed(void *self, const qx_call *call)
-{
-    return qx_call_memory_needed(self, call);
-}
-
-static qx_status prepare(void *self, const qx_call *call)
-{
-    return qx_call_prepare(self, call);
-}
-
-static qx_status run(void *self, const qx_call *call)
-{
-    return qx_call_run(self, call);
-}
-
 // On the back end that the library picks by itself.
 const qx_port *qx_port_entry(void)
 {
     static qx_context context;
-    static const qx_port port = {
-        .size = sizeof port,
-        .abi_version = QX_PORT_ABI_VERSION,
-        .self = &context,
-        .run = run,
-        .memory_needed = memory_needed,
-        .prepare = prepare,
-    };
+    static qx_port port;
     if (qx_context_init(&context, NULL) != QX_OK) {
         return NULL;
     }
     print("back end ");
     print(qx_context_backend(&context));
     print("\n");
+    port = qx_library_port(&context);
     return &port;
 }
 
