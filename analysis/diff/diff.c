@@ -7,6 +7,7 @@
 typedef struct device_state {
     void **values;       // as dumped, or else as the reference computes them from what was
     size_t *first_blind; // for each tensor, the earliest undumped layer behind it, or SEEN
+    size_t *last_writer; // of each tensor: a dump shows state as that layer left it
 } device_state;
 
 static judgement compare(const inference *golden, size_t index, void *dumped)
@@ -37,38 +38,78 @@ static layer_standing standing_of(const layer_diff *layer, size_t index)
     return sure ? LAYER_WRONG : LAYER_UNDECIDED;
 }
 
-static layer_diff diff_layer(const inference *golden, size_t index, void *dumped,
+static bool is_wanted_output(const qx_graph *graph, size_t tensor)
+{
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        if ((size_t)graph->outputs.values[i] == tensor) {
+            return qx_tensor_bytes(&graph->tensors[tensor].tensor) != 0;
+        }
+    }
+    return false;
+}
+
+static void add_to_overall(layer_diff *layer, size_t tensor, judgement next)
+{
+    judgement *sum = &layer->overall;
+    layer->tensor = sum->differing == 0 && next.differing != 0 ? tensor : layer->tensor;
+    sum->compared += next.compared;
+    sum->differing += next.differing;
+    sum->widest = next.widest > sum->widest ? next.widest : sum->widest;
+}
+
+// An output that wasn't dumped is taken to be right for the layer's inputs.
+static layer_diff diff_layer(const inference *golden, size_t index, const device_dump *dump,
                              const device_state *device)
 {
     arena *memory = golden->memory;
     const layer_call *layer = &golden->layers[index];
-    layer_diff found = {.tensor = layer->result,
+    layer_diff found = {.tensor = (size_t)layer->results[0],
+                        .missing = SIZE_MAX,
                         .first_blind = first_blind_of(layer, index, device)};
     const qx_call call = layer_call_on(layer, device->values, memory);
     vector_case vector = case_of_call(&call, memory);
     vector.id = layer_id(golden->graph, index, memory);
-    void *computed =
-        vector.error == QX_OK ? vector.call.outputs[0].data : golden->activations[layer->result];
-    device->values[layer->result] = dumped != NULL ? dumped : computed;
-    device->first_blind[layer->result] = dumped != NULL ? SEEN : found.first_blind;
-    if (dumped != NULL) {
-        found.overall = compare(golden, layer->result, dumped);
-        found.own = exhibit_of(&vector, &(answer){.outputs = {dumped}}, memory);
+    answer held = {0};
+    bool any_dumped = false;
+    for (size_t i = 0; i < call.output_count; i++) {
+        const size_t tensor = (size_t)layer->results[i];
+        const bool lasts = device->last_writer[tensor] == index;
+        void *dumped = lasts ? dump->values[tensor] : NULL;
+        void *computed =
+            vector.error == QX_OK ? vector.call.outputs[i].data : golden->activations[tensor];
+        held.outputs[i] = device->values[tensor] = dumped != NULL ? dumped : computed;
+        device->first_blind[tensor] = dumped != NULL ? SEEN : found.first_blind;
+        if (dumped != NULL) {
+            any_dumped = true;
+            add_to_overall(&found, tensor, compare(golden, tensor, dumped));
+        } else if (lasts && found.missing == SIZE_MAX && is_wanted_output(golden->graph, tensor)) {
+            found.missing = tensor;
+        }
+    }
+    if (any_dumped) {
+        found.own = exhibit_of(&vector, &held, memory);
         found.standing = standing_of(&found, index);
     }
     return found;
 }
 
-bool layer_is_missing_output(const model_diff *diff, size_t index)
+static device_state device_at_start(const inference *golden)
 {
-    const layer_diff *layer = &diff->layers[index];
-    const qx_graph *graph = diff->graph;
-    for (size_t i = 0; layer->standing == LAYER_NOT_DUMPED && i < graph->outputs.count; i++) {
-        if ((size_t)graph->outputs.values[i] == layer->tensor) {
-            return qx_tensor_bytes(&graph->tensors[layer->tensor].tensor) != 0;
+    const qx_graph *graph = golden->graph;
+    const device_state device = {
+        initial_activations(graph, golden->memory),
+        arena_take(golden->memory, graph->tensor_count, sizeof(size_t)),
+        arena_take(golden->memory, graph->tensor_count, sizeof(size_t)),
+    };
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        device.first_blind[i] = SEEN;
+    }
+    for (size_t i = 0; i < graph->node_count; i++) {
+        for (size_t output = 0; output < golden->layers[i].call.output_count; output++) {
+            device.last_writer[golden->layers[i].results[output]] = i;
         }
     }
-    return false;
+    return device;
 }
 
 model_diff diff_model(const inference *golden, const device_dump *dump)
@@ -78,16 +119,10 @@ model_diff diff_model(const inference *golden, const device_dump *dump)
     model_diff diff = {.graph = graph,
                        .inputs = arena_take(memory, graph->inputs.count, sizeof(judgement)),
                        .layers = arena_take(memory, graph->node_count, sizeof(layer_diff))};
-    const device_state device = {
-        (void **)arena_copy(memory, (void *)golden->activations, graph->tensor_count,
-                            sizeof(void *)),
-        arena_take(memory, graph->tensor_count, sizeof(size_t)),
-    };
-    for (size_t i = 0; i < graph->tensor_count; i++) {
-        device.first_blind[i] = SEEN;
-    }
+    const device_state device = device_at_start(golden);
     for (size_t i = 0; i < graph->inputs.count; i++) {
         const size_t index = (size_t)graph->inputs.values[i];
+        device.values[index] = golden->activations[index];
         if (dump->values[index] != NULL) {
             device.values[index] = dump->values[index];
             diff.inputs[i] = compare(golden, index, dump->values[index]);
@@ -95,10 +130,10 @@ model_diff diff_model(const inference *golden, const device_dump *dump)
         }
     }
     for (size_t i = 0; i < graph->node_count; i++) {
-        diff.layers[i] = diff_layer(golden, i, dump->values[golden->layers[i].result], &device);
+        diff.layers[i] = diff_layer(golden, i, dump, &device);
         diff.counts[diff.layers[i].standing]++;
         diff.compared += diff.layers[i].overall.compared;
-        diff.missing_outputs += !dump->partial && layer_is_missing_output(&diff, i);
+        diff.missing_outputs += !dump->partial && diff.layers[i].missing != SIZE_MAX;
     }
     explain_layers(&diff, memory);
     return diff;

@@ -95,13 +95,13 @@ static bool take_value(log_reader *reader, span word)
     fault *found = &reader->found;
     number value;
     if (!number_parse(word, now->hex, &value) ||
-        (value.form > NUMBER_BITS && qx_type_in(type, QX_INTEGER_TYPES))) {
+        (value.form > NUMBER_BITS && !qx_type_in(type, QX_FLOAT_TYPES))) {
         return FAULT(found, word.start,
                      "'%.*s' is no value of tensor %zu (write integers, 0x and hex digits, or bare "
                      "hex digits after \"tensor-%zu hex:\")",
                      SHOWN(word), now->index, now->index);
     }
-    if (*word.end == '\0' && (value.form == NUMBER_BITS || qx_type_in(type, QX_INTEGER_TYPES)) &&
+    if (*word.end == '\0' && (value.form == NUMBER_BITS || !qx_type_in(type, QX_FLOAT_TYPES)) &&
         may_go_on(&value, type)) {
         return FAULT(found, word.start,
                      "the last line has no end, so its last value may be cut "

@@ -1,4 +1,4 @@
-// Writes every layer's output to a folder.
+// Writes every layer's outputs to a folder.
 #include "analysis/dump_writer.h"
 
 #include <errno.h>
@@ -106,8 +106,8 @@ bool dump_sample(const dump_writer *dump, size_t sample, problem *trouble)
     const char *folder = dump_folder_of(dump->layout, dump->staged, sample, &memory);
     (void)mkdir(folder, 0777);
     bool good = true;
-    for (size_t i = 0; good && i < dump->run->graph->node_count; i++) {
-        const size_t tensor = dump->run->layers[i].result;
+    for (size_t i = 0; good && i < dump->run->results.count; i++) {
+        const size_t tensor = (size_t)dump->run->results.values[i];
         good = write_tensor(dump, dump_file_of(dump->layout, folder, tensor, &memory), tensor,
                             trouble);
     }
@@ -126,8 +126,8 @@ static bool move_dump(const dump_writer *dump, dump_layout layout, const char *f
         const char *source = dump_folder_of(layout, from, sample, &memory);
         const char *target = dump_folder_of(layout, to, sample, &memory);
         (void)mkdir(target, 0777);
-        for (size_t i = 0; i < dump->run->graph->node_count; i++) {
-            const size_t tensor = dump->run->layers[i].result;
+        for (size_t i = 0; i < dump->run->results.count; i++) {
+            const size_t tensor = (size_t)dump->run->results.values[i];
             if (rename(dump_file_of(layout, source, tensor, &memory),
                        dump_file_of(layout, target, tensor, &memory)) != 0) {
                 good = cannot_write(dump, tensor, trouble);

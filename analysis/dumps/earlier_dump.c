@@ -74,16 +74,16 @@ static bool refuse(const dump_writer *dump, const char *found, problem *trouble)
                    dump->path, found);
 }
 
-// The folder must have a plain file for each layer, none an input, and no other tensor.
+// The folder must have a plain file for each layer's output, none an input, and no other tensor.
 static bool check_sample(const dump_writer *dump, dump_layout layout, const holding *held,
                          arena *memory, problem *trouble)
 {
     const qx_graph *graph = dump->run->graph;
-    if (held->tensors != graph->node_count || layout.format == TENSOR_FORMAT_UNKNOWN) {
+    if (held->tensors != dump->run->results.count || layout.format == TENSOR_FORMAT_UNKNOWN) {
         return refuse(dump, held->first, trouble);
     }
-    for (size_t i = 0; i < graph->node_count; i++) {
-        const size_t index = dump->run->layers[i].result;
+    for (size_t i = 0; i < dump->run->results.count; i++) {
+        const size_t index = (size_t)dump->run->results.values[i];
         const size_t bytes = qx_tensor_bytes(&graph->tensors[index].tensor);
         const char *path = dump_file_of(layout, held->folder, index, memory);
         struct stat status;

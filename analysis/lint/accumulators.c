@@ -7,8 +7,8 @@ int64_t weight_at(const qx_call *call, size_t channel, size_t position)
 {
     const qx_tensor *filter = &call->inputs[1];
     const size_t *dims = filter->shape.dims;
-    const size_t row = call->op == QX_OP_CONV2D ? dims[1] * dims[2] * dims[3] : dims[1];
-    const size_t index = call->op == QX_OP_DEPTHWISE_CONV2D ? position * dims[3] + channel
+    const size_t row = filter->shape.rank == 4 ? dims[1] * dims[2] * dims[3] : dims[1];
+    const size_t index = qx_op_is(call->op, QX_CHANNELWISE) ? position * dims[3] + channel
                                                             : channel * row + position;
     const bool offset = filter->type == QX_U8 && filter->quantization.count != 0;
     return qx_load_element(filter->type, filter->data, index) -
@@ -90,7 +90,7 @@ code_range *accumulator_ranges(const qx_call *call, code_range input, arena *mem
     const tap_span *rows = spans_of(&along[0], memory);
     const tap_span *columns = spans_of(&along[1], memory);
     tap_sums sums = {.height = (size_t)along[0].taps, .width = (size_t)along[1].taps};
-    sums.depth = call->op == QX_OP_DEPTHWISE_CONV2D ? 1 : shape.input_channels;
+    sums.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels;
     const size_t pitch = sums.width + 1;
     sums.low = arena_take(memory, (sums.height + 1) * pitch, sizeof *sums.low);
     sums.high = arena_take(memory, (sums.height + 1) * pitch, sizeof *sums.high);

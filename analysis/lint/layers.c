@@ -158,9 +158,9 @@ static void check_sum_of_two(linter *lint, lint_site output)
 
 static void check_product(linter *lint, lint_site output, double ratio)
 {
-    const int32_t *inputs = lint->layer->node->inputs.values;
-    const code_range a = centred_codes(lint, inputs[0]);
-    const code_range b = centred_codes(lint, inputs[1]);
+    const qx_node *node = lint->layer->node;
+    const code_range a = centred_codes(lint, qx_call_input_index(node, 0));
+    const code_range b = centred_codes(lint, qx_call_input_index(node, 1));
     const int64_t corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
     code_range products = {corners[0], corners[0]};
     for (size_t i = 1; i < QX_COUNT_OF(corners); i++) {
@@ -182,23 +182,26 @@ static code_range sum_of_many(code_range each, double count)
 static void check_arithmetic(linter *lint)
 {
     const qx_call *call = lint->layer->call;
-    const int32_t input = lint->layer->node->inputs.values[0];
+    const int32_t input = qx_call_input_index(lint->layer->node, 0);
     const lint_site output = {.tensor = lint->layer->node->outputs.values[0]};
     const double ratio =
         usable_scale(&call->inputs[0], 0, 1) / usable_scale(&call->outputs[0], 0, 1);
-    if (call->op == QX_OP_ADD || call->op == QX_OP_SUB) {
+    // A sum rescales each input; a product has the second input's offset, and one multiplier.
+    if (qx_op_has_param(call->op, QX_PARAM_INPUT2_MULTIPLIER) &&
+        qx_op_has_param(call->op, QX_PARAM_OUTPUT_MULTIPLIER)) {
         check_sum_of_two(lint, output);
-    } else if (call->op == QX_OP_MUL) {
+    } else if (qx_op_has_param(call->op, QX_PARAM_INPUT2_OFFSET) &&
+               qx_op_has_param(call->op, QX_PARAM_OUTPUT_MULTIPLIER)) {
         check_product(lint, output, ratio);
-    } else if (call->op == QX_OP_REQUANTIZE && call->inputs[0].type != QX_I64) {
+    } else if (rescales_codes(call) && call->inputs[0].type != QX_I64) {
         lint_multiplier(lint, output, ratio, centred_codes(lint, input));
-    } else if (call->op == QX_OP_MEAN) {
+    } else if (qx_op_is(call->op, QX_AVERAGES) && qx_op_is(call->op, QX_REDUCES)) {
         const double count = (double)qx_reduced_count(call);
         const code_range sums = sum_of_many(centred_codes(lint, input), count);
         if (lint_accumulator(lint, output, sums)) {
             lint_multiplier(lint, output, ratio / exp2(floor(log2(count))), sums);
         }
-    } else if (call->op == QX_OP_AVERAGE_POOL2D) {
+    } else if (qx_op_is(call->op, QX_AVERAGES) && qx_op_is(call->op, QX_WINDOWED)) {
         const qx_window window = qx_window_of(call);
         const double taps = fmin(window.along[0].taps, window.along[0].input) *
                             fmin(window.along[1].taps, window.along[1].input);
@@ -271,7 +274,8 @@ static void check_operator_fields(linter *lint)
                     "powers of two; clear the field");
     }
     const qx_graph_tensor *paddings = qx_graph_tensor_at(lint->graph, node->inputs, 1);
-    if (node->op == QX_OP_PAD && paddings != NULL && paddings->tensor.type == QX_I64) {
+    if (qx_op_is_layer(node->op) && qx_op_has_attr(node->op, QX_ATTR_PADDINGS) &&
+        paddings != NULL && paddings->tensor.type == QX_I64) {
         lint_report(lint, RULE_REFUSED, site, 0, "TFLite Micro takes only i32 paddings");
     }
     for (size_t i = 0; i < node->intermediates.count; i++) {
@@ -299,7 +303,8 @@ static bool has_error(const linter *lint)
     return false;
 }
 
-// A fused activation narrows the output's codes, and a reshape passes its input's on.
+// A fused activation narrows the output's codes, and a layer that only moves one input's codes,
+// adding none of its own, passes them on.
 static void note_output_codes(linter *lint)
 {
     const qx_call *call = lint->layer->call;
@@ -308,8 +313,11 @@ static void note_output_codes(linter *lint)
     if (call->outputs[0].type != QX_I32 && qx_param_values(call, QX_PARAM_ACTIVATION_MIN, &count)) {
         lint->codes[node->outputs.values[0]] =
             (code_range){call->params->activation_min, call->params->activation_max};
-    } else if (call->op == QX_OP_RESHAPE || call->op == QX_OP_TRANSPOSE) {
-        lint->codes[node->outputs.values[0]] = lint->codes[node->inputs.values[0]];
+    } else if (qx_op_is(call->op, QX_ONLY_MOVES) && qx_input_counts(call->op).most == 1 &&
+               !qx_op_has_param(call->op, QX_PARAM_OUTPUT_OFFSET)) {
+        for (size_t i = 0; i < node->outputs.count; i++) {
+            lint->codes[node->outputs.values[i]] = lint->codes[qx_call_input_index(node, 0)];
+        }
     }
 }
 

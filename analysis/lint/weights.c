@@ -6,6 +6,7 @@
 
 #include "analysis/lint.h"
 #include "core/layers.h"
+#include "graph/nodes.h"
 
 typedef struct channel {
     const qx_call *call;
@@ -44,8 +45,8 @@ static void check_filter_quantization(linter *lint)
     const qx_call *call = lint->layer->call;
     const qx_tensor *filter = &call->inputs[1];
     const qx_quantization *codes = &filter->quantization;
-    const int32_t tensor = lint->layer->node->inputs.values[1];
-    const int32_t axis = call->op == QX_OP_DEPTHWISE_CONV2D ? 3 : 0;
+    const int32_t tensor = qx_call_input_index(lint->layer->node, 1);
+    const int32_t axis = qx_op_is(call->op, QX_CHANNELWISE) ? 3 : 0;
     if (codes->count > 1 && codes->axis != axis) {
         lint_report(lint, RULE_AXIS, (lint_site){.tensor = tensor}, 1,
                     "its %zu scales lie along axis %" PRId32
@@ -135,7 +136,9 @@ static void check_sums(linter *lint, const channel *which, code_range sums, bool
 void lint_weighted_layer(linter *lint, arena *memory)
 {
     const qx_call *call = lint->layer->call;
-    const int32_t *tensors = lint->layer->node->inputs.values;
+    const qx_node *node = lint->layer->node;
+    const int32_t tensors[] = {qx_call_input_index(node, 0), qx_call_input_index(node, 1),
+                               qx_call_input_index(node, 2)};
     const qx_tensor *bias = qx_bias_of(call);
     check_filter_quantization(lint);
     if (qx_elements_of(&call->inputs[1]) == 0 || call->inputs[1].data == NULL ||

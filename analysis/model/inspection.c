@@ -8,20 +8,26 @@
 #include "graph/nodes.h"
 #include "ref/ref.h"
 
-static const char *numbered(const char *role, size_t position, arena *memory)
+// A name that a layer has more than once is numbered from its second use.
+static const char *role_of(const qx_node *node, bool is_input, size_t position, arena *memory)
 {
-    return position == 0 ? role : arena_print(memory, "%s%zu", role, position + 1);
-}
-
-static const char *input_role(qx_op op, size_t position, arena *memory)
-{
-    if (qx_op_is_weighted(op) && (position == 1 || position == 2)) {
-        return position == 1 ? "filter" : "bias";
+    const char *name = is_input ? "input" : "output";
+    size_t earlier = position;
+    const qx_operation *row = qx_operation_of(node->op);
+    const size_t operands = row == NULL ? 0 : is_input ? row->input_operands : row->output_operands;
+    if (operands != 0) {
+        const qx_operand *operand =
+            is_input ? qx_input_operand(node->op, position) : qx_output_operand(node->op, position);
+        if (position < operands || (operand->roles & QX_REPEATED) != 0) {
+            name = operand->name;
+            earlier = position < operands ? 0 : position + 1 - operands;
+        }
     }
-    return numbered("input", position, memory);
+    return earlier == 0 ? name : arena_print(memory, "%s%zu", name, earlier + 1);
 }
 
-// Inputs that became attributes are no longer the call's, and are left out.
+// Inputs that became attributes are no longer the call's, and are left out. State is listed once,
+// as an input.
 static void list_tensors(const qx_graph *graph, inspection *layer, arena *memory)
 {
     const qx_node *node = layer->node;
@@ -29,14 +35,14 @@ static void list_tensors(const qx_graph *graph, inspection *layer, arena *memory
     layer->tensors = arena_take(memory, inputs + node->outputs.count, sizeof *layer->tensors);
     for (size_t i = 0; i < inputs + node->outputs.count; i++) {
         const bool is_input = i < inputs;
-        const qx_indices list = is_input ? node->inputs : node->outputs;
         const size_t position = is_input ? i : i - inputs;
-        const qx_graph_tensor *entry = qx_graph_tensor_at(graph, list, position);
+        const int32_t index = !is_input             ? node->outputs.values[position]
+                              : layer->call != NULL ? qx_call_input_index(node, position)
+                                                    : node->inputs.values[position];
+        const qx_graph_tensor *entry = qx_graph_tensor_at(graph, (qx_indices){1, &index}, 0);
         if (entry != NULL) {
-            const char *role = is_input ? input_role(node->op, position, memory)
-                                        : numbered("output", position, memory);
             layer->tensors[layer->tensor_count++] =
-                (layer_tensor){role, list.values[position], entry};
+                (layer_tensor){role_of(node, is_input, position, memory), index, entry};
             layer->input_count += is_input;
         }
     }
@@ -45,9 +51,10 @@ static void list_tensors(const qx_graph *graph, inspection *layer, arena *memory
 static qx_status derive_layer(qx_call *call, arena *memory)
 {
     QX_TRY(qx_check_description(call));
-    for (size_t i = 1; qx_op_is_weighted(call->op) && i < call->input_count; i++) {
-        if (call->inputs[i].type != QX_ABSENT && call->inputs[i].data == NULL) {
-            return qx_refuse(call->reason, QX_UNSUPPORTED, i == 1 ? "filter" : "bias",
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (qx_input_is(call->op, i, QX_CONSTANT) && call->inputs[i].type != QX_ABSENT &&
+            call->inputs[i].data == NULL) {
+            return qx_refuse(call->reason, QX_UNSUPPORTED, qx_input_operand(call->op, i)->name,
                              "isn't constant");
         }
     }
@@ -108,10 +115,17 @@ static void list_params(inspection *layer)
     }
 }
 
+bool rescales_codes(const qx_call *call)
+{
+    return qx_operation_of(call->op)->is_conversion &&
+           qx_type_in(call->inputs[0].type, QX_INTEGER_TYPES) &&
+           qx_type_in(call->outputs[0].type, QX_INTEGER_TYPES);
+}
+
 inspection inspect_node(const qx_graph *graph, size_t index, arena *memory)
 {
     inspection layer = {.index = index, .node = &graph->nodes[index]};
-    const size_t capacity = layer.node->inputs.count + layer.node->outputs.count;
+    const size_t capacity = 2 * layer.node->inputs.count + layer.node->outputs.count;
     qx_call *call = arena_take(memory, 1, sizeof *call);
     qx_fault *fault = arena_take(memory, 1, sizeof *fault);
     qx_status status =
@@ -129,7 +143,7 @@ inspection inspect_node(const qx_graph *graph, size_t index, arena *memory)
         const qx_reason *why = &fault->reason;
         layer.refusal = why->cause != NULL ? arena_print(memory, "%s %s", why->subject, why->cause)
                                            : qx_status_name(status);
-    } else if (call->op == QX_OP_REQUANTIZE) {
+    } else if (rescales_codes(call)) {
         list_requantize_params(&layer, memory);
     } else {
         list_params(&layer);

@@ -1,45 +1,112 @@
 // A model's layers as calls.
 #include "analysis/layer_calls.h"
 
+#include "conformance/trial.h"
 #include "core/checks.h"
 #include "graph/nodes.h"
 
-static qx_status check_form(layer_call *layer)
+static qx_status check_form(const qx_graph *graph, layer_call *layer)
 {
     qx_call call = layer->call;
     call.reason = &layer->fault.reason;
     layer->fault.reason = (qx_reason){"the layer", "has a form that qexact lacks"};
     QX_TRY(qx_check_description(&call));
-    return call.output_count == 1 ? QX_OK : QX_UNSUPPORTED;
+    for (size_t i = 0; i < call.input_count; i++) {
+        if (qx_input_is(call.op, i, QX_STATE) && layer->sources[i] != QX_NO_INDEX &&
+            !graph->tensors[layer->sources[i]].variable) {
+            return qx_refuse(call.reason, QX_UNSUPPORTED, qx_input_operand(call.op, i)->name,
+                             "must be variable");
+        }
+    }
+    return QX_OK;
+}
+
+static const int32_t *indices_of(const qx_node *node, size_t count,
+                                 int32_t (*index_of)(const qx_node *, size_t), arena *memory)
+{
+    int32_t *indices = arena_take(memory, count, sizeof *indices);
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = index_of(node, i);
+    }
+    return indices;
+}
+
+static layer_call layer_call_of(const qx_graph *graph, size_t index, arena *memory)
+{
+    const qx_node *node = &graph->nodes[index];
+    const size_t room = 2 * node->inputs.count + node->outputs.count;
+    layer_call layer = {0};
+    layer.status =
+        qx_call_of_node(graph, index, &layer.call, arena_take(memory, 1, sizeof(qx_attrs)),
+                        arena_take(memory, room, sizeof(qx_tensor)), room, &layer.fault);
+    if (layer.status == QX_OK) {
+        layer.sources = indices_of(node, layer.call.input_count, qx_call_input_index, memory);
+        layer.results = indices_of(node, layer.call.output_count, qx_call_output_index, memory);
+        layer.status = check_form(graph, &layer);
+    }
+    return layer;
 }
 
 layer_call *layer_calls_of(const qx_graph *graph, arena *memory)
 {
     layer_call *layers = arena_take(memory, graph->node_count, sizeof *layers);
     for (size_t i = 0; i < graph->node_count; i++) {
-        const qx_node *node = &graph->nodes[i];
-        layer_call *layer = &layers[i];
-        const size_t room = node->inputs.count + node->outputs.count;
-        layer->status =
-            qx_call_of_node(graph, i, &layer->call, arena_take(memory, 1, sizeof(qx_attrs)),
-                            arena_take(memory, room, sizeof(qx_tensor)), room, &layer->fault);
-        layer->status = layer->status == QX_OK ? check_form(layer) : layer->status;
-        if (layer->status == QX_OK) {
-            layer->sources = node->inputs.values;
-            layer->result = (size_t)node->outputs.values[0];
-        }
+        layers[i] = layer_call_of(graph, i, memory);
     }
     return layers;
 }
 
-void **constants_of(const qx_graph *graph, arena *memory)
+qx_indices results_of(const qx_graph *graph, const layer_call *layers, arena *memory)
+{
+    bool *listed = arena_take(memory, graph->tensor_count, sizeof *listed);
+    int32_t *tensors = arena_take(memory, graph->tensor_count, sizeof *tensors);
+    size_t count = 0;
+    for (size_t i = 0; i < graph->node_count; i++) {
+        for (size_t output = 0; output < layers[i].call.output_count; output++) {
+            const int32_t tensor = layers[i].results[output];
+            if (!listed[tensor]) {
+                listed[tensor] = true;
+                tensors[count++] = tensor;
+            }
+        }
+    }
+    return (qx_indices){count, tensors};
+}
+
+static void *at_zero_point(const qx_tensor *tensor, arena *memory)
+{
+    void *data = arena_take(memory, qx_tensor_bytes(tensor), 1);
+    if (qx_type_in(tensor->type, QX_INTEGER_TYPES) && tensor->quantization.count == 1) {
+        const size_t count = qx_elements_of(tensor);
+        for (size_t i = 0; i < count; i++) {
+            qx_store_element(tensor->type, data, i, qx_zero_point_of(tensor, 0));
+        }
+    }
+    return data;
+}
+
+void **initial_activations(const qx_graph *graph, arena *memory)
 {
     void **activations = (void **)arena_take(memory, graph->tensor_count, sizeof *activations);
     for (size_t i = 0; i < graph->tensor_count; i++) {
         const qx_graph_tensor *each = &graph->tensors[i];
-        activations[i] = each->storage == QX_STORAGE_CONSTANT ? each->tensor.data : NULL;
+        if (each->storage == QX_STORAGE_CONSTANT) {
+            activations[i] = each->tensor.data;
+        } else if (each->variable && each->lacking == NULL) {
+            activations[i] = at_zero_point(&each->tensor, memory);
+        }
     }
     return activations;
+}
+
+bool keeps_state(const qx_graph *graph)
+{
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        if (graph->tensors[i].variable) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool layer_is_fed(const layer_call *layer, void *const *activations)
@@ -61,6 +128,12 @@ qx_call layer_call_on(const layer_call *layer, void *const *activations, arena *
     }
     call.inputs = inputs;
     return call;
+}
+
+bool needs_reference(qx_op op, qx_profile profile)
+{
+    const qx_method *method = qx_method_of(op, profile);
+    return method != NULL && method->multiplier == QX_MULTIPLIER_REAL;
 }
 
 const char *layer_id(const qx_graph *graph, size_t index, arena *memory)

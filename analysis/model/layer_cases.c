@@ -8,7 +8,7 @@ static bool give_unknown(const char *id, const char *what, case_sink sink, void 
     return sink(user, &(vector_case){.id = id, .unknown = what});
 }
 
-// The case on the real activations, whose output joins them.
+// The case on the real activations, whose outputs join them.
 static bool give_real(const layer_call *layer, const char *id, void **activations, arena *lasting,
                       case_sink sink, void *user)
 {
@@ -16,10 +16,14 @@ static bool give_real(const layer_call *layer, const char *id, void **activation
     const qx_call call = layer_call_on(layer, activations, &memory);
     vector_case vector = case_of_call(&call, &memory);
     vector.id = arena_print(&memory, "%s/real", id);
-    vector.why = arena_print(&memory, "the model's own activations, for tensor %zu", layer->result);
-    const qx_tensor *output = vector.call.outputs;
-    if (output->data != NULL) {
-        activations[layer->result] = arena_copy(lasting, output->data, qx_tensor_bytes(output), 1);
+    vector.why =
+        arena_print(&memory, "the model's own activations, for tensor %d", layer->results[0]);
+    for (size_t i = 0; i < call.output_count; i++) {
+        const qx_tensor *output = &vector.call.outputs[i];
+        if (output->data != NULL) {
+            activations[layer->results[i]] =
+                arena_copy(lasting, output->data, qx_tensor_bytes(output), 1);
+        }
     }
     const bool wanted = sink(user, &vector);
     arena_clear(&memory);

@@ -5,6 +5,7 @@
 #include "analysis/layer_calls.h"
 #include "analysis/model_file.h"
 #include "core/elements.h"
+#include "graph/nodes.h"
 
 #define MAX_TENSOR_BYTES ((uint64_t)1 << 30) // of all that aren't constant, together
 #define MAX_KINDS_NAMED 256
@@ -33,7 +34,8 @@ static const char *cause_of(const qx_graph *graph, size_t index, const layer_cal
     if (layer->status != QX_UNSUPPORTED && qx_node_is_hybrid(graph, node)) {
         return ": float activations with integer weights";
     }
-    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
+    const int32_t first = qx_call_input_index(node, 0);
+    const qx_graph_tensor *input = qx_graph_tensor_at(graph, (qx_indices){1, &first}, 0);
     const qx_graph_tensor *output = qx_graph_tensor_at(graph, node->outputs, 0);
     const char *types = layer->status == QX_ERROR_TYPE && input != NULL && output != NULL
                             ? arena_print(memory, ", %s to %s", qx_type_name(input->tensor.type),
@@ -77,9 +79,11 @@ const char *lacking_operators(const model_file *model, arena *memory)
 // Those that qexact has, although they give floats.
 static bool computes_on_codes(const qx_graph *graph, const qx_node *node)
 {
-    return node->op == QX_OP_DEQUANTIZE ||
-           (node->op == QX_OP_FULLY_CONNECTED && node->lacking == NULL &&
-            qx_node_is_hybrid(graph, node));
+    const qx_operation *row = qx_operation_of(node->op);
+    if (row == NULL || !qx_type_in(QX_F32, row->outputs[0].types)) {
+        return false;
+    }
+    return row->is_conversion || (node->lacking == NULL && qx_node_is_hybrid(graph, node));
 }
 
 bool check_quantized(const model_file *model, problem *trouble)
@@ -138,6 +142,29 @@ bool check_modest_tensors(const model_file *model, problem *trouble)
     return true;
 }
 
+static bool has_start(const qx_graph_tensor *tensor)
+{
+    return tensor->variable && tensor->lacking == NULL;
+}
+
+// A sample would overwrite the state that the one before it left.
+static bool check_inputs_are_no_state(const model_file *model, arena *memory, problem *trouble)
+{
+    const qx_graph *graph = &model->graph;
+    const qx_indices results = results_of(graph, layer_calls_of(graph, memory), memory);
+    bool *written = arena_take(memory, graph->tensor_count, sizeof *written);
+    for (size_t i = 0; i < results.count; i++) {
+        written[results.values[i]] = true;
+    }
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        if (written[graph->inputs.values[i]]) {
+            return PROBLEM(trouble, "%s: tensor %d is both an input and a layer's state",
+                           model->path, graph->inputs.values[i]);
+        }
+    }
+    return true;
+}
+
 static bool check_order(const model_file *model, arena *memory, problem *trouble)
 {
     const qx_graph *graph = &model->graph;
@@ -153,11 +180,9 @@ static bool check_order(const model_file *model, arena *memory, problem *trouble
             step == 0 || step > graph->node_count ? &ends : &graph->nodes[step - 1];
         for (size_t i = 0; i < node->inputs.count; i++) {
             const int32_t index = node->inputs.values[i];
-            if (index < 0 ? node == &ends : !written[index]) {
-                return PROBLEM(trouble, "%s: tensor %d %s", model->path, index,
-                               index >= 0 && graph->tensors[index].variable
-                                   ? "is variable, and qx keeps no state between samples"
-                                   : "is read before anything writes it");
+            if (index < 0 ? node == &ends : !written[index] && !has_start(&graph->tensors[index])) {
+                return PROBLEM(trouble, "%s: tensor %d is read before anything writes it",
+                               model->path, index);
             }
         }
         for (size_t i = 0; i < node->outputs.count; i++) {
@@ -188,5 +213,5 @@ bool check_runnable(const model_file *model, arena *memory, problem *trouble)
             "other layers",
             model->path, lacking);
     }
-    return check_order(model, memory, trouble);
+    return check_order(model, memory, trouble) && check_inputs_are_no_state(model, memory, trouble);
 }

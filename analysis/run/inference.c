@@ -22,7 +22,9 @@ static void keep(const inference *run, qx_indices list)
 
 static void keep_outputs_of(void *user, const qx_graph *graph, size_t node)
 {
-    keep(user, graph->nodes[node].outputs);
+    (void)graph;
+    const inference *run = user;
+    keep(run, (qx_indices){run->layers[node].call.output_count, run->layers[node].results});
 }
 
 static bool plan(inference *run, bool keeps_all)
@@ -46,7 +48,9 @@ static void make_room(const inference *run, qx_indices list)
 {
     for (size_t i = 0; i < list.count; i++) {
         const size_t bytes = qx_tensor_bytes(&run->graph->tensors[list.values[i]].tensor);
-        run->activations[list.values[i]] = arena_take(run->memory, bytes, 1);
+        if (run->activations[list.values[i]] == NULL) {
+            run->activations[list.values[i]] = arena_take(run->memory, bytes, 1);
+        }
     }
 }
 
@@ -54,13 +58,11 @@ static void lay_out(inference *run, qx_graph *graph, arena *memory)
 {
     *run = (inference){.graph = graph,
                        .layers = layer_calls_of(graph, memory),
-                       .activations = constants_of(graph, memory),
-
+                       .activations = initial_activations(graph, memory),
                        .memory = memory};
+    run->results = results_of(graph, run->layers, memory);
     make_room(run, graph->inputs);
-    for (size_t i = 0; i < graph->node_count; i++) {
-        make_room(run, graph->nodes[i].outputs);
-    }
+    make_room(run, run->results);
 }
 
 bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
@@ -104,14 +106,18 @@ static bool invoke(inference *run)
     return true;
 }
 
-// The candidate's output for the case; NULL, with the reason in run->fault, if it gives none.
-static const void *output_of_candidate(inference *run, const vector_case *vector, arena *memory)
+// Fills `outputs` with the candidate's. False, with the reason in run->fault, if it gives none.
+static bool ask_candidate(inference *run, const vector_case *vector, void **outputs, arena *memory)
 {
     const answer given = run->tested->ask(run->tested, vector, memory);
-    if (given.transport_status == VERDICT_PASS && given.found.status == QX_OK &&
-        given.outputs[0] != NULL) {
+    bool whole = given.transport_status == VERDICT_PASS && given.found.status == QX_OK;
+    for (size_t i = 0; i < vector->call.output_count; i++) {
+        outputs[i] = given.outputs[i];
+        whole = whole && outputs[i] != NULL;
+    }
+    if (whole) {
         if (given.found.misdeed == QX_MISDEED_NONE) {
-            return given.outputs[0];
+            return true;
         }
         // A trial stops at the first misdeed, so any of them may hide unwritten outputs.
         capture words;
@@ -120,7 +126,7 @@ static const void *output_of_candidate(inference *run, const vector_case *vector
             &(result){.vector = vector, .given = &given, .judged = judge(vector, &given)});
         run->fault.reason =
             (qx_reason){"the port's output can't be used:", capture_end(&words, run->memory)};
-        return NULL;
+        return false;
     }
     const char *what = given.transport_status != VERDICT_PASS ? verdict_name(given.transport_status)
                                                               : qx_status_name(given.found.status);
@@ -132,7 +138,7 @@ static const void *output_of_candidate(inference *run, const vector_case *vector
                     given.detail != NULL ? given.detail : "",
                     lacks_release ? " (asked in tflm-f64; if it has only tflm, give --profile tflm)"
                                   : "")};
-    return NULL;
+    return false;
 }
 
 static bool run_layer(inference *run, size_t index)
@@ -146,15 +152,17 @@ static bool run_layer(inference *run, size_t index)
     vector_case vector = case_of_call(&call, &memory);
     vector.call.reason = NULL;
     vector.id = layer_id(run->graph, index, &memory);
-    const void *output = vector.call.outputs[0].data;
-    if (output != NULL && run->tested != NULL) {
-        output = output_of_candidate(run, &vector, &memory);
+    void **outputs = (void **)arena_take(&memory, call.output_count, sizeof *outputs);
+    for (size_t i = 0; i < call.output_count; i++) {
+        outputs[i] = vector.call.outputs[i].data;
     }
-    if (output != NULL) {
-        memcpy(run->activations[layer->result], output, qx_tensor_bytes(call.outputs));
+    const bool good = vector.error == QX_OK &&
+                      (run->tested == NULL || ask_candidate(run, &vector, outputs, &memory));
+    for (size_t i = 0; good && i < call.output_count; i++) {
+        memcpy(run->activations[layer->results[i]], outputs[i], qx_tensor_bytes(&call.outputs[i]));
     }
     arena_clear(&memory);
-    return output != NULL;
+    return good;
 }
 
 bool inference_run(inference *run)

@@ -62,7 +62,7 @@ bool model_inputs_next(sample_file *files, const qx_graph *graph, void *const *a
 
 void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
 {
-    void **activations = constants_of(graph, memory);
+    void **activations = initial_activations(graph, memory);
     for (size_t i = 0; i < graph->inputs.count; i++) {
         const qx_graph_tensor *input = qx_graph_tensor_at(graph, graph->inputs, i);
         if (input != NULL && input->lacking == NULL && input->storage != QX_STORAGE_CONSTANT) {

@@ -8,7 +8,8 @@ static bool tell_fault(const model_run *job, problem *trouble)
     const qx_graph *graph = &job->model->graph;
     const inference *run = &job->run;
     const int32_t node = run->fault.node;
-    const bool exact = node >= 0 && graph->nodes[node].profile == QX_PROFILE_EXACT;
+    const bool exact =
+        node >= 0 && needs_reference(graph->nodes[node].op, graph->nodes[node].profile);
     return PROBLEM(trouble, "%s: %s%s", job->model->path,
                    spell_fault(graph, &run->fault, run->memory),
                    exact && run->planned ? " (profile exact needs --port ref)" : "");
@@ -21,8 +22,8 @@ bool model_run_open(model_run *job, model_file *model, sample_file *inputs, cand
     if (!inference_open(&job->run, &model->graph, tested, keeps_all, memory)) {
         return tell_fault(job, trouble);
     }
-    const bool side_by_side =
-        job->run.planned && !keeps_all && thread_pool_size() > 1 && job->samples > 1;
+    const bool side_by_side = job->run.planned && !keeps_all && thread_pool_size() > 1 &&
+                              job->samples > 1 && !keeps_state(&model->graph);
     return !side_by_side || batch_runner_open(&job->batches, &job->run) || tell_fault(job, trouble);
 }
 

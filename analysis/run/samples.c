@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 
+#include "analysis/layer_calls.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
 #include "core/names.h"
@@ -192,7 +193,8 @@ static bool quantize(const sample_file *file, void *data, problem *trouble)
                           .outputs = &codes,
                           .reason = &reason};
     builtin_port opened;
-    return builtin_port_open(&opened, call.profile == QX_PROFILE_EXACT ? "ref" : "lib", trouble) &&
+    return builtin_port_open(&opened, needs_reference(call.op, call.profile) ? "ref" : "lib",
+                             trouble) &&
            (port_compute(&opened.port, &call) == QX_OK ||
             PROBLEM(trouble, "%s: can't be quantized for the input: %s %s", file->asked.path,
                     reason.subject, reason.cause));

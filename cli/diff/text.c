@@ -131,9 +131,9 @@ void print_dump_gaps(FILE *stream, const model_diff *diff)
             last, qx_node_name(&diff->graph->nodes[last]), diff->layers[last].tensor);
     size_t shown = 0;
     for (size_t i = 0; i < diff->graph->node_count && shown < SHOWN_OUTPUTS; i++) {
-        if (layer_is_missing_output(diff, i)) {
+        if (diff->layers[i].missing != SIZE_MAX) {
             fprintf(stream, "%s tensor %zu (layer %zu)", shown++ == 0 ? ":" : ",",
-                    diff->layers[i].tensor, i);
+                    diff->layers[i].missing, i);
         }
     }
     fprintf(stream, "%s. If that is meant, say --partial.\n",

@@ -30,6 +30,7 @@ def main() -> None:
         "hybrid.tflite": variants.hybrid_model(),
         "i16-tanh.tflite": variants.i16_tanh_model(),
         "two-inputs.tflite": variants.two_inputs_model(),
+        "running-sum.tflite": variants.running_sum_model(),
         "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }

@@ -138,6 +138,16 @@ def two_inputs_model() -> bytes:
     return model.finish([a, b], [total, difference])
 
 
+def running_sum_model() -> bytes:
+    x, state, total = (activation((1, 4), 1, zero_point) for zero_point in (0, 5, 5))
+    model = ModelBuilder()
+    model.add("add", {}, [x, state], total)
+    model.add("reshape", {}, [total], state)
+    parsed = parse(model.finish([x], [total]))
+    parsed.subgraphs[0].tensors[1].isVariable = True
+    return pack(parsed)
+
+
 def faulty_model() -> bytes:
     """Layer by layer, one fault that `qx lint` finds. Layer 0 is sound."""
     layers: list[Layer] = []

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from differences import DIFFERENCES, Vector, profile_of
+from operators import OPERATORS
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -40,8 +41,8 @@ PEERS = {
 
 # Where the interpreters have left `tflm`, its cases are put again in the profile that they follow.
 RECAST = {
-    "tflm-f64": ("fully_connected", "conv2d", "depthwise_conv2d", "sub"),
-    "exact": ("fully_connected", "logistic", "tanh"),
+    "tflm-f64": [op for op, row in OPERATORS.items() if row.f64],
+    "exact": [op for op, row in OPERATORS.items() if row.exact_in_litert],
 }
 
 

@@ -2,6 +2,7 @@
 
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
+from operators import operator_of
 from protocol import Array, Case, Unsupported, need, serve
 from tflite_file import need_f64_where_it_differs, one_operator_model
 
@@ -15,7 +16,7 @@ RESOLVERS = {
 
 def rounds_once(case: Case) -> bool:
     """Whether the reference kernel works in floating point, without a fixed-point multiplier."""
-    return case.op in ("fully_connected", "logistic", "tanh") and case.inputs[0].type != "f32"
+    return operator_of(case.op).exact_in_litert and case.inputs[0].type != "f32"
 
 
 def check_supported(case: Case) -> None:
@@ -30,7 +31,7 @@ def is_delegated(interpreter: Interpreter) -> bool:
     return any(node["op_name"] == "DELEGATE" for node in interpreter._get_ops_details())
 
 
-def run(case: Case) -> Array:
+def run(case: Case) -> list[Array]:
     check_supported(case)
     model, feeds = one_operator_model(case)
     try:
@@ -46,8 +47,7 @@ def run(case: Case) -> Array:
         interpreter.invoke()
     except (RuntimeError, ValueError) as refusal:
         raise Unsupported(refusal) from refusal
-    output: Array = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
-    return output
+    return [interpreter.get_tensor(each["index"]) for each in interpreter.get_output_details()]
 
 
 if __name__ == "__main__":

@@ -43,12 +43,15 @@ class Tensor:
         return self.data
 
 
+ABSENT = Tensor("absent", ())
+
+
 @dataclass(frozen=True)
 class Case:
     op: str
     profile: str
     attrs: dict[str, Any]
-    inputs: list[Tensor]  # without an absent bias
+    inputs: list[Tensor]  # ABSENT stands for an optional one, but never at the end
     outputs: list[Tensor]
 
 
@@ -58,13 +61,16 @@ def tensor_of(given: _call.Tensor) -> Tensor:
     return Tensor(given.type, given.shape, scale, zero_point, given.axis, given.data)
 
 
-def serve(run: Callable[[Case], Array]) -> None:
-    """Answers each case with the one output that `run` gives, until the input ends."""
+def serve(run: Callable[[Case], Array | list[Array]]) -> None:
+    """Answers each case with the output or outputs that `run` gives, until the input ends."""
 
-    def port(call: _call.Call) -> Array:
-        inputs = [tensor_of(tensor) for tensor in call.inputs if tensor is not None]
+    def port(call: _call.Call) -> Array | list[Array]:
+        inputs = [ABSENT if tensor is None else tensor_of(tensor) for tensor in call.inputs]
+        while inputs and inputs[-1] is ABSENT:
+            inputs.pop()
         outputs = [tensor_of(tensor) for tensor in call.outputs]
-        return run(Case(call.op, call.profile, dict(call.attrs), inputs, outputs))
+        given = run(Case(call.op, call.profile, dict(call.attrs), inputs, outputs))
+        return given[0] if isinstance(given, list) and len(outputs) == 1 else given
 
     for line in sys.stdin:
         reply = _pipe.answer(line, port, lambda _, error: traceback.print_exception(error))

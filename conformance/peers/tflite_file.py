@@ -1,14 +1,15 @@
 """Builds .tflite files from operations in the terms of the vector format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from protocol import Array, Case, Tensor, need
+from operators import operator_of
+from protocol import ABSENT, Array, Case, Tensor, need
 
 TYPES = {
     "f32": schema.TensorType.FLOAT32,
@@ -19,39 +20,20 @@ TYPES = {
     "i8": schema.TensorType.INT8,
     "u8": schema.TensorType.UINT8,
     "i4": schema.TensorType.INT4,
+    "bool": schema.TensorType.BOOL,
 }
 
 
-@dataclass(frozen=True)
-class Operator:
-    builtin: str
-    options: str | None = None  # the schema's table for its attributes
-    operand: str | None = None  # an attribute that it takes as a constant second input
+def spelling_in(owner: object, name: str) -> str | None:
+    """The member of a part of the schema that has this name, but for case and underscores."""
+    wanted = name.replace("_", "").lower()
+    return next((each for each in vars(owner) if each.replace("_", "").lower() == wanted), None)
 
 
-OPERATORS = {
-    "quantize": Operator("QUANTIZE"),
-    "requantize": Operator("QUANTIZE"),
-    "dequantize": Operator("DEQUANTIZE"),
-    "fully_connected": Operator("FULLY_CONNECTED", "FullyConnectedOptions"),
-    "conv2d": Operator("CONV_2D", "Conv2DOptions"),
-    "depthwise_conv2d": Operator("DEPTHWISE_CONV_2D", "DepthwiseConv2DOptions"),
-    "add": Operator("ADD", "AddOptions"),
-    "sub": Operator("SUB", "SubOptions"),
-    "mul": Operator("MUL", "MulOptions"),
-    "average_pool2d": Operator("AVERAGE_POOL_2D", "Pool2DOptions"),
-    "max_pool2d": Operator("MAX_POOL_2D", "Pool2DOptions"),
-    "mean": Operator("MEAN", "ReducerOptions", "axes"),
-    "softmax": Operator("SOFTMAX", "SoftmaxOptions"),
-    "logistic": Operator("LOGISTIC"),
-    "tanh": Operator("TANH"),
-    "pad": Operator("PAD", operand="paddings"),
-    "transpose": Operator("TRANSPOSE", operand="perm"),
-    "reshape": Operator("RESHAPE", operand="shape"),
-    "concatenation": Operator("CONCATENATION", "ConcatenationOptions"),
-}
-
-WEIGHTED = ("fully_connected", "conv2d", "depthwise_conv2d")
+def builtin_of(op: str) -> int:
+    name = spelling_in(schema.BuiltinOperator, operator_of(op).builtin or op)
+    need(name, f"an operation other than {op}")
+    return int(getattr(schema.BuiltinOperator, str(name)))
 
 
 def constant_bytes(tensor: Tensor) -> Array:
@@ -65,10 +47,11 @@ def constant_bytes(tensor: Tensor) -> Array:
 
 
 def option_values(
-    op: str, attrs: dict[str, Any], inputs: Sequence[Tensor], output: Tensor
+    op: str, attrs: dict[str, Any], inputs: Sequence[Tensor], outputs: Sequence[Tensor]
 ) -> dict[str, Any]:
     """A value for every field of every options table; each table takes those that it has."""
-    values = {
+    output = outputs[0]
+    values = attrs | {
         "padding": getattr(schema.Padding, attrs.get("padding", "valid").upper()),
         "fusedActivationFunction": getattr(
             schema.ActivationFunctionType, attrs.get("activation", "none").upper()
@@ -77,6 +60,9 @@ def option_values(
         "axis": attrs.get("axis", 0),
         "keepDims": len(output.shape) == len(inputs[0].shape),
         "keepNumDims": len(output.shape) != 2,
+        "numSplits": len(outputs),
+        "num": len(outputs),
+        "valuesCount": len(inputs),
         "potScaleInt16": False,
     }
     values["strideH"], values["strideW"] = attrs.get("stride", (1, 1))
@@ -89,6 +75,19 @@ def option_values(
     return values
 
 
+def set_options(node: schema.OperatorT, op: str, values: dict[str, Any]) -> None:
+    """A table is left out if no value is for one of its fields."""
+    name = spelling_in(schema.BuiltinOptions, operator_of(op).options or f"{op}_options")
+    if name is None:
+        return
+    options = getattr(schema, name + "T")()
+    for key, value in values.items():
+        if field := spelling_in(options, key):
+            setattr(options, field, value)
+            node.builtinOptionsType = getattr(schema.BuiltinOptions, name)
+            node.builtinOptions = options
+
+
 class ModelBuilder:
     """Operations are added in running order. A tensor that has data becomes a constant."""
 
@@ -99,23 +98,26 @@ class ModelBuilder:
         )
         self._indices: dict[Tensor, int] = {}
 
-    def add(self, op: str, attrs: dict[str, Any], inputs: Sequence[Tensor], output: Tensor) -> None:
-        operator = OPERATORS[op]
-        indices = [self._index_of(tensor) for tensor in inputs]
+    def add(
+        self, op: str, attrs: dict[str, Any], inputs: Sequence[Tensor], *outputs: Tensor
+    ) -> None:
+        """The inputs are the call's, and the outputs the node's: without the state."""
+        operator = operator_of(op)
+        indices = [-1 if tensor is ABSENT else self._index_of(tensor) for tensor in inputs]
+        indices += [-1 for position in operator.constants if position >= len(inputs)]
+        for position in operator.state:
+            self._graph.tensors[indices[position]].isVariable = True
         if operator.operand:
-            operand = np.array({"shape": output.shape, **attrs}[operator.operand], np.int32)
-            indices.append(self._index_of(Tensor("i32", operand.shape, data=operand)))
-        if op in WEIGHTED and len(inputs) == 2:
-            indices.append(-1)
+            given = {"shape": outputs[0].shape, "axis": 0, **attrs}[operator.operand]
+            operand = np.array(given, np.int32)
+            index = self._index_of(Tensor("i32", operand.shape, data=operand))
+            indices.insert(operator.operand_at, index)
         node = schema.OperatorT(
-            opcodeIndex=self._code_index(operator), inputs=indices, outputs=[self._index_of(output)]
+            opcodeIndex=self._code_index(builtin_of(op)),
+            inputs=indices,
+            outputs=[self._index_of(tensor) for tensor in outputs],
         )
-        if operator.options:
-            node.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options)
-            node.builtinOptions = getattr(schema, operator.options + "T")()
-            for field, value in option_values(op, attrs, inputs, output).items():
-                if hasattr(node.builtinOptions, field):
-                    setattr(node.builtinOptions, field, value)
+        set_options(node, op, option_values(op, attrs, inputs, outputs))
         self._graph.operators.append(node)
 
     def finish(self, inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> bytes:
@@ -125,11 +127,12 @@ class ModelBuilder:
         builder.Finish(self._model.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
 
-    def _code_index(self, operator: Operator) -> int:
-        code = getattr(schema.BuiltinOperator, operator.builtin)
+    def _code_index(self, code: int) -> int:
         listed = self._model.operatorCodes
         if all(entry.builtinCode != code for entry in listed):
-            listed.append(schema.OperatorCodeT(builtinCode=code, deprecatedBuiltinCode=code))
+            listed.append(
+                schema.OperatorCodeT(builtinCode=code, deprecatedBuiltinCode=min(code, 127))
+            )
         return [entry.builtinCode for entry in listed].index(code)
 
     def _index_of(self, tensor: Tensor) -> int:
@@ -159,19 +162,29 @@ def need_f64_where_it_differs(case: Case) -> None:
     """Both interpreters follow `tflm-f64`, and so `tflm` only where the two are the same."""
     x, y = case.inputs[0], case.outputs[0]
     one_scale = case.op == "fully_connected" and len(case.inputs[1].scale) == 1
-    rescales = case.op in WEIGHTED and x.type != "f32" and y.type != "i32"
-    differs = case.op == "sub" or (rescales and (one_scale or x.type == "u8"))
-    need(case.profile != "tflm" or not differs, "profile tflm-f64")
+    rescales = x.type != "f32" and y.type != "i32"
+    operator = operator_of(case.op)
+    differs = not operator.constants or (rescales and (one_scale or x.type == "u8"))
+    need(case.profile != "tflm" or not (operator.f64 and differs), "profile tflm-f64")
+
+
+def fed_inputs(case: Case) -> dict[int, Tensor]:
+    """Those that are neither constant nor absent, by position."""
+    constants = operator_of(case.op).constants
+    return {i: x for i, x in enumerate(case.inputs) if i not in constants and x is not ABSENT}
 
 
 def one_operator_model(case: Case) -> tuple[bytes, list[Array]]:
-    """The file, and the values for its inputs. Weights and biases are constants in it."""
-    need(case.op in OPERATORS, f"an operation other than {case.op}")
+    """The file, and the values for its inputs. Its outputs are the call's, and state is both."""
+    builtin_of(case.op)
     need(not case.attrs.get("narrow"), "the type's whole range")
     need("scale_f64" not in case.attrs, "an f32 scale")
-    fed = case.inputs[:1] if case.op in WEIGHTED else case.inputs
-    need(all(tensor.type != "i4" for tensor in fed + case.outputs), "i4 in weights only")
-    variables = [replace(tensor, data=None) for tensor in fed]
+    fed, state = fed_inputs(case), operator_of(case.op).state
+    need(all(each.type != "i4" for each in [*fed.values(), *case.outputs]), "i4 in weights only")
+    need(all(position in fed for position in state), "its state")
+    inputs = [replace(x, data=None) if i in fed else x for i, x in enumerate(case.inputs)]
+    outputs = case.outputs[: len(case.outputs) - len(state)]
     model = ModelBuilder()
-    model.add(case.op, case.attrs, variables + case.inputs[len(fed) :], case.outputs[0])
-    return model.finish(variables, case.outputs), [tensor.values for tensor in fed]
+    model.add(case.op, case.attrs, inputs, *outputs)
+    file = model.finish([inputs[i] for i in fed], outputs + [inputs[i] for i in state])
+    return file, [tensor.values for tensor in fed.values()]

@@ -3,7 +3,7 @@
 from tflite_micro.python.tflite_micro.runtime import Interpreter
 
 from protocol import Array, Case, Unsupported, need, serve
-from tflite_file import WEIGHTED, need_f64_where_it_differs, one_operator_model
+from tflite_file import fed_inputs, need_f64_where_it_differs, one_operator_model
 
 ARENA_BYTES = 16 << 20
 
@@ -12,13 +12,13 @@ def check_supported(case: Case) -> None:
     """What the runtime lacks but doesn't refuse: it would abort, or ignore part of the model."""
     need(case.profile in ("tflm", "tflm-f64"), "profile tflm or tflm-f64")
     need_f64_where_it_differs(case)
-    activations = (case.inputs[:1] if case.op in WEIGHTED else case.inputs) + case.outputs
+    activations = [*fed_inputs(case).values(), *case.outputs]
     need(all(len(tensor.scale) <= 1 for tensor in activations), "one scale, except in weights")
     if case.op == "depthwise_conv2d":
         need(len(case.inputs) == 3, "a bias")
 
 
-def run(case: Case) -> Array:
+def run(case: Case) -> list[Array]:
     model, feeds = one_operator_model(case)
     check_supported(case)
     try:
@@ -28,8 +28,8 @@ def run(case: Case) -> Array:
         interpreter.invoke()
     except (RuntimeError, ValueError) as refusal:
         raise Unsupported(refusal) from refusal
-    output: Array = interpreter.get_output(0)
-    return output.copy()  # out of the interpreter's arena
+    # Copied out of the interpreter's arena.
+    return [interpreter.get_output(index).copy() for index in range(len(case.outputs))]
 
 
 if __name__ == "__main__":

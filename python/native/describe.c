@@ -105,10 +105,22 @@ static PyObject *describe_params(qx_call call)
     return described;
 }
 
+static PyObject *describe_operands(const qx_node *node, size_t count,
+                                   int32_t (*index_of)(const qx_node *, size_t))
+{
+    PyObject *indices = PyList_New(0);
+    for (size_t i = 0; indices != NULL && i < count; i++) {
+        if (!append(indices, PyLong_FromLong(index_of(node, i)))) {
+            Py_CLEAR(indices);
+        }
+    }
+    return indices;
+}
+
 PyObject *describe_layer(const qx_graph *graph, size_t index)
 {
     const qx_node *node = &graph->nodes[index];
-    const size_t room = node->inputs.count + node->outputs.count;
+    const size_t room = 2 * node->inputs.count + node->outputs.count;
     qx_tensor *tensors = allocate(room * sizeof *tensors);
     if (tensors == NULL) {
         return NULL;
@@ -121,12 +133,11 @@ PyObject *describe_layer(const qx_graph *graph, size_t index)
         free(tensors);
         return refuse(status, "", fault.reason);
     }
-    const size_t listed =
-        call.input_count < node->inputs.count ? call.input_count : node->inputs.count;
     PyObject *described =
-        Py_BuildValue("(ssNNNi)", qx_op_name(call.op), qx_profile_name(call.profile),
+        Py_BuildValue("(ssNNNN)", qx_op_name(call.op), qx_profile_name(call.profile),
                       describe_attrs(call.op, call.attrs), describe_params(call),
-                      describe_indices(node->inputs.values, listed), node->outputs.values[0]);
+                      describe_operands(node, call.input_count, qx_call_input_index),
+                      describe_operands(node, call.output_count, qx_call_output_index));
     free(tensors);
     return described;
 }
@@ -142,7 +153,7 @@ static PyObject *describe_shape(const qx_shape *shape)
     return dims;
 }
 
-static PyObject *describe_constant(const qx_tensor *tensor)
+static PyObject *describe_data(const qx_tensor *tensor)
 {
     PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)python_bytes_of(tensor));
     if (bytes != NULL) {
@@ -158,11 +169,14 @@ PyObject *describe_tensor(const qx_graph_tensor *described)
         return refuse(QX_UNSUPPORTED, "", (qx_reason){"a tensor", described->lacking});
     }
     const qx_quantization *quantization = &tensor->quantization;
+    const bool has_data =
+        described->storage == QX_STORAGE_CONSTANT || (described->variable && tensor->data != NULL);
     const Py_ssize_t list_bytes = (Py_ssize_t)(quantization->count * sizeof(int32_t));
-    return Py_BuildValue(
-        "(ysNy#y#NN)", described->name, qx_type_name(tensor->type), describe_shape(&tensor->shape),
-        (const char *)quantization->scales, list_bytes, (const char *)quantization->zero_points,
-        list_bytes,
-        quantization->per_channel ? PyLong_FromLong(quantization->axis) : Py_NewRef(Py_None),
-        described->storage == QX_STORAGE_CONSTANT ? describe_constant(tensor) : Py_NewRef(Py_None));
+    return Py_BuildValue("(ysNy#y#NNN)", described->name, qx_type_name(tensor->type),
+                         describe_shape(&tensor->shape), (const char *)quantization->scales,
+                         list_bytes, (const char *)quantization->zero_points, list_bytes,
+                         quantization->per_channel ? PyLong_FromLong(quantization->axis)
+                                                   : Py_NewRef(Py_None),
+                         has_data ? describe_data(tensor) : Py_NewRef(Py_None),
+                         PyBool_FromLong(described->variable));
 }

@@ -1,6 +1,8 @@
 // A prepared model in a capsule. Its caller lets one thread run it at a time.
 #include "native.h"
 
+#include "graph/nodes.h"
+
 #define CAPSULE_NAME "qexact.model"
 #define MAX_ARENA_BYTES ((size_t)1 << 31)
 
@@ -164,28 +166,50 @@ static bool feed(const qx_graph *graph, PyObject *inputs)
     return true;
 }
 
-// The graph's output at this position, or that of the layer there.
-static const qx_tensor *result_at(const qx_graph *graph, bool of_layers, size_t i)
+// The tensors that a run hands back: the graph's outputs, or those of each layer's call in turn.
+// Returns their number; `results` may be NULL.
+static size_t list_results(const qx_graph *graph, bool of_layers, const qx_tensor **results)
 {
-    const int32_t index = of_layers ? graph->nodes[i].outputs.values[0] : graph->outputs.values[i];
-    return &graph->tensors[index].tensor;
+    size_t count = 0;
+    for (size_t n = 0; n < (of_layers ? graph->node_count : 1); n++) {
+        const size_t outputs =
+            of_layers ? qx_call_output_count(&graph->nodes[n]) : graph->outputs.count;
+        for (size_t i = 0; results != NULL && i < outputs; i++) {
+            const int32_t index =
+                of_layers ? qx_call_output_index(&graph->nodes[n], i) : graph->outputs.values[i];
+            results[count + i] = &graph->tensors[index].tensor;
+        }
+        count += outputs;
+    }
+    return count;
 }
 
-static void keep_layer(void *views, const qx_graph *graph, size_t node)
+// The results that are still to be copied.
+typedef struct pending {
+    const qx_tensor **results;
+    const Py_buffer *views;
+} pending;
+
+static void keep(pending *next, size_t count)
 {
-    copy_to_python(result_at(graph, true, node), ((Py_buffer *)views)[node].buf);
+    for (size_t i = 0; i < count; i++) {
+        copy_to_python(*next->results++, next->views++->buf);
+    }
 }
 
-static bool invoke(loaded_model *self, bool of_layers, Py_buffer *views)
+static void keep_layer(void *next, const qx_graph *graph, size_t node)
+{
+    keep(next, qx_call_output_count(&graph->nodes[node]));
+}
+
+static bool invoke(loaded_model *self, bool of_layers, pending *next)
 {
     const qx_graph *graph = &self->graph;
     self->model.observer = of_layers ? keep_layer : NULL;
-    self->model.user = views;
+    self->model.user = next;
     PyThreadState *thread = PyEval_SaveThread();
     const qx_status status = qx_model_invoke(&self->context, &self->model);
-    for (size_t i = 0; status == QX_OK && !of_layers && i < graph->outputs.count; i++) {
-        copy_to_python(result_at(graph, false, i), views[i].buf);
-    }
+    keep(next, status == QX_OK && !of_layers ? graph->outputs.count : 0);
     PyEval_RestoreThread(thread);
     return succeeded(status, graph, &self->model.fault);
 }
@@ -204,18 +228,22 @@ PyObject *native_run(PyObject *module, PyObject *args)
         return NULL;
     }
     const qx_graph *graph = &self->graph;
-    const size_t count = of_layers ? graph->node_count : graph->outputs.count;
+    const size_t count = list_results(graph, of_layers, NULL);
     Py_buffer *views = allocate(count * sizeof *views);
-    bool good = views != NULL;
+    const qx_tensor **tensors = (const qx_tensor **)allocate(count * sizeof *tensors);
+    bool good = views != NULL && tensors != NULL;
+    if (good) {
+        list_results(graph, of_layers, tensors);
+    }
     for (size_t i = 0; good && i < count; i++) {
         PyObject *result = PyList_GetItem(results, (Py_ssize_t)i);
-        good = result != NULL &&
-               view_of(result, python_bytes_of(result_at(graph, of_layers, i)), true, &views[i]);
+        good = result != NULL && view_of(result, python_bytes_of(tensors[i]), true, &views[i]);
     }
-    good = good && feed(graph, inputs) && invoke(self, of_layers, views);
+    good = good && feed(graph, inputs) && invoke(self, of_layers, &(pending){tensors, views});
     for (size_t i = 0; views != NULL && i < count; i++) {
         PyBuffer_Release(&views[i]);
     }
     free(views);
+    free((void *)tensors);
     return good ? Py_NewRef(Py_None) : NULL;
 }

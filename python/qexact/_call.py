@@ -19,6 +19,7 @@ DTYPES: dict[str, np.dtype[Any]] = {
     "i16": np.dtype(np.int16),
     "i8": np.dtype(np.int8),
     "u8": np.dtype(np.uint8),
+    "bool": np.dtype(np.bool_),
     "i4": np.dtype(np.int8),
     "bf16": np.dtype(np.uint16),
 }
@@ -52,6 +53,7 @@ class Tensor:
     data: Array | None = field(default=None, repr=False)
     name: str | None = None  # in a model
     index: int | None = None  # in a model
+    variable: bool = False  # in a model: it keeps its values from one sample to the next
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

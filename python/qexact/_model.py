@@ -41,9 +41,10 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
     raise Refused("overflow", TOO_LARGE)
 
 
-def tensor_of(model: object, index: int) -> Tensor:
+def tensor_of(model: object, index: int, with_state: bool = False) -> Tensor:
     """Its arrays are views of bytes, and so can't be written."""
-    name, type, shape, scales, zero_points, axis, data = _native.tensor(model, index)
+    name, type, shape, scales, zero_points, axis, data, variable = _native.tensor(model, index)
+    data = None if variable and not with_state else data
     scale = np.frombuffer(scales or b"", np.float32)
     return Tensor(
         type=type,
@@ -54,6 +55,7 @@ def tensor_of(model: object, index: int) -> Tensor:
         data=None if data is None else np.frombuffer(data, DTYPES[type]).reshape(shape),
         name=name.decode(errors="backslashreplace"),
         index=index,
+        variable=variable,
     )
 
 
@@ -78,6 +80,10 @@ def elements_for(tensor: Tensor, given: ArrayLike, name: str, profile: str) -> A
     array, dtype = plain_array(given, name), DTYPES[tensor.type]
     if tensor.type == "f32":
         return floats(array, "f32", name)
+    if tensor.type == "bool":
+        if array.dtype != dtype:
+            raise TypeError(f"{name} must be of bool, not {array.dtype}")
+        return np.ascontiguousarray(array).reshape(array.shape)
     if holds_floats(array) and dtype.kind != "f":
         codes = quantize(array, tensor.scale, tensor.zero_point, type=tensor.type, profile=profile)
         warn_of_losses(tensor, floats(array, "f32", name), codes, name)
@@ -157,9 +163,9 @@ class Model:
                 attrs,
                 params,
                 [tensor(index) if index >= 0 else None for index in sources],
-                [tensor(result)],
+                [tensor(index) for index in results],
             )
-            for number, (op, name, attrs, params, sources, result) in enumerate(layers)
+            for number, (op, name, attrs, params, sources, results) in enumerate(layers)
         )
 
     def _samples(self, inputs: tuple[ArrayLike, ...]) -> tuple[list[Array], int | None, bool]:
@@ -180,13 +186,14 @@ class Model:
         """The output's array, or a tuple of them if the model has several.
 
         An input is codes, or floats to quantize; one sample, or a batch along a first axis.
+        Variable tensors carry their values from each sample to the next, and on to the next run.
         """
         arrays, count, replaces = self._samples(inputs)
         rows = 1 if count is None else count
         results = [np.empty((rows, *each.shape), DTYPES[each.type]) for each in self.outputs]
-        for row in range(rows):
-            sample, room = ([a[row : row + 1] for a in side] for side in (arrays, results))
-            with self._lock:
+        with self._lock:
+            for row in range(rows):
+                sample, room = ([a[row : row + 1] for a in side] for side in (arrays, results))
                 _native.run(self._model, sample, room, False)
         if count is None:
             results = [result[0, ...] for result in results]
@@ -199,20 +206,23 @@ class Model:
         arrays, count, _ = self._samples(inputs)
         if count not in (None, 1):
             raise Refused("shape", f"trace takes one sample, not {count}")
-        written = [layer.outputs[0] for layer in self.layers]
+        written = [tensor for layer in self.layers for tensor in layer.outputs]
         results = [np.empty(tensor.shape, DTYPES[tensor.type]) for tensor in written]
         sample = [array[0, ...].copy() for array in arrays]
         with self._lock:
+            filled: dict[Tensor | None, Tensor] = {
+                tensor: tensor_of(self._model, tensor.index, with_state=True)
+                for layer in self.layers
+                for tensor in layer.inputs
+                if tensor is not None and tensor.variable and tensor.index is not None
+            }
             _native.run(self._model, sample, results, True)
-        filled: dict[Tensor | None, Tensor] = {
-            tensor: replace(tensor, data=data)
-            for tensor, data in zip([*self.inputs, *written], sample + results, strict=True)
-        }
-        return tuple(
-            replace(
-                layer,
-                inputs=tuple(filled.get(tensor, tensor) for tensor in layer.inputs),
-                outputs=(filled[layer.outputs[0]],),
-            )
-            for layer in self.layers
-        )
+        for tensor, data in zip(self.inputs, sample, strict=True):
+            filled[tensor] = replace(tensor, data=data)
+        calls, values = [], iter(results)
+        for layer in self.layers:
+            read = tuple(filled.get(tensor, tensor) for tensor in layer.inputs)
+            outputs = tuple(replace(tensor, data=next(values)) for tensor in layer.outputs)
+            filled.update(zip(layer.outputs, outputs, strict=True))
+            calls.append(replace(layer, inputs=read, outputs=outputs))
+        return tuple(calls)

@@ -8,7 +8,7 @@ from ._call import Array
 # Type, shape, scales, zero points, axis and data.
 _Operand: TypeAlias = tuple[str, tuple[int, ...], Array, Array, int | None, Array | None]
 # Operation, profile, attributes, params, and the indices of the inputs and of the output.
-_Layer: TypeAlias = tuple[str, str, dict[str, Any], dict[str, Any], list[int], int]
+_Layer: TypeAlias = tuple[str, str, dict[str, Any], dict[str, Any], list[int], list[int]]
 
 version: str
 
@@ -38,8 +38,8 @@ def load(
 
 def tensor(
     model: object, index: int, /
-) -> tuple[bytes, str, list[int], bytes | None, bytes | None, int | None, bytes | None]:
-    """Name, type, shape, scales, zero points, axis, and a constant's data."""
+) -> tuple[bytes, str, list[int], bytes | None, bytes | None, int | None, bytes | None, bool]:
+    """Name, type, shape, scales, zero points, axis, data, and whether it is variable."""
 
 def run(model: object, inputs: list[Array], results: list[Array], of_layers: bool, /) -> None:
     """Fills the results with the model's outputs, or with each layer's."""

@@ -6,6 +6,7 @@ The ports of real runtimes use this from the checkout, so it must not need the e
 import json
 import math
 import numbers
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,6 @@ from ._call import DTYPES, Array, Call, Refused, Tensor, Unsupported, make_call
 
 Port = Callable[[Call], object]
 
-FLOAT_ATTRS = {"beta": "f32", "scale_f64": "f64"}
 MAX_REASON_LENGTH = 300
 
 
@@ -40,7 +40,8 @@ def read_tensor(fields: dict[str, Any]) -> Tensor:
     if data is not None:
         if math.prod(max(size, 1) for size in shape) >= 2**60:
             raise Unsupported("NumPy has no array of this shape")
-        data = np.array(data, DTYPES[type]) if type[0] in "iu" else read_floats(data, type)
+        is_float = type.startswith(("f", "bf"))
+        data = read_floats(data, type) if is_float else np.array(data, DTYPES[type])
         data = data.reshape(shape)
     return Tensor(
         type=type,
@@ -52,11 +53,16 @@ def read_tensor(fields: dict[str, Any]) -> Tensor:
     )
 
 
+def read_attribute(name: str, value: object) -> object:
+    """qx writes a float with a point or an exponent, or as a word."""
+    is_word = isinstance(value, str) and re.fullmatch(r"-?(inf|nan|0x[0-9a-f]+)", value)
+    if isinstance(value, float | str) and (is_word or isinstance(value, float)):
+        return read_floats([value], "f64" if name.endswith("_f64") else "f32").item()
+    return value
+
+
 def read_call(fields: dict[str, Any]) -> Call:
-    attrs = {
-        name: read_floats([value], FLOAT_ATTRS[name]).item() if name in FLOAT_ATTRS else value
-        for name, value in fields.get("attrs", {}).items()
-    }
+    attrs = {name: read_attribute(name, value) for name, value in fields.get("attrs", {}).items()}
     return make_call(
         fields["id"],
         fields["op"],
@@ -85,8 +91,8 @@ def entries_of(given: object, tensor: Tensor) -> list[Any]:
     if dtype.kind == "f" and flat.dtype.newbyteorder("=") == dtype:
         bits = flat.astype(dtype).view(f"u{dtype.itemsize}")
         return [f"0x{each:0{2 * dtype.itemsize}x}" for each in bits.tolist()]
-    if flat.dtype.kind != "b" and np.can_cast(flat.dtype, np.int64):
-        return list(flat.tolist())
+    if (flat.dtype.kind != "b" or dtype.kind == "b") and np.can_cast(flat.dtype, np.int64):
+        return list(flat.astype(np.int64).tolist())
     return [number_of(element) for element in flat.tolist()]
 
 

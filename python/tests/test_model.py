@@ -235,3 +235,14 @@ def test_arrays_outlive_later_runs_and_the_model(models, image):
     qexact.Model(models / "i4-weights.tflite").run(image)
     assert sums_of(layers) == sums_in(models / "sample.sha256")
     assert np.array_equal(weights, before) and not weights.flags.writeable
+
+
+def test_state_is_carried_through_samples_runs_and_traces(models):
+    model = qexact.Model(models / "running-sum.tflite")
+    step = np.array([[1, 2, 3, -4]], np.int8)
+    assert model.run(step.repeat(2, 0)).tolist() == [[6, 7, 8, 1], [7, 9, 11, -3]]
+    add, reshape = model.trace(step)
+    assert add.inputs[1].data.tolist() == [[7, 9, 11, -3]]
+    assert reshape.outputs[0].data.tolist() == [[8, 11, 14, -7]]
+    assert model.layers[0].inputs[1].variable
+    assert model.layers[0].inputs[1].data is None

@@ -1,5 +1,5 @@
 // Runs the samples of a data set side by side: one copy of a planned model for each thread of the
-// pool. Samples are independent, so this scales where splitting small layers can't.
+// pool. This scales where splitting small layers can't, but only suits a model without state.
 #ifndef ANALYSIS_BATCH_RUNNER_H
 #define ANALYSIS_BATCH_RUNNER_H
 

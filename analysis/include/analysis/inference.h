@@ -12,6 +12,7 @@
 typedef struct inference {
     qx_graph *graph;
     const layer_call *layers;
+    qx_indices results; // what the layers write
     void **activations; // fill the model's inputs here, and read its outputs
     candidate *tested;  // NULL for the reference and the library
     bool planned;
@@ -29,6 +30,7 @@ bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool kee
 // Another plan of a planned model, for one thread.
 bool inference_copy(inference *copy, const inference *original);
 
+// Variable tensors keep their values for the next run.
 bool inference_run(inference *run);
 
 // A tensor of the graph with its present values.

@@ -43,4 +43,7 @@ const char *short_text(const char *text, arena *memory);
 // "1x16x16x3", or "scalar".
 const char *compact_shape(const qx_shape *shape, arena *memory);
 
+// Whether a sound call is a conversion from codes to codes.
+bool rescales_codes(const qx_call *call);
+
 #endif

@@ -13,20 +13,29 @@ typedef struct layer_call {
     qx_fault fault;
     qx_call call;           // only its constants have data
     const int32_t *sources; // the tensor of each of its inputs, or QX_NO_INDEX
-    size_t result;          // the tensor of its one output
+    const int32_t *results; // the same for its outputs, of which its state comes last
 } layer_call;
 
 // One for each node. Scales and zero points aren't judged.
 layer_call *layer_calls_of(const qx_graph *graph, arena *memory);
 
-// Activations with only the constants.
-void **constants_of(const qx_graph *graph, arena *memory);
+// The tensors that the layers write, each once, in running order. Every layer must make a call.
+qx_indices results_of(const qx_graph *graph, const layer_call *layers, arena *memory);
+
+// Activations before the first sample: the constants, and variable tensors at their zero point.
+void **initial_activations(const qx_graph *graph, arena *memory);
+
+// Whether a tensor is variable, so that a sample's outputs depend on the samples before it.
+bool keeps_state(const qx_graph *graph);
 
 // Whether each of the layer's inputs has data.
 bool layer_is_fed(const layer_call *layer, void *const *activations);
 
-// The call with those data, and no data for its output.
+// The call with those data, and no data for its outputs.
 qx_call layer_call_on(const layer_call *layer, void *const *activations, arena *memory);
+
+// Whether the library lacks the profile's method, which computes with real numbers.
+bool needs_reference(qx_op op, qx_profile profile);
 
 // Such as "layer-3/conv2d".
 const char *layer_id(const qx_graph *graph, size_t index, arena *memory);

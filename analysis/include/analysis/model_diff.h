@@ -17,8 +17,9 @@ typedef enum layer_standing {
 
 typedef struct layer_diff {
     layer_standing standing;
-    size_t tensor;
-    judgement overall;  // against the golden tensor
+    size_t tensor;      // of its outputs, the first that differs, or else the first
+    size_t missing;     // an output of the model, with elements, that wasn't dumped; or SIZE_MAX
+    judgement overall;  // of its dumped outputs, against the golden tensors
     exhibit *own;       // on the device's inputs, recomputed where they weren't dumped; or NULL
     size_t first_blind; // the earliest undumped layer that feeds it; its own index if none does
     finding *cause;     // of a wrong layer; of an undecided one, if something reproduces it
@@ -39,7 +40,7 @@ typedef struct model_diff {
     size_t counts[LAYER_STANDING_COUNT];
     size_t differing_inputs;
     size_t compared;        // elements of the layers' outputs
-    size_t missing_outputs; // of the model's; 0 for a dump that is meant to be partial
+    size_t missing_outputs; // layers with a `missing`; 0 for a dump that is meant to be partial
     tflm_release release;
     bool mixes_releases;
     finding *findings; // in the order of their first layers; their cases are layers
@@ -49,7 +50,7 @@ typedef struct model_diff {
 // them or not.
 device_dump device_dump_for(const qx_graph *graph, bool partial, arena *memory);
 
-// `golden` has been run, and keeps all. The result lives in golden->memory.
+// `golden` has been run once, and keeps all. The result lives in golden->memory.
 model_diff diff_model(const inference *golden, const device_dump *dump);
 
 // The same for a `golden` in tflm-f64, or against tflm if that fits the device better.
@@ -63,9 +64,6 @@ bool is_explained(const matches *matching);
 
 // Whether values were compared, none differs, and no output is missing.
 bool model_diff_agrees(const model_diff *diff);
-
-// Whether the layer gives an output of the model, with elements, that wasn't dumped.
-bool layer_is_missing_output(const model_diff *diff, size_t index);
 
 // Whether the layer gets an explanation: it is the first with its cause, or undecided without one.
 bool layer_stands_for_fault(const layer_diff *layer);

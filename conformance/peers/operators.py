@@ -1,0 +1,40 @@
+"""What TensorFlow Lite's schema doesn't tell of an operation.
+
+An operation needs no row if its operator and its options are named after it, its attributes after
+the options' fields, and all of its inputs are plain data. Case and underscores don't count.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Operator:
+    builtin: str | None = None  # the operator's name
+    options: str | None = None  # the schema's table for its attributes
+    operand: str | None = None  # an attribute that it takes as a constant input
+    operand_at: int = 1  # that input's position in the file
+    constants: tuple[int, ...] = ()  # positions among the call's inputs
+    state: tuple[int, ...] = ()  # the same; their next values are the call's last outputs
+    f64: bool = False  # both interpreters follow `tflm-f64`, where that differs from `tflm`
+    exact_in_litert: bool = False  # its reference kernel computes in floating point
+
+
+OPERATORS = {
+    "requantize": Operator(builtin="QUANTIZE"),
+    "fully_connected": Operator(constants=(1, 2), f64=True, exact_in_litert=True),
+    "conv2d": Operator(constants=(1, 2), f64=True),
+    "depthwise_conv2d": Operator(constants=(1, 2), f64=True),
+    "sub": Operator(f64=True),
+    "average_pool2d": Operator(options="Pool2DOptions"),
+    "max_pool2d": Operator(options="Pool2DOptions"),
+    "mean": Operator(options="ReducerOptions", operand="axes"),
+    "logistic": Operator(exact_in_litert=True),
+    "tanh": Operator(exact_in_litert=True),
+    "pad": Operator(operand="paddings"),
+    "transpose": Operator(operand="perm"),
+    "reshape": Operator(operand="shape"),
+}
+
+
+def operator_of(op: str) -> Operator:
+    return OPERATORS.get(op, Operator())
