@@ -13,4 +13,5 @@ void case_list_fill(case_list *list)
 {
     add_conversion_cases(list);
     add_layer_cases(list);
+    add_table_cases(list);
 }

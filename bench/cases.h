@@ -5,6 +5,7 @@
 #include <qexact/graph.h>
 
 #include "base/arena.h"
+#include "core/operations.h"
 
 typedef struct workload {
     qx_call call;     // with its inputs filled, and outputs that are described but have no data
@@ -22,7 +23,8 @@ typedef struct bench_case {
     size_t size; // in elements, if its family comes in several sizes; otherwise 0
 } bench_case;
 
-#define MAX_CASES 256
+// An operation has a case of its own in at most three types.
+#define MAX_CASES (256 + 3 * QX_OP_COUNT)
 
 typedef struct case_list {
     size_t count;
@@ -40,7 +42,7 @@ bool is_usual_size(size_t size);
 
 // The families.
 void add_conversion_cases(case_list *list);
-
 void add_layer_cases(case_list *list);
+void add_table_cases(case_list *list);
 
 #endif

@@ -18,6 +18,7 @@ bench_sources = files(
   'report.c',
   'saved_run.c',
   'series.c',
+  'table_cases.c',
   'throughput_chart.c',
 )
 bench_sources += custom_target(

@@ -22,7 +22,7 @@ double node_work(const qx_graph *graph, size_t index)
     if (!qx_op_is_weighted(node->op) || filter == NULL || elements == 0) {
         return elements;
     }
-    const size_t channels = filter->tensor.shape.dims[node->op == QX_OP_DEPTHWISE_CONV2D ? 3 : 0];
+    const size_t channels = filter->tensor.shape.dims[qx_op_is(node->op, QX_CHANNELWISE) ? 3 : 0];
     return 2 * elements * (double)qx_elements_of(&filter->tensor) / (double)channels;
 }
 

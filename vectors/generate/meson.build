@@ -17,6 +17,7 @@ generate_sources = files(
   'random.c',
   'refusals.c',
   'shapes.c',
+  'sound_call.c',
   'steering.c',
   'weighted.c',
   'weighted_data.c',

@@ -68,6 +68,24 @@ Test(bench, one_wrong_element_of_an_exact_port_fails_the_run)
     cr_assert_str_eq(trouble.text, "port suspect differs from the reference in 1 of its elements");
 }
 
+Test(bench, every_case_has_its_own_name_and_each_described_layer_an_answer)
+{
+    case_list_fill(&list);
+    for (size_t i = 0; i < list.count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            cr_expect_str_neq(list.cases[i].name, list.cases[j].name);
+        }
+    }
+    list.count = 0;
+    add_table_cases(&list);
+    const entrant reference = {.port = ref_port};
+    for (size_t i = 0; i < list.count; i++) {
+        const qx_call call = list.cases[i].build(list.cases[i].recipe, &memory).call;
+        cr_expect(measure(&call, &reference, 1, 0, &results, &trouble), "%s: %s",
+                  list.cases[i].name, trouble.text);
+    }
+}
+
 Test(bench, a_port_that_writes_nothing_fails_the_run)
 {
     cr_assert_not(measure_against_reference(write_nothing, MUST_MATCH));
