@@ -8,19 +8,19 @@
 
 void gen_begin(gen_builder *b, qx_op op, qx_profile profile, gen_random random, size_t number)
 {
-    *b = (gen_builder){
-        .random = random,
-        .number = number,
-        .combinations = 1,
-        .operation = gen_operation_of(op),
-        .call = {.size = sizeof(qx_call),
-                 .op = op,
-                 .profile = profile,
-                 .attrs = &b->attrs,
-                 .inputs = b->inputs,
-                 .outputs = b->outputs},
-        .attrs = QX_ATTRS_INIT,
-    };
+    // The tensors are most of the builder, and each is written when it is added.
+    memset(b, 0, offsetof(gen_builder, inputs));
+    b->random = random;
+    b->number = number;
+    b->combinations = 1;
+    b->operation = gen_operation_of(op);
+    b->call = (qx_call){.size = sizeof(qx_call),
+                        .op = op,
+                        .profile = profile,
+                        .attrs = &b->attrs,
+                        .inputs = b->inputs,
+                        .outputs = b->outputs};
+    b->attrs = (qx_attrs)QX_ATTRS_INIT;
 }
 
 size_t gen_turn(gen_builder *b, size_t count)

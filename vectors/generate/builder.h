@@ -19,6 +19,7 @@ typedef struct gen_builder {
     const char *why;
     qx_call call;
     qx_attrs attrs;
+    // These come last, and are unset beyond the call's counts.
     qx_tensor inputs[QX_MAX_INPUTS];
     qx_tensor outputs[QX_MAX_OUTPUTS];
 } gen_builder;
