@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from run_page import steps_of
+from worked_examples import example_faults
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -77,6 +78,7 @@ def main():
         "every page with examples is performed": untested_pages(),
         "every file that a page names exists": missing_files(),
         "every command and option is described": undocumented_options(sys.argv[1]),
+        "every operation has a section with a true example": example_faults(sys.argv[1], PAGES),
     }
     print(f"1..{len(checks)}")
     for number, (claim, faults) in enumerate(checks.items(), 1):
