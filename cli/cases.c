@@ -4,6 +4,17 @@
 #include "analysis/layer_calls.h"
 #include "vectors/jsonl.h"
 
+bool only_measures(qx_profile profile)
+{
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        const qx_method *method = qx_method_of(op, profile);
+        if (method != NULL && method->multiplier == QX_MULTIPLIER_REAL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static selection selection_of(const arguments *given, const gen_request *request)
 {
     const argument_list ids = argument_all(given, "--id");
@@ -31,15 +42,16 @@ static void add_model(const arguments *given, case_source *source)
     problem trouble;
     or_fail(check_modest_tensors(model, &trouble), &trouble);
     for (size_t i = 0; i < model->graph.node_count; i++) {
-        if (model->graph.nodes[i].profile == QX_PROFILE_EXACT) {
-            fail("--profile exact has no vectors: no runtime computes it");
+        if (only_measures(model->graph.nodes[i].profile)) {
+            fail("--profile %s has no vectors: no runtime computes it",
+                 qx_profile_name(model->graph.nodes[i].profile));
         }
     }
     source->model = model;
     source->either_release = true;
     const char *asked = NULL;
     for (size_t i = 0; (asked = argument_nth(given, "--profile", i)) != NULL; i++) {
-        source->either_release &= strstr(asked, qx_profile_name(QX_PROFILE_TFLM_F64)) == NULL;
+        source->either_release &= strstr(asked, qx_profile_name(QX_MODEL_PROFILE)) == NULL;
     }
     source->activations = seeded_activations(&model->graph, source->request.seed, given->memory);
     if (argument_given(given, "--input")) {

@@ -32,6 +32,9 @@ typedef struct case_source {
     bool either_release;      // the layers are in tflm-f64 only by default, so tflm will do too
 } case_source;
 
+// Whether the profile computes with real numbers, as no runtime does, and so has no vectors.
+bool only_measures(qx_profile profile);
+
 case_source case_source_of(const arguments *given, gen_suite default_suite);
 
 // Hands each chosen case to `sink`, and fails on a bad file. Meanwhile *file, unless `file` is

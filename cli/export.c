@@ -29,7 +29,7 @@ static bool take(void *user, const vector_case *vector)
 {
     export_run *run = user;
     problem trouble;
-    if (vector->unknown != NULL || !qx_op_has_profile(vector->call.op, vector->call.profile)) {
+    if (vector->unknown != NULL || qx_method_of_call(&vector->call) == NULL) {
         run->left_out++;
     } else if (run->out->add(run->out, vector, &trouble)) {
         run->written++;

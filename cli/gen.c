@@ -42,7 +42,7 @@ static bool write_cases_like(void *user, const vector_case *model)
         return true;
     }
     qx_reason reason = {"profile", "exact has no vectors"};
-    if (model->call.profile == QX_PROFILE_EXACT || gen_like_check(&model->call, &reason) != QX_OK) {
+    if (only_measures(model->call.profile) || gen_like_check(&model->call, &reason) != QX_OK) {
         fail("%s: case %zu (%s): %s %s", out->like, out->models, model->id, reason.subject,
              reason.cause);
     }
@@ -58,9 +58,12 @@ static int run(const arguments *given)
     forbid_together(given, "--model", "--like");
     const case_source source = case_source_of(given, GEN_STANDARD);
     const gen_request request = source.request;
-    if ((request.profiles & QX_BIT(QX_PROFILE_EXACT)) != 0) {
-        fail("--profile exact has no vectors: no runtime computes it, and it only measures the "
-             "others");
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((request.profiles & QX_BIT(profile)) != 0 && only_measures(profile)) {
+            fail("--profile %s has no vectors: no runtime computes it, and it only measures the "
+                 "others",
+                 qx_profile_name(profile));
+        }
     }
     const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
     writing out = {.stream = open_output(NULL, path),

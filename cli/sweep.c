@@ -6,55 +6,98 @@
 
 #include "base/thread_pool.h"
 #include "candidates.h"
+#include "vectors/jsonl.h"
 
+#define DEFAULT_OP "quantize"
 #define HALF_TYPES (QX_ONLY(QX_F16) | QX_ONLY(QX_BF16))
-#define CODES "--type --scale --zero-point "
-#define OUTPUT "--output-type --output-scale --output-zero-point "
-#define PAIRS CODES OUTPUT "--scale2 --zero-point2 --activation "
-
-// The options that describe each operation's call, and what --type may be.
-static const struct {
-    const char *options;
-    qx_types types;
-} sweepable[QX_OP_COUNT] = {
-    [QX_OP_QUANTIZE] = {CODES "--narrow ", QX_INTEGER_TYPES},
-    [QX_OP_DEQUANTIZE] = {CODES, QX_SMALL_TYPES | HALF_TYPES},
-    [QX_OP_REQUANTIZE] = {CODES OUTPUT, QX_SMALL_TYPES},
-    [QX_OP_RESCALE] = {"--multiplier --shift ", 0},
-    [QX_OP_ADD] = {PAIRS, QX_BYTE_TYPES},
-    [QX_OP_SUB] = {PAIRS, QX_BYTE_TYPES},
-    [QX_OP_MUL] = {PAIRS, QX_BYTE_TYPES},
-    [QX_OP_LOGISTIC] = {CODES, QX_ONLY(QX_I8)},
-    [QX_OP_TANH] = {CODES, QX_ONLY(QX_I8)},
-};
-
-static bool describes(qx_op op, const char *name, arena *memory)
-{
-    return sweepable[op].options != NULL &&
-           strstr(sweepable[op].options, arena_print(memory, "%s ", name)) != NULL;
-}
 
 static qx_op argument_op(const arguments *given)
 {
     const char *names[QX_OP_COUNT];
     size_t count = 0;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        if (sweepable[op].options != NULL) {
+        if (sweep_input_types(op) != 0) {
             names[count++] = qx_op_name(op);
         }
     }
-    const qx_op chosen =
-        (qx_op)qx_op_named(names[argument_choice(given, "--op", &(qx_names){names, count}, 0)]);
-    for (size_t i = 0; i < given->setting_count; i++) {
-        const char *name = given->settings[i].option->name;
-        for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-            if (describes(op, name, given->memory) && !describes(chosen, name, given->memory)) {
-                fail("%s means nothing to %s (choose the operation with --op)", name,
-                     qx_op_name(chosen));
-            }
+    const qx_names sweepable = {names, count};
+    const int32_t otherwise = qx_value_named(&sweepable, DEFAULT_OP);
+    return (qx_op)qx_op_named(names[argument_choice(given, "--op", &sweepable, otherwise)]);
+}
+
+// Fails if one of the options, which end in NULL, is given.
+static void forbid(const arguments *given, qx_op op, const char *const *names)
+{
+    for (; *names != NULL; names++) {
+        if (argument_given(given, *names)) {
+            fail("%s means nothing to %s (choose the operation with --op)", *names, qx_op_name(op));
         }
     }
-    return chosen;
+}
+
+static const char *const code_options[] = {"--type", "--scale", "--zero-point", NULL};
+static const char *const second_options[] = {"--scale2", "--zero-point2", NULL};
+static const char *const output_options[] = {"--output-type", "--output-scale",
+                                             "--output-zero-point", NULL};
+static const char *const pair_options[] = {"--multiplier", "--shift", NULL};
+
+// The attribute that NAME=VALUE names, among the operation's.
+static qx_attr attr_named(const char *setting, qx_op op, arena *memory)
+{
+    const char *name = arena_print(memory, "%.*s", (int)strcspn(setting, "="), setting);
+    const char *known = "";
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+        if (!qx_op_has_attr(op, attr)) {
+            continue;
+        }
+        if (strcmp(qx_attributes[attr].name, name) == 0) {
+            return attr;
+        }
+        known = arena_print(memory, "%s%s%s", known, *known != '\0' ? ", " : "",
+                            qx_attributes[attr].name);
+    }
+    fail("--attr: %s has no attribute '%.200s' (it has %s)", qx_op_name(op), name,
+         *known != '\0' ? known : "none");
+}
+
+static qx_attrs argument_attrs(const arguments *given, qx_op op)
+{
+    static const struct {
+        const char *option;
+        qx_attr attr;
+    } own_options[] = {{"--narrow", QX_ATTR_NARROW}, {"--activation", QX_ATTR_ACTIVATION}};
+    bool is_given[QX_ATTR_COUNT] = {0};
+    for (size_t i = 0; i < QX_COUNT_OF(own_options); i++) {
+        is_given[own_options[i].attr] = argument_given(given, own_options[i].option);
+        if (!qx_op_has_attr(op, own_options[i].attr)) {
+            forbid(given, op, (const char *[]){own_options[i].option, NULL});
+        }
+    }
+    qx_attrs attrs = QX_ATTRS_INIT;
+    attrs.narrow = argument_given(given, "--narrow");
+    attrs.activation = argument_activation(given);
+    const char *setting = NULL;
+    for (size_t i = 0; (setting = argument_nth(given, "--attr", i)) != NULL; i++) {
+        const char *equals = strchr(setting, '=');
+        if (equals == NULL) {
+            fail("--attr must be NAME=VALUE, not '%.200s'", setting);
+        }
+        const qx_attr attr = attr_named(setting, op, given->memory);
+        problem trouble;
+        if (is_given[attr]) {
+            fail("--attr: %s is given twice", qx_attributes[attr].name);
+        }
+        if (!jsonl_read_attr(equals + 1, attr, &attrs, &trouble)) {
+            fail("--attr %s: %s", qx_attributes[attr].name, trouble.text);
+        }
+        is_given[attr] = true;
+    }
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+        if (qx_op_has_attr(op, attr) && qx_attributes[attr].required && !is_given[attr]) {
+            fail("%s needs --attr %s=VALUE", qx_op_name(op), qx_attributes[attr].name);
+        }
+    }
+    return attrs;
 }
 
 static qx_tensor codes_of(qx_type type, float scale, int32_t zero_point, arena *memory)
@@ -87,40 +130,68 @@ static qx_tensor argument_codes(const arguments *given, qx_type type, const char
                     given->memory);
 }
 
+static qx_type first_of(qx_types types)
+{
+    qx_type type = 0;
+    while (!qx_type_in(type, types)) {
+        type++;
+    }
+    return type;
+}
+
+// The option's type, or else `preferred` if that is allowed.
+static qx_type argument_type_among(const arguments *given, const char *name, qx_types allowed,
+                                   qx_type preferred)
+{
+    return argument_type(given, name, allowed,
+                         qx_type_in(preferred, allowed) ? preferred : first_of(allowed));
+}
+
 static qx_tensor argument_output(const arguments *given, qx_op op, qx_type input_type)
 {
-    if (op == QX_OP_DEQUANTIZE) {
-        return (qx_tensor){.type = QX_F32};
+    const qx_types types = qx_output_operand(op, 0)->types;
+    const qx_types codes = types & QX_INTEGER_TYPES;
+    qx_tensor output = {.type = first_of(types)};
+    if (codes == 0 || gen_fixed_output(op, input_type, &output, given->memory)) {
+        forbid(given, op, output_options);
+        return output;
     }
-    if (op == QX_OP_LOGISTIC || op == QX_OP_TANH) {
-        return op == QX_OP_TANH ? codes_of(QX_I8, 0x1p-7F, 0, given->memory)
-                                : codes_of(QX_I8, 0x1p-8F, -128, given->memory);
-    }
-    return argument_codes(given,
-                          argument_type(given, "--output-type", QX_INTEGER_TYPES, input_type),
+    return argument_codes(given, argument_type_among(given, "--output-type", codes, input_type),
                           "--output-scale", "--output-zero-point");
+}
+
+static ref_pair argument_pair(const arguments *given)
+{
+    require_argument(given, "--multiplier");
+    require_argument(given, "--shift");
+    return (ref_pair){(int32_t)argument_integer(given, "--multiplier", INT32_MIN, INT32_MAX, 0),
+                      (int32_t)argument_integer(given, "--shift", -31, INT32_MAX, 0)};
 }
 
 static sweep_subject argument_subject(const arguments *given)
 {
-    sweep_subject subject = {argument_op(given), argument_profile(given), .attrs = QX_ATTRS_INIT};
-    subject.attrs.narrow = argument_given(given, "--narrow");
-    subject.attrs.activation = argument_activation(given);
-    if (subject.op == QX_OP_RESCALE) {
-        require_argument(given, "--multiplier");
-        require_argument(given, "--shift");
-        subject.pair =
-            (ref_pair){(int32_t)argument_integer(given, "--multiplier", INT32_MIN, INT32_MAX, 0),
-                       (int32_t)argument_integer(given, "--shift", -31, INT32_MAX, 0)};
+    const qx_op op = argument_op(given);
+    const qx_types types = sweep_input_types(op);
+    const bool from_floats = types == QX_ONLY(QX_F32);
+    forbid(given, op, sweep_rescales(op) ? code_options : pair_options);
+    if (sweep_operand_count(op) == 1) {
+        forbid(given, op, second_options);
+    }
+    if (sweep_rescales(op) || from_floats) {
+        forbid(given, op, output_options);
+    }
+    sweep_subject subject = {op, argument_profile(given), .attrs = argument_attrs(given, op)};
+    if (sweep_rescales(op)) {
+        subject.pair = argument_pair(given);
         subject.inputs[0].type = subject.output.type = QX_I32;
         return subject;
     }
-    const qx_type type = argument_type(given, "--type", sweepable[subject.op].types, QX_I8);
+    const qx_type type = argument_type_among(
+        given, "--type", from_floats ? qx_output_operand(op, 0)->types : types, QX_I8);
     const qx_tensor codes = argument_codes(given, type, "--scale", "--zero-point");
-    const bool quantizes = subject.op == QX_OP_QUANTIZE;
-    subject.inputs[0] = quantizes ? (qx_tensor){.type = QX_F32} : codes;
-    subject.output = quantizes ? codes : argument_output(given, subject.op, type);
-    if (describes(subject.op, "--scale2", given->memory)) {
+    subject.inputs[0] = from_floats ? (qx_tensor){.type = QX_F32} : codes;
+    subject.output = from_floats ? codes : argument_output(given, op, type);
+    if (sweep_operand_count(op) == 2) {
         subject.inputs[1] = argument_codes(given, type, "--scale2", "--zero-point2");
     }
     return subject;
@@ -187,10 +258,11 @@ static const option options[] = {
     {"--narrow", NULL, "quantize: exclude the lowest code", 0, false},
     {"--multiplier", "M", "rescale: the fixed-point multiplier", 0, false},
     {"--shift", "N", "rescale: the left shift, from -31", 0, false},
-    {"--scale2", "S", "add, sub, mul: of the second operand", 0, false},
+    {"--scale2", "S", "of the second operand, as of add", 0, false},
     {"--zero-point2", "Z", "likewise (default 0)", 0, false},
-    {"--activation", "NAME", "add, sub, mul: none by default", 0, false},
-    {"--output-type", "TYPE", "requantize, add, sub, mul: as --type by default", 0, false},
+    {"--activation", "NAME", "where one is fused: none by default", 0, false},
+    {"--attr", "NAME=VALUE", "an attribute, with its value as in a vector file", 0, true},
+    {"--output-type", "TYPE", "where the output's scale is free: as --type by default", 0, false},
     {"--output-scale", "S", "of that output", 0, false},
     {"--output-zero-point", "Z", "of that output (default 0)", 0, false},
     {"--range", "FIRST:LAST", "only inputs with these bits, such as 0x3f800000:0x40000000", 0,

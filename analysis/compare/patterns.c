@@ -20,7 +20,7 @@ static bool is_nan(const comparison *both, int64_t bits)
 }
 
 // The judge and the explainer take a call. One that only moves elements adds no arithmetic.
-static exhibit as_exhibit(const qx_tensor *want, void *got)
+static exhibit as_exhibit(const qx_tensor *want, void **got)
 {
     static const qx_attrs none = QX_ATTRS_INIT;
     exhibit shown = {.vector.call = {.size = sizeof(qx_call),
@@ -30,7 +30,7 @@ static exhibit as_exhibit(const qx_tensor *want, void *got)
                                      .inputs = want,
                                      .output_count = 1,
                                      .outputs = want},
-                     .given.outputs = {got}};
+                     .given.outputs = got};
     shown.judged = judge(&shown.vector, &shown.given);
     return shown;
 }
@@ -307,7 +307,8 @@ static void say_places(comparison *both, arena *memory)
 void study_differences(comparison *both, arena *memory)
 {
     const qx_tensor want = {.type = both->type, .shape = both->shape, .data = both->want_data};
-    both->shown = as_exhibit(arena_copy(memory, &want, 1, sizeof want), both->got_data);
+    both->shown = as_exhibit(arena_copy(memory, &want, 1, sizeof want),
+                             arena_copy(memory, &both->got_data, 1, sizeof both->got_data));
     both->differing = both->shown.judged.differing;
     both->first = both->shown.judged.element;
     if (both->differing == 0) {

@@ -59,8 +59,9 @@ static finding *join_finding(model_diff *diff, qx_op op, const matches *matching
     finding **place = &diff->findings;
     for (; *place != NULL; place = &(*place)->next) {
         finding *each = *place;
-        if (is_explained(matching) ? narrow_to(&each->matching, matching)
-                                   : !is_explained(&each->matching) && (each->ops >> op & 1) != 0) {
+        if (is_explained(matching)
+                ? narrow_to(&each->matching, matching)
+                : !is_explained(&each->matching) && qx_op_set_has(&each->ops, op)) {
             return each;
         }
     }
@@ -91,7 +92,7 @@ void explain_layers(model_diff *diff, arena *memory)
             continue;
         }
         finding *cause = layer->cause = join_finding(diff, node->op, &matching, memory);
-        cause->ops |= UINT64_C(1) << node->op;
+        qx_op_set_add(&cause->ops, node->op);
         cause->profiles |= QX_BIT(node->profile);
         cause->compared++;
         cause->failed++;

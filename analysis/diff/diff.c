@@ -14,7 +14,7 @@ static judgement compare(const inference *golden, size_t index, void *dumped)
 {
     const qx_tensor wanted = inference_tensor(golden, index);
     const vector_case vector = {.call = {.output_count = 1, .outputs = &wanted}};
-    return judge(&vector, &(answer){.outputs = {dumped}});
+    return judge(&vector, &(answer){.outputs = &dumped});
 }
 
 static size_t first_blind_of(const layer_call *layer, size_t index, const device_state *device)
@@ -69,7 +69,7 @@ static layer_diff diff_layer(const inference *golden, size_t index, const device
     const qx_call call = layer_call_on(layer, device->values, memory);
     vector_case vector = case_of_call(&call, memory);
     vector.id = layer_id(golden->graph, index, memory);
-    answer held = {0};
+    const answer held = {.outputs = arena_take(memory, call.output_count, sizeof(void *))};
     bool any_dumped = false;
     for (size_t i = 0; i < call.output_count; i++) {
         const size_t tensor = (size_t)layer->results[i];

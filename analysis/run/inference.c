@@ -112,7 +112,7 @@ static bool ask_candidate(inference *run, const vector_case *vector, void **outp
     const answer given = run->tested->ask(run->tested, vector, memory);
     bool whole = given.transport_status == VERDICT_PASS && given.found.status == QX_OK;
     for (size_t i = 0; i < vector->call.output_count; i++) {
-        outputs[i] = given.outputs[i];
+        outputs[i] = whole ? given.outputs[i] : NULL;
         whole = whole && outputs[i] != NULL;
     }
     if (whole) {

@@ -6,6 +6,7 @@
 
 #include "core/checks.h"
 #include "formats/tensor_file.h"
+#include "traits.h"
 
 #define SHOWN_ELEMENTS 3
 #define SHOWN_LOG_LINES 8
@@ -175,16 +176,16 @@ static void print_encoding(FILE *stream, const qx_tensor *tensor, const qx_shape
 static void print_operands(FILE *stream, const qx_call *call, size_t output, size_t element)
 {
     const qx_shape *shape = &call->outputs[output].shape;
-    // These make an element from many, whatever the shapes happen to be.
-    if (qx_op_is_weighted(call->op) || call->op == QX_OP_AVERAGE_POOL2D ||
-        call->op == QX_OP_MAX_POOL2D || call->op == QX_OP_TRANSPOSE) {
-        if (call->op != QX_OP_TRANSPOSE) {
-            fprintf(stream, " channel %zu,", element % shape->dims[shape->rank - 1]);
-        }
+    // These make an element from many, or from one elsewhere, whatever the shapes happen to be.
+    if (qx_op_is(call->op, QX_WEIGHTED | QX_WINDOWED) && shape->rank != 0) {
+        fprintf(stream, " channel %zu,", element % shape->dims[shape->rank - 1]);
+        return;
+    }
+    if (qx_op_has_attr(call->op, QX_ATTR_PERM) || has_input_that_is(call, QX_INDICES | QX_STATE)) {
         return;
     }
     qx_layout layout = {0};
-    if (call->op == QX_OP_QUANTIZE_SYMMETRIC && call->attrs->has_axis && output == 0 &&
+    if (chooses_scales(call->op) && call->attrs->has_axis && output == 0 &&
         qx_layout_of_axis(shape, call->attrs->axis, &layout) == QX_OK) {
         fprintf(stream, " channel %zu,", element / layout.inner % layout.channels);
     }

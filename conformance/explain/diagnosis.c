@@ -32,7 +32,7 @@ static const exhibit *worse_of(const exhibit *one, const exhibit *other)
 
 static finding finding_on(const scope *about)
 {
-    finding found = {.ops = UINT64_C(1) << about->first->vector.call.op,
+    finding found = {.ops = qx_op_set_of(about->first->vector.call.op),
                      .profiles = about->profiles,
                      .on_project_rules = true,
                      .matching = find_matches(about)};
@@ -64,7 +64,7 @@ static void add_finding(finding **findings, finding found, const scope *about, a
     found.profiles_of[op] = found.profiles;
     for (finding *each = *findings; each != NULL; each = each->next) {
         if (explains_alike(each, &found)) {
-            each->ops |= found.ops;
+            qx_op_set_add(&each->ops, op);
             each->profiles |= found.profiles;
             each->profiles_of[op] |= found.profiles;
             each->worst = worse_of(found.worst, each->worst);

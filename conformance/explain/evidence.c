@@ -44,10 +44,13 @@ exhibit *exhibit_of(const vector_case *vector, const answer *given, arena *memor
         attach_params(call, memory);
     }
     const bool answered = given->transport_status == VERDICT_PASS && given->found.status == QX_OK;
+    const bool **any_nan = arena_take(memory, call->output_count, sizeof *any_nan);
+    kept->vector.any_nan = any_nan;
+    kept->given.outputs = arena_take(memory, call->output_count, sizeof *kept->given.outputs);
     for (size_t i = 0; i < call->output_count; i++) {
         const qx_tensor *output = &call->outputs[i];
-        kept->vector.any_nan[i] =
-            copy_items(vector->any_nan[i], qx_elements_of(output), sizeof(bool), memory);
+        any_nan[i] =
+            copy_items(case_any_nan(vector, i), qx_elements_of(output), sizeof(bool), memory);
         kept->given.outputs[i] =
             answered ? copy_items(given->outputs[i], qx_tensor_bytes(output), 1, memory) : NULL;
     }

@@ -18,19 +18,20 @@ static bool gives_the_answer(const exhibit *shown, qx_profile profile, const ref
                              qx_status *status)
 {
     arena memory = {0};
-    vector_case supposed = {.call = shown->vector.call};
+    vector_case supposed = {.call = shown->vector.call, .any_nan = shown->vector.any_nan};
     qx_call *call = &supposed.call;
     qx_tensor *outputs = arena_copy(&memory, call->outputs, call->output_count, sizeof *outputs);
     for (size_t i = 0; i < call->output_count; i++) {
         outputs[i].data = arena_take(&memory, qx_tensor_bytes(&outputs[i]), 1);
-        supposed.any_nan[i] = shown->vector.any_nan[i];
     }
     call->outputs = outputs;
     call->profile = profile;
     answer given = shown->given;
     if (mistake != NULL && mistake->symptom == REF_LEAVES_UNWRITTEN &&
         given.found.status == QX_OK) {
-        fill_like_the_end(outputs, given.outputs[0]);
+        for (size_t i = 0; i < call->output_count; i++) {
+            fill_like_the_end(&outputs[i], given.outputs[i]);
+        }
         given.found.misdeed =
             given.found.misdeed == QX_MISDEED_UNSTABLE ? QX_MISDEED_NONE : given.found.misdeed;
     }

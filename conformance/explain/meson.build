@@ -4,6 +4,7 @@ explain_uses = [runner_dep]
 explain_library = static_library(
   'qexact-explain',
   files(
+    'cuts.c',
     'describe.c',
     'diagnosis.c',
     'evidence.c',

@@ -4,6 +4,21 @@
 #include "core/layers.h"
 #include "core/operations.h"
 
+bool chooses_scales(qx_op op)
+{
+    return !qx_op_is_layer(op) && qx_op_has_attr(op, QX_ATTR_AXIS);
+}
+
+bool has_input_that_is(const qx_call *call, unsigned roles)
+{
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (qx_input_is(call->op, i, roles)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool in_tail(const qx_call *call, size_t element, size_t lanes)
 {
     return element >= qx_elements_of(call->outputs) / lanes * lanes;
@@ -16,11 +31,14 @@ static qx_layout channels_of(const qx_call *call)
     if (qx_op_is_layer(call->op)) {
         return qx_layout_of(output, output->shape.rank != 0, (int32_t)output->shape.rank - 1);
     }
-    if (call->op == QX_OP_QUANTIZE_SYMMETRIC) {
+    if (chooses_scales(call->op)) {
         return qx_layout_of(output, call->attrs->has_axis, call->attrs->axis);
     }
     const qx_quantization *codes =
-        &(call->op == QX_OP_DEQUANTIZE ? call->inputs : output)->quantization;
+        &(qx_type_in(output->type, QX_FLOAT_TYPES) && qx_operation_of(call->op)->is_conversion
+              ? call->inputs
+              : output)
+             ->quantization;
     return qx_layout_of(output, codes->per_channel, codes->axis);
 }
 
@@ -36,15 +54,10 @@ static bool in_channel_tail(const qx_call *call, size_t element, size_t lanes)
     return layout.channels > 1 && from_channel(call, element, layout.channels / lanes * lanes);
 }
 
-static bool has_window(const qx_call *call)
-{
-    return qx_op_has_attr(call->op, QX_ATTR_PADDING);
-}
-
 static bool at_border(const qx_call *call, size_t element, size_t unused)
 {
     (void)unused;
-    if (!has_window(call)) {
+    if (!qx_op_is(call->op, QX_WINDOWED)) {
         return false;
     }
     const qx_window window = qx_window_of(call);
@@ -162,7 +175,6 @@ static bool has_feature(const qx_call *call, size_t element, size_t which)
     (void)element;
     const qx_attrs *attrs = call->attrs;
     const qx_tensor *in = call->inputs;
-    const bool binary = call->op == QX_OP_ADD || call->op == QX_OP_SUB || call->op == QX_OP_MUL;
     const bool features[] = {
         [PER_CHANNEL] = any_tensor_has(call, PER_CHANNEL),
         [ZERO_POINT] = any_tensor_has(call, ZERO_POINT),
@@ -172,11 +184,12 @@ static bool has_feature(const qx_call *call, size_t element, size_t which)
         [DILATION] = attrs->dilation[0] > 1 || attrs->dilation[1] > 1,
         [UNEQUAL_STRIDES] = attrs->stride[0] != attrs->stride[1],
         [UNEQUAL_DILATIONS] = attrs->dilation[0] != attrs->dilation[1],
-        [DEPTH_MULTIPLIER] =
-            call->op == QX_OP_DEPTHWISE_CONV2D && in[1].shape.dims[3] > in[0].shape.dims[3],
+        [DEPTH_MULTIPLIER] = qx_op_is_weighted(call->op) && qx_op_is(call->op, QX_CHANNELWISE) &&
+                             in[1].shape.dims[3] > in[0].shape.dims[3],
         [NO_BIAS] = qx_op_is_weighted(call->op) && qx_bias_of(call) == NULL,
         [LEFT_SHIFT] = shifts_left(call->params),
-        [BROADCAST] = binary && !qx_same_shape(&in[0].shape, &in[1].shape),
+        [BROADCAST] =
+            qx_op_is(call->op, QX_BROADCASTS) && !qx_same_shape(&in[0].shape, &in[1].shape),
     };
     return features[which];
 }

@@ -17,4 +17,10 @@ extern const size_t element_trait_count;
 extern const trait call_traits[];
 extern const size_t call_trait_count;
 
+// Whether its second output is a scale for each channel of the first, along the attribute `axis`.
+bool chooses_scales(qx_op op);
+
+// Whether an input has any of the qx_role bits.
+bool has_input_that_is(const qx_call *call, unsigned roles);
+
 #endif

@@ -8,7 +8,7 @@ void print_subject(FILE *stream, const finding *found)
 {
     const char *separator = "";
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        if ((found->ops >> op & 1) != 0) {
+        if (qx_op_set_has(&found->ops, op)) {
             fprintf(stream, "%s%s", separator, qx_op_name(op));
             separator = ", ";
         }

@@ -139,8 +139,9 @@ static void write_outputs(const case_files *files, const vector_case *vector)
         }
         const char *name = arena_print(files->memory, "expected%zu", i);
         write_list(files, name, "", output->type, output->data, qx_elements_of(output));
-        if (vector->any_nan[i] != NULL) {
-            write_list(files, name, "_any_nan", QX_U8, vector->any_nan[i], qx_elements_of(output));
+        if (case_any_nan(vector, i) != NULL) {
+            write_list(files, name, "_any_nan", QX_U8, case_any_nan(vector, i),
+                       qx_elements_of(output));
         }
     }
 }

@@ -21,7 +21,7 @@ typedef struct program {
     FILE *stream;
     FILE *cases; // they wait here, since the file opens with what they need
     bool strict;
-    uint64_t required_ops;
+    qx_op_set required_ops;
     bool either_release;
     size_t count;
     size_t data_bytes;
@@ -98,7 +98,7 @@ static qx_slot any_nan_bits(const vector_case *vector, arena *memory)
     for (size_t i = 0, bit = 0; i < call->output_count; i++) {
         const size_t elements = qx_elements_of(&call->outputs[i]);
         for (size_t element = 0; element < elements; element++, bit++) {
-            if (vector->any_nan[i] != NULL && vector->any_nan[i][element]) {
+            if (case_any_nan(vector, i) != NULL && case_any_nan(vector, i)[element]) {
                 bits.start[bit / 8] |= (uint8_t)(1 << bit % 8);
                 bits.size = count / 8 + 1;
             }
@@ -147,28 +147,48 @@ static bool add(exporter *self, const vector_case *vector, problem *trouble)
            PROBLEM(trouble, "can't write a temporary file: %s", strerror(errno));
 }
 
+// A bit for each operation, in as few 64-bit words as hold them, with commas between.
+static const char *spell_op_set(const qx_op_set *ops, arena *memory)
+{
+    uint64_t words[(QX_OP_COUNT + 63) / 64] = {0};
+    size_t last = 0;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        if (qx_op_set_has(ops, op)) {
+            last = op / 64;
+            words[last] |= UINT64_C(1) << op % 64;
+        }
+    }
+    const char *text = "";
+    for (size_t i = 0; i <= last; i++) {
+        text = arena_print(memory, "%s%s0x%" PRIx64, text, i != 0 ? ", " : "", words[i]);
+    }
+    return text;
+}
+
 static void write_opening(const program *out)
 {
-    fprintf(
-        out->stream,
-        "// Written by qx export: %zu cases in %zu bytes of const data, and a main that puts\n"
-        "// them to a port. Compile as C11 with the port and the folder that holds qexact/.\n"
-        "//\n"
-        "// Define QX_EXPORT_PRINT(text) to send a string elsewhere than standard output.\n\n"
-        "// Static RAM: %zu bytes for the largest case, and %d for the port's memory_needed.\n"
-        "// A case that doesn't fit is skipped.\n"
-        "#ifndef QX_EXPORT_MEMORY_BYTES\n"
-        "#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)\n"
-        "#define QX_EXPORT_MEMORY_BYTES %zu\n#else\n"
-        "#define QX_EXPORT_MEMORY_BYTES %zu\n#endif\n#endif\n\n"
-        "// Whether to run the cases that rest on qexact's own rules.\n"
-        "#ifndef QX_EXPORT_STRICT\n#define QX_EXPORT_STRICT %d\n#endif\n\n"
-        "// Bit 1 << op for each operation that must be compared: those of --op.\n"
-        "#ifndef QX_EXPORT_REQUIRED_OPS\n#define QX_EXPORT_REQUIRED_OPS 0x%" PRIx64 "\n#endif\n\n"
-        "// Whether a case that the port declines in tflm-f64 is asked again in tflm.\n"
-        "#ifndef QX_EXPORT_EITHER_RELEASE\n#define QX_EXPORT_EITHER_RELEASE %d\n#endif\n\n",
-        out->count, out->data_bytes, out->ram_bytes, PORT_BYTES, out->ram_bytes + HOSTED_PORT_BYTES,
-        out->ram_bytes + PORT_BYTES, out->strict, out->required_ops, out->either_release);
+    arena memory = {0};
+    fprintf(out->stream,
+            "// Written by qx export: %zu cases in %zu bytes of const data, and a main that puts\n"
+            "// them to a port. Compile as C11 with the port and the folder that holds qexact/.\n"
+            "//\n"
+            "// Define QX_EXPORT_PRINT(text) to send a string elsewhere than standard output.\n\n"
+            "// Static RAM: %zu bytes for the largest case, and %d for the port's memory_needed.\n"
+            "// A case that doesn't fit is skipped.\n"
+            "#ifndef QX_EXPORT_MEMORY_BYTES\n"
+            "#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)\n"
+            "#define QX_EXPORT_MEMORY_BYTES %zu\n#else\n"
+            "#define QX_EXPORT_MEMORY_BYTES %zu\n#endif\n#endif\n\n"
+            "// Whether to run the cases that rest on qexact's own rules.\n"
+            "#ifndef QX_EXPORT_STRICT\n#define QX_EXPORT_STRICT %d\n#endif\n\n"
+            "// Bit 1 << op for each operation that must be compared: those of --op.\n"
+            "#ifndef QX_EXPORT_REQUIRED_OPS\n#define QX_EXPORT_REQUIRED_OPS %s\n#endif\n\n"
+            "// Whether a case that the port declines in tflm-f64 is asked again in tflm.\n"
+            "#ifndef QX_EXPORT_EITHER_RELEASE\n#define QX_EXPORT_EITHER_RELEASE %d\n#endif\n\n",
+            out->count, out->data_bytes, out->ram_bytes, PORT_BYTES,
+            out->ram_bytes + HOSTED_PORT_BYTES, out->ram_bytes + PORT_BYTES, out->strict,
+            spell_op_set(&out->required_ops, &memory), out->either_release);
+    arena_clear(&memory);
 }
 
 static bool finish(exporter *self, problem *trouble)
@@ -191,17 +211,6 @@ static bool finish(exporter *self, problem *trouble)
     return read ? output_commit(trouble) : PROBLEM(trouble, "can't read back a temporary file");
 }
 
-// The program has the set as one word.
-static uint64_t bits_of(const qx_op_set *ops)
-{
-    _Static_assert(QX_OP_COUNT <= 64, "an exported program's required operations need more bits");
-    uint64_t bits = 0;
-    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        bits |= (uint64_t)qx_op_set_has(ops, op) << op;
-    }
-    return bits;
-}
-
 exporter *export_as_program(const export_request *request, problem *trouble)
 {
     program *out = arena_take(request->memory, 1, sizeof *out);
@@ -209,7 +218,7 @@ exporter *export_as_program(const export_request *request, problem *trouble)
         .base = {add, finish},
         .stream = output_open(request->path, trouble),
         .strict = request->strict,
-        .required_ops = bits_of(&request->required_ops),
+        .required_ops = request->required_ops,
         .either_release = request->either_release,
     };
     if (out->stream == NULL) {

@@ -66,7 +66,7 @@ static json_t *finding_as_json(const finding *found, arena *memory)
     json_t *ops = json_array();
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         json_array_append_new(ops,
-                              (found->ops >> op & 1) != 0 ? json_string(qx_op_name(op)) : NULL);
+                              qx_op_set_has(&found->ops, op) ? json_string(qx_op_name(op)) : NULL);
     }
     return json_pack(
         "{so so sI sI so so so ss}", "ops", ops, "profiles", profiles_as_json(found->profiles),

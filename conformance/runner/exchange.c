@@ -149,7 +149,7 @@ uint32_t variation_of(const vector_case *vector)
 
 static answer get_findings(qx_wire_in *in, const qx_call *call, arena *memory)
 {
-    answer given = {0};
+    answer given = {.outputs = arena_take(memory, call->output_count, sizeof(void *))};
     given.found.status = (qx_status)qx_get_signed(in);
     given.found.misdeed = (qx_misdeed)qx_get_number(in, QX_MISDEED_COUNT - 1);
     given.found.slot = (size_t)qx_get_number(in, call->input_count + call->output_count);

@@ -43,6 +43,7 @@ answer ask_port(const qx_port *port, const vector_case *vector, size_t placement
         given.found = qx_trial_run(&trial);
     }
     given.transport_status = given.found.outcome == QX_TRIED ? VERDICT_PASS : VERDICT_TOO_LARGE;
+    given.outputs = arena_take(memory, call->output_count, sizeof *given.outputs);
     for (size_t i = 0; i < call->output_count; i++) {
         given.outputs[i] = trial.call.outputs[i].data;
     }

@@ -23,7 +23,7 @@ bool element_matches(const vector_case *vector, const answer *given, size_t outp
 {
     const qx_tensor *wanted = &vector->call.outputs[output];
     const int64_t got = qx_load_element(wanted->type, given->outputs[output], element);
-    if (vector->any_nan[output] != NULL && vector->any_nan[output][element]) {
+    if (case_any_nan(vector, output) != NULL && case_any_nan(vector, output)[element]) {
         return qx_is_nan(wanted->type, got);
     }
     return got == qx_load_element(wanted->type, wanted->data, element);
@@ -59,7 +59,7 @@ static void compare_output(const vector_case *vector, const answer *given, size_
     const size_t count = qx_elements_of(wanted);
     result->compared += count;
     if (count == 0 ||
-        (vector->any_nan[output] == NULL &&
+        (case_any_nan(vector, output) == NULL &&
          memcmp(wanted->data, given->outputs[output], qx_tensor_bytes(wanted)) == 0)) {
         return;
     }

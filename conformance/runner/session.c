@@ -102,7 +102,7 @@ static answer ask_candidate(candidate *tested, const vector_case *vector, arena 
         return (answer){.transport_status = VERDICT_UNSUPPORTED,
                         .detail = arena_print(memory, "unknown %s", vector->unknown)};
     }
-    if (!qx_op_has_profile(call->op, call->profile)) {
+    if (qx_method_of_call(call) == NULL) {
         return (answer){.transport_status = VERDICT_UNSUPPORTED,
                         .detail =
                             arena_print(memory, "profile %s has no %s",
@@ -148,7 +148,7 @@ bool session_take(void *user, const vector_case *vector)
             .given = &given,
             .judged = judge(vector, &given),
         };
-        if (run->either_release && vector->call.profile == QX_PROFILE_TFLM_F64 &&
+        if (run->either_release && vector->call.profile == QX_MODEL_PROFILE &&
             is_declined(seen.judged.outcome)) {
             ask_in_earlier_release(run->candidates[i], &seen, &memory);
         }

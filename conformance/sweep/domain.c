@@ -2,27 +2,35 @@
 #include "ref/ref.h"
 #include "sweep/sweep.h"
 
-static bool takes_pairs(qx_op op)
+size_t sweep_operand_count(qx_op op)
 {
-    return op == QX_OP_ADD || op == QX_OP_SUB || op == QX_OP_MUL;
+    return sweep_rescales(op) ? 1 : qx_input_counts(op).most;
+}
+
+qx_types sweep_input_types(qx_op op)
+{
+    if (sweep_rescales(op)) {
+        return QX_ONLY(QX_I32);
+    }
+    const qx_operation *operation = qx_operation_of(op);
+    const size_t operands = sweep_operand_count(op);
+    if (!qx_op_is(op, QX_ELEMENTWISE) || qx_output_counts(op).most != 1 || operands > 2) {
+        return 0;
+    }
+    const qx_types types = operation->inputs[0].types;
+    if (operands == 2) {
+        return types & operation->inputs[1].types & QX_BYTE_TYPES;
+    }
+    // Only a conversion from floats is known to be monotonic, which 2^32 inputs need.
+    if (operation->is_conversion && types == QX_ONLY(QX_F32)) {
+        return types;
+    }
+    return types & (QX_SMALL_TYPES | QX_ONLY(QX_F16) | QX_ONLY(QX_BF16));
 }
 
 uint64_t sweep_domain_size(const sweep_subject *subject)
 {
-    const qx_type type = subject->inputs[0].type;
-    const size_t bits = qx_type_bits(type);
-    switch (subject->op) {
-    case QX_OP_QUANTIZE:
-    case QX_OP_RESCALE:
-        return bits == 32 ? UINT64_C(1) << bits : 0;
-    case QX_OP_DEQUANTIZE:
-    case QX_OP_REQUANTIZE:
-    case QX_OP_LOGISTIC:
-    case QX_OP_TANH:
-        return bits <= 16 ? UINT64_C(1) << bits : 0;
-    default:
-        return takes_pairs(subject->op) && bits == 8 ? 1 << 16 : 0;
-    }
+    return UINT64_C(1) << qx_type_bits(subject->inputs[0].type) * sweep_operand_count(subject->op);
 }
 
 static qx_tensor with_room(qx_tensor tensor, arena *memory)
@@ -35,14 +43,14 @@ static qx_tensor with_room(qx_tensor tensor, arena *memory)
 sweep_block *sweep_block_new(const sweep_subject *subject, arena *memory)
 {
     sweep_block *block = arena_take(memory, 1, sizeof *block);
-    const bool rescales = subject->op == QX_OP_RESCALE;
+    const bool rescales = sweep_rescales(subject->op);
     block->subject = subject;
     block->call = (qx_call){
         .size = sizeof(qx_call),
         .op = subject->op,
         .profile = subject->profile,
         .attrs = &subject->attrs,
-        .input_count = rescales ? 3 : 1 + (size_t)takes_pairs(subject->op),
+        .input_count = qx_input_counts(subject->op).most,
         .inputs = block->inputs,
         .output_count = 1,
         .outputs = &block->output,
@@ -86,7 +94,7 @@ void sweep_block_load(sweep_block *block, uint64_t first, size_t count)
         count_from((uint32_t)first, count, in->data);
         return;
     }
-    const bool pairs = takes_pairs(block->call.op);
+    const bool pairs = sweep_operand_count(block->call.op) == 2;
     for (size_t i = 0; i < count; i++) {
         const int64_t number = (int64_t)(first + i);
         qx_store_element(in[0].type, in[0].data, i, pairs ? number >> 8 : number);
@@ -108,7 +116,7 @@ static bool rests_on_rule(sweep_block *probe, uint64_t input)
 static uint64_t end_of_stretch(const sweep_subject *subject, uint64_t input)
 {
     const uint64_t infinity = (input & 0x80000000) | 0x7f800000;
-    return subject->op == QX_OP_QUANTIZE && input <= infinity ? infinity : input | 0x7fffffff;
+    return subject->inputs[0].type == QX_F32 && input <= infinity ? infinity : input | 0x7fffffff;
 }
 
 // The rules of quantize and rescale are for NaN and for magnitudes beyond some bound, so within a

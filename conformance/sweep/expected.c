@@ -88,7 +88,7 @@ void sweep_expect(const sweep_block *block, void *outputs)
     const sweep_subject *subject = block->subject;
     qx_tensor output = block->output;
     output.data = outputs;
-    if (subject->op != QX_OP_QUANTIZE && subject->op != QX_OP_RESCALE) {
+    if (qx_type_bits(subject->inputs[0].type) < 32) {
         qx_call call = block->call;
         call.outputs = &output;
         (void)ref_compute(&call, &(ref_run){0}); // the plan has shown that it is accepted
@@ -96,7 +96,7 @@ void sweep_expect(const sweep_block *block, void *outputs)
     }
     curve c = {
         .steps = ref_steps_of(subject->profile),
-        .rescales = subject->op == QX_OP_RESCALE,
+        .rescales = sweep_rescales(subject->op),
         .pair = subject->pair,
         .range = ref_range_of(output.type, subject->attrs.narrow),
         .first = (uint32_t)block->first,

@@ -18,7 +18,7 @@ static void print_code(FILE *stream, qx_type type, int64_t code)
 static void print_miss(FILE *stream, sweep_block *block, const sweep_miss *miss)
 {
     sweep_block_load(block, miss->input, 1);
-    const size_t operands = block->call.op == QX_OP_RESCALE ? 1 : block->call.input_count;
+    const size_t operands = sweep_operand_count(block->call.op);
     for (size_t i = 0; i < operands; i++) {
         fputs(i == 0 ? "  input " : " and ", stream);
         describe_value(stream, block->inputs[i].type, block->inputs[i].data, 0);

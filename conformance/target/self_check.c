@@ -186,9 +186,9 @@ static qx_findings ask(const qx_port *port, const qx_exported_case *tried, bool 
     return qx_try_request(&in, trial);
 }
 
-// Sets bit 1 << op of *compared_ops if an output element is compared.
+// Adds its operation to *compared_ops if an output element is compared.
 static case_result try_case(const qx_port *port, const qx_exported_case *tried,
-                            uint64_t *compared_ops)
+                            qx_op_set *compared_ops)
 {
     // A faithful port may abort on these, and nothing here could start it again.
     if (tried->project_rule && !(QX_EXPORT_STRICT)) {
@@ -196,7 +196,7 @@ static case_result try_case(const qx_port *port, const qx_exported_case *tried,
     }
     qx_trial trial;
     qx_findings found = ask(port, tried, false, &trial);
-    if ((QX_EXPORT_EITHER_RELEASE) && trial.call.profile == QX_PROFILE_TFLM_F64 &&
+    if ((QX_EXPORT_EITHER_RELEASE) && trial.call.profile == QX_MODEL_PROFILE &&
         found.outcome == QX_TRIED && found.status == QX_UNSUPPORTED) {
         found = ask(port, tried, true, &trial);
     }
@@ -204,7 +204,7 @@ static case_result try_case(const qx_port *port, const qx_exported_case *tried,
         found.outcome == QX_TRIED && found.status == QX_OK && tried->error == QX_OK;
     for (size_t i = 0; answered && i < trial.call.output_count; i++) {
         if (qx_elements_of(&trial.call.outputs[i]) != 0) {
-            *compared_ops |= UINT64_C(1) << trial.call.op;
+            qx_op_set_add(compared_ops, trial.call.op);
         }
     }
     const case_result result = judge_findings(tried, &trial.call, &found);
@@ -216,21 +216,23 @@ static case_result try_case(const qx_port *port, const qx_exported_case *tried,
 }
 
 // The rule of runner/shortfall.c, which a target can't link.
-static bool compared_enough(uint64_t compared_ops)
+static bool compared_enough(const qx_op_set *compared_ops)
 {
-    if (compared_ops == 0) {
+    if (qx_op_set_is_empty(compared_ops)) {
         say("FAIL No output element was compared; refusals and empty tensors don't count.\n");
         return false;
     }
-    const uint64_t lacking = (uint64_t)(QX_EXPORT_REQUIRED_OPS) & ~compared_ops;
+    const uint64_t required[(QX_OP_COUNT + 63) / 64] = {QX_EXPORT_REQUIRED_OPS};
+    bool enough = true;
     for (unsigned op = 0; op < QX_OP_COUNT; op++) {
-        if ((lacking >> op & 1) != 0) {
+        if ((required[op / 64] >> op % 64 & 1) != 0 && !qx_op_set_has(compared_ops, (qx_op)op)) {
+            enough = false;
             say("FAIL No output element was compared for --op ");
             say(qx_op_name((qx_op)op));
             say(".\n");
         }
     }
-    return lacking == 0;
+    return enough;
 }
 
 static void say_summary(const size_t counts[CASE_RESULT_COUNT])
@@ -258,7 +260,7 @@ int main(void)
 {
     qx_port port = {0};
     size_t counts[CASE_RESULT_COUNT] = {0};
-    uint64_t compared_ops = 0;
+    qx_op_set compared_ops = {{0}};
     if (qx_adopt_port(&port, qx_port_entry()) != QX_PORT_USABLE) {
         say("FAIL qx_port_entry: want a port with its size, a run function and ABI version");
         say_number(" ", QX_PORT_ABI_VERSION, 10);
@@ -269,7 +271,7 @@ int main(void)
             counts[try_case(&port, qx_exported_cases[i], &compared_ops)]++;
         }
     }
-    const bool enough = compared_enough(compared_ops);
+    const bool enough = compared_enough(&compared_ops);
     say_summary(counts);
     return enough && counts[CASE_FAILED] == 0 ? 0 : 1;
 }

@@ -135,8 +135,7 @@ static reply_kind read_line(hearing *h, answer *given)
     problem trouble;
     const reply_kind kind = reply_read(opening_of(h->line), h->vector, &got, h->memory, &trouble);
     if (kind == REPLY_GOOD) {
-        *given = (answer){.found.status = got.status, .detail = got.reason};
-        memcpy(given->outputs, got.outputs, sizeof given->outputs);
+        *given = (answer){.found.status = got.status, .outputs = got.outputs, .detail = got.reason};
     } else if (kind == REPLY_NOT_AN_OBJECT) {
         if (strstr(h->line, "\"id\"") != NULL || strstr(h->line, "'id'") != NULL) {
             h->near_miss = trouble;

@@ -137,8 +137,9 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
     }
     const bool has_status = is_there(status_path);
     bool recorded = has_status;
-    for (size_t i = 0; i < QX_MAX_OUTPUTS; i++) {
-        recorded = recorded || is_there(output_path(all, kept, i, memory));
+    const size_t count = vector != NULL ? vector->call.output_count : 1;
+    for (size_t i = 0; !recorded && i < count; i++) {
+        recorded = is_there(output_path(all, kept, i, memory));
     }
     if (!recorded || vector == NULL) {
         return recorded;
@@ -147,7 +148,8 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
     bool unfit_value = false;
     bool good =
         !has_status || read_text(status_path, parse_status, &given->found.status, memory, &trouble);
-    for (size_t i = 0; good && given->found.status == QX_OK && i < vector->call.output_count; i++) {
+    given->outputs = arena_take(memory, count, sizeof *given->outputs);
+    for (size_t i = 0; good && given->found.status == QX_OK && i < count; i++) {
         const qx_tensor *output = &vector->call.outputs[i];
         given->outputs[i] = arena_take(memory, qx_tensor_bytes(output), 1);
         // Where a refusal is due, any answer is wrong, whatever its files hold.

@@ -22,8 +22,7 @@ static bool read_answer(const recording *all, const record *kept, const vector_c
     reply got;
     const reply_kind kind = reply_read(kept->line, vector, &got, memory, &trouble);
     if (kind == REPLY_GOOD) {
-        *given = (answer){.found.status = got.status, .detail = got.reason};
-        memcpy(given->outputs, got.outputs, sizeof given->outputs);
+        *given = (answer){.found.status = got.status, .outputs = got.outputs, .detail = got.reason};
     } else {
         *given = (answer){.transport_status = VERDICT_HARNESS_ERROR,
                           .detail = arena_print(memory, "%s: %s", kept->place, trouble.text),

@@ -6,6 +6,7 @@ generate_sources = files(
   'families.c',
   'fixed_edges.c',
   'float_edges.c',
+  'fixed_output.c',
   'generate.c',
   'layer_data.c',
   'layer_plan.c',

@@ -1,5 +1,8 @@
 // Attributes to and from JSON, by their kind.
+#include <stdlib.h>
+
 #include "json_case.h"
+#include "vectors/jsonl.h"
 
 // An attribute as qx_attr_set takes it.
 typedef struct words {
@@ -81,9 +84,25 @@ static bool read_value(const json_t *value, const qx_attribute *attribute, words
     return false;
 }
 
-static bool op_takes(qx_op op, qx_attr attr)
+bool jsonl_read_attr(const char *text, qx_attr attr, qx_attrs *attrs, problem *trouble)
 {
-    return qx_op_has_attr(op, attr);
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    json_t *value =
+        end != text && *end == '\0' ? json_real(number) : json_loads(text, JSON_DECODE_ANY, NULL);
+    value = value != NULL ? value : json_string(text);
+    arena memory = {0};
+    vector_case vector = {0};
+    const case_reading reading = {.vector = &vector, .memory = &memory, .trouble = trouble};
+    words read = {0};
+    const bool good = read_value(value, &qx_attributes[attr], &read, &reading) &&
+                      (vector.unknown == NULL || PROBLEM(trouble, "unknown %.80s", vector.unknown));
+    if (good) {
+        qx_attr_set(attrs, attr, read.each, read.count);
+    }
+    json_decref(value);
+    arena_clear(&memory);
+    return good;
 }
 
 static const char *unknown_attribute(const json_t *object, qx_op op)
@@ -94,7 +113,8 @@ static const char *unknown_attribute(const json_t *object, qx_op op)
     {
         bool known = false;
         for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
-            known = known || (op_takes(op, attr) && strcmp(qx_attributes[attr].name, name) == 0);
+            known =
+                known || (qx_op_has_attr(op, attr) && strcmp(qx_attributes[attr].name, name) == 0);
         }
         if (!known && !json_is_null(value)) {
             return name;
@@ -121,7 +141,7 @@ bool json_to_attrs(const json_t *object, const case_reading *reading)
         const qx_attribute *attribute = &qx_attributes[attr];
         const json_t *value = json_field(object, attribute->name);
         if (value == NULL) {
-            if (attribute->required && op_takes(vector->call.op, attr)) {
+            if (attribute->required && qx_op_has_attr(vector->call.op, attr)) {
                 return PROBLEM(reading->trouble, "attrs.%s: is missing, and %s needs it",
                                attribute->name, qx_op_name(vector->call.op));
             }
@@ -186,7 +206,7 @@ void json_write_attrs(FILE *stream, const qx_call *call)
     bool opened = false;
     for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
         const qx_attribute *attribute = &qx_attributes[attr];
-        if (op_takes(call->op, attr) &&
+        if (qx_op_has_attr(call->op, attr) &&
             (attribute->required || !qx_attr_is_default(call->attrs, attr))) {
             words value = {0};
             value.count = qx_attr_get(call->attrs, attr, value.each);

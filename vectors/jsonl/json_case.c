@@ -174,10 +174,12 @@ static bool read_outputs(const json_t *list, const case_reading *reading)
     qx_tensor *outputs = arena_take(reading->memory, count, sizeof *outputs);
     vector->call.outputs = outputs;
     vector->call.output_count = count;
+    const bool **any_nan = arena_take(reading->memory, count, sizeof *any_nan);
+    vector->any_nan = any_nan;
     const tensor_role answer = reading->demand == DATA_EVERYWHERE ? TENSOR_FILLED : TENSOR_OPTIONAL;
     const tensor_role role = vector->error == QX_OK ? answer : TENSOR_UNWRITTEN;
     for (size_t i = 0; i < count; i++) {
-        if (!read_tensor(list, "outputs", i, role, reading, &outputs[i], &vector->any_nan[i])) {
+        if (!read_tensor(list, "outputs", i, role, reading, &outputs[i], &any_nan[i])) {
             return false;
         }
     }

@@ -50,6 +50,14 @@ static bool to_integer(const json_t *value, qx_type type, int64_t *element, prob
     return JSON_EXPECTED(value, wanted, trouble);
 }
 
+static bool to_bool(const json_t *value, int64_t *element, problem *trouble)
+{
+    *element = json_is_true(value) || json_number_value(value) == 1;
+    return json_is_boolean(value) ||
+           (json_is_number(value) && json_number_value(value) == (double)*element) ||
+           JSON_EXPECTED(value, "true, false, 0 or 1", trouble);
+}
+
 static bool is_text(const json_t *value, const char *text)
 {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
@@ -87,6 +95,9 @@ static bool to_float(const json_t *value, qx_type type, int64_t *element, proble
 
 bool json_to_element(const json_t *value, qx_type type, int64_t *element, problem *trouble)
 {
+    if (type == QX_BOOL) {
+        return to_bool(value, element, trouble);
+    }
     return qx_type_in(type, QX_FLOAT_TYPES) ? to_float(value, type, element, trouble)
                                             : to_integer(value, type, element, trouble);
 }

@@ -111,6 +111,12 @@ static bool read_data_file(const json_t *name, const case_reading *reading, qx_t
     if (!tensor_restore_type(&stored, tensor->type, reading->memory, trouble)) {
         return PROBLEM_AT(trouble, "%s", path);
     }
+    const size_t flags = tensor->type == QX_BOOL ? qx_elements_of(tensor) : 0;
+    for (size_t i = 0; i < flags; i++) {
+        if (qx_load_element(QX_BOOL, stored.data, i) > 1) {
+            return PROBLEM(trouble, "%s: element %zu is neither 0 nor 1", path, i);
+        }
+    }
     tensor->data = stored.data;
     return true;
 }

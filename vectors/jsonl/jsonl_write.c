@@ -133,7 +133,7 @@ static void write_line(FILE *stream, const vector_case *vector, bool with_output
     fputs("],\"outputs\":[", stream);
     for (size_t i = 0; i < call->output_count; i++) {
         fputs(i != 0 ? "," : "", stream);
-        write_tensor(stream, &call->outputs[i], with_outputs, vector->any_nan[i]);
+        write_tensor(stream, &call->outputs[i], with_outputs, case_any_nan(vector, i));
     }
     fputc(']', stream);
     write_text(stream, "error", vector->error != QX_OK ? qx_status_name(vector->error) : NULL);

@@ -82,6 +82,7 @@ static reply_kind read_answer(const json_t *object, const vector_case *vector, r
         problem_write(trouble, "has none of \"outputs\", \"error\" and \"unsupported\":true");
         return REPLY_MALFORMED;
     }
+    given->outputs = arena_take(memory, vector->call.output_count, sizeof *given->outputs);
     if (vector->error != QX_OK) {
         blank_outputs(&vector->call, given, memory);
         return REPLY_GOOD;

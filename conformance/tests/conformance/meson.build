@@ -11,7 +11,7 @@ criterion_tests += {
   ),
   'porting': files('porting.c'),
   'processes': files('backoff.c', 'bad_ports.c'),
-  'runner': files('exchange.c', 'runner.c', 'verify_command.c'),
+  'runner': files('exchange.c', 'operands.c', 'runner.c', 'verify_command.c'),
   'sweep': files('sweep.c'),
   'verdicts': files('shortfalls.c', 'survivors.c'),
 }

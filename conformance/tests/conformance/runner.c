@@ -140,11 +140,12 @@ Test(runner, floats_match_by_their_bits_and_only_a_wildcard_takes_any_nan)
     const qx_tensor wanted = VALUES(QX_F32, float, 0.0F, NAN);
     vector_case vector = {
         .call = call_of(QX_OP_DEQUANTIZE, QX_PROFILE_TFLM, NULL, 0, NULL, 1, &wanted)};
-    const answer other_signs = {.outputs = {LIST(float, -0.0F, -NAN)}};
+    const answer other_signs = {.outputs = (void *[]){LIST(float, -0.0F, -NAN)}};
     cr_expect_eq(judge(&vector, &other_signs).differing, 2);
-    vector.any_nan[0] = LIST(bool, false, true);
+    vector.any_nan = (const bool *[]){LIST(bool, false, true)};
     cr_expect_eq(judge(&vector, &other_signs).differing, 1);
-    cr_expect_eq(judge(&vector, &(answer){.outputs = {LIST(float, 0.0F, INFINITY)}}).differing, 1);
+    cr_expect_eq(
+        judge(&vector, &(answer){.outputs = (void *[]){LIST(float, 0.0F, INFINITY)}}).differing, 1);
 }
 
 static bool check_rule(void *user, const vector_case *vector)

@@ -110,3 +110,25 @@ Test(sweep, bad_requests_are_refused)
                    "out of range");
     cr_assert_eq(shell("qx sweep --scale 1 --profile exact --range 0:9").status, 1);
 }
+
+#define SWEEP_ADD "qx sweep --op add --scale 0.02 --scale2 0.03 --output-scale 0.04 "
+
+Test(sweep, any_attribute_is_given_by_its_name)
+{
+    const char *plain = shell(SWEEP_ADD "--port wrong:final-shift-ties-up").out;
+    const char *own = shell(SWEEP_ADD "--port wrong:final-shift-ties-up --activation relu").out;
+    cr_expect_str_neq(own, plain);
+    cr_expect_str_eq(shell(SWEEP_ADD "--port wrong:final-shift-ties-up --attr activation=relu").out,
+                     own);
+    expect_refusal(SWEEP_ADD "--attr activation", "must be NAME=VALUE");
+    expect_refusal(SWEEP_ADD "--attr beta=1", "add has no attribute 'beta' (it has activation)");
+    expect_refusal(SWEEP_ADD "--attr activation=gelu", "unknown activation gelu");
+    expect_refusal(SWEEP_ADD "--attr activation=relu --activation relu6", "given twice");
+    expect_refusal("qx sweep --op dequantize --scale 1 --attr scale_f64=big", "must be a number");
+    expect_success("qx sweep --op dequantize --profile xnnpack --scale 0.1 --attr scale_f64=.1");
+}
+
+Test(sweep, a_fixed_output_scale_takes_no_option)
+{
+    expect_refusal("qx sweep --op tanh --scale 1 --output-scale 1", "means nothing to tanh");
+}

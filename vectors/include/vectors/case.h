@@ -14,13 +14,18 @@ typedef struct vector_case {
     const char *source; // may be NULL
     // The outputs' data holds the expected values, or is NULL where the call must be refused.
     qx_call call;
-    qx_status error; // QX_OK, or the refusal that is expected
-    // For each output, NULL or a flag an element: any NaN is right there.
-    const bool *any_nan[QX_MAX_OUTPUTS];
+    qx_status error;            // QX_OK, or the refusal that is expected
+    const bool *const *any_nan; // NULL, or case_any_nan of each output
     // NULL, or what this version doesn't know, such as "operation lstm". Then only the texts above
     // are filled.
     const char *unknown;
 } vector_case;
+
+// NULL, or a flag for each element of the output: any NaN is right there.
+static inline const bool *case_any_nan(const vector_case *vector, size_t output)
+{
+    return vector->any_nan != NULL ? vector->any_nan[output] : NULL;
+}
 
 // Takes one case; false stops whoever is producing them.
 typedef bool (*case_sink)(void *user, const vector_case *next);

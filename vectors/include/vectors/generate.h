@@ -27,6 +27,10 @@ bool gen_cases(const gen_request *request, case_sink sink, void *user);
 
 bool gen_selects(const gen_request *request, qx_op op, qx_profile profile);
 
+// False if the layer takes any scale for its output. Otherwise *output gets the type, scale and
+// zero point that go with an input of this type.
+bool gen_fixed_output(qx_op op, qx_type input_type, qx_tensor *output, arena *memory);
+
 // Whether a call has an answer, as gen_like needs. Its tensors need no data. `reason` may be NULL.
 qx_status gen_like_check(const qx_call *model, qx_reason *reason);
 

@@ -16,6 +16,10 @@ bool jsonl_read_file(const char *path, case_sink sink, void *user, problem *trou
 bool jsonl_read_calls(const char *path, bool needs_input_data, case_sink sink, void *user,
                       problem *trouble);
 
+// Sets an attribute from its value as a vector file has it. A name needs no quotes, and a number
+// may be any that strtod reads.
+bool jsonl_read_attr(const char *text, qx_attr attr, qx_attrs *attrs, problem *trouble);
+
 // False if the reader would refuse the case for its size.
 bool jsonl_case_fits(const vector_case *vector, problem *trouble);
 

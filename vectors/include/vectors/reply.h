@@ -7,10 +7,10 @@
 #include "vectors/case.h"
 
 typedef struct reply {
-    const char *id;                // may be NULL
-    qx_status status;              // QX_STATUS_RESERVED for an error whose name is unknown
-    const char *reason;            // may be NULL
-    void *outputs[QX_MAX_OUTPUTS]; // laid out as the case's, if status is QX_OK
+    const char *id;     // may be NULL
+    qx_status status;   // QX_STATUS_RESERVED for an error whose name is unknown
+    const char *reason; // may be NULL
+    void **outputs;     // one for each of the case's and laid out alike, if status is QX_OK
 } reply;
 
 typedef enum reply_kind {

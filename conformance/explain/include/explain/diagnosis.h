@@ -8,7 +8,7 @@
 
 // Mismatches that have one explanation, or none.
 typedef struct finding {
-    uint64_t ops;                      // bit 1 << op
+    qx_op_set ops;
     uint32_t profiles;                 // that the cases were asked in
     uint32_t profiles_of[QX_OP_COUNT]; // the same for each operation; not kept for a model
     size_t compared;

@@ -26,11 +26,11 @@ const char *verdict_name(verdict outcome);
 typedef struct answer {
     // VERDICT_PASS if an answer came, be it a refusal or a wrong one; otherwise why none did.
     verdict transport_status;
-    qx_findings found;             // the port's status, and what its buffers showed
-    void *outputs[QX_MAX_OUTPUTS]; // laid out as the case's, if found.status is QX_OK
-    const char *detail;            // NULL, or a phrase on the transport status or the refusal
-    const char *log;               // NULL, or the lines that the port printed meanwhile
-    bool unfit_value;              // the harness error is an element that its type can't hold
+    qx_findings found;  // the port's status, and what its buffers showed
+    void **outputs;     // one for each of the case's and laid out alike, if found.status is QX_OK
+    const char *detail; // NULL, or a phrase on the transport status or the refusal
+    const char *log;    // NULL, or the lines that the port printed meanwhile
+    bool unfit_value;   // the harness error is an element that its type can't hold
 } answer;
 
 // The first member of each kind's own struct.

@@ -17,12 +17,25 @@ typedef struct sweep_subject {
     qx_op op;
     qx_profile profile;
     qx_attrs attrs;
-    qx_tensor inputs[2]; // types and encodings only; the second serves add, sub and mul
+    qx_tensor inputs[2]; // types and encodings only; the second is absent unless pairs are swept
     qx_tensor output;
     ref_pair pair; // of rescale
 } sweep_subject;
 
-// How many inputs there are; 0 for an operation that can't be swept.
+// Whether it sweeps accumulators past one multiplier and shift, which are inputs of the call too.
+static inline bool sweep_rescales(qx_op op)
+{
+    return op == QX_OP_RESCALE;
+}
+
+// The types that the first input may have in a sweep. None if the operation can't be swept: that
+// takes an element-wise one with one output, and inputs of 16 bits in all or one f32.
+qx_types sweep_input_types(qx_op op);
+
+// How many of the call's inputs are swept: 1 or 2.
+size_t sweep_operand_count(qx_op op);
+
+// How many inputs there are.
 uint64_t sweep_domain_size(const sweep_subject *subject);
 
 // Inputs that all rest on a project rule, or none of which does.

@@ -12,7 +12,7 @@ static size_t draw(qx_type type, qx_shape shape, void *wanted, void *got)
 {
     const qx_tensor output = {.type = type, .shape = shape, .data = wanted};
     const vector_case vector = {.id = "t", .call = {.output_count = 1, .outputs = &output}};
-    const answer given = {.outputs = {got}};
+    const answer given = {.outputs = (void *[]){got}};
     capture page;
     write_heat_map(capture_start(&page),
                    &(result){.vector = &vector, .given = &given, .judged = judge(&vector, &given)});
