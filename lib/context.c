@@ -7,25 +7,25 @@
 static const qx_backend named_backend = {.name = QX_BOUND_NAME};
 static const qx_backend *const built_backends[] = {&named_backend};
 #else
-static const qx_backend scalar_backend = {.name = "scalar"};
+static const qx_kernels scalar_backend = {.backend.name = "scalar"};
 
 // Slowest first.
 static const qx_backend *const built_backends[] = {
-    &scalar_backend,
+    &scalar_backend.backend,
 #if defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE)
-    &qx_cortex_m_backend,
+    &qx_cortex_m_backend.backend,
 #endif
 #ifdef QX_HAVE_AVX2
-    &qx_avx2_backend,
+    &qx_avx2_backend.backend,
 #endif
 #ifdef QX_HAVE_AVX512
-    &qx_avx512_backend,
+    &qx_avx512_backend.backend,
 #endif
 #ifdef QX_HAVE_NEON
-    &qx_neon_backend,
+    &qx_neon_backend.backend,
 #endif
 #ifdef QX_HAVE_RVV
-    &qx_rvv_backend,
+    &qx_rvv_backend.backend,
 #endif
 };
 #endif

@@ -100,14 +100,14 @@ static void list_requantize_params(inspection *layer, arena *memory)
     values[1] = qx_zero_point_of(output, 0);
     for (size_t i = 0; i < QX_COUNT_OF(which); i++) {
         layer->params[layer->param_count++] =
-            (layer_param){&qx_param_fields[which[i]], 1, &values[i]};
+            (layer_param){qx_param_name(which[i]), &qx_param_fields[which[i]], 1, &values[i]};
     }
 }
 
 static void list_params(inspection *layer)
 {
     for (qx_param param = 0; param < QX_PARAM_COUNT; param++) {
-        layer_param next = {.field = &qx_param_fields[param]};
+        layer_param next = {.name = qx_param_name(param), .field = &qx_param_fields[param]};
         next.values = qx_param_values(layer->call, param, &next.count);
         if (next.values != NULL && next.count != 0) {
             layer->params[layer->param_count++] = next;

@@ -202,9 +202,9 @@ static void define_params(const scope *in, const inspection *layer)
         const layer_param *param = &layer->params[i];
         const char **field = &fields[param->field - qx_param_fields];
         if (param->field->is_list) {
-            *field = define_array(in, param->field->name, QX_I32, param->values, param->count);
+            *field = define_array(in, param->name, QX_I32, param->values, param->count);
         } else {
-            define_number(in, param->field->name, QX_I32, param->values[0]);
+            define_number(in, param->name, QX_I32, param->values[0]);
             *field = literal(QX_I32, param->values[0], in->memory);
         }
     }

@@ -81,7 +81,7 @@ json_t *layer_as_json(const inspection *layer)
     json_t *params = json_object();
     for (size_t i = 0; i < layer->param_count; i++) {
         const layer_param *param = &layer->params[i];
-        json_object_set_new(params, param->field->name,
+        json_object_set_new(params, param->name,
                             param->field->is_list ? integers_as_json(param->values, param->count)
                                                   : json_integer(param->values[0]));
     }

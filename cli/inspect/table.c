@@ -80,7 +80,7 @@ static void print_params(const inspection *layer, arena *memory)
     int column = printf("%-*s", PARAMS_INDENT, "  params");
     for (size_t i = 0; i < layer->param_count; i++) {
         const layer_param *param = &layer->params[i];
-        const char *text = arena_print(memory, " %s=%s", param->field->name,
+        const char *text = arena_print(memory, " %s=%s", param->name,
                                        range_text(param->values, param->count, memory));
         if (column + (int)strlen(text) > LINE_COLUMNS) {
             column = printf("\n%*s", PARAMS_INDENT, "") - 1;
@@ -119,7 +119,7 @@ void print_channel_rows(const inspection *layer)
     }
     printf("\n  channel %16s", "filter scale");
     for (size_t i = first; i < layer->param_count; i++) {
-        printf(" %16s", layer->params[i].field->name);
+        printf(" %16s", layer->params[i].name);
     }
     const qx_quantization *filter = &layer->call->inputs[1].quantization;
     for (size_t c = 0; c < layer->params[first].count; c++) {

@@ -166,7 +166,7 @@ static void write_params(const case_files *files, const qx_call *call)
         size_t count = 0;
         const int32_t *values = qx_param_values(call, param, &count);
         if (values != NULL) {
-            write_list(files, "param_", qx_param_fields[param].name, QX_I32, values, count);
+            write_list(files, "param_", qx_param_name(param), QX_I32, values, count);
         }
     }
 }

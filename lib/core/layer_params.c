@@ -5,9 +5,19 @@
 #include "core/operations.h"
 
 const qx_param_field qx_param_fields[QX_PARAM_COUNT] = {
-#define QX_PARAM(ID, field, is_list) {#field, offsetof(qx_params, field), is_list},
+#define QX_PARAM(ID, field, is_list) {offsetof(qx_params, field), is_list},
 #include "core/field_table.h"
 };
+
+const char *qx_param_name(qx_param param)
+{
+    // As separate literals, GCC would pool them with strings that every firmware keeps.
+    static const char names[QX_PARAM_COUNT][32] = {
+#define QX_PARAM(ID, field, is_list) #field,
+#include "core/field_table.h"
+    };
+    return names[param];
+}
 
 const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *count)
 {

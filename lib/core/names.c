@@ -1,33 +1,36 @@
 // The names of the enumerations, as vector files and the command line spell them.
 #include "core/names.h"
 
+// GCC pools plain literals with strings that every firmware keeps.
+#define OWN(name) ((const char[]){name})
+
 static const char *const statuses[] = {
-    [QX_OK] = "ok",
-    [QX_UNSUPPORTED] = "unsupported",
-    [QX_ERROR_SCALE] = "scale",
-    [QX_ERROR_ZERO_POINT] = "zero_point",
-    [QX_ERROR_AXIS] = "axis",
-    [QX_ERROR_SHAPE] = "shape",
-    [QX_ERROR_TYPE] = "type",
-    [QX_ERROR_BIAS_SCALE] = "bias_scale",
-    [QX_ERROR_OVERFLOW] = "overflow",
-    [QX_ERROR_ATTRIBUTE] = "attribute",
-    [QX_ERROR_ARGUMENT] = "argument",
-    [QX_ERROR_MEMORY] = "memory",
-    [QX_ERROR_FLOAT_MODE] = "float_mode",
+    [QX_OK] = OWN("ok"),
+    [QX_UNSUPPORTED] = OWN("unsupported"),
+    [QX_ERROR_SCALE] = OWN("scale"),
+    [QX_ERROR_ZERO_POINT] = OWN("zero_point"),
+    [QX_ERROR_AXIS] = OWN("axis"),
+    [QX_ERROR_SHAPE] = OWN("shape"),
+    [QX_ERROR_TYPE] = OWN("type"),
+    [QX_ERROR_BIAS_SCALE] = OWN("bias_scale"),
+    [QX_ERROR_OVERFLOW] = OWN("overflow"),
+    [QX_ERROR_ATTRIBUTE] = OWN("attribute"),
+    [QX_ERROR_ARGUMENT] = OWN("argument"),
+    [QX_ERROR_MEMORY] = OWN("memory"),
+    [QX_ERROR_FLOAT_MODE] = OWN("float_mode"),
 };
 
 static const char *const types[] = {
-    [QX_ABSENT] = "absent",
-#define QX_ELEMENT(ID, name, ...) [QX_##ID] = (name),
+    [QX_ABSENT] = OWN("absent"),
+#define QX_ELEMENT(ID, name, ...) [QX_##ID] = OWN(name),
 #include "core/element_table.h"
 };
 
 static const char *const profiles[QX_PROFILE_COUNT] = {
-    [QX_PROFILE_TFLM] = "tflm",   [QX_PROFILE_TFLM_SINGLE] = "tflm-single",
-    [QX_PROFILE_POD] = "pod",     [QX_PROFILE_XNNPACK] = "xnnpack",
-    [QX_PROFILE_ONNX] = "onnx",   [QX_PROFILE_PYTORCH] = "pytorch",
-    [QX_PROFILE_EXACT] = "exact", [QX_PROFILE_TFLM_F64] = "tflm-f64",
+    [QX_PROFILE_TFLM] = OWN("tflm"),   [QX_PROFILE_TFLM_SINGLE] = OWN("tflm-single"),
+    [QX_PROFILE_POD] = OWN("pod"),     [QX_PROFILE_XNNPACK] = OWN("xnnpack"),
+    [QX_PROFILE_ONNX] = OWN("onnx"),   [QX_PROFILE_PYTORCH] = OWN("pytorch"),
+    [QX_PROFILE_EXACT] = OWN("exact"), [QX_PROFILE_TFLM_F64] = OWN("tflm-f64"),
 };
 
 static const char *const activations[] = {

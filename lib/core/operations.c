@@ -39,13 +39,19 @@
         PAIR(OUTPUT)
 #define UNARY(types) INPUTS({"input", types}), OUTPUTS({"output", types})
 #define BINARY(types) INPUTS({"input", types}, {"input2", types}), OUTPUTS({"output", types})
+
+static const qx_operand convolution_operands[] = {
+    {"input", I8 | U8 | I16, 0},
+    {"filter", I4 | I8 | U8, QX_CONSTANT},
+    {"bias", I32 | I64, QX_CONSTANT | QX_OPTIONAL},
+    {"output", I8 | U8 | I16 | I32, 0},
+};
 #define CONVOLUTION                                                                                \
-    INPUTS({"input", I8 | U8 | I16}, {"filter", I4 | I8 | U8, QX_CONSTANT},                        \
-           {"bias", I32 | I64, QX_CONSTANT | QX_OPTIONAL}),                                        \
-        OUTPUTS({"output", I8 | U8 | I16 | I32}),                                                  \
-        ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_DILATION,               \
-              QX_ATTR_ACCUMULATOR),                                                                \
-        PARAMS(WEIGHTED_PARAMS, FRONT_PADDING)
+    .inputs = convolution_operands, .input_operands = 3, .outputs = &convolution_operands[3],      \
+    .output_operands = 1,                                                                          \
+    ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_DILATION,                   \
+          QX_ATTR_ACCUMULATOR),                                                                    \
+    PARAMS(WEIGHTED_PARAMS, FRONT_PADDING)
 #define POOLING                                                                                    \
     UNARY(I8 | I16), ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_WINDOW),   \
         PARAMS(BOUNDS, FRONT_PADDING)

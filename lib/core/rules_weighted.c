@@ -14,8 +14,8 @@ static bool has_wide_accumulator(const qx_call *call)
 static qx_status check_weighted_types(const qx_call *call)
 {
     static const struct {
-        qx_types filter;
-        qx_types bias;
+        uint16_t filter; // each a qx_types
+        uint16_t bias;
     } goes_with[] = {
         [QX_F32] = {QX_ONLY(QX_I8), QX_ONLY(QX_F32)},
         [QX_I16] = {QX_ONLY(QX_I8), QX_WIDE_TYPES},

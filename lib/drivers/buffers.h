@@ -15,9 +15,7 @@
 static inline qx_status qx_check_buffer(qx_type type, const void *data, size_t count)
 {
     // No element has more than 8 bytes, which spares nearly every call the division.
-    size_t bytes = 0;
-    if (count > (size_t)PTRDIFF_MAX / 8 &&
-        qx_byte_count(type, &(qx_shape){1, {count}}, &bytes) != QX_OK) {
+    if (count > (size_t)PTRDIFF_MAX / 8 && count > (size_t)PTRDIFF_MAX / qx_bytes_of(type, 1)) {
         return QX_ERROR_OVERFLOW;
     }
     return data == NULL && count != 0 ? QX_ERROR_ARGUMENT : QX_OK;

@@ -6,10 +6,10 @@
 
 // Refuses a wrong scale or zero point of a checked call, and fills *params from the right ones.
 // `lists` has room for qx_param_list_words, or is NULL to only check.
-qx_status qx_derive_checked_params(const qx_call *call, qx_params *params, int32_t *lists);
+QX_COLD qx_status qx_derive_checked_params(const qx_call *call, qx_params *params, int32_t *lists);
 
 // Checks the scales and zero points of all tensors but the constant ones.
-qx_status qx_derive_offsets_and_bounds(const qx_derivation *derivation);
+QX_COLD qx_status qx_derive_offsets_and_bounds(const qx_derivation *derivation);
 
 // One scale serves every channel.
 static inline float qx_scale_of(const qx_tensor *tensor, size_t channel)

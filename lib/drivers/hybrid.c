@@ -45,12 +45,10 @@ static hybrid_plan outline_hybrid_plan(const qx_call *call)
 // `tensors` has room for the call's input, filter and output.
 static qx_call band_call_of(const qx_call *call, const hybrid_plan *plan, qx_tensor tensors[3])
 {
-    static const qx_params no_offsets = {.size = sizeof no_offsets};
     tensors[0] = (qx_tensor){.type = QX_I8, .shape = {2, {plan->band_rows, plan->depth}}};
     tensors[1] = call->inputs[1];
     tensors[2] = (qx_tensor){.type = QX_I32, .shape = {2, {plan->band_rows, plan->channels.count}}};
     qx_call band = *call;
-    band.params = &no_offsets;
     band.input_count = 2;
     band.inputs = tensors;
     band.outputs = &tensors[2];
@@ -135,7 +133,9 @@ qx_layer_runner *qx_prepare_hybrid(const qx_context *context, const qx_call *cal
     (void)qx_activation_range_f32(call->attrs->activation, &channels->min, &channels->max);
 
     qx_tensor tensors[3];
-    const qx_call band = band_call_of(call, hybrid, tensors);
+    const qx_params no_offsets = {.size = sizeof no_offsets};
+    qx_call band = band_call_of(call, hybrid, tensors);
+    band.params = &no_offsets;
     hybrid->run_inner = qx_prepare_matrix(context, &band, (char *)plan + hybrid->inner_plan_offset);
     return run_hybrid;
 }

@@ -37,7 +37,7 @@ typedef qx_status qx_deriver(const qx_derivation *derivation);
 // Two symbols, so that a program which is given its params links no floating point.
 #define QX_LAYER(ID, name, ...)                                                                    \
     extern const qx_layer_kind qx_##name##_kind;                                                   \
-    qx_deriver qx_derive_##name;
+    QX_COLD qx_deriver qx_derive_##name;
 #include "core/operation_table.h"
 
 static inline qx_rescaling qx_rescaling_of(const qx_call *call)

@@ -39,7 +39,7 @@ static qx_pair reciprocal_of_taps(size_t taps)
     while (taps >> (bits + 1) != 0) {
         bits++;
     }
-    return (qx_pair){(int32_t)((UINT64_C(1) << (30 + bits)) / taps) + 1, 1 - bits};
+    return (qx_pair){(int32_t)qx_divide_wide(UINT64_C(1) << (30 + bits), taps) + 1, 1 - bits};
 }
 
 static void average_by_division(const pool_plan *plan, const qx_patches *patches, char *output)
@@ -49,9 +49,10 @@ static void average_by_division(const pool_plan *plan, const qx_patches *patches
         for (size_t c = 0; c < plan->channels; c++) {
             const int64_t sum = qx_sum_of_taps(patches, patches->first + p * patches->patch_bytes +
                                                             c * plan->width);
-            const int64_t average = (sum < 0 ? sum - taps / 2 : sum + taps / 2) / taps;
+            const int32_t magnitude =
+                (int32_t)qx_divide_wide((sum < 0 ? -sum : sum) + taps / 2, taps);
             qx_set_code(plan->width, output, p * plan->channels + c,
-                        qx_clamp_i32((int32_t)average, plan->min, plan->max));
+                        qx_clamp_i32(sum < 0 ? -magnitude : magnitude, plan->min, plan->max));
         }
     }
 }

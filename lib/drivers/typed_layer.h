@@ -20,18 +20,19 @@ typedef struct qx_typed_layer {
     }
 #include "core/operation_table.h"
 
-qx_status qx_prepare_typed(const qx_context *context, qx_layer *layer, const qx_tensor *inputs,
-                           size_t input_count, const qx_tensor *output,
-                           const qx_typed_layer *typed);
+QX_COLD qx_status qx_prepare_typed(const qx_context *context, qx_layer *layer,
+                                   const qx_tensor *inputs, size_t input_count,
+                                   const qx_tensor *output, const qx_typed_layer *typed);
 
 // The same with the row's inputs, three at most, one by one. NULL stands for an absent one.
-qx_status qx_prepare_typed_each(const qx_context *context, qx_layer *layer, const qx_tensor *first,
-                                const qx_tensor *second, const qx_tensor *third,
-                                const qx_tensor *output, const qx_typed_layer *typed);
+QX_COLD qx_status qx_prepare_typed_each(const qx_context *context, qx_layer *layer,
+                                        const qx_tensor *first, const qx_tensor *second,
+                                        const qx_tensor *third, const qx_tensor *output,
+                                        const qx_typed_layer *typed);
 
 // Whether call->params holds what the kernels can take: offsets and bounds within the types, the
 // padding that the window has, and multipliers and shifts that suit the kind.
-qx_status qx_check_params(const qx_layer_kind *kind, const qx_call *call);
+QX_COLD qx_status qx_check_params(const qx_layer_kind *kind, const qx_call *call);
 
 // For a kind's takes_params: a multiplier of 0 or more, with a shift that the call's method has.
 bool qx_takes_pair(const qx_call *call, int32_t multiplier, int32_t shift);

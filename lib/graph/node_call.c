@@ -132,8 +132,10 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
     for (size_t i = 0; i < inputs + outputs; i++) {
         const int32_t tensor =
             i < inputs ? qx_call_input_index(node, i) : qx_call_output_index(node, i - inputs);
-        tensors[i] =
-            tensor != QX_NO_INDEX ? graph->tensors[tensor].tensor : (qx_tensor){.type = QX_ABSENT};
+        tensors[i] = (qx_tensor){.type = QX_ABSENT};
+        if (tensor != QX_NO_INDEX) {
+            tensors[i] = graph->tensors[tensor].tensor;
+        }
     }
     *call = (qx_call){
         .size = sizeof *call,

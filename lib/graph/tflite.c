@@ -66,14 +66,10 @@ static qx_node read_node(qx_flat *flat, qx_flat_table table, qx_flat_vector code
     return node;
 }
 
-static bool same_attrs(const qx_attrs *a, const qx_attrs *b)
+// Both began as byte copies of the defaults, so their padding is the same too.
+static bool same_attrs(const void *a, const void *b)
 {
-    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
-        if (!qx_attr_is_same(a, b, attr)) {
-            return false;
-        }
-    }
-    return true;
+    return memcmp(a, b, sizeof(qx_attrs)) == 0;
 }
 
 // Attributes are several times the size of a node, so a run of nodes with the same ones shares

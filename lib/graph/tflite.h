@@ -12,22 +12,22 @@
 qx_flat_vector qx_tflite_buffer(qx_flat *flat, qx_flat_vector buffers, uint64_t index);
 
 // Where some tensors are compressed, a short buffer is no sign of damage.
-qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_flat_vector buffers,
-                                 bool some_compressed);
+QX_COLD qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_flat_vector buffers,
+                                         bool some_compressed);
 
 // Sets the node's `op` and `profile` from its builtin code, and *attrs from the Operator's options;
 // or `lacking`. The graph's tensors are NULL while measuring, which changes no attribute.
-void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph, qx_node *node,
-                        qx_attrs *attrs);
+QX_COLD void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph,
+                                qx_node *node, qx_attrs *attrs);
 
 // The buffer of the model's metadata with that name; empty if there is none.
 qx_flat_vector qx_tflite_metadata(qx_flat *flat, qx_flat_vector entries, qx_flat_vector buffers,
                                   const char *name);
 
 // The tensors that a COMPRESSION_METADATA lists become `lacking`.
-void qx_tflite_mark_compressed(qx_flat *flat, qx_flat_vector buffer, const qx_graph *graph);
+QX_COLD void qx_tflite_mark_compressed(qx_flat *flat, qx_flat_vector buffer, const qx_graph *graph);
 
 // A node that an OfflineMemoryAllocation lets overwrite a needed tensor becomes `lacking`.
-void qx_tflite_check_plan(qx_flat *flat, qx_flat_vector buffer, const qx_graph *graph);
+QX_COLD void qx_tflite_check_plan(qx_flat *flat, qx_flat_vector buffer, const qx_graph *graph);
 
 #endif

@@ -12,11 +12,15 @@
 #include "moves.h"
 #include "patches.h"
 
-// Any kernel may be NULL: the scalar kernel then serves.
+// What a context points to.
 typedef struct qx_backend {
     const char *name;
     bool (*runs_here)(void); // NULL: on every processor that the build is for
+} qx_backend;
 
+// Any kernel may be NULL: the scalar kernel then serves.
+typedef struct qx_kernels {
+    qx_backend backend;
     qx_conversion_kernels conversion;
     qx_matrix_kernels matrix;
     qx_depthwise_family depthwise;
@@ -24,12 +28,12 @@ typedef struct qx_backend {
     qx_elementwise_kernels elementwise;
     qx_patch_kernels patches;
     qx_move_kernels moves;
-} qx_backend;
+} qx_kernels;
 
-extern const qx_backend qx_avx2_backend;
-extern const qx_backend qx_avx512_backend;
-extern const qx_backend qx_cortex_m_backend;
-extern const qx_backend qx_neon_backend;
-extern const qx_backend qx_rvv_backend;
+extern const qx_kernels qx_avx2_backend;
+extern const qx_kernels qx_avx512_backend;
+extern const qx_kernels qx_cortex_m_backend;
+extern const qx_kernels qx_neon_backend;
+extern const qx_kernels qx_rvv_backend;
 
 #endif

@@ -8,10 +8,10 @@
 // program has nothing that points to a kernel. Only the single file binds the last three: there
 // the compiler sees their tables.
 #ifndef QX_ONE_BACKEND
-#define QX_TABLE(context) ((context)->backend)
+#define QX_TABLE(context) ((const qx_kernels *)(context)->backend)
 #elif defined(QX_HAVE_DSP) || defined(QX_HAVE_MVE)
 #include "cortex_m/kernels.h"
-static const qx_backend qx_bound_backend = QX_CORTEX_M_BACKEND;
+static const qx_kernels qx_bound_backend = QX_CORTEX_M_BACKEND;
 #define QX_TABLE(context) ((void)(context), &qx_bound_backend)
 #define QX_BOUND_NAME QX_CORTEX_M_NAME
 #elif defined(QX_HAVE_AVX2)

@@ -28,6 +28,28 @@ static inline int32_t qx_clamp_i32(int32_t value, int32_t min, int32_t max)
     return value < min ? min : value > max ? max : value;
 }
 
+// dividend / divisor, for a quotient below 2^32 and a divisor below 2^63. A 32-bit processor would
+// link a kilobyte for the general division.
+static inline uint32_t qx_divide_wide(uint64_t dividend, uint64_t divisor)
+{
+#if SIZE_MAX > UINT32_MAX
+    return (uint32_t)(dividend / divisor);
+#else
+    uint64_t remainder = dividend >> 32;
+    uint32_t bits =
+        (uint32_t)dividend; // the dividend's leave at the top, as the quotient's come in
+    for (int step = 0; step < 32; step++) {
+        remainder = remainder << 1 | bits >> 31;
+        bits <<= 1;
+        if (remainder >= divisor) {
+            remainder -= divisor;
+            bits++;
+        }
+    }
+    return bits;
+#endif
+}
+
 // a * b / 2^31 with ties up. Only -2^31 squared saturates.
 static inline int32_t qx_multiply_high(int32_t a, int32_t b)
 {

@@ -6,7 +6,7 @@
 
 // Checks the order of reads and writes, places the arena's tensors, and gives the bytes that they
 // take: SIZE_MAX if that overflows. Every node has made a call. Keeps its findings in the tensors.
-qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault);
+QX_COLD qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault);
 
 // Points the planned tensors into `memory`, and starts the variable ones at their zero points.
 void qx_arena_bind(qx_graph *graph, char *memory);

@@ -7,8 +7,9 @@
 
 // Checks a node and gives its sizes, a multiple of QX_MEMORY_ALIGNMENT each unless they overflow.
 // If `memory` isn't NULL, also prepares it there.
-qx_status qx_step_prepare(const qx_context *context, const qx_graph *graph, size_t node,
-                          void *memory, void *scratch, qx_layer_sizes *sizes, qx_fault *fault);
+QX_COLD qx_status qx_step_prepare(const qx_context *context, const qx_graph *graph, size_t node,
+                                  void *memory, void *scratch, qx_layer_sizes *sizes,
+                                  qx_fault *fault);
 
 // Runs on the data that the node's tensors have now.
 qx_status qx_step_run(const qx_context *context, const qx_graph *graph, size_t node, void *memory);

@@ -15,7 +15,8 @@ qx_status qx_derive_mean(const qx_derivation *derivation)
     while (size >> (bits + 1) != 0 && bits < 32 && pair.shift - bits > -31) {
         bits++;
     }
-    derivation->params->output_multiplier = (int32_t)(((uint64_t)pair.multiplier << bits) / size);
+    derivation->params->output_multiplier =
+        (int32_t)qx_divide_wide((uint64_t)pair.multiplier << bits, size);
     derivation->params->output_shift = pair.shift - bits;
     return QX_OK;
 }

@@ -96,7 +96,7 @@ static PyObject *describe_params(qx_call call)
         size_t count = 0;
         const int32_t *values = qx_param_values(&call, param, &count);
         if (values != NULL) {
-            put(&described, qx_param_fields[param].name,
+            put(&described, qx_param_name(param),
                 qx_param_fields[param].is_list ? describe_words(values, count, 1)
                                                : PyLong_FromLong(*values));
         }

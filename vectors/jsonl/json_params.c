@@ -31,14 +31,14 @@ bool json_check_params(const json_t *object, const case_reading *reading)
     }
     for (qx_param param = 0; object != NULL && param < QX_PARAM_COUNT; param++) {
         const qx_param_field *field = &qx_param_fields[param];
-        const json_t *given = json_field(object, field->name);
+        const json_t *given = json_field(object, qx_param_name(param));
         size_t count = 0;
         const int32_t *values = qx_param_values(call, param, &count);
         if (given != NULL && values != NULL && !agrees(given, field->is_list, values, count)) {
             return PROBLEM(reading->trouble,
                            "params.%s: isn't what the case's scales and attributes give (remove "
                            "params, and they are derived)",
-                           field->name);
+                           qx_param_name(param));
         }
     }
     return true;
@@ -54,7 +54,7 @@ void json_write_params(FILE *stream, const qx_call *call)
             continue;
         }
         const qx_param_field *field = &qx_param_fields[param];
-        fprintf(stream, "%s\"%s\":%s", opened ? "," : ",\"params\":{", field->name,
+        fprintf(stream, "%s\"%s\":%s", opened ? "," : ",\"params\":{", qx_param_name(param),
                 field->is_list ? "[" : "");
         for (size_t i = 0; i < count; i++) {
             fprintf(stream, "%s%" PRId32, i != 0 ? "," : "", values[i]);

@@ -14,6 +14,7 @@ typedef struct layer_tensor {
 } layer_tensor;
 
 typedef struct layer_param {
+    const char *name;
     const qx_param_field *field;
     size_t count;
     const int32_t *values;

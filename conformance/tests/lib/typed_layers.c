@@ -57,7 +57,7 @@ static void expect_same_params(const qx_call *call, arena *memory)
         const int32_t *got = qx_param_values(&derived, param, &counts[1]);
         cr_assert(counts[0] == counts[1] && (want == NULL) == (got == NULL));
         cr_assert(want == NULL || memcmp(want, got, counts[0] * sizeof *want) == 0, "%s of %s",
-                  qx_param_fields[param].name, qx_op_name(call->op));
+                  qx_param_name(param), qx_op_name(call->op));
     }
 }
 

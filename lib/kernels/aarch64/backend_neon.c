@@ -50,8 +50,8 @@ static const qx_matrix_tile *choose_neon_tile(const qx_matrix *matrix)
     return &qx_neon_tile;
 }
 
-const qx_backend qx_neon_backend = {
-    .name = "neon",
+const qx_kernels qx_neon_backend = {
+    .backend.name = "neon",
     .conversion.quantize = qx_neon_quantize,
     .conversion.quantize_lanes = qx_neon_quantize_lanes,
     .conversion.dequantize = qx_neon_dequantize,

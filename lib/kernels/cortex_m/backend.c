@@ -3,4 +3,4 @@
 
 #include "kernels.h"
 
-const qx_backend qx_cortex_m_backend = QX_CORTEX_M_BACKEND;
+const qx_kernels qx_cortex_m_backend = QX_CORTEX_M_BACKEND;

@@ -34,7 +34,7 @@ qx_depthwise_preparer qx_cortex_m_depthwise_prepare;
 // The table's initializer.
 #define QX_CORTEX_M_BACKEND                                                                        \
     {                                                                                              \
-        .name = QX_CORTEX_M_NAME,                                                                  \
+        .backend.name = QX_CORTEX_M_NAME,                                                          \
         .conversion.quantize = QX_IF_FPU(qx_cortex_m_quantize),                                    \
         .conversion.dequantize = QX_IF_FPU(qx_cortex_m_dequantize),                                \
         .conversion.requantize = qx_cortex_m_requantize,                                           \

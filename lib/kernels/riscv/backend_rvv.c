@@ -28,9 +28,9 @@ static const qx_matrix_tile *choose_rvv_tile(const qx_matrix *matrix)
     return matrix->shape.wide ? NULL : &qx_rvv_tile;
 }
 
-const qx_backend qx_rvv_backend = {
-    .name = "rvv",
-    .runs_here = has_rvv,
+const qx_kernels qx_rvv_backend = {
+    .backend.name = "rvv",
+    .backend.runs_here = has_rvv,
     .conversion.quantize = qx_rvv_quantize,
     .conversion.quantize_lanes = qx_rvv_quantize_lanes,
     .conversion.dequantize = qx_rvv_dequantize,

@@ -3,9 +3,9 @@
 #include "cpu.h"
 #include "kernels/backend.h"
 
-const qx_backend qx_avx2_backend = {
-    .name = "avx2",
-    .runs_here = qx_x86_runs_avx2,
+const qx_kernels qx_avx2_backend = {
+    .backend.name = "avx2",
+    .backend.runs_here = qx_x86_runs_avx2,
     .conversion.quantize = qx_avx2_quantize,
     .conversion.quantize_lanes = qx_avx2_quantize_lanes,
     .conversion.quantize_runs = qx_avx2_quantize_runs,

@@ -4,9 +4,9 @@
 #include "cpu.h"
 #include "kernels/backend.h"
 
-const qx_backend qx_avx512_backend = {
-    .name = "avx512",
-    .runs_here = qx_x86_runs_avx512,
+const qx_kernels qx_avx512_backend = {
+    .backend.name = "avx512",
+    .backend.runs_here = qx_x86_runs_avx512,
     .conversion.quantize = qx_avx512_quantize,
     .conversion.quantize_lanes = qx_avx512_quantize_lanes,
     .conversion.quantize_runs = qx_avx2_quantize_runs,

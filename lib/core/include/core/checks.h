@@ -15,6 +15,13 @@
         }                                                                                          \
     } while (0)
 
+// Marks what runs only while a call is checked or prepared, so that it is compiled for size.
+#if defined(__GNUC__)
+#define QX_COLD __attribute__((cold))
+#else
+#define QX_COLD
+#endif
+
 static inline qx_status qx_refuse(qx_reason *reason, qx_status status, const char *subject,
                                   const char *cause)
 {

@@ -11,12 +11,13 @@ typedef enum qx_param {
 } qx_param;
 
 typedef struct qx_param_field {
-    const char *name;
     uint16_t offset; // in qx_params: of an int32_t, or of a list's pointer
     bool is_list;
 } qx_param_field;
 
 extern const qx_param_field qx_param_fields[QX_PARAM_COUNT];
+
+const char *qx_param_name(qx_param param);
 
 // The values of one of the call's params, and how many; NULL if the call hasn't that one.
 const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *count);

@@ -5,16 +5,18 @@
 
 #include <qexact/call.h>
 
+#include "checks.h"
+
 typedef qx_status qx_shape_rule(const qx_call *call);
 
 // Relatives share a rule, which is then declared again.
-#define QX_OPERATION(ID, name, rule, ...) qx_shape_rule rule;
+#define QX_OPERATION(ID, name, rule, ...) QX_COLD qx_shape_rule rule;
 #include "operation_table.h"
 
 // Any layer: its rule, and then qx_check_layer_scales.
-qx_shape_rule qx_check_layer;
+QX_COLD qx_shape_rule qx_check_layer;
 
 // Where the tensors of a layer that has passed its rule must have how many scales.
-qx_shape_rule qx_check_layer_scales;
+QX_COLD qx_shape_rule qx_check_layer_scales;
 
 #endif

@@ -47,7 +47,8 @@ int32_t qx_call_input_index(const qx_node *node, size_t input);
 int32_t qx_call_output_index(const qx_node *node, size_t output);
 
 // As qx_node_call, for whole structs and a checked graph. The call always points to *attrs.
-qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx_attrs *attrs,
-                          qx_tensor *tensors, size_t capacity, qx_fault *fault);
+QX_COLD qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call,
+                                  qx_attrs *attrs, qx_tensor *tensors, size_t capacity,
+                                  qx_fault *fault);
 
 #endif
