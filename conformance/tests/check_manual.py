@@ -52,7 +52,7 @@ def missing_files():
     folders = "analysis|bench|cli|conformance|host|lib|packaging|python|ref|scripts|vectors"
     for page in PAGES:
         for path in re.findall(rf"`((?:{folders})/[\w./*-]*)[` ]", prose_of(page)):
-            if not any(ROOT.glob(path.rstrip("/"))):
+            if not any(ROOT.glob(path.rstrip("/").replace("NAME", "*"))):
                 yield f"{page.name}: {path}"
 
 

@@ -99,6 +99,12 @@ foreach page : pages
 endforeach
 test('manual', python, args: [files('check_manual.py'), qx], protocol: 'tap', env: test_environment)
 
+operations_page = files('../../scripts/operations_page.py')
+print_signatures = executable('print-signatures', 'print_signatures.c', dependencies: core_dep)
+run_target('operations-page', command: [python, operations_page, 'write', print_signatures, qx])
+test('operations-page', python, args: [operations_page, 'check', print_signatures, qx],
+     env: test_environment, timeout: 600)
+
 test(
   'rooms', python,
   args: [
