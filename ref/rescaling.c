@@ -22,8 +22,7 @@ int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, re
 {
     note_pair(e, element, accumulator, pair);
     const int32_t result = e->steps->rescale(accumulator, pair);
-    if (e->run->trace != NULL && e->method->rescaling == QX_ROUND_TWICE && e->method->f32_ratios &&
-        pair.shift < 0) {
+    if (e->run->trace != NULL && e->method->rescaling == QX_ROUND_TWICE && pair.shift < 0) {
         ref_note(e, element, "after the multiply",
                  e->steps->rescale(accumulator, (ref_pair){pair.multiplier, 0}));
     }

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from differences import DIFFERENCES, Vector, profile_of
-from operators import OPERATORS
+from operators import OPERATORS, OWN_F64
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -41,7 +41,7 @@ PEERS = {
 
 # Where the interpreters have left `tflm`, its cases are put again in the profile that they follow.
 RECAST = {
-    "tflm-f64": [op for op, row in OPERATORS.items() if row.f64],
+    "tflm-f64": OWN_F64,
     "exact": [op for op, row in OPERATORS.items() if row.exact_in_litert],
 }
 

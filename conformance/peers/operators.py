@@ -5,6 +5,14 @@ the options' fields, and all of its inputs are plain data. Case and underscores 
 """
 
 from dataclasses import dataclass
+from pathlib import Path
+
+GOLDEN = Path(__file__).resolve().parents[2] / "vectors/golden"
+
+# The operations in which `tflm-f64`, which both interpreters follow, has a method of its own.
+OWN_F64 = sorted(
+    path.stem for path in GOLDEN.glob("*.jsonl") if b'"profile":"tflm-f64"' in path.read_bytes()
+)
 
 
 @dataclass(frozen=True)
@@ -15,16 +23,14 @@ class Operator:
     operand_at: int = 1  # that input's position in the file
     constants: tuple[int, ...] = ()  # positions among the call's inputs
     state: tuple[int, ...] = ()  # the same; their next values are the call's last outputs
-    f64: bool = False  # both interpreters follow `tflm-f64`, where that differs from `tflm`
     exact_in_litert: bool = False  # its reference kernel computes in floating point
 
 
 OPERATORS = {
     "requantize": Operator(builtin="QUANTIZE"),
-    "fully_connected": Operator(constants=(1, 2), f64=True, exact_in_litert=True),
-    "conv2d": Operator(constants=(1, 2), f64=True),
-    "depthwise_conv2d": Operator(constants=(1, 2), f64=True),
-    "sub": Operator(f64=True),
+    "fully_connected": Operator(constants=(1, 2), exact_in_litert=True),
+    "conv2d": Operator(constants=(1, 2)),
+    "depthwise_conv2d": Operator(constants=(1, 2)),
     "average_pool2d": Operator(options="Pool2DOptions"),
     "max_pool2d": Operator(options="Pool2DOptions"),
     "mean": Operator(options="ReducerOptions", operand="axes"),

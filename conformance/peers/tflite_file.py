@@ -8,7 +8,7 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from operators import operator_of
+from operators import OWN_F64, operator_of
 from protocol import ABSENT, Array, Case, Tensor, need
 
 TYPES = {
@@ -165,7 +165,7 @@ def need_f64_where_it_differs(case: Case) -> None:
     rescales = x.type != "f32" and y.type != "i32"
     operator = operator_of(case.op)
     differs = not operator.constants or (rescales and (one_scale or x.type == "u8"))
-    need(case.profile != "tflm" or not (operator.f64 and differs), "profile tflm-f64")
+    need(case.profile != "tflm" or not (case.op in OWN_F64 and differs), "profile tflm-f64")
 
 
 def fed_inputs(case: Case) -> dict[int, Tensor]:
