@@ -20,6 +20,7 @@ typedef struct evaluation {
     // What `prepare` leaves for the elements. A layer computes from its params, as a kernel would.
     qx_params params;
     int32_t *lists;   // room for qx_param_list_words
+    bool has_bounds;  // among its params
     qx_layout layout; // around the axis, where there is one
     ref_range bounds; // of the codes, in an operation that has no params
     qx_window window;

@@ -21,6 +21,7 @@ static int32_t zero_point_of(const qx_tensor *tensor)
 
 qx_status ref_begin_params(evaluation *e, size_t inputs)
 {
+    e->has_bounds = qx_op_has_param(e->call->op, QX_PARAM_ACTIVATION_MIN);
     for (size_t i = 0; i < inputs; i++) {
         QX_TRY(check_activations(e, &e->in[i], i == 0 ? "input" : "a later input"));
     }

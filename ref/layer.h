@@ -24,9 +24,11 @@ static inline ref_pair ref_output_pair(const evaluation *e)
     return (ref_pair){e->params.output_multiplier, e->params.output_shift};
 }
 
+// In a layer whose params have no bounds, the ends of the output's type.
 static inline ref_range ref_activation_of(const evaluation *e)
 {
-    return (ref_range){e->params.activation_min, e->params.activation_max};
+    return e->has_bounds ? (ref_range){e->params.activation_min, e->params.activation_max}
+                         : ref_range_of(e->out[0].type, false);
 }
 
 // x - zx, for an element of the first input.
