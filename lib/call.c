@@ -4,6 +4,7 @@
 #include "core/sized.h"
 #include "drivers/handler.h"
 #include "drivers/scaled_layer.h"
+#include "kernels/inlining.h"
 
 // NULL for a layer.
 static const qx_handler *const handlers[QX_OP_COUNT] = {
@@ -99,9 +100,11 @@ static qx_status run_layer_call(const qx_context *context, const qx_call *call,
                                 qx_scaled_layer *layer)
 {
     void **data = layer->data;
-    for (size_t i = 0; data != layer->data + layer->input_count; i++) {
-        if (!qx_input_is(call->op, i, QX_CONSTANT)) {
-            *data++ = call->inputs[i].data;
+    const qx_tensor *input = call->inputs;
+    for (uint32_t constant = layer->constant_inputs; data != layer->data + layer->input_count;
+         constant >>= 1, input++) {
+        if ((constant & 1) == 0) {
+            *data++ = input->data;
         }
     }
     for (size_t i = 0; i < layer->output_count; i++) {
@@ -110,12 +113,18 @@ static qx_status run_layer_call(const qx_context *context, const qx_call *call,
     return qx_run_scaled_layer(context, layer);
 }
 
-qx_status qx_call_run(const qx_context *context, const qx_call *call)
+// A function of its own, so that a whole call takes neither its time nor its stack.
+QX_NOINLINE static qx_status widen_and_run(const qx_context *context, const qx_call *call)
 {
     qx_call_room room;
     call = qx_widen_call(call, &room);
-    if (call == NULL) {
-        return QX_ERROR_ARGUMENT;
+    return qx_call_is_whole(call) ? qx_call_run(context, call) : QX_ERROR_ARGUMENT;
+}
+
+qx_status qx_call_run(const qx_context *context, const qx_call *call)
+{
+    if (!qx_call_is_whole(call)) {
+        return widen_and_run(context, call);
     }
     if (!is_prepared(call)) {
         return qx_refuse(call->reason, QX_ERROR_ARGUMENT, "call", "wasn't prepared");

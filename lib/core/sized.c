@@ -36,11 +36,10 @@ const qx_attrs *qx_widen_attrs(const qx_attrs *given, qx_attrs *room)
 const qx_call *qx_widen_call(const qx_call *given, qx_call_room *room)
 {
     const qx_call *call = QX_WIDEN(qx_call, given, &room->call);
-    const qx_attrs *attrs = call != NULL ? qx_widen_attrs(call->attrs, &room->attrs) : NULL;
-    if (call == NULL || attrs == call->attrs) {
-        return call;
+    if (call == NULL) {
+        return NULL;
     }
     room->call = *call;
-    room->call.attrs = attrs;
+    room->call.attrs = qx_widen_attrs(room->call.attrs, &room->attrs);
     return &room->call;
 }

@@ -8,19 +8,24 @@ static const qx_layer_kind *const layer_kinds[QX_OP_COUNT] = {
 #include "core/operation_table.h"
 };
 
-static size_t count_running_inputs(const qx_call *call)
+// Only a repeated operand reaches beyond the 32 bits, and none is constant.
+static qx_scaled_layer outline_scaled_layer(const qx_call *call)
 {
-    size_t count = 0;
+    qx_scaled_layer layer = {.output_count = (uint16_t)call->output_count};
     for (size_t i = 0; i < call->input_count; i++) {
-        count += !qx_input_is(call->op, i, QX_CONSTANT);
+        if (qx_input_is(call->op, i, QX_CONSTANT)) {
+            layer.constant_inputs |= QX_BIT(i);
+        } else {
+            layer.input_count++;
+        }
     }
-    return count;
+    return layer;
 }
 
 static size_t offset_of_lists(const qx_call *call)
 {
     return sizeof(qx_scaled_layer) +
-           (count_running_inputs(call) + call->output_count) * sizeof(void *);
+           (outline_scaled_layer(call).input_count + call->output_count) * sizeof(void *);
 }
 
 static size_t offset_of_prepared(const qx_call *call)
@@ -49,8 +54,7 @@ qx_status qx_prepare_scaled_layer(const qx_context *context, const qx_call *call
     derived.params = &params;
     char *prepared = memory + offset_of_prepared(call);
     qx_prepare_layer(layer_kinds[call->op], context, &derived, prepared, scratch);
+    *layer = outline_scaled_layer(call);
     layer->prepared = prepared;
-    layer->input_count = (uint16_t)count_running_inputs(call);
-    layer->output_count = (uint16_t)call->output_count;
     return QX_OK;
 }

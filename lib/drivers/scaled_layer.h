@@ -7,7 +7,8 @@
 // Followed by the params' lists and the prepared layer.
 typedef struct qx_scaled_layer {
     const void *prepared;
-    uint16_t input_count; // without the constant ones
+    uint32_t constant_inputs; // a bit for each
+    uint16_t input_count;     // without those
     uint16_t output_count;
     void *data[]; // of those inputs, then of the outputs; set before each run
 } qx_scaled_layer;

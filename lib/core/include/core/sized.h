@@ -39,6 +39,12 @@ typedef struct qx_call_room {
     qx_attrs attrs;
 } qx_call_room;
 
+static inline bool qx_call_is_whole(const qx_call *call)
+{
+    return call != NULL && call->size >= sizeof *call && call->attrs != NULL &&
+           call->attrs->size >= sizeof *call->attrs;
+}
+
 // The call with its attributes, which are NULL if they weren't set up. Its params aren't touched.
 const qx_call *qx_widen_call(const qx_call *given, qx_call_room *room);
 
