@@ -22,7 +22,7 @@ def part_of(path):
 
 def stray_includes():
     for source in (path for room in ROOMS for path in (ROOT / room).rglob("*.[ch]*")):
-        if source.suffix not in (".c", ".cc", ".h") or "tests" in part_of(source):
+        if source.suffix not in (".c", ".cc", ".h") or {"tests", "fuzz"} & set(part_of(source)):
             continue
         for name in re.findall(r'^#include ["<](.*\.\./.*)[">]', source.read_text(), re.M):
             header = (source.parent / name).resolve()

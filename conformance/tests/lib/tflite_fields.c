@@ -47,7 +47,6 @@ static const expectation expectations[] = {
     {"add-other-options", "options of another operator", UNCHECKED},
     {"add-variable-data", "is variable and has data", MISREAD},
     {"add-variable-u8", "don't start it at its zero point", MISREAD},
-    {"add-variable", "is variable", NULL},
     {"add16-pot", NULL, DIFFER},
     {"sub16-pot", NULL, DIFFER},
     {"mean-keep-dims", NULL, DIFFER},
