@@ -67,6 +67,8 @@ static bool is_harmless(const ref_mistake *mistake, qx_op op)
         {"left-shift-after-multiply", QX_OP_SUB},
         {"left-shift-wraps", QX_OP_ADD},
         {"left-shift-wraps", QX_OP_SUB},
+        // In tflm that is the definition.
+        {"multiplier-in-f32", QX_OP_LEAKY_RELU},
     };
     for (size_t i = 0; i < QX_COUNT_OF(harmless); i++) {
         if (harmless[i].op == op && strcmp(harmless[i].name, mistake->name) == 0) {

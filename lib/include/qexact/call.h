@@ -35,6 +35,7 @@ typedef enum qx_op {
     QX_OP_TRANSPOSE = 24,
     QX_OP_RESHAPE = 25,
     QX_OP_CONCATENATION = 26,
+    QX_OP_LEAKY_RELU = 27,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -75,12 +76,13 @@ typedef struct qx_attrs {
     qx_list axes;
     qx_list paddings; // before and after, for each dimension in turn
     qx_list perm;
+    float alpha;
 } qx_attrs;
 
 // clang-format off
 #define QX_ATTRS_INIT \
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
-     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}}
+     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has
@@ -108,6 +110,8 @@ typedef struct qx_params {
     const int32_t *multipliers; // with `shifts`, in the tflm profiles; otherwise NULL
     const int32_t *shifts;
     const int32_t *f32_multipliers; // the bits of each, in xnnpack and onnx; otherwise NULL
+    int32_t alpha_multiplier;       // for inputs below 0; it has alpha's sign
+    int32_t alpha_shift;
 } qx_params;
 
 #define QX_MEMORY_ALIGNMENT 16

@@ -26,6 +26,7 @@ QX_ATTRIBUTE(BETA, beta, .kind = QX_KIND_F32, .required = true)
 QX_ATTRIBUTE(AXES, axes, .kind = QX_KIND_LIST, .required = true)
 QX_ATTRIBUTE(PADDINGS, paddings, .kind = QX_KIND_PAIRS, .required = true)
 QX_ATTRIBUTE(PERM, perm, .kind = QX_KIND_LIST, .required = true)
+QX_ATTRIBUTE(ALPHA, alpha, .kind = QX_KIND_F32, .required = true)
 
 // QX_PARAM(ID, field, whether it is a list with an entry for each output channel)
 QX_PARAM(INPUT_OFFSET, input_offset, false)
@@ -47,6 +48,8 @@ QX_PARAM(CUTOFF, cutoff, false)
 QX_PARAM(MULTIPLIERS, multipliers, true)
 QX_PARAM(SHIFTS, shifts, true)
 QX_PARAM(F32_MULTIPLIERS, f32_multipliers, true)
+QX_PARAM(ALPHA_MULTIPLIER, alpha_multiplier, false)
+QX_PARAM(ALPHA_SHIFT, alpha_shift, false)
 // clang-format on
 
 #undef QX_ATTRIBUTE

@@ -134,6 +134,10 @@ QX_LAYER(CONCATENATION, concatenation, qx_check_concatenation,
     (CODE(2), OPTIONS(10, OPTION(AXIS), NO_ACTIVATION)),
     INPUTS({"input", I8 | I16, QX_REPEATED}), OUTPUTS({"output", I8 | I16}),
     ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(LEAKY_RELU, leaky_relu, qx_check_unary, (CODE(98), OPTIONS(75, OPTION(ALPHA))),
+    UNARY(I8 | I16), ATTRS(QX_ATTR_ALPHA), PARAMS(OFFSETS, PAIR(OUTPUT), PAIR(ALPHA)),
+    TRAITS(QX_ELEMENTWISE))
 // clang-format on
 
 #undef QX_OPERATION

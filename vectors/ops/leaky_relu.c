@@ -1,0 +1,67 @@
+// Cases of leaky_relu.
+#include <math.h>
+
+#include "generate/layer_families.h"
+
+static void describe(gen_builder *b, qx_type type, qx_shape shape)
+{
+    b->attrs.alpha = gen_f32(&b->random, -5, -1);
+    gen_describe_elementwise(b, type, shape);
+}
+
+static void describe_row(gen_builder *b)
+{
+    describe(b, gen_type_turn(b, gen_types_of(b->call.op)), (qx_shape){1, {256}});
+}
+
+// With equal scales, as converters often leave them, a power of two puts codes on ties.
+static void slopes(gen_builder *b)
+{
+    static const float alphas[] = {0.1F, -0.5F, 0.125F, 0,  0.01F,   -0.3F,
+                                   0.2F, 1,     2.5F,   -1, 0x1p-40F};
+    describe_row(b);
+    b->attrs.alpha = GEN_TURN_OF(b, alphas);
+    *gen_scales(b->outputs) = *gen_scales(b->inputs);
+    gen_count_codes(b, b->inputs);
+    gen_explain(b, "the usual slopes, and those of 0, 1 or more, or below 0");
+}
+
+static void slope_rounding(gen_builder *b)
+{
+    describe_row(b);
+    gen_count_codes(b, b->inputs);
+    gen_bisect_scale(b, &b->attrs.alpha, 1 << 19, gen_one_in(&b->random, 2));
+    gen_explain(b, "a slope at which an output is about to change");
+}
+
+static void last_bits(gen_builder *b)
+{
+    gen_catch_in_last_bits(b, "multiplier-in-f32");
+}
+
+static const gen_family families[] = {
+    {GEN_TFLM | GEN_F64, "slopes", slopes, 22, 22},
+    {GEN_TFLM | GEN_F64, "slope-rounding", slope_rounding, 24, 24},
+    {GEN_F64, "last-bits", last_bits, 0, 8},
+    {GEN_TFLM, "saturation", gen_saturated_shift, 4, 0},
+    {0},
+};
+
+static const char *infinite_alpha(gen_builder *b)
+{
+    b->attrs.alpha = gen_one_in(&b->random, 2) ? INFINITY : NAN;
+    return "an alpha that isn't finite";
+}
+
+static const char *overflowing_multiplier(gen_builder *b)
+{
+    *gen_scales(b->inputs) = 0x1p100F;
+    *gen_scales(b->outputs) = 0x1p-100F;
+    return "a multiplier beyond every f32";
+}
+
+const gen_operation gen_leaky_relu_operation = {
+    .families = {families},
+    .describe = describe,
+    .faults = {infinite_alpha, overflowing_multiplier},
+};
