@@ -44,10 +44,14 @@ def named(file: bytes) -> bytes:
 
 
 def with_unknown_operators(sample: bytes) -> bytes:
-    """Layers 5, 10 and 11 become L2_POOL_2D, HARD_SWISH and a custom operator."""
+    """Layers 5, 10 and 11 become L2_POOL_2D, MATRIX_DIAG and a custom operator."""
     model = parse(sample)
     builtin = schema.BuiltinOperator
-    for position, code in ((5, builtin.L2_POOL_2D), (10, builtin.HARD_SWISH), (11, builtin.CUSTOM)):
+    for position, code in (
+        (5, builtin.L2_POOL_2D),
+        (10, builtin.MATRIX_DIAG),
+        (11, builtin.CUSTOM),
+    ):
         node = model.subgraphs[0].operators[position]
         node.opcodeIndex = len(model.operatorCodes)
         custom = "ChannelGate" if code == builtin.CUSTOM else None

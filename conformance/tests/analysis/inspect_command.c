@@ -200,7 +200,7 @@ Test(inspect, lacking_operators_are_all_named_and_the_rest_is_served)
     const outcome shown = shell("qx inspect '" MODELS "unknown-operators.tflite'");
     cr_expect_eq(shown.status, 0);
     expect_contains(shown.err,
-                    "L2_POOL_2D (layer 5), HARD_SWISH (layer 10), ChannelGate (layer 11)");
+                    "L2_POOL_2D (layer 5), MATRIX_DIAG (layer 10), ChannelGate (layer 11)");
     expect_contains(shown.out, "cutoff=3968");
 }
 

@@ -71,7 +71,7 @@ Test(lint, lacking_operators_are_warnings_that_only_strict_counts)
 {
     const char *report = expect_success("qx lint '" MODELS "unknown-operators.tflite'");
     expect_contains(report, "layer 5 (L2_POOL_2D)");
-    expect_contains(report, "layer 10 (HARD_SWISH)");
+    expect_contains(report, "layer 10 (MATRIX_DIAG)");
     expect_contains(report, "layer 11 (ChannelGate)");
     cr_expect_eq(shell("qx lint --strict '" MODELS "unknown-operators.tflite'").status, 1);
     expect_refusal("qx lint '" MODELS "float.tflite'", "is a float model");

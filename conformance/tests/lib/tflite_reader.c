@@ -311,7 +311,7 @@ Test(reader, a_builtin_code_outside_the_list_is_unknown)
 
 Test(reader, what_qexact_lacks_is_named_and_the_rest_still_makes_calls)
 {
-    const char *const lacking[LAYERS] = {[5] = "L2_POOL_2D", [10] = "HARD_SWISH", "ChannelGate"};
+    const char *const lacking[LAYERS] = {[5] = "L2_POOL_2D", [10] = "MATRIX_DIAG", "ChannelGate"};
     open_model("unknown-operators", 0);
     for (size_t n = 0; n < LAYERS; n++) {
         cr_expect_eq(call_of(n) == NULL, lacking[n] != NULL);

@@ -177,7 +177,7 @@ Test(run_command, bad_models_and_inputs_are_named)
         {"qx run " OUR_MODELS "/i16-tanh.tflite --input short", "tanh (layer 0, i16 to i16: "},
         {"qx gen --model " OUR_MODELS "/float.tflite", "is a float model"},
         {"qx run " OUR_MODELS "/unknown-operators.tflite --input short",
-         "L2_POOL_2D (layer 5), HARD_SWISH (layer 10), ChannelGate (layer 11)"},
+         "L2_POOL_2D (layer 5), MATRIX_DIAG (layer 10), ChannelGate (layer 11)"},
         {"qx run " SAMPLE_MODEL " --input short",
          "700 bytes, but the input, i8 [1, 16, 16, 3], takes 768"},
         {"qx run " SAMPLE_MODEL " --input first.npy",
@@ -224,7 +224,7 @@ Test(run_command, layers_around_unsupported_operators_are_served)
 {
     const outcome result = shell("qx gen --model " OUR_MODELS "/unknown-operators.tflite");
     cr_expect_eq(result.status, 0);
-    expect_contains(result.err, "L2_POOL_2D (layer 5), HARD_SWISH (layer 10), ChannelGate");
+    expect_contains(result.err, "L2_POOL_2D (layer 5), MATRIX_DIAG (layer 10), ChannelGate");
     expect_contains(result.out, "layer-6/average_pool2d/real");
     expect_contains(result.out, "layer-14/softmax/extremes/1");
     cr_expect_null(strstr(result.out, "layer-14/softmax/real"));
