@@ -51,6 +51,8 @@ typedef struct ref_definition {
 
     // Whether `products` is a patch of all input channels against a row of the filter.
     bool is_matrix_product;
+    // Whether `rescaled` applies its pairs by arithmetic of its own, and not by ref_rescale.
+    bool has_own_rescale;
     // In place of the form's own driver, where elements share work.
     ref_driver *compute;
 } ref_definition;

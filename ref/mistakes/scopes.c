@@ -28,8 +28,9 @@ bool ref_op_finishes(qx_op op)
 
 bool ref_op_rescales(qx_op op)
 {
-    return ref_op_finishes(op) && (qx_op_has_param(op, QX_PARAM_MULTIPLIERS) ||
-                                   qx_op_has_param(op, QX_PARAM_OUTPUT_MULTIPLIER));
+    return ref_op_finishes(op) && !ref_definition_of(op)->has_own_rescale &&
+           (qx_op_has_param(op, QX_PARAM_MULTIPLIERS) ||
+            qx_op_has_param(op, QX_PARAM_OUTPUT_MULTIPLIER));
 }
 
 bool ref_op_has_tail(qx_op op)
