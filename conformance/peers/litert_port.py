@@ -23,7 +23,10 @@ def check_supported(case: Case) -> None:
     need(case.profile in RESOLVERS, f"a profile other than {case.profile}")
     if case.profile != "xnnpack":
         need((case.profile == "exact") == rounds_once(case), "exact where it rounds once")
-        need_f64_where_it_differs(case)
+        if operator_of(case.op).tflm_in_litert:
+            need(case.profile == "tflm", "profile tflm")
+        else:
+            need_f64_where_it_differs(case)
 
 
 def is_delegated(interpreter: Interpreter) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 GOLDEN = Path(__file__).resolve().parents[2] / "vectors/golden"
 
-# The operations in which `tflm-f64`, which both interpreters follow, has a method of its own.
+# The operations in which `tflm-f64`, which TFLite Micro follows, has a method of its own.
 OWN_F64 = sorted(
     path.stem for path in GOLDEN.glob("*.jsonl") if b'"profile":"tflm-f64"' in path.read_bytes()
 )
@@ -24,6 +24,7 @@ class Operator:
     constants: tuple[int, ...] = ()  # positions among the call's inputs
     state: tuple[int, ...] = ()  # the same; their next values are the call's last outputs
     exact_in_litert: bool = False  # its reference kernel computes in floating point
+    tflm_in_litert: bool = False  # it keeps to `tflm` where TFLite Micro has gone to `tflm-f64`
 
 
 OPERATORS = {
@@ -39,6 +40,7 @@ OPERATORS = {
     "pad": Operator(operand="paddings"),
     "transpose": Operator(operand="perm"),
     "reshape": Operator(operand="shape"),
+    "hard_swish": Operator(tflm_in_litert=True),
 }
 
 

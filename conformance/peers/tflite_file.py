@@ -159,7 +159,7 @@ class ModelBuilder:
 
 
 def need_f64_where_it_differs(case: Case) -> None:
-    """Both interpreters follow `tflm-f64`, and so `tflm` only where the two are the same."""
+    """An interpreter that follows `tflm-f64` follows `tflm` only where the two are the same."""
     x, y = case.inputs[0], case.outputs[0]
     one_scale = case.op == "fully_connected" and len(case.inputs[1].scale) == 1
     rescales = x.type != "f32" and y.type != "i32"

@@ -21,6 +21,7 @@ static qx_status prepare(const qx_context *context, qx_layer *layer, const qx_ca
                                                 [QX_OP_LOGISTIC] = qx_logistic_prepare,
                                                 [QX_OP_TANH] = qx_tanh_prepare,
                                                 [QX_OP_LEAKY_RELU] = qx_leaky_relu_prepare,
+                                                [QX_OP_HARD_SWISH] = qx_hard_swish_prepare,
                                                 [QX_OP_PAD] = qx_pad_prepare,
                                                 [QX_OP_TRANSPOSE] = qx_transpose_prepare,
                                                 [QX_OP_RESHAPE] = qx_reshape_prepare};

@@ -69,6 +69,8 @@ static bool is_harmless(const ref_mistake *mistake, qx_op op)
         {"left-shift-wraps", QX_OP_SUB},
         // In tflm that is the definition.
         {"multiplier-in-f32", QX_OP_LEAKY_RELU},
+        // Its result fits 16 bits, even with the zero point.
+        {"wraps-in-16-bits", QX_OP_HARD_SWISH},
     };
     for (size_t i = 0; i < QX_COUNT_OF(harmless); i++) {
         if (harmless[i].op == op && strcmp(harmless[i].name, mistake->name) == 0) {

@@ -69,6 +69,8 @@ QX_API qx_status qx_tanh_prepare(const qx_context *context, qx_layer *layer, con
                                  const qx_tensor *output);
 QX_API qx_status qx_leaky_relu_prepare(const qx_context *context, qx_layer *layer,
                                        const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_hard_swish_prepare(const qx_context *context, qx_layer *layer,
+                                       const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                 const qx_tensor *output);
 QX_API qx_status qx_transpose_prepare(const qx_context *context, qx_layer *layer,

@@ -138,6 +138,9 @@ QX_LAYER(CONCATENATION, concatenation, qx_check_concatenation,
 QX_LAYER(LEAKY_RELU, leaky_relu, qx_check_unary, (CODE(98), OPTIONS(75, OPTION(ALPHA))),
     UNARY(I8 | I16), ATTRS(QX_ATTR_ALPHA), PARAMS(OFFSETS, PAIR(OUTPUT), PAIR(ALPHA)),
     TRAITS(QX_ELEMENTWISE))
+
+QX_LAYER(HARD_SWISH, hard_swish, qx_check_unary, (CODE(117)),
+    UNARY(I8), PARAMS(OFFSETS, PAIR(INPUT), PAIR(OUTPUT)), TRAITS(QX_ELEMENTWISE))
 // clang-format on
 
 #undef QX_OPERATION
