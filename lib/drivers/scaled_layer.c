@@ -9,23 +9,23 @@ static const qx_layer_kind *const layer_kinds[QX_OP_COUNT] = {
 };
 
 // Only a repeated operand reaches beyond the 32 bits, and none is constant.
-static qx_scaled_layer outline_scaled_layer(const qx_call *call)
+static void outline_scaled_layer(const qx_call *call, qx_scaled_layer *layer)
 {
-    qx_scaled_layer layer = {.output_count = (uint16_t)call->output_count};
+    *layer = (qx_scaled_layer){.output_count = (uint16_t)call->output_count};
     for (size_t i = 0; i < call->input_count; i++) {
         if (qx_input_is(call->op, i, QX_CONSTANT)) {
-            layer.constant_inputs |= QX_BIT(i);
+            layer->constant_inputs |= QX_BIT(i);
         } else {
-            layer.input_count++;
+            layer->input_count++;
         }
     }
-    return layer;
 }
 
 static size_t offset_of_lists(const qx_call *call)
 {
-    return sizeof(qx_scaled_layer) +
-           (outline_scaled_layer(call).input_count + call->output_count) * sizeof(void *);
+    qx_scaled_layer layer;
+    outline_scaled_layer(call, &layer);
+    return sizeof layer + ((size_t)layer.input_count + layer.output_count) * sizeof(void *);
 }
 
 static size_t offset_of_prepared(const qx_call *call)
@@ -54,7 +54,7 @@ qx_status qx_prepare_scaled_layer(const qx_context *context, const qx_call *call
     derived.params = &params;
     char *prepared = memory + offset_of_prepared(call);
     qx_prepare_layer(layer_kinds[call->op], context, &derived, prepared, scratch);
-    *layer = outline_scaled_layer(call);
+    outline_scaled_layer(call, layer);
     layer->prepared = prepared;
     return QX_OK;
 }

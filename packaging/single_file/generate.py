@@ -10,7 +10,13 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 LIB = ROOT / "lib"
-INCLUDE_FOLDERS = [LIB, LIB / "include", LIB / "core/include", LIB / "graph/include", ROOT / "conformance/include"]
+INCLUDE_FOLDERS = [
+    LIB,
+    LIB / "include",
+    LIB / "core/include",
+    LIB / "graph/include",
+    ROOT / "conformance/include",
+]
 
 # The rest of conformance/target/ serves qx and its exported programs.
 NOT_OF_THE_AGENT = {"library_port.c", "self_check.c"}

@@ -70,14 +70,14 @@ def test_a_new_field_is_a_break_in_padding_and_where_no_size_tells_of_it() -> No
 
 def test_growth_fails_as_an_addition_until_the_description_is_refreshed() -> None:
     describe_copies()
-    edit("call.h", "qx_list perm;", "qx_list perm; size_t extra;")
-    edit("call.h", "{0, {0}}}", "{0, {0}}, 0}")
+    edit("call.h", "} qx_attrs;", "size_t extra; } qx_attrs;")
+    edit("call.h", "}\n// clang-format on", ", 0}\n// clang-format on")
     edit("context.h", "size_t reserved[8];", "size_t extra, reserved[7];")
-    edit("types.h", "QX_I4 = 10,", "QX_I4 = 10, QX_EXTRA,")
+    edit("types.h", "QX_TYPE_RESERVED =", "QX_EXTRA = 99, QX_TYPE_RESERVED =")
     edit("run.h", "#endif", "typedef struct qx_new { int a; } qx_new;\nint qx_extra(void);\n#endif")
     said = run(*CHECK, "check", *INPUTS, status=1)
     assert "BREAK" not in said and "only grew" in said, said
-    assert "addition: value qx_type.QX_EXTRA is new, now 11\n" in said, said
+    assert "addition: value qx_type.QX_EXTRA is new, now 99\n" in said, said
     run(*CHECK, "refresh", *INPUTS)
     assert run(*CHECK, "check", *INPUTS) == ""
 
