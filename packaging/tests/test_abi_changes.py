@@ -70,7 +70,7 @@ def test_a_new_field_is_a_break_in_padding_and_where_no_size_tells_of_it() -> No
 
 def test_growth_fails_as_an_addition_until_the_description_is_refreshed() -> None:
     describe_copies()
-    edit("call.h", "} qx_attrs;", "size_t extra; } qx_attrs;")
+    edit("call.h", "} qx_attrs;", "double extra; } qx_attrs;")
     edit("call.h", "}\n// clang-format on", ", 0}\n// clang-format on")
     edit("context.h", "size_t reserved[8];", "size_t extra, reserved[7];")
     edit("types.h", "QX_TYPE_RESERVED =", "QX_EXTRA = 99, QX_TYPE_RESERVED =")
