@@ -23,7 +23,9 @@ qx_status ref_begin_params(evaluation *e, size_t inputs)
 {
     e->has_bounds = qx_op_has_param(e->call->op, QX_PARAM_ACTIVATION_MIN);
     for (size_t i = 0; i < inputs; i++) {
-        QX_TRY(check_activations(e, &e->in[i], i == 0 ? "input" : "a later input"));
+        if (!qx_input_is(e->call->op, i, QX_CONSTANT | QX_INDICES)) {
+            QX_TRY(check_activations(e, &e->in[i], qx_subject_of_input(e->call, i)));
+        }
     }
     e->params.input_offset = -zero_point_of(&e->in[0]);
     e->params.input2_offset = inputs > 1 ? -zero_point_of(&e->in[1]) : 0;
@@ -31,7 +33,9 @@ qx_status ref_begin_params(evaluation *e, size_t inputs)
     const qx_tensor *output = &e->out[0];
     ref_range bounds = ref_range_of(output->type, false);
     if (output->type != QX_I32) {
-        QX_TRY(check_activations(e, output, "output"));
+        for (size_t i = e->call->output_count; i-- > 0;) {
+            QX_TRY(check_activations(e, &e->out[i], "output"));
+        }
         e->params.output_offset = zero_point_of(output);
         if (qx_op_has_attr(e->call->op, QX_ATTR_ACTIVATION)) {
             QX_TRY(ref_activation_bounds(e, output, &bounds));

@@ -4,8 +4,8 @@
 
 #include "rescaling.h"
 
-// Checks the encodings of the first `inputs` inputs and of the output, and starts the params with
-// their offsets and the activation's bounds.
+// Checks the encodings of the first `inputs` inputs, but for constants and indices, and of the
+// outputs. Starts the params with their offsets and the activation's bounds.
 qx_status ref_begin_params(evaluation *e, size_t inputs);
 
 // The whole `prepare` of a layer that only moves the codes of its inputs.

@@ -54,23 +54,30 @@ qx_status qx_check_reshape(const qx_call *call)
     return QX_OK;
 }
 
-size_t qx_concatenation_axis(const qx_call *call)
+size_t qx_axis_of(const qx_call *call)
 {
     const int32_t axis = call->attrs->axis;
     return (size_t)(axis < 0 ? axis + (int32_t)call->inputs[0].shape.rank : axis);
 }
 
-qx_status qx_check_concatenation(const qx_call *call)
+static qx_status check_type_and_axis(const qx_call *call)
 {
     QX_TRY(qx_check_one_type(call));
-    qx_shape joined = call->inputs[0].shape;
+    const int32_t rank = (int32_t)call->inputs[0].shape.rank;
     if (!call->attrs->has_axis) {
         return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "axis", "is missing");
     }
-    if (call->attrs->axis < -(int32_t)joined.rank || call->attrs->axis >= (int32_t)joined.rank) {
+    if (call->attrs->axis < -rank || call->attrs->axis >= rank) {
         return qx_refuse(call->reason, QX_ERROR_AXIS, "axis", "is outside the inputs' rank");
     }
-    const size_t axis = qx_concatenation_axis(call);
+    return QX_OK;
+}
+
+qx_status qx_check_concatenation(const qx_call *call)
+{
+    QX_TRY(check_type_and_axis(call));
+    qx_shape joined = call->inputs[0].shape;
+    const size_t axis = qx_axis_of(call);
     for (size_t i = 1; i < call->input_count; i++) {
         qx_shape next = call->inputs[i].shape;
         const size_t length = next.dims[axis];

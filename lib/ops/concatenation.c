@@ -26,7 +26,7 @@ static qx_layer_runner *prepare_concatenation(const qx_context *context, const q
                                               void *plan)
 {
     (void)context;
-    return qx_prepare_joining(call, plan, qx_concatenation_axis(call));
+    return qx_prepare_joining(call, plan, qx_axis_of(call));
 }
 
 const qx_layer_kind qx_concatenation_kind = {qx_joining_sizes, prepare_concatenation, NULL};

@@ -21,13 +21,13 @@ static qx_status prepare(evaluation *e)
     for (size_t k = 0; e->out[0].type == QX_I8 && k < e->call->input_count; k++) {
         QX_TRY(check_like_output(e, &e->in[k]));
     }
-    e->layout = qx_layout_of(&e->out[0], true, (int32_t)qx_concatenation_axis(e->call));
+    e->layout = qx_layout_of(&e->out[0], true, (int32_t)qx_axis_of(e->call));
     return QX_OK;
 }
 
 static int64_t element(const evaluation *e, size_t i)
 {
-    const size_t axis = qx_concatenation_axis(e->call);
+    const size_t axis = qx_axis_of(e->call);
     const size_t inner = e->layout.inner;
     const size_t outer = i / inner / e->layout.channels;
     size_t along = ref_channel_of(&e->layout, i);

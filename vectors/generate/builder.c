@@ -33,8 +33,8 @@ size_t gen_turn(gen_builder *b, size_t count)
 
 qx_type gen_type_turn(gen_builder *b, qx_types types)
 {
-    static const qx_type order[] = {QX_I8,  QX_U8,  QX_I16,  QX_I4,  QX_I32,
-                                    QX_I64, QX_F16, QX_BF16, QX_F32, QX_F64};
+    static const qx_type order[] = {QX_I8,  QX_U8,   QX_I16, QX_I4,  QX_I32, QX_I64,
+                                    QX_F16, QX_BF16, QX_F32, QX_F64, QX_BOOL};
     qx_type members[QX_COUNT_OF(order)] = {QX_ABSENT};
     size_t count = 0;
     for (size_t i = 0; i < QX_COUNT_OF(order); i++) {

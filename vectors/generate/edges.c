@@ -77,6 +77,19 @@ static void ranks(gen_builder *b)
     finish(b, GEN_SPREAD, "every rank");
 }
 
+// Those of data that has no scale, such as f32 and bool.
+static qx_types plain_types_of(qx_op op)
+{
+    return qx_input_operand(op, 0)->types & ~gen_types_of(op);
+}
+
+static void plain_types(gen_builder *b)
+{
+    const qx_type type = gen_type_turn(b, plain_types_of(b->call.op));
+    gen_describe(b, type, gen_small_shape(b, 1 + gen_turn(b, 4), 200));
+    finish(b, GEN_SPREAD, "data that isn't quantized");
+}
+
 static void empty(gen_builder *b)
 {
     const qx_type type = next_type(b);
@@ -210,12 +223,19 @@ static void all_pairs(gen_builder *b)
     gen_explain(b, "all 65,536 pairs of codes");
 }
 
+static size_t count_of(qx_types types)
+{
+    size_t count = 0;
+    for (; types != 0; types &= types - 1) {
+        count++;
+    }
+    return count;
+}
+
 size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *families)
 {
-    size_t types = 0;
-    for (qx_types rest = gen_types_of(op); rest != 0; rest &= rest - 1) {
-        types++;
-    }
+    const size_t types = count_of(gen_types_of(op));
+    const size_t plain = count_of(plain_types_of(op));
     const bool element_wise = qx_op_is(op, QX_ELEMENTWISE);
     const bool broadcasts = qx_op_is(op, QX_BROADCASTS);
     const bool rescales = operation->scales == GEN_FREE_SCALES;
@@ -233,6 +253,7 @@ size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *f
         {rescales && qx_op_has_attr(op, QX_ATTR_ACTIVATION),
          {GEN_TFLM, "activations", activations, 8 * types, 0}},
         {true, {every, "ranks", ranks, (QX_MAX_RANK + 1) * types, types}},
+        {plain != 0, {GEN_TFLM, "plain-types", plain_types, 8 * plain, 0}},
         {true, {GEN_TFLM, "empty", empty, 4 * types, 0}},
         {element_wise, {every, "tails", row_tails, GEN_TAILS * types, 2 * types}},
         {!element_wise, {every, "tails", tile_tails, GEN_TILE_SIZES * types, 2 * types}},

@@ -5,7 +5,7 @@
 #include "operation.h"
 #include "vectors/generate.h"
 
-#define GEN_MOST_SHARED_FAMILIES 16
+#define GEN_MOST_SHARED_FAMILIES 24
 
 typedef struct gen_family_list {
     qx_op op;

@@ -127,6 +127,8 @@ void gen_any_values(const qx_tensor *tensor, uint64_t seed, const char *name)
     for (size_t i = qx_elements_of(tensor); i-- > 0;) {
         if (tensor->type == QX_F32) {
             gen_put_f32(tensor, i, gen_fraction(&random) * 8 - 4);
+        } else if (tensor->type == QX_BOOL) {
+            gen_put(tensor, i, gen_one_in(&random, 2));
         } else if (qx_type_in(tensor->type, QX_INTEGER_TYPES)) {
             qx_store_element(tensor->type, tensor->data, i, (int64_t)gen_bits(&random));
         }

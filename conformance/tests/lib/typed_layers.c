@@ -95,6 +95,12 @@ static void run_without_scales(const vector_case *vector, const char *backend, a
                  "%s on %s", vector->id, backend);
 }
 
+// The others run through the generic call.
+static bool has_typed_function(qx_op op)
+{
+    return qx_output_counts(op).most == 1;
+}
+
 static bool check_case(void *user, const vector_case *vector)
 {
     if (!qx_op_is_layer(vector->call.op) || vector->error != QX_OK) {
@@ -102,7 +108,7 @@ static bool check_case(void *user, const vector_case *vector)
     }
     arena memory = {0};
     expect_same_params(&vector->call, &memory);
-    for (size_t p = 1; builtin_port_name(p) != NULL; p++) {
+    for (size_t p = 1; has_typed_function(vector->call.op) && builtin_port_name(p) != NULL; p++) {
         run_without_scales(vector, builtin_port_name(p), &memory);
     }
     qx_op_set_add(user, vector->call.op);

@@ -62,8 +62,8 @@ bool qx_has_per_tensor_multiplier(const qx_call *call);
 uint32_t qx_reduced_dims(const qx_call *call);
 size_t qx_reduced_count(const qx_call *call);
 
-// Of a checked concatenation, from the front.
-size_t qx_concatenation_axis(const qx_call *call);
+// Of a checked layer that has the attribute: a dimension of its first input, from the front.
+size_t qx_axis_of(const qx_call *call);
 
 // A checked weighted layer's filter has one scale, or one for each output channel where it may.
 qx_status qx_check_filter_scales(const qx_call *call);
