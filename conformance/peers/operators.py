@@ -41,6 +41,7 @@ OPERATORS = {
     "transpose": Operator(operand="perm"),
     "reshape": Operator(operand="shape"),
     "hard_swish": Operator(tflm_in_litert=True),
+    "split": Operator(operand="axis", operand_at=0),
 }
 
 

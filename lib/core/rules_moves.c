@@ -90,3 +90,19 @@ qx_status qx_check_concatenation(const qx_call *call)
     }
     return qx_check_output_shape(call, &joined);
 }
+
+qx_status qx_check_split(const qx_call *call)
+{
+    QX_TRY(check_type_and_axis(call));
+    qx_shape piece = call->inputs[0].shape;
+    size_t *length = &piece.dims[qx_axis_of(call)];
+    if (*length % call->output_count != 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
+                         "doesn't divide evenly among the outputs");
+    }
+    *length /= call->output_count;
+    for (size_t i = 0; i < call->output_count; i++) {
+        QX_TRY(qx_check_shaped(&call->outputs[i], UINT32_MAX, &piece, "output", call->reason));
+    }
+    return QX_OK;
+}

@@ -37,6 +37,7 @@ typedef enum qx_op {
     QX_OP_CONCATENATION = 26,
     QX_OP_LEAKY_RELU = 27,
     QX_OP_HARD_SWISH = 28,
+    QX_OP_SPLIT = 29,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 

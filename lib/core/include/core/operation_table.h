@@ -141,6 +141,11 @@ QX_LAYER(LEAKY_RELU, leaky_relu, qx_check_unary, (CODE(98), OPTIONS(75, OPTION(A
 
 QX_LAYER(HARD_SWISH, hard_swish, qx_check_unary, (CODE(117)),
     UNARY(I8), PARAMS(OFFSETS, PAIR(INPUT), PAIR(OUTPUT)), TRAITS(QX_ELEMENTWISE))
+
+QX_LAYER(SPLIT, split, qx_check_split, (CODE(49), OPTIONS(35, SKIP), INPUT_BECOMES(0, AXIS)),
+    INPUTS({"input", F32 | I8 | U8 | I16 | I32 | I64}),
+    OUTPUTS({"output", F32 | I8 | U8 | I16 | I32 | I64, QX_REPEATED}),
+    ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
 // clang-format on
 
 #undef QX_OPERATION
