@@ -110,7 +110,10 @@ static qx_status run_layer_call(const qx_context *context, const qx_call *call,
     for (size_t i = 0; i < layer->output_count; i++) {
         data[i] = call->outputs[i].data;
     }
-    return qx_run_scaled_layer(context, layer);
+    const qx_status status = qx_run_scaled_layer(context, layer);
+    return status == QX_ERROR_INDEX
+               ? qx_refuse(call->reason, status, "an index", "is outside its tensor")
+               : status;
 }
 
 // A function of its own, so that a whole call takes neither its time nor its stack.

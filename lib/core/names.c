@@ -18,6 +18,7 @@ static const char *const statuses[] = {
     [QX_ERROR_ARGUMENT] = OWN("argument"),
     [QX_ERROR_MEMORY] = OWN("memory"),
     [QX_ERROR_FLOAT_MODE] = OWN("float_mode"),
+    [QX_ERROR_INDEX] = OWN("index"),
 };
 
 static const char *const types[] = {

@@ -97,7 +97,7 @@ static void run_hybrid_band(const qx_layer_job *job, size_t first_row)
     void *const outputs[] = {output};
     plan->run_inner(&(qx_layer_job){job->context, (const char *)plan + plan->inner_plan_offset,
                                     (char *)job->scratch + plan->inner_scratch_offset, inputs,
-                                    output, outputs});
+                                    output, outputs, job->status});
     for (size_t r = 0; r < plan->band_rows; r++) {
         QX_KERNEL(job->context, hybrid, hybrid_finish)(&plan->channels, units[r],
                                                        output + r * row_bytes);

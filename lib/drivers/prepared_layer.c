@@ -131,9 +131,10 @@ qx_status qx_run_prepared(const qx_context *context, const void *memory, const v
     if (QX_FLOAT_LAYERS && prepared->uses_floats && !qx_float_mode_is_standard()) {
         return QX_ERROR_FLOAT_MODE;
     }
-    prepared->run(
-        &(qx_layer_job){context, prepared->plan, prepared->scratch, inputs, outputs[0], outputs});
-    return QX_OK;
+    qx_status status = QX_OK;
+    prepared->run(&(qx_layer_job){context, prepared->plan, prepared->scratch, inputs, outputs[0],
+                                  outputs, &status});
+    return status;
 }
 
 qx_status qx_layer_run(const qx_context *context, const qx_layer *layer, const void *const *inputs,

@@ -13,6 +13,7 @@ typedef struct qx_layer_job {
     const void *const *inputs; // without the constant ones
     void *output;              // the first of the outputs
     void *const *outputs;      // a state's may be its input
+    qx_status *status; // QX_OK, until a runner refuses its inputs' values; it then writes no output
 } qx_layer_job;
 
 typedef void qx_layer_runner(const qx_layer_job *job);

@@ -119,6 +119,8 @@ static qx_status invoke_model(const qx_context *context, qx_model *model, qx_gra
             return qx_blame(&model->fault, status, (int32_t)n, QX_NO_INDEX, "node",
                             status == QX_ERROR_FLOAT_MODE
                                 ? "needs floating point that rounds to nearest and keeps subnormals"
+                            : status == QX_ERROR_INDEX
+                                ? "has an index outside its tensor"
                                 : "has a tensor that changed since the model was prepared");
         }
         if (model->observer != NULL) {

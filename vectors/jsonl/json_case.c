@@ -33,7 +33,7 @@ static bool read_error(const json_t *value, qx_status *error, problem *trouble)
 {
     const int32_t status =
         json_is_string(value) ? qx_value_named(&qx_status_names, json_string_value(value)) : -1;
-    if (status < QX_ERROR_SCALE || status > QX_ERROR_ATTRIBUTE) {
+    if ((status < QX_ERROR_SCALE || status > QX_ERROR_ATTRIBUTE) && status != QX_ERROR_INDEX) {
         json_describe_mismatch(
             value, "scale, zero_point, axis, shape, type, bias_scale, overflow or attribute",
             trouble);

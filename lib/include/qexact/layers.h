@@ -86,7 +86,8 @@ QX_API qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *l
 // Runs a prepared layer. `inputs` has the data of each input that isn't a filter or a bias; none
 // may overlap the output. Part of the layer's memory is scratch, so one layer runs once at a time.
 // QX_ERROR_ARGUMENT if it wasn't prepared, or was for another back end or fewer threads;
-// QX_ERROR_FLOAT_MODE where it computes in floating point.
+// QX_ERROR_FLOAT_MODE where it computes in floating point; QX_ERROR_INDEX for an index outside its
+// tensor.
 QX_API qx_status qx_layer_run(const qx_context *context, const qx_layer *layer,
                               const void *const *inputs, void *output);
 

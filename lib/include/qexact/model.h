@@ -37,7 +37,8 @@ QX_API qx_status qx_model_prepare(const qx_context *context, qx_model *model);
 //
 // QX_ERROR_ARGUMENT, before any node runs, if the model wasn't prepared, or was for another back
 // end or fewer threads, or a dynamic tensor has no data or is misaligned. QX_ERROR_FLOAT_MODE from
-// the first node that computes in floating point.
+// the first node that computes in floating point, and QX_ERROR_INDEX from the first that meets an
+// index outside its tensor. The nodes before it have then run, and changed their state.
 QX_API qx_status qx_model_invoke(const qx_context *context, qx_model *model);
 
 #endif

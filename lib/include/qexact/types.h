@@ -36,6 +36,7 @@ typedef enum qx_status {
     QX_ERROR_ARGUMENT = 10,   // a null pointer, or an object that wasn't set up
     QX_ERROR_MEMORY = 11,     // the memory given is too small or misaligned
     QX_ERROR_FLOAT_MODE = 12, // the thread doesn't round to nearest, or flushes subnormals
+    QX_ERROR_INDEX = 13,      // an index lies outside the tensor that it points into
     QX_STATUS_RESERVED = 0x7fffffff
 } qx_status;
 
