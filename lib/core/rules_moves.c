@@ -106,3 +106,34 @@ qx_status qx_check_split(const qx_call *call)
     }
     return QX_OK;
 }
+
+size_t qx_batch_dims_of(const qx_call *call)
+{
+    const int32_t count = call->attrs->batch_dims;
+    return (size_t)(count < 0 ? count + (int32_t)call->inputs[1].shape.rank : count);
+}
+
+qx_status qx_check_gather(const qx_call *call)
+{
+    QX_TRY(check_type_and_axis(call));
+    const qx_shape *input = &call->inputs[0].shape;
+    const qx_shape *indices = &call->inputs[1].shape;
+    const size_t axis = qx_axis_of(call);
+    const size_t shared = qx_batch_dims_of(call);
+    if (shared > axis || shared > indices->rank) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "batch_dims",
+                         "is beyond the axis, or the indices' rank");
+    }
+    if (memcmp(input->dims, indices->dims, shared * sizeof(size_t)) != 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "indices",
+                         "differ from the input in a batch dimension");
+    }
+    const size_t own = indices->rank - shared;
+    qx_shape gathered = {.rank = input->rank - 1 + own};
+    for (size_t d = 0; d < gathered.rank && d < QX_MAX_RANK; d++) {
+        gathered.dims[d] = d < axis         ? input->dims[d]
+                           : d < axis + own ? indices->dims[d - axis + shared]
+                                            : input->dims[d + 1 - own];
+    }
+    return qx_check_output_shape(call, &gathered);
+}

@@ -25,8 +25,10 @@ static qx_status prepare(const qx_context *context, qx_layer *layer, const qx_ca
                                                 [QX_OP_PAD] = qx_pad_prepare,
                                                 [QX_OP_TRANSPOSE] = qx_transpose_prepare,
                                                 [QX_OP_RESHAPE] = qx_reshape_prepare};
-    static binary *const binaries[QX_OP_COUNT] = {
-        [QX_OP_ADD] = qx_add_prepare, [QX_OP_SUB] = qx_sub_prepare, [QX_OP_MUL] = qx_mul_prepare};
+    static binary *const binaries[QX_OP_COUNT] = {[QX_OP_ADD] = qx_add_prepare,
+                                                  [QX_OP_SUB] = qx_sub_prepare,
+                                                  [QX_OP_MUL] = qx_mul_prepare,
+                                                  [QX_OP_GATHER] = qx_gather_prepare};
     static weighted *const weighteds[QX_OP_COUNT] = {
         [QX_OP_FULLY_CONNECTED] = qx_fully_connected_prepare,
         [QX_OP_CONV2D] = qx_conv2d_prepare,

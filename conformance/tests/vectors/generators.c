@@ -305,7 +305,8 @@ Test(generators, every_axis_of_every_rank_and_every_numeric_refusal_comes_up)
             cr_assert(seen->axes[QX_OP_QUANTIZE_SYMMETRIC][rank][axis]);
         }
     }
-    cr_assert_eq(seen->errors, QX_BIT(QX_ERROR_ATTRIBUTE + 1) - 1 - QX_BIT(QX_UNSUPPORTED));
+    cr_assert_eq(seen->errors, QX_BIT(QX_ERROR_INDEX) + QX_BIT(QX_ERROR_ATTRIBUTE + 1) - 1 -
+                                   QX_BIT(QX_UNSUPPORTED));
 }
 
 // For each operation, the elements of unmarked cases in one profile that another gets wrong.

@@ -38,6 +38,7 @@ typedef enum qx_op {
     QX_OP_LEAKY_RELU = 27,
     QX_OP_HARD_SWISH = 28,
     QX_OP_SPLIT = 29,
+    QX_OP_GATHER = 30,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -79,12 +80,13 @@ typedef struct qx_attrs {
     qx_list paddings; // before and after, for each dimension in turn
     qx_list perm;
     float alpha;
+    int32_t batch_dims;
 } qx_attrs;
 
 // clang-format off
 #define QX_ATTRS_INIT \
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
-     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F}
+     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has

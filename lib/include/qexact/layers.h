@@ -77,6 +77,9 @@ QX_API qx_status qx_transpose_prepare(const qx_context *context, qx_layer *layer
                                       const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer,
                                     const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_gather_prepare(const qx_context *context, qx_layer *layer,
+                                   const qx_tensor *input, const qx_tensor *indices,
+                                   const qx_tensor *output);
 
 // At most 256 inputs.
 QX_API qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,

@@ -27,6 +27,7 @@ QX_ATTRIBUTE(AXES, axes, .kind = QX_KIND_LIST, .required = true)
 QX_ATTRIBUTE(PADDINGS, paddings, .kind = QX_KIND_PAIRS, .required = true)
 QX_ATTRIBUTE(PERM, perm, .kind = QX_KIND_LIST, .required = true)
 QX_ATTRIBUTE(ALPHA, alpha, .kind = QX_KIND_F32, .required = true)
+QX_ATTRIBUTE(BATCH_DIMS, batch_dims, .kind = QX_KIND_I32)
 
 // QX_PARAM(ID, field, whether it is a list with an entry for each output channel)
 QX_PARAM(INPUT_OFFSET, input_offset, false)

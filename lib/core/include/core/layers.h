@@ -65,6 +65,9 @@ size_t qx_reduced_count(const qx_call *call);
 // Of a checked layer that has the attribute: a dimension of its first input, from the front.
 size_t qx_axis_of(const qx_call *call);
 
+// Of a checked gather: how many leading dimensions its input and indices share.
+size_t qx_batch_dims_of(const qx_call *call);
+
 // A checked weighted layer's filter has one scale, or one for each output channel where it may.
 qx_status qx_check_filter_scales(const qx_call *call);
 

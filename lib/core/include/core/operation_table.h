@@ -146,6 +146,11 @@ QX_LAYER(SPLIT, split, qx_check_split, (CODE(49), OPTIONS(35, SKIP), INPUT_BECOM
     INPUTS({"input", F32 | I8 | U8 | I16 | I32 | I64}),
     OUTPUTS({"output", F32 | I8 | U8 | I16 | I32 | I64, QX_REPEATED}),
     ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(GATHER, gather, qx_check_gather, (CODE(36), OPTIONS(23, OPTION(AXIS), OPTION(BATCH_DIMS))),
+    INPUTS({"input", F32 | I8 | U8 | I16 | I32 | I64 | BOOL}, {"indices", I32 | I64, QX_INDICES}),
+    OUTPUTS({"output", F32 | I8 | U8 | I16 | I32 | I64 | BOOL}),
+    ATTRS(QX_ATTR_AXIS, QX_ATTR_BATCH_DIMS), TRAITS(QX_ONLY_MOVES))
 // clang-format on
 
 #undef QX_OPERATION
