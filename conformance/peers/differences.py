@@ -72,6 +72,10 @@ def has_scalar_input(case: Vector) -> bool:
     return not case["inputs"][0]["shape"]
 
 
+def has_absent_input(case: Vector) -> bool:
+    return None in case["inputs"]
+
+
 def expects_encoding_error(case: Vector) -> bool:
     return case.get("error") in ("scale", "zero_point")
 
@@ -169,5 +173,6 @@ DIFFERENCES = [
         condition=is_hybrid_just_below_half,
     ),
     Difference("scalar-transpose", ("litert",), TFLM, ("transpose",), condition=has_scalar_input),
+    Difference("no-bias", ("tflite-micro",), TFLM, ("svdf",), "crash", has_absent_input),
     Difference("unchecked-pool", ("litert",), TFLM, POOLS, condition=expects_encoding_error),
 ]

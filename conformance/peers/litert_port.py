@@ -21,6 +21,9 @@ def rounds_once(case: Case) -> bool:
 
 def check_supported(case: Case) -> None:
     need(case.profile in RESOLVERS, f"a profile other than {case.profile}")
+    if case.op == "svdf":
+        # It would take an i8 state for i16, and write past its end.
+        need(case.inputs[4].type == "i16", "an i16 state")
     if case.profile != "xnnpack":
         need((case.profile == "exact") == rounds_once(case), "exact where it rounds once")
         if operator_of(case.op).tflm_in_litert:

@@ -23,6 +23,7 @@ class Operator:
     operand_at: int = 1  # that input's position in the file
     constants: tuple[int, ...] = ()  # positions among the call's inputs
     state: tuple[int, ...] = ()  # the same; their next values are the call's last outputs
+    activation: str = "none"  # the one that is fused where the call names none
     exact_in_litert: bool = False  # its reference kernel computes in floating point
     tflm_in_litert: bool = False  # it keeps to `tflm` where TFLite Micro has gone to `tflm-f64`
 
@@ -42,6 +43,8 @@ OPERATORS = {
     "reshape": Operator(operand="shape"),
     "hard_swish": Operator(tflm_in_litert=True),
     "split": Operator(operand="axis", operand_at=0),
+    # LiteRT takes no other activation, and neither runtime applies it.
+    "svdf": Operator(constants=(1, 2, 3), state=(4,), activation="relu"),
 }
 
 

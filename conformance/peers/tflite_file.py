@@ -54,9 +54,11 @@ def option_values(
     values = attrs | {
         "padding": getattr(schema.Padding, attrs.get("padding", "valid").upper()),
         "fusedActivationFunction": getattr(
-            schema.ActivationFunctionType, attrs.get("activation", "none").upper()
+            schema.ActivationFunctionType,
+            attrs.get("activation", operator_of(op).activation).upper(),
         ),
         "beta": float(attrs.get("beta", 1)),
+        "rank": attrs.get("rank", 1),
         "axis": attrs.get("axis", 0),
         "keepDims": len(output.shape) == len(inputs[0].shape),
         "keepNumDims": len(output.shape) != 2,
@@ -164,7 +166,8 @@ def need_f64_where_it_differs(case: Case) -> None:
     one_scale = case.op == "fully_connected" and len(case.inputs[1].scale) == 1
     rescales = x.type != "f32" and y.type != "i32"
     operator = operator_of(case.op)
-    differs = not operator.constants or (rescales and (one_scale or x.type == "u8"))
+    weighted = operator.constants == (1, 2)
+    differs = not weighted or (rescales and (one_scale or x.type == "u8"))
     need(case.profile != "tflm" or not (case.op in OWN_F64 and differs), "profile tflm-f64")
 
 

@@ -121,3 +121,35 @@ qx_status qx_check_rowwise(const qx_call *call)
     }
     return qx_check_output_shape(call, &call->inputs[0].shape);
 }
+
+qx_status qx_check_svdf(const qx_call *call)
+{
+    const qx_tensor *in = call->inputs;
+    if (in[0].shape.rank != 2 || in[2].shape.rank != 2 || in[2].shape.dims[1] == 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input and time weights",
+                         "must have rank 2, and at least one step in time");
+    }
+    const size_t batch = in[0].shape.dims[0];
+    const size_t filters = in[2].shape.dims[0];
+    if (call->attrs->rank < 1 || filters % (size_t)call->attrs->rank != 0) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "rank",
+                         "must be 1 or more, and divide the number of filters");
+    }
+    const size_t units = filters / (size_t)call->attrs->rank;
+    const qx_shape state = {2, {batch, qx_elements_of(&in[2])}};
+    const qx_shape shapes[] = {
+        in[0].shape, {2, {filters, in[0].shape.dims[1]}}, in[2].shape, {1, {units}}, state,
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(shapes); i++) {
+        const qx_operand *operand = qx_input_operand(call->op, i);
+        const qx_types types =
+            (operand->roles & QX_STATE) != 0 ? QX_ONLY(in[2].type) : operand->types;
+        if (in[i].type != QX_ABSENT || (operand->roles & QX_OPTIONAL) == 0) {
+            QX_TRY(qx_check_shaped(&in[i], types, &shapes[i], operand->name, call->reason));
+        }
+    }
+    QX_TRY(qx_check_shaped(&call->outputs[1], QX_ONLY(in[2].type), &state, "next state",
+                           call->reason));
+    return qx_check_shaped(call->outputs, QX_ONLY(QX_I8), &(qx_shape){2, {batch, units}}, "output",
+                           call->reason);
+}

@@ -39,6 +39,7 @@ typedef enum qx_op {
     QX_OP_HARD_SWISH = 28,
     QX_OP_SPLIT = 29,
     QX_OP_GATHER = 30,
+    QX_OP_SVDF = 31,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -81,12 +82,13 @@ typedef struct qx_attrs {
     qx_list perm;
     float alpha;
     int32_t batch_dims;
+    int32_t rank;
 } qx_attrs;
 
 // clang-format off
 #define QX_ATTRS_INIT \
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
-     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0}
+     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0, 1}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has
@@ -116,6 +118,7 @@ typedef struct qx_params {
     const int32_t *f32_multipliers; // the bits of each, in xnnpack and onnx; otherwise NULL
     int32_t alpha_multiplier;       // for inputs below 0; it has alpha's sign
     int32_t alpha_shift;
+    int32_t state_offset; // added to the state's codes: minus its zero point
 } qx_params;
 
 #define QX_MEMORY_ALIGNMENT 16

@@ -28,6 +28,7 @@ QX_ATTRIBUTE(PADDINGS, paddings, .kind = QX_KIND_PAIRS, .required = true)
 QX_ATTRIBUTE(PERM, perm, .kind = QX_KIND_LIST, .required = true)
 QX_ATTRIBUTE(ALPHA, alpha, .kind = QX_KIND_F32, .required = true)
 QX_ATTRIBUTE(BATCH_DIMS, batch_dims, .kind = QX_KIND_I32)
+QX_ATTRIBUTE(RANK, rank, .kind = QX_KIND_I32)
 
 // QX_PARAM(ID, field, whether it is a list with an entry for each output channel)
 QX_PARAM(INPUT_OFFSET, input_offset, false)
@@ -51,6 +52,7 @@ QX_PARAM(SHIFTS, shifts, true)
 QX_PARAM(F32_MULTIPLIERS, f32_multipliers, true)
 QX_PARAM(ALPHA_MULTIPLIER, alpha_multiplier, false)
 QX_PARAM(ALPHA_SHIFT, alpha_shift, false)
+QX_PARAM(STATE_OFFSET, state_offset, false)
 // clang-format on
 
 #undef QX_ATTRIBUTE

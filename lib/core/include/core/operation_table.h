@@ -151,6 +151,13 @@ QX_LAYER(GATHER, gather, qx_check_gather, (CODE(36), OPTIONS(23, OPTION(AXIS), O
     INPUTS({"input", F32 | I8 | U8 | I16 | I32 | I64 | BOOL}, {"indices", I32 | I64, QX_INDICES}),
     OUTPUTS({"output", F32 | I8 | U8 | I16 | I32 | I64 | BOOL}),
     ATTRS(QX_ATTR_AXIS, QX_ATTR_BATCH_DIMS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(SVDF, svdf, qx_check_svdf, (CODE(27), OPTIONS(6, OPTION(RANK))),
+    INPUTS({"input", I8}, {"feature weights", I8, QX_CONSTANT},
+           {"time weights", I8 | I16, QX_CONSTANT}, {"bias", I32, QX_CONSTANT | QX_OPTIONAL},
+           {"state", I8 | I16, QX_STATE}),
+    OUTPUTS({"output", I8}, {"next state", I8 | I16, QX_STATE}),
+    ATTRS(QX_ATTR_RANK), PARAMS(OFFSETS, QX_PARAM_STATE_OFFSET, PAIR(INPUT), PAIR(OUTPUT)))
 // clang-format on
 
 #undef QX_OPERATION

@@ -1,0 +1,158 @@
+// svdf: one pass over each unit's filters moves their histories on, and sums them. No two units
+// share any state, so threads need no scratch, and the next state may have the state's memory.
+#include <float.h>
+
+#include "drivers/derive.h"
+#include "drivers/encoding.h"
+#include "kernels/parallel.h"
+
+enum {
+    SVDF_INPUT,
+    SVDF_FEATURE_WEIGHTS,
+    SVDF_TIME_WEIGHTS,
+    SVDF_BIAS,
+    SVDF_STATE
+};
+
+typedef struct svdf_plan {
+    const int8_t *feature_weights;
+    const void *time_weights;
+    const int32_t *bias; // NULL if there is none
+    size_t batch;
+    size_t depth;
+    size_t units;
+    size_t rank;
+    size_t steps;
+    size_t width; // of a state's code and a time weight, in bytes
+    int32_t input_offset;
+    int32_t state_offset;
+    qx_code_rule into_state; // without the zero point
+    qx_code_rule into_output;
+} svdf_plan;
+
+static double svdf_multiplier(const qx_derivation *derivation, size_t data, size_t weights,
+                              const qx_tensor *to)
+{
+    const float first = qx_scale_of(&derivation->call->inputs[data], 0);
+    const float second = qx_scale_of(&derivation->call->inputs[weights], 0);
+    return derivation->method->f32_ratios ? first * second / qx_scale_of(to, 0)
+                                          : (double)first * second / qx_scale_of(to, 0);
+}
+
+qx_status qx_derive_svdf(const qx_derivation *derivation)
+{
+    const qx_call *call = derivation->call;
+    qx_params *params = derivation->params;
+    for (size_t i = SVDF_FEATURE_WEIGHTS; i <= SVDF_TIME_WEIGHTS; i++) {
+        const char *name = qx_subject_of_input(call, i);
+        QX_TRY(qx_check_encodings_of(&call->inputs[i], name, call->reason));
+        if (qx_zero_point_of(&call->inputs[i], 0) != 0) {
+            return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, name,
+                             "must have a zero point of 0");
+        }
+    }
+    const qx_tensor *state = &call->inputs[SVDF_STATE];
+    if (qx_scale_of(&call->outputs[1], 0) != qx_scale_of(state, 0)) {
+        return qx_refuse_scale(call, "next state", "must have the state's scale");
+    }
+    if (qx_zero_point_of(&call->outputs[1], 0) != qx_zero_point_of(state, 0)) {
+        return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, "next state",
+                         "must have the state's zero point");
+    }
+    const double into_state = svdf_multiplier(derivation, SVDF_INPUT, SVDF_FEATURE_WEIGHTS, state);
+    const double into_output =
+        svdf_multiplier(derivation, SVDF_STATE, SVDF_TIME_WEIGHTS, call->outputs);
+    if (into_state > FLT_MAX || into_output > FLT_MAX) {
+        return qx_refuse_scale(call, "scales", "make a multiplier overflow");
+    }
+    params->state_offset = -qx_zero_point_of(state, 0);
+    qx_derive_pair(derivation, into_state, &params->input_multiplier, &params->input_shift);
+    qx_derive_pair(derivation, into_output, &params->output_multiplier, &params->output_shift);
+    return QX_OK;
+}
+
+// Sums are unsigned, so that they wrap. No single product overflows: an i16 has no offset.
+static int32_t svdf_feature(const svdf_plan *plan, const void *input, size_t row, size_t filter)
+{
+    uint32_t sum = 0;
+    for (size_t c = 0; c < plan->depth; c++) {
+        const int32_t centred = qx_code_at(1, input, row * plan->depth + c) + plan->input_offset;
+        sum += (uint32_t)(centred * plan->feature_weights[filter * plan->depth + c]);
+    }
+    return qx_apply_code_rule(&plan->into_state, (int32_t)sum) - plan->state_offset;
+}
+
+static void run_svdf_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const svdf_plan plan = *(const svdf_plan *)job->plan;
+    const size_t bytes = plan.steps * plan.width;
+    for (size_t i = part->begin; i < part->end; i++) {
+        const size_t unit = i % plan.units;
+        uint32_t sum = plan.bias != NULL ? (uint32_t)plan.bias[unit] : 0;
+        for (size_t r = 0; r < plan.rank; r++) {
+            const size_t filter = unit * plan.rank + r;
+            const size_t at = (i * plan.rank + r) * bytes;
+            char *history = (char *)job->outputs[1] + at;
+            memmove(history, (const char *)job->inputs[1] + at + plan.width, bytes - plan.width);
+            qx_set_code(plan.width, history, plan.steps - 1,
+                        svdf_feature(&plan, job->inputs[0], i / plan.units, filter));
+            for (size_t t = 0; t < plan.steps; t++) {
+                sum +=
+                    (uint32_t)((qx_code_at(plan.width, history, t) + plan.state_offset) *
+                               qx_code_at(plan.width, plan.time_weights, filter * plan.steps + t));
+            }
+        }
+        qx_set_code(1, job->output, i, qx_apply_code_rule(&plan.into_output, (int32_t)sum));
+    }
+}
+
+static void run_svdf(const qx_layer_job *job)
+{
+    const svdf_plan *plan = job->plan;
+    const size_t count = plan->batch * plan->units;
+    const size_t products = qx_multiply_sizes(count * plan->rank, plan->depth + plan->steps);
+    qx_run_parts(job->context, qx_count_parts(job->context, products, QX_PART_BYTES), count, 1,
+                 run_svdf_part, job);
+}
+
+static qx_layer_sizes svdf_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context;
+    (void)call;
+    return (qx_layer_sizes){.plan_bytes = sizeof(svdf_plan)};
+}
+
+static qx_layer_runner *prepare_svdf(const qx_context *context, const qx_call *call, void *plan)
+{
+    (void)context;
+    const qx_tensor *in = call->inputs;
+    const qx_params *params = call->params;
+    const qx_type type = in[SVDF_STATE].type;
+    *(svdf_plan *)plan = (svdf_plan){
+        .feature_weights = in[SVDF_FEATURE_WEIGHTS].data,
+        .time_weights = in[SVDF_TIME_WEIGHTS].data,
+        .bias = in[SVDF_BIAS].type != QX_ABSENT ? in[SVDF_BIAS].data : NULL,
+        .batch = in[SVDF_INPUT].shape.dims[0],
+        .depth = in[SVDF_INPUT].shape.dims[1],
+        .units = call->outputs->shape.dims[1],
+        .rank = (size_t)call->attrs->rank,
+        .steps = in[SVDF_TIME_WEIGHTS].shape.dims[1],
+        .width = qx_bytes_of(type, 1),
+        .input_offset = params->input_offset,
+        .state_offset = params->state_offset,
+        .into_state = {qx_rescaling_of(call),
+                       {params->input_multiplier, params->input_shift},
+                       0,
+                       (int32_t)qx_type_min(type),
+                       (int32_t)qx_type_max(type)},
+        .into_output = {qx_rescaling_of(call),
+                        {params->output_multiplier, params->output_shift},
+                        params->output_offset,
+                        INT8_MIN,
+                        INT8_MAX},
+    };
+    return run_svdf;
+}
+
+const qx_layer_kind qx_svdf_kind = {svdf_sizes, prepare_svdf, NULL};
