@@ -73,7 +73,8 @@ void ref_record(ref_trace *trace, const char *step, double value);
 // Records a step of the element that the trace follows, and passes the value on.
 static inline double ref_note(const evaluation *e, size_t element, const char *step, double value)
 {
-    if (e->run->trace != NULL && e->run->trace->element == element && e->output == 0) {
+    if (e->run->trace != NULL && e->run->trace->element == element &&
+        e->run->trace->output == e->output) {
         ref_record(e->run->trace, step, value);
     }
     return value;

@@ -204,7 +204,7 @@ static void print_operands(FILE *stream, const qx_call *call, size_t output, siz
     }
 }
 
-ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mistake)
+ref_trace trace_of(const qx_call *call, size_t output, size_t element, const ref_mistake *mistake)
 {
     arena memory = {0};
     qx_tensor *outputs = arena_copy(&memory, call->outputs, call->output_count, sizeof *outputs);
@@ -213,7 +213,7 @@ ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mista
     }
     qx_call again = *call;
     again.outputs = outputs;
-    ref_trace trace = {.element = element};
+    ref_trace trace = {.output = output, .element = element};
     const qx_status status = mistake != NULL ? ref_compute_wrongly(mistake, &again, &trace)
                                              : ref_compute(&again, &(ref_run){.trace = &trace});
     trace.count = status == QX_OK ? trace.count : 0;
@@ -221,9 +221,9 @@ ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mista
     return trace;
 }
 
-static void print_steps(FILE *stream, const qx_call *call, size_t element)
+static void print_steps(FILE *stream, const qx_call *call, size_t output, size_t element)
 {
-    const ref_trace trace = trace_of(call, element, NULL);
+    const ref_trace trace = trace_of(call, output, element, NULL);
     for (size_t i = 0; i < trace.count; i++) {
         fprintf(stream, "%s %s ",
                 i == 0       ? "      reference:"
@@ -258,8 +258,8 @@ void describe_elements(FILE *stream, const result *failed, size_t most, bool wit
             fputs(", got ", stream);
             describe_value(stream, wanted->type, failed->given->outputs[output], i);
             fputc('\n', stream);
-            if (shown++ == 0 && output == 0 && with_steps) {
-                print_steps(stream, call, i);
+            if (shown++ == 0 && with_steps) {
+                print_steps(stream, call, output, i);
             }
         }
     }

@@ -86,10 +86,11 @@ void write_words(FILE *stream, describer *describe, const result *failed)
 
 void write_trace(FILE *stream, const result *failed)
 {
-    if (failed->judged.differing == 0 || failed->judged.output != 0) {
+    if (failed->judged.differing == 0) {
         return;
     }
-    const ref_trace trace = trace_of(&failed->vector->call, failed->judged.element, NULL);
+    const ref_trace trace =
+        trace_of(&failed->vector->call, failed->judged.output, failed->judged.element, NULL);
     if (trace.count == 0) {
         return;
     }

@@ -10,7 +10,8 @@
 
 // The values that one output element passes through, in order.
 typedef struct ref_trace {
-    size_t element; // which element of the first output to follow
+    size_t output;  // which one to follow,
+    size_t element; // and which of its elements
     size_t count;
     struct {
         const char *name; // such as "quotient"

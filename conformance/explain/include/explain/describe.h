@@ -27,7 +27,7 @@ void describe_replay(FILE *stream, const result *failed, const char *suite_optio
 void describe_real(FILE *stream, double value, bool is_f32);
 
 // The way to one element of the first output; `mistake` may be NULL.
-ref_trace trace_of(const qx_call *call, size_t element, const ref_mistake *mistake);
+ref_trace trace_of(const qx_call *call, size_t output, size_t element, const ref_mistake *mistake);
 
 // One element as people read it; a float also with its bits.
 void describe_value(FILE *stream, qx_type type, const void *data, size_t element);
