@@ -117,6 +117,29 @@ static void add_cuts_by_length(cut_list *list, size_t input, size_t dim)
     }
 }
 
+// A layer with state has a row of it for each of the batch, and in that a group for each unit of
+// the output. Its constants have their groups in front.
+static void add_state_cuts(cut_list *list)
+{
+    const qx_call *call = list->call;
+    cut *batch = add_cut(list);
+    cut *units = add_cut(list);
+    units->in_groups = true;
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (!qx_input_is(call->op, i, QX_CONSTANT)) {
+            batch->inputs[i] = 0;
+            units->inputs[i] =
+                qx_input_is(call->op, i, QX_STATE) ? dim_from_end(&call->inputs[i], 1) : UNCUT;
+        } else if (call->inputs[i].type != QX_ABSENT) {
+            units->inputs[i] = 0;
+        }
+    }
+    for (size_t i = 0; i < call->output_count; i++) {
+        batch->outputs[i] = 0;
+        units->outputs[i] = dim_from_end(&call->outputs[i], 1);
+    }
+}
+
 const cut *cuts_of(const qx_call *call, arena *memory)
 {
     cut *first = NULL;
@@ -124,6 +147,8 @@ const cut *cuts_of(const qx_call *call, arena *memory)
     const bool weighted = qx_op_is_weighted(call->op);
     if (weighted) {
         add_weighted_cuts(&list);
+    } else if (has_input_that_is(call, QX_STATE)) {
+        add_state_cuts(&list);
     } else {
         add_aligned_cuts(&list);
     }

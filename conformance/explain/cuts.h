@@ -11,6 +11,9 @@
 typedef struct cut {
     int *inputs;
     int *outputs;
+    // Whether positions are the first output's, and stand for as many of another tensor's as that
+    // is times longer. Otherwise they are the inputs', whose lengths are equal.
+    bool in_groups;
     struct cut *next;
 } cut;
 

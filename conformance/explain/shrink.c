@@ -29,9 +29,12 @@ static qx_tensor slice_of(const qx_tensor *whole, int dim, size_t first, size_t 
     return part;
 }
 
-// The length of what is cut in the inputs; 0 if the cut doesn't fit the call.
+// The length of what is cut; 0 if the cut doesn't fit the call.
 static size_t length_of(const qx_call *call, const cut *along)
 {
+    if (along->in_groups) {
+        return along->outputs[0] != UNCUT ? call->outputs->shape.dims[along->outputs[0]] : 0;
+    }
     size_t length = 0;
     for (size_t i = 0; i < call->input_count; i++) {
         const qx_shape *shape = &call->inputs[i].shape;
@@ -66,23 +69,30 @@ static bool fit_outputs(const qx_call *part, qx_tensor *outputs, const cut *alon
 
 static bool cut_call(qx_call *part, const cut *along, size_t first, size_t length, arena *memory)
 {
+    const size_t whole = length_of(part, along);
     qx_tensor *inputs = arena_copy(memory, part->inputs, part->input_count, sizeof *inputs);
     for (size_t i = 0; i < part->input_count; i++) {
         if (along->inputs[i] != UNCUT) {
-            inputs[i] = slice_of(&inputs[i], along->inputs[i], first, length, memory);
+            const size_t group = inputs[i].shape.dims[along->inputs[i]] / whole;
+            inputs[i] =
+                slice_of(&inputs[i], along->inputs[i], first * group, length * group, memory);
         }
     }
     qx_tensor *outputs = arena_copy(memory, part->outputs, part->output_count, sizeof *outputs);
     for (size_t i = 0; i < part->output_count; i++) {
         const int dim = along->outputs[i];
-        if (dim != UNCUT && outputs[i].quantization.per_channel &&
-            first + length <= outputs[i].shape.dims[dim]) {
+        if (dim != UNCUT && along->in_groups) {
+            const size_t group = outputs[i].shape.dims[dim] / whole;
+            outputs[i] = slice_of(&outputs[i], dim, first * group, length * group, memory);
+        } else if (dim != UNCUT && outputs[i].quantization.per_channel &&
+                   first + length <= outputs[i].shape.dims[dim]) {
             outputs[i] = slice_of(&outputs[i], dim, first, length, memory);
         }
     }
     part->inputs = inputs;
     part->outputs = outputs;
-    return fit_outputs(part, outputs, along, length);
+    return along->in_groups ? qx_check_call(part) == QX_OK
+                            : fit_outputs(part, outputs, along, length);
 }
 
 typedef struct search {
