@@ -4,6 +4,7 @@
 #include "analysis/layer_calls.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
+#include "core/layers.h"
 
 // A model with a float input quantizes it in a layer of its own.
 static qx_tensor encoding_of(const qx_graph *graph, const qx_graph_tensor *input)
@@ -60,6 +61,29 @@ bool model_inputs_next(sample_file *files, const qx_graph *graph, void *const *a
     return true;
 }
 
+// Brings seeded inputs that a layer reads as indices within its axis.
+static void confine_indices(const qx_graph *graph, void *const *activations, arena *memory)
+{
+    const layer_call *layers = layer_calls_of(graph, memory);
+    for (const layer_call *layer = layers; layer != layers + graph->node_count; layer++) {
+        const qx_call *call = &layer->call;
+        for (size_t i = 0; layer->status == QX_OK && i < call->input_count; i++) {
+            if (!qx_input_is(call->op, i, QX_INDICES) || !qx_op_has_attr(call->op, QX_ATTR_AXIS) ||
+                graph->tensors[layer->sources[i]].storage == QX_STORAGE_CONSTANT) {
+                continue;
+            }
+            void *data = activations[layer->sources[i]];
+            const qx_type type = call->inputs[i].type;
+            const size_t length = call->inputs[0].shape.dims[qx_axis_of(call)];
+            for (size_t k = qx_elements_of(&call->inputs[i]);
+                 data != NULL && length != 0 && k-- > 0;) {
+                const uint64_t drawn = (uint64_t)qx_load_element(type, data, k);
+                qx_store_element(type, data, k, (int64_t)(drawn % length));
+            }
+        }
+    }
+}
+
 void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
 {
     void **activations = initial_activations(graph, memory);
@@ -72,5 +96,6 @@ void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
             activations[graph->inputs.values[i]] = filled.data;
         }
     }
+    confine_indices(graph, activations, memory);
     return activations;
 }
