@@ -6,6 +6,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
 import fields
+import operands
 import variants
 from releases import two_releases_model
 from sample import layer_sums, sample_image, sample_layers, serialize
@@ -35,7 +36,7 @@ def main() -> None:
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
     (folder / "fields").mkdir(exist_ok=True)
-    for name, contents in (files | fields.files()).items():
+    for name, contents in (files | fields.files() | operands.files()).items():
         (folder / name).write_bytes(contents)
 
 

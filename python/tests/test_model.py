@@ -246,3 +246,22 @@ def test_state_is_carried_through_samples_runs_and_traces(models):
     assert reshape.outputs[0].data.tolist() == [[8, 11, 14, -7]]
     assert model.layers[0].inputs[1].variable
     assert model.layers[0].inputs[1].data is None
+
+
+def test_several_outputs_indices_and_state_are_tflite_micros(models):
+    model = qexact.Model(models / "streaming.tflite")
+    x = np.fromfile(models / "streaming.input.bin", np.int8).reshape(4, 1, 12)
+    indices = np.fromfile(models / "streaming.input2.bin", "<i4").reshape(4, 1, 4)
+    sums = (models / "streaming.sha256").read_text()
+    for sample in range(4):
+        outputs = [y for layer in model.trace(x[sample], indices[sample]) for y in layer.outputs]
+        assert len(outputs) == 11
+        for y in outputs:
+            assert f"{hashlib.sha256(y.data.tobytes()).hexdigest()}  sample-{sample}/" in sums
+    with pytest.raises(qexact.Refused, match="outside its tensor"):
+        model.run(x[0], indices[0] + 6)
+
+
+def test_bool_tensors_go_in_and_out(models):
+    picked = qexact.Model(models / "flags.tflite").run(np.array([[True, True, False, False]]))
+    assert picked.dtype == bool and picked.tolist() == [[False, True, False]]

@@ -218,3 +218,12 @@ def test_the_package_is_typed_and_installs_nothing_else(qx):
     )
     files = metadata.files("qexact")
     assert [file.name for file in files if not file.parts[0].startswith("qexact")] == ["qx"]
+
+
+def test_a_function_may_give_several_outputs():
+    def split(call):
+        return np.split(call.inputs[0].data, len(call.outputs), call.attrs["axis"])
+
+    options = {"op": "split", "suite": "smoke", "quiet": True}
+    assert qexact.verify(split, **options).passed > 0 and qexact.verify(split, **options)
+    assert not qexact.verify(lambda call: split(call)[:1] * len(call.outputs), **options)

@@ -86,6 +86,13 @@ Test(bench, every_case_has_its_own_name_and_each_described_layer_an_answer)
     }
 }
 
+Test(bench, layers_with_several_outputs_indices_or_state_are_listed)
+{
+    cr_expect_gt(call_named("split/4096").output_count, 1);
+    cr_expect_eq(call_named("gather/4096").inputs[1].type, QX_I32);
+    cr_expect_eq(call_named("svdf/4096").output_count, 2);
+}
+
 Test(bench, a_port_that_writes_nothing_fails_the_run)
 {
     cr_assert_not(measure_against_reference(write_nothing, MUST_MATCH));

@@ -160,3 +160,13 @@ Test(export_program, a_port_is_read_only_as_far_as_its_size)
                    "/lib/include check.c short.c -o check");
     expect_contains(shell("./check").out, "FAIL twice: ");
 }
+
+Test(export_program, every_output_of_a_layer_is_judged)
+{
+    expect_success(
+        "qx export --op split --op gather --op svdf --suite standard --id '*/plain-types/*' "
+        "--id '*/index-refusals/*' --id '*/histories/*' --format c --strict -o check.c");
+    expect_run("", 0, " passed, 0 failed, 0 skipped\n");
+    expect_run("-DFLAW='if (call->output_count > 1) *(char *)call->outputs[1].data ^= 1'", 1,
+               ": output 1 element 0: want ");
+}

@@ -121,6 +121,7 @@ static void expect_same_bits(qx_op op, size_t input_count, const qx_tensor *inpu
 {
     qx_attrs attrs = QX_ATTRS_INIT;
     attrs.has_axis = true;
+    attrs.axis = qx_op_is(op, QX_ONLY_MOVES); // so that there are rows to share out
     attrs.window[0] = attrs.window[1] = 3;
     const qx_call call = {.size = sizeof call,
                           .op = op,
@@ -158,6 +159,21 @@ int main(void)
                                   tensor(QX_I8, (qx_shape){2, {133, 132}}, 0.001F),
                                   tensor(QX_I8, (qx_shape){2, {131, 133}}, 0.3F)};
     expect_same_bits(QX_OP_FULLY_CONNECTED, 2, matrices, 1, &matrices[2]);
+
+    const qx_tensor half = tensor(QX_I8, (qx_shape){2, {601, 501}}, 0.2F);
+    const qx_tensor table[] = {tensor(QX_I8, (qx_shape){2, {601, 1002}}, 0.2F),
+                               {QX_I32, {1, {1002}}, .data = arena_take(&memory, 1002, 4)}};
+    for (int32_t i = 0; i < 1002; i++) {
+        ((int32_t *)table[1].data)[i] = i * 37 % 1002;
+    }
+    expect_same_bits(QX_OP_SPLIT, 1, table, 2, (qx_tensor[]){half, half});
+    expect_same_bits(QX_OP_GATHER, 2, table, 1, table);
+    const qx_tensor svdf[] = {matrices[0],
+                              matrices[1],
+                              tensor(QX_I8, (qx_shape){2, {133, 3}}, 0.004F),
+                              {QX_ABSENT},
+                              tensor(QX_I8, (qx_shape){2, {131, 399}}, 0.3F)};
+    expect_same_bits(QX_OP_SVDF, 5, svdf, 2, (qx_tensor[]){matrices[2], svdf[4]});
 
     printf("1..%zu\n", checked);
     arena_clear(&memory);
