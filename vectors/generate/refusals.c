@@ -202,6 +202,7 @@ enum {
     READS_INPUT_SCALE = 1 << 5,
     FREE_OUTPUT = 1 << 6,
     BOUND_OUTPUT = 1 << 7,
+    TAKES_I16 = 1 << 8,
 };
 
 static const struct {
@@ -218,7 +219,7 @@ static const struct {
     {READS_INPUT_SCALE, bad_input_scale},
     {READS_INPUT_SCALE, bad_input_zero_point},
     {FREE_OUTPUT, bad_output_scale},
-    {FREE_OUTPUT, i16_zero_point},
+    {FREE_OUTPUT | TAKES_I16, i16_zero_point},
     {WEIGHTED, bad_filter_scale},
     {WEIGHTED, filter_axis},
     {WEIGHTED, fewer_filter_scales},
@@ -246,6 +247,7 @@ static unsigned nature_of(qx_op op, gen_scale_rule scales)
            (qx_input_is(op, 0, QX_REPEATED) ? HAS_PEER_INPUTS : 0U) | (has_axis ? HAS_AXIS : 0U) |
            (scales == GEN_FREE_SCALES ? READS_INPUT_SCALE | FREE_OUTPUT : 0U) |
            (scales == GEN_FIXED_OUTPUT ? READS_INPUT_SCALE | BOUND_OUTPUT : 0U) |
+           (qx_type_in(QX_I16, gen_types_of(op)) ? TAKES_I16 : 0U) |
            (scales == GEN_SAME_SCALES ? BOUND_OUTPUT : 0U);
 }
 
