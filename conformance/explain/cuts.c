@@ -73,6 +73,7 @@ static void add_aligned_cuts(cut_list *list)
     const size_t rank = call->outputs->shape.rank;
     for (size_t d = 0; d < rank; d++) {
         cut *added = add_cut(list);
+        added->in_groups = (qx_output_operand(call->op, 0)->roles & QX_REPEATED) != 0;
         for (size_t i = 0; i < call->input_count; i++) {
             if (!qx_input_is(call->op, i, QX_INDICES)) {
                 added->inputs[i] = dim_from_end(&call->inputs[i], rank - d);
