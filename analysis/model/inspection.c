@@ -23,7 +23,12 @@ static const char *role_of(const qx_node *node, bool is_input, size_t position, 
             earlier = position < operands ? 0 : position + 1 - operands;
         }
     }
-    return earlier == 0 ? name : arena_print(memory, "%s%zu", name, earlier + 1);
+    // It becomes part of identifiers in a C header.
+    char *role = arena_copy(memory, name, strlen(name) + 1, 1);
+    for (char *space = strchr(role, ' '); space != NULL; space = strchr(space, ' ')) {
+        *space = '_';
+    }
+    return earlier == 0 ? role : arena_print(memory, "%s%zu", role, earlier + 1);
 }
 
 // Inputs that became attributes are no longer the call's, and are left out. State is listed once,
