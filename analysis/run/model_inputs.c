@@ -5,6 +5,7 @@
 #include "conformance/trial.h"
 #include "core/elements.h"
 #include "core/layers.h"
+#include "graph/nodes.h"
 
 // A model with a float input quantizes it in a layer of its own.
 static qx_tensor encoding_of(const qx_graph *graph, const qx_graph_tensor *input)
@@ -21,6 +22,19 @@ static qx_tensor encoding_of(const qx_graph *graph, const qx_graph_tensor *input
     return input->tensor;
 }
 
+// Indices and truth values are never quantized, so their files hold nothing else.
+static bool has_only_its_own_type(const qx_graph *graph, int32_t tensor)
+{
+    for (const qx_node *node = graph->nodes; node != graph->nodes + graph->node_count; node++) {
+        for (size_t i = 0; qx_op_is_layer(node->op) && i < qx_call_input_count(node); i++) {
+            if (qx_input_is(node->op, i, QX_INDICES) && qx_call_input_index(node, i) == tensor) {
+                return true;
+            }
+        }
+    }
+    return graph->tensors[tensor].tensor.type == QX_BOOL;
+}
+
 bool model_inputs_open(sample_file *files, const model_file *model, const input_request *inputs,
                        arena *memory, problem *trouble)
 {
@@ -35,7 +49,8 @@ bool model_inputs_open(sample_file *files, const model_file *model, const input_
             .path = inputs->paths[i],
             .input = input->tensor,
             .encoding = encoding_of(graph, input),
-            .raw_type = inputs->raw_type,
+            .raw_type = has_only_its_own_type(graph, graph->inputs.values[i]) ? input->tensor.type
+                                                                              : inputs->raw_type,
             .profile = model->input_profile,
             .only_one = inputs->only_one,
         };
