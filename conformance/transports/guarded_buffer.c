@@ -7,8 +7,10 @@
 
 #include "base/arena.h"
 #include "base/signal_cleanup.h"
+#include "core/operations.h"
 
-#define MAX_SLOTS 256
+// One for each tensor and for the call's memory, and one to spare, as any taking checks for room.
+#define MAX_SLOTS (QX_MAX_INPUTS + QX_MAX_OUTPUTS + 2)
 #define MAX_SLOT_BYTES ((size_t)2 << 30)
 
 // Global, for the fault handler.
