@@ -7,6 +7,7 @@
 #include "core/layers.h"
 #include "graph/nodes.h"
 #include "ref/ref.h"
+#include "vectors/generate.h"
 
 // A name that a layer has more than once is numbered from its second use.
 static const char *role_of(const qx_node *node, bool is_input, size_t position, arena *memory)
@@ -61,6 +62,10 @@ static qx_status derive_layer(qx_call *call, arena *memory)
             call->inputs[i].data == NULL) {
             return qx_refuse(call->reason, QX_UNSUPPORTED, qx_input_operand(call->op, i)->name,
                              "isn't constant");
+        }
+        // The library looks at indices only when it runs.
+        if (qx_input_is(call->op, i, QX_INDICES) && call->inputs[i].data != NULL) {
+            QX_TRY(gen_like_check(call, call->reason));
         }
     }
     const size_t words = qx_param_list_words(call);

@@ -64,9 +64,9 @@ def streaming_sums(file: bytes, samples: list[Array]) -> str:
     return "".join(lines)
 
 
-def flags_model() -> bytes:
+def flags_model(indices: list[int]) -> bytes:
     flags, picked = Tensor("bool", (1, 4)), Tensor("bool", (1, 3))
-    order = Tensor("i64", (3,), data=np.array([3, 0, 2], np.int64))
+    order = Tensor("i64", (3,), data=np.array(indices, np.int64))
     model = ModelBuilder()
     model.add("gather", {"axis": 1}, [flags, order], picked)
     return model.finish([flags], [picked])
@@ -84,5 +84,6 @@ def files() -> dict[str, bytes]:
         "streaming.input.bin": samples[0].tobytes(),
         "streaming.input2.bin": samples[1].tobytes(),
         "streaming.sha256": streaming_sums(streaming, samples).encode(),
-        "flags.tflite": flags_model(),
+        "flags.tflite": flags_model([3, 0, 2]),
+        "stray-index.tflite": flags_model([3, 4, 2]),
     }

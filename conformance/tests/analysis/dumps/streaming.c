@@ -104,3 +104,10 @@ Test(streaming, inspect_and_lint_take_every_operand)
     expect_contains(expect_success("qx inspect" MODEL), "svdf");
     expect_success("qx lint" MODEL "&& qx lint " OUR_MODELS "/flags.tflite");
 }
+
+Test(streaming, lint_finds_a_constant_index_outside_its_tensor)
+{
+    const outcome found = shell("qx lint " OUR_MODELS "/stray-index.tflite");
+    cr_expect_eq(found.status, 1);
+    expect_contains(found.out, "outside its tensor");
+}
