@@ -132,11 +132,12 @@ static qx_tensor argument_codes(const arguments *given, qx_type type, const char
 
 static qx_type first_of(qx_types types)
 {
-    qx_type type = 0;
-    while (!qx_type_in(type, types)) {
-        type++;
+    for (qx_type type = 0; type < qx_type_names.count; type++) {
+        if (qx_type_in(type, types)) {
+            return type;
+        }
     }
-    return type;
+    return QX_ABSENT;
 }
 
 // The option's type, or else `preferred` if that is allowed.

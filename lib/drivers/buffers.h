@@ -14,8 +14,9 @@
 
 static inline qx_status qx_check_buffer(qx_type type, const void *data, size_t count)
 {
-    // No element has more than 8 bytes, which spares nearly every call the division.
-    if (count > (size_t)PTRDIFF_MAX / 8 && count > (size_t)PTRDIFF_MAX / qx_bytes_of(type, 1)) {
+    // An element has at most 8 bytes; a narrower one has 2^(bits / 16), or less.
+    if (count > (size_t)PTRDIFF_MAX / 8 &&
+        (qx_type_bits(type) == 64 || count > (size_t)PTRDIFF_MAX >> qx_type_bits(type) / 16)) {
         return QX_ERROR_OVERFLOW;
     }
     return data == NULL && count != 0 ? QX_ERROR_ARGUMENT : QX_OK;

@@ -163,7 +163,7 @@ static const char *key_at(level kind, size_t index)
         return index < QX_ATTR_COUNT ? qx_attributes[index].name : NULL;
     }
     if (kind == IN_PARAMS) {
-        return index < QX_PARAM_COUNT ? qx_param_name(index) : NULL;
+        return index < QX_PARAM_COUNT ? qx_param_name((qx_param)index) : NULL;
     }
     return levels[kind].keys[index];
 }
