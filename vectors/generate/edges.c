@@ -77,10 +77,10 @@ static void ranks(gen_builder *b)
     finish(b, GEN_SPREAD, "every rank");
 }
 
-// Those of data that has no scale, such as f32 and bool.
+// Those of data that has no scale, such as f32 and bool. Only a layer that moves takes any.
 static qx_types plain_types_of(qx_op op)
 {
-    return qx_input_operand(op, 0)->types & ~gen_types_of(op);
+    return qx_op_is(op, QX_ONLY_MOVES) ? qx_input_operand(op, 0)->types & ~gen_types_of(op) : 0;
 }
 
 static void plain_types(gen_builder *b)
