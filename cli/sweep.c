@@ -130,29 +130,30 @@ static qx_tensor argument_codes(const arguments *given, qx_type type, const char
                     given->memory);
 }
 
-static qx_type first_of(qx_types types)
+// `preferred` if that is among the types, and otherwise the first of them.
+static qx_type one_of(qx_types types, qx_type preferred)
 {
+    qx_type chosen = QX_ABSENT;
     for (qx_type type = 0; type < qx_type_names.count; type++) {
-        if (qx_type_in(type, types)) {
-            return type;
+        if (qx_type_in(type, types) && (chosen == QX_ABSENT || type == preferred)) {
+            chosen = type;
         }
     }
-    return QX_ABSENT;
+    return chosen;
 }
 
 // The option's type, or else `preferred` if that is allowed.
 static qx_type argument_type_among(const arguments *given, const char *name, qx_types allowed,
                                    qx_type preferred)
 {
-    return argument_type(given, name, allowed,
-                         qx_type_in(preferred, allowed) ? preferred : first_of(allowed));
+    return argument_type(given, name, allowed, one_of(allowed, preferred));
 }
 
 static qx_tensor argument_output(const arguments *given, qx_op op, qx_type input_type)
 {
     const qx_types types = qx_output_operand(op, 0)->types;
     const qx_types codes = types & QX_INTEGER_TYPES;
-    qx_tensor output = {.type = first_of(types)};
+    qx_tensor output = {.type = one_of(types, QX_ABSENT)};
     if (codes == 0 || gen_fixed_output(op, input_type, &output, given->memory)) {
         forbid(given, op, output_options);
         return output;
