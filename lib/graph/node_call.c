@@ -10,11 +10,14 @@
 static size_t folded_input(const qx_node *node)
 {
     const qx_mapping *mapping = qx_mapping_of(node->op);
-    // A node that is built by hand may have the attribute instead.
-    return mapping != NULL && node->inputs.count > qx_input_counts(node->op).least &&
-                   node->inputs.count >= mapping->folded
-               ? (size_t)mapping->folded - 1
-               : SIZE_MAX;
+    if (mapping == NULL || node->inputs.count < mapping->folded) {
+        return SIZE_MAX;
+    }
+    // A node that is built by hand may have the attribute instead. One with too many inputs keeps
+    // them all, so that its call shows what is wrong.
+    const qx_counts counts = qx_input_counts(node->op);
+    const size_t others = node->inputs.count - 1;
+    return others >= counts.least && others <= counts.most ? (size_t)mapping->folded - 1 : SIZE_MAX;
 }
 
 size_t qx_call_input_count(const qx_node *node)
@@ -31,7 +34,7 @@ int32_t qx_call_input_index(const qx_node *node, size_t input)
 size_t qx_call_output_count(const qx_node *node)
 {
     size_t states = 0;
-    while (qx_state_input(node->op, states) != SIZE_MAX) {
+    while (qx_state_input(node->op, states) < node->inputs.count) {
         states++;
     }
     return node->outputs.count + states;
@@ -125,7 +128,7 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
     }
     attrs->size = sizeof *attrs;
     qx_narrow(attrs, own);
-    const qx_attr attr = folded_input(node) != SIZE_MAX
+    const qx_attr attr = inputs != node->inputs.count
                              ? (qx_attr)qx_mapping_of(node->op)->folded_into
                              : QX_ATTR_COUNT;
     QX_TRY(attr != QX_ATTR_COUNT ? fold_into_attribute(graph, at, attr, attrs, fault) : QX_OK);

@@ -71,11 +71,6 @@ static qx_status note_read(qx_graph *graph, int32_t node, int32_t index, qx_faul
     QX_TRY(note_use(graph, node, index, now, fault));
     const qx_graph_tensor *tensor = &graph->tensors[index];
     const size_t written = tensor->reserved[WRITTEN_AT];
-    for (size_t i = 0; node != QX_NO_INDEX && i < graph->nodes[node].outputs.count; i++) {
-        if (graph->nodes[node].outputs.values[i] == index) {
-            return qx_blame(fault, QX_ERROR_ARGUMENT, node, index, "input", "is also the output");
-        }
-    }
     if (tensor->variable || tensor->reserved[BYTES] == 0 || written < now ||
         (written == NEVER && tensor->storage != QX_STORAGE_ARENA)) {
         return QX_OK;
@@ -101,13 +96,33 @@ static qx_status note_writes(qx_graph *graph, qx_fault *fault)
     return QX_OK;
 }
 
+// Only a state may have the memory of an output, and only of its own next value.
+static bool is_overwritten(const qx_node *node, size_t input, int32_t index)
+{
+    for (size_t i = 0; i < qx_call_output_count(node); i++) {
+        // For the node's own outputs the difference wraps, and names no state.
+        if (qx_call_output_index(node, i) == index &&
+            qx_state_input(node->op, i - node->outputs.count) != input) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static qx_status note_reads(qx_graph *graph, qx_fault *fault)
 {
     for (size_t n = 0; n < graph->node_count; n++) {
         const qx_node *node = &graph->nodes[n];
         for (size_t i = 0; i < qx_call_input_count(node); i++) {
             const int32_t index = qx_call_input_index(node, i);
-            QX_TRY(index != QX_NO_INDEX ? note_read(graph, (int32_t)n, index, fault) : QX_OK);
+            if (index == QX_NO_INDEX) {
+                continue;
+            }
+            if (is_overwritten(node, i, index)) {
+                return qx_blame(fault, QX_ERROR_ARGUMENT, (int32_t)n, index, "input",
+                                "is also the output");
+            }
+            QX_TRY(note_read(graph, (int32_t)n, index, fault));
         }
     }
     QX_TRY(qx_check_indices(graph, graph->outputs, QX_NO_INDEX, fault));

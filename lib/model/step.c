@@ -42,13 +42,12 @@ static qx_status check_storage_of_inputs(const step_order *order, const qx_call 
             continue;
         }
         const qx_graph_tensor *tensor = &order->graph->tensors[index];
-        if (qx_input_is(call->op, i, QX_CONSTANT) && tensor->storage != QX_STORAGE_CONSTANT) {
-            return qx_refuse(call->reason, QX_UNSUPPORTED, qx_subject_of_input(call, i),
-                             "must be constant");
+        const qx_operand *operand = qx_input_operand(call->op, i);
+        if ((operand->roles & QX_CONSTANT) != 0 && tensor->storage != QX_STORAGE_CONSTANT) {
+            return qx_refuse(call->reason, QX_UNSUPPORTED, operand->name, "must be constant");
         }
-        if (qx_input_is(call->op, i, QX_STATE) && !tensor->variable) {
-            return qx_refuse(call->reason, QX_UNSUPPORTED, qx_subject_of_input(call, i),
-                             "must be variable");
+        if ((operand->roles & QX_STATE) != 0 && !tensor->variable) {
+            return qx_refuse(call->reason, QX_UNSUPPORTED, operand->name, "must be variable");
         }
     }
     return QX_OK;
@@ -115,15 +114,14 @@ QX_NOINLINE static qx_status prepare_conversion_step(const step_order *order, co
 
 static qx_status prepare_call_as_step(const step_order *order, const qx_call *call)
 {
-    if (qx_operation_of(call->op) == NULL ||
-        !(qx_op_is_layer(call->op) || qx_operation_of(call->op)->is_conversion)) {
+    const qx_operation *row = qx_operation_of(call->op);
+    if (row == NULL || !(row->is_layer || row->is_conversion)) {
         return qx_refuse(call->reason, QX_UNSUPPORTED, "operation",
                          "is neither a layer nor a conversion");
     }
     QX_TRY(qx_check_operands(call, false));
     QX_TRY(qx_check_method_is_built(call));
-    return qx_op_is_layer(call->op) ? prepare_layer_step(order, call)
-                                    : prepare_conversion_step(order, call);
+    return row->is_layer ? prepare_layer_step(order, call) : prepare_conversion_step(order, call);
 }
 
 // The tensor that a reason speaks of. Among operands of one role, "input" may be any of them.

@@ -1,5 +1,6 @@
 // Graphs built by hand: their view, their arena and their refusals.
 #include "command.h"
+#include "core/operations.h"
 
 #include <qexact/qexact.h>
 
@@ -222,6 +223,46 @@ Test(graphs, a_refusal_names_the_node_and_the_tensor)
     expect_fault(QX_ERROR_ARGUMENT, 1, 1, "an earlier node's output");
     tensors[1].tensor.quantization.scales = &zero;
     expect_fault(QX_ERROR_SCALE, 0, 1, "scale");
+}
+
+Test(graphs, a_state_is_no_other_input_of_its_node)
+{
+    static const int8_t weights[LENGTH];
+    int32_t inputs[] = {0, 2, 2, QX_NO_INDEX, 3};
+    append(QX_OP_SVDF, 0, 0);
+    nodes[0].inputs = (qx_indices){5, inputs};
+    tensors[1].tensor.shape.dims[1] = 1;
+    tensors[2].storage = QX_STORAGE_CONSTANT;
+    tensors[2].tensor.data = (void *)weights;
+    tensors[3].variable = true;
+    cr_expect_eq(prepare(), QX_OK);
+    inputs[0] = 3;
+    expect_fault(QX_ERROR_ARGUMENT, 0, 3, "is also the output");
+}
+
+Test(graphs, a_call_fits_its_promised_room_and_loses_no_input)
+{
+    static const qx_attrs own = QX_ATTRS_INIT;
+    static const int32_t inputs[8] = {2, 2, 2, 2, 2, 2, 2, 2};
+    tensors[2] = (qx_graph_tensor){.tensor = {.type = QX_I32, .data = (void *)numbers},
+                                   .storage = QX_STORAGE_CONSTANT};
+    append(QX_OP_ADD, 0, 0);
+    nodes[0].attrs = &own;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        for (size_t count = 0; count <= 8; count++) {
+            qx_call call;
+            qx_attrs attrs;
+            qx_tensor room[17];
+            nodes[0].op = op;
+            nodes[0].inputs = (qx_indices){count, inputs};
+            cr_assert_eq(qx_node_call(&graph, 0, &call, &attrs, room, 1 + 2 * count, NULL), QX_OK,
+                         "%s with %zu inputs", qx_op_name(op), count);
+            cr_expect(call.input_count == count || call.input_count <= qx_input_counts(op).most,
+                      "%s with %zu inputs", qx_op_name(op), count);
+            // An input that became an attribute is in `attrs` alone.
+            cr_expect(call.input_count == count || call.attrs == &attrs, "%s", qx_op_name(op));
+        }
+    }
 }
 
 Test(graphs, only_the_model_last_prepared_on_a_graph_runs)

@@ -28,8 +28,9 @@ typedef struct qx_model {
 // at a time. Afterwards only the data of dynamic tensors may be changed. Variable tensors start at
 // their zero point.
 //
-// Errors: those of qx_node_call and qx_call_prepare; QX_UNSUPPORTED for a filter or bias that isn't
-// constant; QX_ERROR_ARGUMENT for a tensor that is read before it is written, or written twice.
+// Errors: those of qx_node_call and qx_call_prepare; QX_UNSUPPORTED for weights or a bias that
+// aren't constant, or a state that isn't variable; QX_ERROR_ARGUMENT for a tensor that is read
+// before it is written, or written twice, or that is a node's input and its output or state.
 QX_API qx_status qx_model_prepare(const qx_context *context, qx_model *model);
 
 // Runs every node. Fill the data of the graph's inputs before each invocation, and read its outputs
