@@ -22,6 +22,13 @@ def wrong_layers(sums: Path, dump: Path) -> list[str]:
     ]
 
 
+def has_one_input(model: Path) -> bool:
+    """A model-dump program fills only the first input."""
+    return (
+        model.with_suffix(".input.bin").exists() and not model.with_suffix(".input2.bin").exists()
+    )
+
+
 def check(model: Path, command: list[str], tflm: bool) -> bool:
     """Prints one line on the model."""
     with tempfile.TemporaryDirectory() as name:
@@ -48,11 +55,7 @@ def main() -> int:
     arguments = parser.parse_args()
     command = [*arguments.command[:-1], str(Path(arguments.command[-1]).resolve())]
     models = sorted(arguments.folder.glob("*.tflite"))
-    passed = [
-        check(model, command, arguments.tflm)
-        for model in models
-        if model.with_suffix(".input.bin").exists()
-    ]
+    passed = [check(model, command, arguments.tflm) for model in models if has_one_input(model)]
     if not passed:
         return SKIPPED
     return 0 if all(passed) else 1

@@ -38,7 +38,10 @@ static void run_graph(qx_graph *graph, const char *backend)
         model.memory = take_memory(model.memory_needed);
         model.memory_size = model.memory_needed;
         require(qx_model_prepare(&context, &model) == QX_OK);
-        require(qx_model_invoke(&context, &model) == QX_OK);
+        const qx_status invoked = qx_model_invoke(&context, &model);
+        require_reason(invoked, &model.fault);
+        // Once prepared, only an index outside its tensor can stop a model.
+        require(invoked == QX_OK || graph->nodes[model.fault.node].op == QX_OP_GATHER);
         free(model.memory);
     }
 }

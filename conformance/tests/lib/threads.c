@@ -171,7 +171,7 @@ int main(void)
     const qx_tensor svdf[] = {matrices[0],
                               matrices[1],
                               tensor(QX_I8, (qx_shape){2, {133, 3}}, 0.004F),
-                              {QX_ABSENT},
+                              {.type = QX_ABSENT},
                               tensor(QX_I8, (qx_shape){2, {131, 399}}, 0.3F)};
     expect_same_bits(QX_OP_SVDF, 5, svdf, 2, (qx_tensor[]){matrices[2], svdf[4]});
 

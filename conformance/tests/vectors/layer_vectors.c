@@ -139,7 +139,7 @@ typedef struct rival {
 static bool count_caught(void *user, const vector_case *next)
 {
     rival *other = user;
-    if (!binds_every_port(next)) {
+    if (!binds_every_port(next) || next->call.output_count != 1) {
         return true;
     }
     qx_tensor output = *next->call.outputs;
