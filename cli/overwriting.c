@@ -24,7 +24,7 @@ static const struct {
 } writers[] = {
     {"--output", DATA}, {"--save-scales", DATA}, {"--save-zero-points", DATA},
     {"--json", REPORT}, {"--junit", REPORT},     {"--html", REPORT},
-    {"--dump", DUMP},
+    {"--dump", DUMP}, {"--save-failures", DATA},
 };
 
 // Those of every release so far: keep a row when a report changes.

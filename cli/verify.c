@@ -7,8 +7,10 @@
 #include "explain/describe.h"
 #include "reports/page_parts.h"
 #include "reports/reports.h"
+#include "reports/saved_failures.h"
 #include "reports/terminal.h"
 #include "reports/verify_page.h"
+#include "runner/baseline.h"
 #include "runner/case_folder.h"
 
 #define DEFAULT_SHOWN 3
@@ -17,10 +19,11 @@ enum {
     JSON,
     JUNIT,
     HTML,
+    FAILURES,
     REPORT_COUNT
 };
 
-static const char *const report_options[REPORT_COUNT] = {"--json", "--junit", "--html"};
+static const char *const report_options[REPORT_COUNT] = {"--json", "--junit", "--html", "--save-failures"};
 
 static const char *model_options_of(const arguments *given)
 {
@@ -126,10 +129,21 @@ static int verify(const arguments *given)
         .require = argument_given(given, "--require"),
         .partial = argument_given(given, "--partial"),
         .either_release = source.either_release,
+        .thorough = streams[FAILURES] != NULL,
         .demands = demands_of(&source.chosen, tested.count, given->memory),
         .observers = &report.base,
     };
+    baseline known;
+    if (argument_given(given, "--known")) {
+        problem trouble;
+        or_fail(baseline_read(argument_text(given, "--known"), &run, &known, given->memory, &trouble), &trouble);
+        run.known = &known;
+    }
+    saved_failures saved = saved_failures_to(streams[FAILURES], &run);
+    saved.base.next = run.observers;
+    run.observers = streams[FAILURES] != NULL ? &saved.base : run.observers;
     read_cases(&source, session_take, &run, &run.file);
+    saved_failures_finish(&saved, &meter);
     investigation_conclude(&inquiry);
     if (streams[HTML] != NULL) {
         investigation_shrink(&inquiry, tested.each, PAGE_EXAMPLES);
@@ -157,6 +171,8 @@ static const option options[] = {
     {"--json", "FILE", "write a report as JSON", 0, false},
     {"--junit", "FILE", "write a report as JUnit XML", 0, false},
     {"--html", "FILE", "write a page with the matrix, the explanations and heat maps", 0, false},
+    {"--save-failures", "FILE", "write the failing cases, shrunk, as a vector file", 0, false},
+    {"--known", "FILE", "expect just the failures that --save-failures wrote", 0, false},
     {0},
 };
 

@@ -292,8 +292,26 @@ void describe_details(FILE *stream, const result *failed)
     describe_context(stream, failed);
 }
 
+static void print_shapes(FILE *stream, const qx_tensor *tensors, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (tensors[i].type != QX_ABSENT) {
+            fprintf(stream, "%s %s %s", i != 0 ? "," : "", qx_type_name(tensors[i].type),
+                    spell_shape(&tensors[i].shape).text);
+        }
+    }
+}
+
 void describe_context(FILE *stream, const result *failed)
 {
+    const qx_call *call = &failed->vector->call;
+    if (failed->judged.outcome == VERDICT_CRASH || failed->judged.outcome == VERDICT_TIMEOUT) {
+        fprintf(stream, "  The call: %s of", qx_op_name(call->op));
+        print_shapes(stream, call->inputs, call->input_count);
+        fputs(" to", stream);
+        print_shapes(stream, call->outputs, call->output_count);
+        fputc('\n', stream);
+    }
     if (failed->vector->why != NULL && failed->judged.outcome == VERDICT_MISMATCH) {
         fputs("  Why this case: ", stream);
         print_as_text(stream, failed->vector->why);
@@ -308,12 +326,7 @@ void describe_shrunk(FILE *stream, const result *part)
 {
     const qx_call *call = &part->vector->call;
     fputs("Shrunk to", stream);
-    for (size_t i = 0; i < call->input_count; i++) {
-        if (call->inputs[i].type != QX_ABSENT) {
-            fprintf(stream, "%s %s %s", i != 0 ? "," : "", qx_type_name(call->inputs[i].type),
-                    spell_shape(&call->inputs[i].shape).text);
-        }
-    }
+    print_shapes(stream, call->inputs, call->input_count);
     fputs(", it still fails:", stream);
 }
 

@@ -18,6 +18,7 @@ reports_library = static_library(
     'report_json.c',
     'report_junit.c',
     'result_log.c',
+    'saved_failures.c',
     'scoreboard.c',
     'terminal.c',
     'verify_page.c',

@@ -13,7 +13,7 @@ static void write_test(FILE *stream, const char *port, const logged_result *entr
                verdict_name(entry->outcome), entry->headline, entry->details);
     } else {
         markup(stream, "><skipped message=\"%s%s\"/></testcase>\n",
-               entry->counted == STANDING_EXCUSED ? "project rule: " : "", entry->headline);
+               entry->counted == STANDING_EXCUSED ? "project rule: " : entry->counted == STANDING_KNOWN ? "known failure: " : "", entry->headline);
     }
 }
 
@@ -21,15 +21,15 @@ static void write_suite(FILE *stream, const result_log *log, const session *run,
 {
     const char *port = run->candidates[index]->name;
     const tally *counts = &run->scores[index].all;
-    // A CI that reads only this file must see the run fail too, and what a recording lacks.
+    // A CI that reads only this file must see the run fail too, what a recording lacks, and a stale baseline.
     const char *shortfall = session_shortfall(run, index, log->memory);
     const bool falls_short = shortfall != NULL && (counts->standings[STANDING_FAILED] == 0 ||
-                                                   run->scores[index].absences != 0);
+                                                   run->scores[index].absent.count != 0 || run->scores[index].gone.count != 0);
     markup(
         stream,
         "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
         port, tally_size(counts) + falls_short, counts->standings[STANDING_FAILED] + falls_short,
-        tally_skipped(counts));
+        tally_skipped(counts) + counts->standings[STANDING_KNOWN]);
     for (const logged_result *each = log->first; each != NULL; each = each->next) {
         if (each->candidate_index == index) {
             write_test(stream, port, each);

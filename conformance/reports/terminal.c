@@ -2,6 +2,7 @@
 #include "reports/terminal.h"
 
 #include "explain/describe.h"
+#include "runner/baseline.h"
 
 // Findings that get a failing case shown.
 #define EXAMPLES 3
@@ -139,6 +140,9 @@ void terminal_report_finish(const terminal_report *report, const session *run)
         fprintf(stream, "Skipped %zu as unsupported: ", report->skip_reasons[i].count);
         print_as_text(stream, report->skip_reasons[i].text);
         fputc('\n', stream);
+    }
+    if (baseline_not_run(run->known) != 0) {
+        fprintf(stream, "Known failures that were not run: %zu of %zu\n", baseline_not_run(run->known), run->known->count);
     }
     for (size_t i = 0; i < run->candidate_count; i++) {
         // Built-in ports that all pass would repeat one table.

@@ -118,6 +118,9 @@ static void write_cell(const port_section *port, qx_op op, qx_profile profile)
     } else {
         fputc('>', stream);
     }
+    if (counts->standings[STANDING_KNOWN] != 0) {
+        markup(stream, " <small>%zu known to fail</small>", counts->standings[STANDING_KNOWN]);
+    }
     if (skipped != 0) {
         markup(stream, " <small>%zu skipped</small>", skipped);
     }
@@ -281,11 +284,18 @@ static const char *verdict_of(const session *run, arena *memory)
         return arena_print(memory, "Failed: %zu of %zu case%s", failed, passed + failed,
                            passed + failed == 1 ? "" : "s");
     }
+    for (size_t i = 0; i < run->candidate_count; i++) {
+        if (run->scores[i].gone.count != 0) {
+            return "Failed: known failures have gone";
+        }
+    }
     if (!session_succeeded(run)) {
         return total.elements == 0 ? "Failed: a port was compared on nothing"
                                    : "Failed: too little was compared";
     }
-    return arena_print(memory, "Passed: %zu case%s, bit for bit", passed, passed == 1 ? "" : "s");
+    const size_t known = total.standings[STANDING_KNOWN];
+    return arena_print(memory, "Passed: %zu case%s, bit for bit%s", passed, passed == 1 ? "" : "s",
+    known != 0 ? arena_print(memory, "; %zu known to fail", known) : "");
 }
 
 void write_verify_page(FILE *stream, const verify_page *page, const session *run,

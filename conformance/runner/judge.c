@@ -15,6 +15,7 @@ const char *verdict_name(verdict outcome)
         [VERDICT_HARNESS_ERROR] = "harness error",
         [VERDICT_STALE] = "stale",
         [VERDICT_MISSING] = "missing",
+        [VERDICT_UNTRIED] = "not tried",
     };
     return names[outcome];
 }

@@ -4,6 +4,7 @@ runner_uses = [vectors_dep, target_dep]
 runner_library = static_library(
   'qexact-runner',
   files(
+    'baseline.c',
     'case_folder.c',
     'exchange.c',
     'in_process.c',

@@ -3,6 +3,12 @@
 
 #include <fnmatch.h>
 
+#include "runner/baseline.h"
+
+// A thorough session bears 1024 crashes in a row, or 32 timeouts.
+#define THOROUGH_PATIENCE 1024
+#define THOROUGH_TIMEOUT_COST 32
+
 static bool takes_id(const selection *chosen, const char *id)
 {
     for (size_t i = 0; i < chosen->id_count; i++) {
@@ -36,7 +42,7 @@ size_t tally_skipped(const tally *counts)
 size_t tally_size(const tally *counts)
 {
     return counts->standings[STANDING_PASSED] + counts->standings[STANDING_FAILED] +
-           tally_skipped(counts);
+           counts->standings[STANDING_KNOWN] + tally_skipped(counts);
 }
 
 bool tally_all_skipped(const tally *counts)
@@ -82,11 +88,52 @@ static void count_in(tally *counts, const result *seen)
     counts->elements += is_judged(seen) ? seen->judged.compared : 0;
 }
 
+static void enrol(case_roll *roll, const result *seen)
+{
+    if (roll->count++ < NAMED_CASES) {
+        snprintf(roll->ids[roll->count - 1], NAMED_ID_BYTES, "%s", seen->vector->id);
+    }
+}
+
+static void set_against_baseline(score *kept, known_failure *entry, result *seen)
+{
+    if (entry == NULL || seen->given->untried || lacks_record(seen)) {
+        return;
+    }
+    entry->was_run = true;
+    const bool alike = entry->failure_digest == failure_digest_of(seen);
+    if (alike && baseline_takes(seen)) {
+        seen->counted = STANDING_KNOWN;
+    } else if (seen->counted == STANDING_FAILED) {
+        enrol(&kept->changed, seen);
+    } else if (!alike && seen->counted != STANDING_EXCUSED) {
+        enrol(&kept->gone, seen);
+    }
+}
+
+static void note_silence(score *kept, result *seen)
+{
+    const verdict outcome = seen->judged.outcome;
+    if (seen->given->untried) {
+        seen->judged.outcome = VERDICT_UNTRIED;
+        if (seen->counted == STANDING_FAILED) {
+            seen->counted = STANDING_SKIPPED;
+            enrol(&kept->untried, seen);
+        }
+    } else if (outcome == VERDICT_PASS || outcome == VERDICT_MISMATCH) {
+        kept->silence = 0;
+    } else if (outcome == VERDICT_CRASH) {
+        kept->silence++;
+    } else if (outcome == VERDICT_TIMEOUT || outcome == VERDICT_HARNESS_ERROR) {
+        kept->silence += THOROUGH_TIMEOUT_COST;
+    }
+}
+
 static void note_coverage(session *run, const result *seen)
 {
     score *kept = &run->scores[seen->candidate_index];
-    if (lacks_record(seen) && !run->partial && kept->absences++ < NAMED_ABSENCES) {
-        snprintf(kept->absent_ids[kept->absences - 1], ABSENCE_ID_BYTES, "%s", seen->vector->id);
+    if (lacks_record(seen) && !run->partial) {
+        enrol(&kept->absent, seen);
     }
     for (demand *each = run->demands; each != NULL && is_judged(seen); each = each->next) {
         // An id may name a refusal, which has no element.
@@ -139,6 +186,10 @@ bool session_take(void *user, const vector_case *vector)
     session *run = user;
     for (size_t i = 0; i < run->candidate_count; i++) {
         arena memory = {0};
+        score *kept = &run->scores[i];
+        known_failure *entry = baseline_find(run->known, i, vector);
+        run->candidates[i]->insisted = (entry != NULL && entry->unanswered) ||
+                                       (run->thorough && kept->silence < THOROUGH_PATIENCE);
         const answer given = ask_candidate(run->candidates[i], vector, &memory);
         result seen = {
             .tested = run->candidates[i],
@@ -151,10 +202,13 @@ bool session_take(void *user, const vector_case *vector)
         if (run->either_release && vector->call.profile == QX_MODEL_PROFILE &&
             is_declined(seen.judged.outcome)) {
             ask_in_earlier_release(run->candidates[i], &seen, &memory);
+            entry = baseline_find(run->known, i, seen.vector);
         }
+        run->candidates[i]->insisted = false;
         seen.counted = standing_of(run, &seen);
+        note_silence(kept, &seen);
+        set_against_baseline(kept, entry, &seen);
 
-        score *kept = &run->scores[i];
         count_in(&kept->all, &seen);
         if (case_rests_on_project_rule(seen.vector)) {
             count_in(&kept->project_rules, &seen);

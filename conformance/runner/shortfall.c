@@ -54,6 +54,9 @@ const char *tally_shortfall(const tally *counts)
     if (counts->standings[STANDING_FAILED] != 0) {
         return NOTHING_COMPARED ".";
     }
+    if (counts->standings[STANDING_KNOWN] != 0) {
+        return NOTHING_COMPARED ", but for known failures.";
+    }
     if (counts->standings[STANDING_PASSED] != 0) {
         return NOTHING_COMPARED ": only refusals and empty tensors passed.";
     }
@@ -63,28 +66,44 @@ const char *tally_shortfall(const tally *counts)
     return NOTHING_COMPARED ": every case was skipped.";
 }
 
+static const char *ids_of(const case_roll *roll, arena *memory)
+{
+    const char *ids = roll->ids[0];
+    for (size_t i = 1; i < roll->count && i < NAMED_CASES; i++) {
+        ids = arena_print(memory, "%s, %s", ids, roll->ids[i]);
+    }
+    return roll->count > NAMED_CASES ? arena_print(memory, "%s and more", ids) : ids;
+}
+
+// `before`, which may be NULL, and then a sentence on the roll unless it is empty.
+static const char *with_roll(const char *before, const char *subject, const case_roll *roll,
+                             const char *advice, arena *memory)
+{
+    if (roll->count == 0) {
+        return before;
+    }
+    return arena_print(memory, "%s%s%s: %zu (%s). %s", before != NULL ? before : "",
+                       before != NULL ? " " : "", subject, roll->count, ids_of(roll, memory), advice);
+}
+
 static const char *absences_in_words(const score *kept, bool either_release, arena *memory)
 {
-    const char *ids = kept->absent_ids[0];
-    for (size_t i = 1; i < kept->absences && i < NAMED_ABSENCES; i++) {
-        ids = arena_print(memory, "%s, %s", ids, kept->absent_ids[i]);
-    }
     const size_t stale = kept->all.verdicts[VERDICT_STALE];
     return arena_print(
         memory,
-        "Records are missing for %zu of %zu cases%s: %s%s. Name the files or the suite that "
+        "Records are missing for %zu of %zu cases%s: %s. Name the files or the suite that "
         "were recorded, or give --partial if a part is meant.%s",
-        kept->absences, tally_size(&kept->all),
+        kept->absent.count, tally_size(&kept->all),
         stale != 0 ? arena_print(memory, " (%zu with a stale one, of another call)", stale) : "",
-        ids, kept->absences > NAMED_ABSENCES ? " and more" : "",
+        ids_of(&kept->absent, memory),
         stale != 0 && either_release ? " If the model was recorded in tflm, give --profile tflm."
                                      : "");
 }
 
-const char *session_shortfall(const session *run, size_t candidate_index, arena *memory)
+static const char *lack_of_comparisons(const session *run, size_t candidate_index, arena *memory)
 {
     const score *kept = &run->scores[candidate_index];
-    if (kept->absences != 0) {
+    if (kept->absent.count != 0) {
         return absences_in_words(kept, run->either_release, memory);
     }
     if (tally_shortfall(&kept->all) != NULL) {
@@ -98,6 +117,18 @@ const char *session_shortfall(const session *run, size_t candidate_index, arena 
         }
     }
     return unmet != NULL ? arena_print(memory, NOTHING_COMPARED " for %s.", unmet) : NULL;
+}
+
+const char *session_shortfall(const session *run, size_t candidate_index, arena *memory)
+{
+    const score *kept = &run->scores[candidate_index];
+    const char *words = lack_of_comparisons(run, candidate_index, memory);
+    words = with_roll(words, "Cases not tried, since the port had stopped answering", &kept->untried,
+                      "Select them with --op or --id.", memory);
+    words = with_roll(words, "Known failures that now fail differently", &kept->changed,
+                      "They count as failed.", memory);
+    return with_roll(words, "Known failures that have gone", &kept->gone,
+                     "Renew the baseline with --save-failures.", memory);
 }
 
 bool session_succeeded(const session *run)

@@ -61,7 +61,8 @@ bool backoff_admits(backoff *record, const vector_case *vector, answer *instead,
     }
     *instead = (answer){
         .transport_status = excusable ? record->last_verdict : VERDICT_HARNESS_ERROR,
-        .detail = arena_print(memory, "not tried, after %zu cases in a row without an answer (%s)",
+        .untried = true,
+        .detail = arena_print(memory, "skipped after %zu cases in a row without an answer (%s)",
                               record->failures, record->last_failure),
     };
     return false;

@@ -100,6 +100,10 @@ static void on_fault(int number, siginfo_t *fault, void *context)
         mprotect((uint8_t *)fault->si_addr - address % room.page, room.page, PROT_READ);
         return;
     }
+    if (fault->si_code > 0) { // a signal that was sent has no address
+        room.seen->address = address;
+        room.seen->strayed = true;
+    }
     signal(number, SIG_DFL);
     raise(number);
 }

@@ -5,13 +5,15 @@
 
 #include "conformance/trial.h"
 
-// The first touch of a guard page in a trial.
+// The first touch of a guard page in a trial, or another fault.
 typedef struct trespass {
     size_t distance; // in bytes from the buffer, from 1; 0 if there was none
     size_t slot;
     size_t buffer_bytes;
     bool before;
     bool wrote; // then the process has ended; after a read the trial goes on
+    bool strayed; // a fault away from the guard pages has ended the process, at `address`
+    uintptr_t address;
 } trespass;
 
 // Sets the allocator of `trial`. Both arguments must last.

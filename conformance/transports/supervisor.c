@@ -25,7 +25,7 @@ static answer ask(candidate *base, const vector_case *vector, arena *memory)
 {
     supervisor *self = (supervisor *)base;
     answer given = {0};
-    if (!backoff_admits(&self->record, vector, &given, memory)) {
+    if (!base->insisted && !backoff_admits(&self->record, vector, &given, memory)) {
         return given;
     }
     const double deadline = child_clock() + self->timeout_seconds;
@@ -42,8 +42,10 @@ static answer ask(candidate *base, const vector_case *vector, arena *memory)
         backoff_note_answer(&self->record, &given);
         return given;
     }
+    if (!base->insisted) {
     // By the clock, since a board that stays silent when restarted has another verdict.
     backoff_note_failure(&self->record, vector, &given, child_clock() >= deadline);
+    }
     child_stop(self->far, 0);
     self->far = NULL;
     return given;

@@ -71,7 +71,8 @@ Test(bad_ports, a_program_is_tried_again_after_a_whole_family_crashes)
 {
     expect_success("head -20 many | sed 's,t/,bad/,' | cat - three >both");
     const outcome run = shell("qx verify both --exec \"sed -u /bad/Q | sh port.sh\"");
-    expect_contains(run.out, "3 passed, 20 failed");
+    cr_expect_eq(run.status, 1);
+    expect_contains(run.out, "3 passed, 9 failed, 11 skipped");
 }
 
 Test(bad_ports, a_slow_start_does_not_count_against_the_timeout)
@@ -122,6 +123,7 @@ Test(bad_ports, a_value_outside_its_type_is_excused_on_a_project_rule)
 Test(bad_ports, a_shared_objects_fault_costs_one_case)
 {
     static const char *const faults[][2] = {
+        {"stray", " at address 0xabc\n  The call: "},
         {"crash", "t/2 on port copier: crash: the port was killed by SIGSEGV"},
         {"exit", "exited with status 3"},
         {"hang", "log: at two"},

@@ -5,6 +5,7 @@ criterion_tests += {
   'firmware': files('firmware.c'),
   'fuzz': files('fuzz.c'),
   'identify': files('identify.c'),
+  'known_failures': files('known_failures.c'),
   'later_outputs': files('later_outputs.c'),
   'pages': files(
     'pages/chart_files.c', 'pages/heat_maps.c', 'pages/hostile_names.c', 'pages/page_commands.c',

@@ -36,7 +36,7 @@ void terminal_report_explain(const terminal_report *report, candidate *tested,
 // Ends with the line "N passed, N failed, N skipped".
 void terminal_report_finish(const terminal_report *report, const session *run);
 
-// The line "N passed, N failed, N skipped".
+// The line "N passed, N failed, N skipped", with ", N known to fail" if there are any.
 void print_counts(FILE *stream, const tally *counts);
 
 // What the table of operation against profile holds. An operation that the port lacks in every

@@ -22,6 +22,7 @@ typedef enum standing {
     STANDING_FAILED,
     STANDING_SKIPPED,
     STANDING_EXCUSED, // it departs from a rule of this project that it isn't held to
+    STANDING_KNOWN, // it fails just as the baseline says
     STANDING_COUNT
 } standing;
 
@@ -65,15 +66,24 @@ typedef struct demand {
 
 demand *demands_of(const selection *chosen, size_t candidate_count, arena *memory);
 
-#define NAMED_ABSENCES 3
-#define ABSENCE_ID_BYTES 120
+#define NAMED_CASES 3
+#define NAMED_ID_BYTES 120
+
+// A number of cases, with the ids of the first.
+typedef struct case_roll {
+    size_t count;
+    char ids[NAMED_CASES][NAMED_ID_BYTES];
+} case_roll;
 
 typedef struct score {
     tally all;
     tally project_rules; // the part of `all` that rests on rules of this project
     tally cells[QX_OP_COUNT][QX_PROFILE_COUNT];
-    size_t absences; // cases that failed for a missing or stale record
-    char absent_ids[NAMED_ABSENCES][ABSENCE_ID_BYTES]; // the first of them
+    case_roll absent; // cases that failed for a missing or stale record
+    case_roll untried; // but for the excused
+    case_roll gone; // known failures that no longer fail
+    case_roll changed; // and those that fail differently
+    size_t silence; // the cost of its crashes and timeouts since its last answer
 } score;
 
 typedef struct session {
@@ -85,6 +95,8 @@ typedef struct session {
     bool partial; // a case without a current record is only skipped
     // A case in tflm-f64 that a candidate declines, or has a stale record of, is asked in tflm.
     bool either_release;
+    bool thorough; // go on trying a candidate that has stopped answering for much longer
+    struct baseline *known; // may be NULL
     demand *demands;
     const char *file; // of the cases now coming; NULL for generated ones
     observer *observers;
@@ -96,8 +108,8 @@ bool session_take(void *user, const vector_case *vector);
 // Over all candidates.
 tally session_total(const session *run);
 
-// What a candidate's run lacks to be a pass, whatever its answers were: records, any output
-// element, or one for each demand. NULL if it lacks nothing. The text may live in `memory`.
+// What a candidate's run lacks to be a pass, whatever its answers were: records, tries, a current
+// baseline, any output element, or one for each demand. NULL if it lacks nothing. The text may live in `memory`.
 const char *session_shortfall(const session *run, size_t candidate_index, arena *memory);
 
 // No case failed, and no candidate has a shortfall.

@@ -1,0 +1,89 @@
+// Keeps a run's failures, shrinks them, and writes each with its mark.
+#include "reports/saved_failures.h"
+
+#include "base/capture.h"
+#include "explain/describe.h"
+#include "reports/reports.h"
+#include "runner/baseline.h"
+#include "vectors/jsonl.h"
+
+typedef struct waiting_failure {
+    candidate *tested;
+    const exhibit *whole;
+    const char *id;
+    const char *mark;
+    struct waiting_failure *next;
+} waiting_failure;
+
+static void write_failure(FILE *stream, const waiting_failure *failure, const result *shown)
+{
+    arena memory = {0};
+    capture words;
+    describe_headline(capture_start(&words), shown);
+    vector_case written = *shown->vector;
+    const char *source = written.source != NULL ? written.source : "unknown";
+    written.id = failure->id;
+    written.why = printable_copy(&memory, capture_end(&words, &memory));
+    written.source =
+        arena_print(&memory, "%.*s%s", (int)length_before_mark(source), source, failure->mark);
+    jsonl_write_case(stream, &written);
+    arena_clear(&memory);
+}
+
+static void see(observer *self, const result *seen)
+{
+    saved_failures *saved = (saved_failures *)self;
+    if (!baseline_takes(seen)) {
+        return;
+    }
+    saved->count++;
+    arena *memory = &saved->memory;
+    const size_t index = seen->candidate_index;
+    waiting_failure *failure = arena_take(memory, 1, sizeof *failure);
+    *failure = (waiting_failure){
+        .tested = saved->run->candidates[index],
+        .id = index == 0 ? arena_print(memory, "%s", seen->vector->id)
+                         : arena_print(memory, "%s@%zu", seen->vector->id, index + 1),
+        .mark = baseline_mark(seen, saved->run->candidate_count, memory),
+    };
+    const size_t bytes = 2 * call_bytes(&seen->vector->call);
+    if (seen->judged.differing == 0 || saved->waiting_bytes + bytes > EVIDENCE_MAX_BYTES) {
+        write_failure(saved->stream, failure, seen);
+        return;
+    }
+    saved->waiting_bytes += bytes;
+    failure->whole = exhibit_of(seen->vector, seen->given, memory);
+    *(saved->last != NULL ? &saved->last->next : &saved->first) = failure;
+    saved->last = failure;
+}
+
+saved_failures saved_failures_to(FILE *stream, const session *run)
+{
+    return (saved_failures){.base.see = see, .stream = stream, .run = run};
+}
+
+// The id chooses the buffers' alignments, on which a failure may depend.
+static bool fails_as_saved(const waiting_failure *failure, const exhibit *part, arena *memory)
+{
+    vector_case renamed = part->vector;
+    renamed.id = failure->id;
+    const answer given = failure->tested->ask(failure->tested, &renamed, memory);
+    return judge(&renamed, &given).outcome == VERDICT_MISMATCH;
+}
+
+void saved_failures_finish(saved_failures *saved, progress *meter)
+{
+    size_t done = 0;
+    for (const waiting_failure *each = saved->first; each != NULL; each = each->next) {
+        progress_say(meter, "%zu of %zu failures shrunk", done++, saved->count);
+        arena memory = {0};
+        const exhibit *part = shrink(each->tested, each->whole, &memory);
+        const bool usable = part != each->whole && fails_as_saved(each, part, &memory);
+        const result shown = exhibit_result(each->tested, usable ? part : each->whole);
+        write_failure(saved->stream, each, &shown);
+        arena_clear(&memory);
+    }
+    progress_erase(meter);
+    arena_clear(&saved->memory);
+    saved->first = saved->last = NULL;
+}
