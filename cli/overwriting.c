@@ -22,9 +22,9 @@ static const struct {
     const char *option;
     output_kind kind;
 } writers[] = {
-    {"--output", DATA}, {"--save-scales", DATA}, {"--save-zero-points", DATA},
-    {"--json", REPORT}, {"--junit", REPORT},     {"--html", REPORT},
-    {"--dump", DUMP}, {"--save-failures", DATA},
+    {"--output", DATA}, {"--save-scales", DATA},   {"--save-zero-points", DATA},
+    {"--json", REPORT}, {"--junit", REPORT},       {"--html", REPORT},
+    {"--dump", DUMP},   {"--save-failures", DATA},
 };
 
 // Those of every release so far: keep a row when a report changes.

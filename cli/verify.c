@@ -23,7 +23,8 @@ enum {
     REPORT_COUNT
 };
 
-static const char *const report_options[REPORT_COUNT] = {"--json", "--junit", "--html", "--save-failures"};
+static const char *const report_options[REPORT_COUNT] = {"--json", "--junit", "--html",
+                                                         "--save-failures"};
 
 static const char *model_options_of(const arguments *given)
 {
@@ -136,7 +137,9 @@ static int verify(const arguments *given)
     baseline known;
     if (argument_given(given, "--known")) {
         problem trouble;
-        or_fail(baseline_read(argument_text(given, "--known"), &run, &known, given->memory, &trouble), &trouble);
+        or_fail(
+            baseline_read(argument_text(given, "--known"), &run, &known, given->memory, &trouble),
+            &trouble);
         run.known = &known;
     }
     saved_failures saved = saved_failures_to(streams[FAILURES], &run);

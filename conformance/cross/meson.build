@@ -88,6 +88,24 @@ if host_machine.cpu() == 'cortex-m0'
   )
 endif
 
+if host_machine.cpu() in ['cortex-m4', 'cortex-m55']
+  over_reader = executable(
+    'agent-over-reader', agent_main, 'over_reader.c',
+    include_directories: conformance_includes,
+    c_args: '-DAGENT_MEMORY=@0@'.format(agent_memory),
+    link_with: agent_library,
+    dependencies: qexact_dep,
+  )
+  test(
+    'the-mpu-finds-over-reads', python,
+    args: [
+      files('check_over_reads.py'), host_qx, meson.get_external_property('emulator'), over_reader,
+    ],
+    suite: 'target',
+    timeout: 600,
+  )
+endif
+
 # One binary finds V where it is, and does without it elsewhere.
 if 'rvv' in backend_names
   default_backend = executable('default-backend', 'default_backend.c', dependencies: qexact_dep)

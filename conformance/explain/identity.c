@@ -30,7 +30,8 @@ static void see(observer *self, const result *seen)
     identity *found = talk->found;
     const qx_op op = seen->vector->call.op;
     evidence_add(&talk->kept, seen);
-    if (seen->judged.outcome == VERDICT_UNTRIED || (seen->counted == STANDING_FAILED && seen->judged.outcome != VERDICT_MISMATCH)) {
+    if (seen->judged.outcome == VERDICT_UNTRIED ||
+        (seen->counted == STANDING_FAILED && seen->judged.outcome != VERDICT_MISMATCH)) {
         found->of[op].troubles++;
         if (found->troubles++ == 0) {
             found->first_trouble =

@@ -8,11 +8,8 @@
 #define REPORT_FORMAT 1
 
 static const char *const standing_names[STANDING_COUNT] = {
-    [STANDING_PASSED] = "passed",
-    [STANDING_FAILED] = "failed",
-    [STANDING_SKIPPED] = "skipped",
-    [STANDING_EXCUSED] = "excused",
-    [STANDING_KNOWN] = "known",
+    [STANDING_PASSED] = "passed",   [STANDING_FAILED] = "failed", [STANDING_SKIPPED] = "skipped",
+    [STANDING_EXCUSED] = "excused", [STANDING_KNOWN] = "known",
 };
 
 static json_t *with_counts(json_t *object, const tally *counts)
@@ -109,7 +106,8 @@ void write_json_report(FILE *stream, const result_log *log, const session *run)
     json_t *report =
         json_pack("{si sb sb sb sb}", "format", REPORT_FORMAT, "succeeded", session_succeeded(run),
                   "strict", run->strict, "require", run->require, "partial", run->partial);
-    json_object_set_new(report, "known_not_run", json_integer((json_int_t)baseline_not_run(run->known)));
+    json_object_set_new(report, "known_not_run",
+                        json_integer((json_int_t)baseline_not_run(run->known)));
     json_object_set_new(with_counts(report, &total), "ports", ports);
     json_dumpf(report, stream, JSON_INDENT(1));
     fputc('\n', stream);

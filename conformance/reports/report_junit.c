@@ -13,7 +13,10 @@ static void write_test(FILE *stream, const char *port, const logged_result *entr
                verdict_name(entry->outcome), entry->headline, entry->details);
     } else {
         markup(stream, "><skipped message=\"%s%s\"/></testcase>\n",
-               entry->counted == STANDING_EXCUSED ? "project rule: " : entry->counted == STANDING_KNOWN ? "known failure: " : "", entry->headline);
+               entry->counted == STANDING_EXCUSED ? "project rule: "
+               : entry->counted == STANDING_KNOWN ? "known failure: "
+                                                  : "",
+               entry->headline);
     }
 }
 
@@ -21,10 +24,12 @@ static void write_suite(FILE *stream, const result_log *log, const session *run,
 {
     const char *port = run->candidates[index]->name;
     const tally *counts = &run->scores[index].all;
-    // A CI that reads only this file must see the run fail too, what a recording lacks, and a stale baseline.
+    // A CI that reads only this file must see the run fail too, what a recording lacks, and a stale
+    // baseline.
     const char *shortfall = session_shortfall(run, index, log->memory);
     const bool falls_short = shortfall != NULL && (counts->standings[STANDING_FAILED] == 0 ||
-                                                   run->scores[index].absent.count != 0 || run->scores[index].gone.count != 0);
+                                                   run->scores[index].absent.count != 0 ||
+                                                   run->scores[index].gone.count != 0);
     markup(
         stream,
         "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",

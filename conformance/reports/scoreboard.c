@@ -26,7 +26,8 @@ static void print_row(FILE *stream, const score *kept, qx_op op, const bool *col
         char text[64] = "-";
         if (tally_size(cell) != 0) {
             snprintf(text, sizeof text, "%zu/%zu/%zu", cell->standings[STANDING_PASSED],
-                     cell->standings[STANDING_FAILED] + cell->standings[STANDING_KNOWN], unsupported_in(cell));
+                     cell->standings[STANDING_FAILED] + cell->standings[STANDING_KNOWN],
+                     unsupported_in(cell));
         }
         if (columns[profile]) {
             fprintf(stream, "%*s", CELL_WIDTH, text);
@@ -105,7 +106,8 @@ static void print_project_rules(FILE *stream, const tally *counts)
     fprintf(
         stream,
         "  Cases on this project's own rules (NaN, overflow, refusals): %zu agree, %zu don't%s\n",
-        standings[STANDING_PASSED], standings[STANDING_FAILED] + standings[STANDING_KNOWN] + standings[STANDING_EXCUSED],
+        standings[STANDING_PASSED],
+        standings[STANDING_FAILED] + standings[STANDING_KNOWN] + standings[STANDING_EXCUSED],
         standings[STANDING_EXCUSED] != 0 ? "; those fail only under --strict" : "");
 }
 

@@ -142,7 +142,8 @@ void terminal_report_finish(const terminal_report *report, const session *run)
         fputc('\n', stream);
     }
     if (baseline_not_run(run->known) != 0) {
-        fprintf(stream, "Known failures that were not run: %zu of %zu\n", baseline_not_run(run->known), run->known->count);
+        fprintf(stream, "Known failures that were not run: %zu of %zu\n",
+                baseline_not_run(run->known), run->known->count);
     }
     for (size_t i = 0; i < run->candidate_count; i++) {
         // Built-in ports that all pass would repeat one table.

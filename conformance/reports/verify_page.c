@@ -295,7 +295,7 @@ static const char *verdict_of(const session *run, arena *memory)
     }
     const size_t known = total.standings[STANDING_KNOWN];
     return arena_print(memory, "Passed: %zu case%s, bit for bit%s", passed, passed == 1 ? "" : "s",
-    known != 0 ? arena_print(memory, "; %zu known to fail", known) : "");
+                       known != 0 ? arena_print(memory, "; %zu known to fail", known) : "");
 }
 
 void write_verify_page(FILE *stream, const verify_page *page, const session *run,

@@ -83,7 +83,8 @@ static const char *with_roll(const char *before, const char *subject, const case
         return before;
     }
     return arena_print(memory, "%s%s%s: %zu (%s). %s", before != NULL ? before : "",
-                       before != NULL ? " " : "", subject, roll->count, ids_of(roll, memory), advice);
+                       before != NULL ? " " : "", subject, roll->count, ids_of(roll, memory),
+                       advice);
 }
 
 static const char *absences_in_words(const score *kept, bool either_release, arena *memory)
@@ -123,8 +124,8 @@ const char *session_shortfall(const session *run, size_t candidate_index, arena 
 {
     const score *kept = &run->scores[candidate_index];
     const char *words = lack_of_comparisons(run, candidate_index, memory);
-    words = with_roll(words, "Cases not tried, since the port had stopped answering", &kept->untried,
-                      "Select them with --op or --id.", memory);
+    words = with_roll(words, "Cases not tried, since the port had stopped answering",
+                      &kept->untried, "Select them with --op or --id.", memory);
     words = with_roll(words, "Known failures that now fail differently", &kept->changed,
                       "They count as failed.", memory);
     return with_roll(words, "Known failures that have gone", &kept->gone,

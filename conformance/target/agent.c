@@ -19,6 +19,9 @@ typedef enum phase {
     FINISHED
 } phase;
 
+// A pointer, so that only firmware with a guard links qx_trial_run_at_edge.
+typedef void (*last_check)(qx_trial *trial, qx_slot spare, qx_findings *found);
+
 typedef struct agent {
     const qx_agent_link *link;
     uint8_t *input; // as large as the reader's buffer
@@ -186,7 +189,7 @@ static bool get_request_bytes(void *user, uint8_t *bytes, size_t count)
     return count == 0;
 }
 
-static void try_case(agent *self)
+static void try_case(agent *self, last_check check)
 {
     self->now = RECEIVING;
     self->sequence = self->reader.header.sequence;
@@ -200,6 +203,9 @@ static void try_case(agent *self)
     trial->variation = (uint32_t)qx_get_number(&in, UINT32_MAX);
     in.broken = in.broken || trial->placements == 0;
     self->found = qx_try_request(&in, trial);
+    if (check != NULL) {
+        check(trial, left, &self->found);
+    }
     trial->allocator.self = NULL;
     if (self->now == RECEIVING && !self->frame_waits) {
         self->now = REPLYING;
@@ -207,8 +213,8 @@ static void try_case(agent *self)
     }
 }
 
-void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
-                    size_t memory_size)
+static void serve_cases(const qx_port *port, const qx_agent_link *link, void *memory,
+                        size_t memory_size, last_check check)
 {
     uint8_t spare[2 * QX_FRAME_OVERHEAD]; // enough to hear a hello
     agent self = {.link = link, .input = spare};
@@ -230,7 +236,19 @@ void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory
     while (self.frame_waits || await_request_frame(&self)) {
         self.frame_waits = false;
         if (self.reader.header.offset == 0) {
-            try_case(&self);
+            try_case(&self, check);
         }
     }
+}
+
+void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
+                    size_t memory_size)
+{
+    serve_cases(port, link, memory, memory_size, NULL);
+}
+
+void qx_agent_serve_guarded(const qx_port *port, const qx_agent_link *link, void *memory,
+                            size_t memory_size)
+{
+    serve_cases(port, link, memory, memory_size, qx_trial_run_at_edge);
 }

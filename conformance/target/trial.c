@@ -286,3 +286,32 @@ qx_findings qx_trial_run(qx_trial *trial)
     }
     return try_placements(trial);
 }
+
+void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found)
+{
+    if (found->outcome != QX_TRIED || found->status == QX_UNSUPPORTED ||
+        found->misdeed != QX_MISDEED_NONE) {
+        return;
+    }
+    const size_t inputs = trial->call.input_count;
+    const uint32_t first_answer = digest_of_answer(trial, found->status);
+    for (size_t i = 0; i < inputs && found->misdeed == QX_MISDEED_NONE; i++) {
+        const buffer moved = buffer_at(trial, i);
+        if (moved.data == NULL) {
+            continue;
+        }
+        const size_t slack = (uintptr_t)(spare.start + spare.size) % QX_MEMORY_ALIGNMENT;
+        if (moved.bytes + slack > spare.size) {
+            found->outcome = QX_TOO_LARGE;
+            return;
+        }
+        void *home = *moved.data;
+        *moved.data = memcpy(spare.start + spare.size - slack - moved.bytes, home, moved.bytes);
+        found->input_offset = (uintptr_t)trial->tensors[0].data % trial->span;
+        found->status = prepare_and_run(trial);
+        *moved.data = home;
+        if (digest_of_answer(trial, found->status) != first_answer) {
+            found->misdeed = QX_MISDEED_ALIGNMENT;
+        }
+    }
+}

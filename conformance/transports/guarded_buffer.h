@@ -11,7 +11,7 @@ typedef struct trespass {
     size_t slot;
     size_t buffer_bytes;
     bool before;
-    bool wrote; // then the process has ended; after a read the trial goes on
+    bool wrote;   // then the process has ended; after a read the trial goes on
     bool strayed; // a fault away from the guard pages has ended the process, at `address`
     uintptr_t address;
 } trespass;

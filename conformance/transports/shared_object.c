@@ -103,11 +103,13 @@ static bool converse(supervisor *base, const vector_case *vector, answer *given,
         *given = supervisor_silence(base, flow.news, base->timeout_seconds, memory);
     }
     if (seen->distance != 0) {
-        *given = (answer){.transport_status = VERDICT_CRASH,
-                          .detail = trespass_in_words(*seen, &vector->call, memory),
-        .trespass = 4 * ((uint32_t)seen->slot + 1) + 2 * seen->before + seen->wrote};
+        *given =
+            (answer){.transport_status = VERDICT_CRASH,
+                     .detail = trespass_in_words(*seen, &vector->call, memory),
+                     .trespass = 4 * ((uint32_t)seen->slot + 1) + 2 * seen->before + seen->wrote};
     } else if (seen->strayed && given->transport_status == VERDICT_CRASH) {
-        given->detail = arena_print(memory, "%s at address 0x%jx", given->detail, (uintmax_t)seen->address);
+        given->detail =
+            arena_print(memory, "%s at address 0x%jx", given->detail, (uintmax_t)seen->address);
     }
     return !in.broken && flow.received.left == 0;
 }

@@ -43,8 +43,8 @@ static answer ask(candidate *base, const vector_case *vector, arena *memory)
         return given;
     }
     if (!base->insisted) {
-    // By the clock, since a board that stays silent when restarted has another verdict.
-    backoff_note_failure(&self->record, vector, &given, child_clock() >= deadline);
+        // By the clock, since a board that stays silent when restarted has another verdict.
+        backoff_note_failure(&self->record, vector, &given, child_clock() >= deadline);
     }
     child_stop(self->far, 0);
     self->far = NULL;

@@ -12,7 +12,8 @@ static void set_up(void)
                        "\"f32\",\"shape\":[1],\"data\":[N]}],\"outputs\":[{\"type\":\"i8\","
                        "\"shape\":[1],\"scale\":[1],\"data\":[N]}]}\n");
     expect_success("for n in $(seq 30); do sed s/N/$n/g case; done >cases");
-    write_text("port.sh", "while read -r line; do n=${line#*\\\"t/}; n=${n%%\\\"*}; v=$n; . ./fault\n"
+    write_text("port.sh",
+               "while read -r line; do n=${line#*\\\"t/}; n=${n%%\\\"*}; v=$n; . ./fault\n"
                "echo '{\"id\":\"t/'$n'\",\"outputs\":[{\"data\":['$v']}]}'; done\n");
 }
 
@@ -39,7 +40,8 @@ Test(known, every_saved_case_fails_again_and_is_right)
 
 Test(known, wrong_values_are_saved_shrunk)
 {
-    expect_success("sed 's/t.N/t/; s/shape\":.1./shape\":[4]/g; s/N/1,2,2.5,4/; s/N/1,2,3,4/' case >tie");
+    expect_success(
+        "sed 's/t.N/t/; s/shape\":.1./shape\":[4]/g; s/N/1,2,2.5,4/; s/N/1,2,3,4/' case >tie");
     cr_expect_eq(shell("qx verify tie --port wrong:ties-to-even --save-failures saved").status, 1);
     expect_contains(read_file("saved", NULL), "\"data\":[2.5]");
 }

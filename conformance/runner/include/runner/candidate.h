@@ -18,7 +18,7 @@ typedef enum verdict {
     VERDICT_HARNESS_ERROR, // the exchange broke down, so nothing is known of the arithmetic
     VERDICT_STALE,         // a recording of another call
     VERDICT_MISSING,       // a recording that has nothing for the case
-    VERDICT_UNTRIED, // only in a session's results, for an answer that is `untried`
+    VERDICT_UNTRIED,       // only in a session's results, for an answer that is `untried`
     VERDICT_COUNT
 } verdict;
 
@@ -33,8 +33,8 @@ typedef struct answer {
     const char *detail; // NULL, or a phrase on the transport status or the refusal
     const char *log;    // NULL, or the lines that the port printed meanwhile
     bool unfit_value;   // the harness error is an element that its type can't hold
-    bool untried; // it wasn't asked, having stopped answering; the status is a guess
-    uint32_t trespass; // of a crash at a guard page: which buffer, which end, and whether it wrote
+    bool untried;       // it wasn't asked, having stopped answering; the status is a guess
+    uint32_t trespass;  // of a crash at a guard page: which buffer, which end, and whether it wrote
 } answer;
 
 // The first member of each kind's own struct.

@@ -22,7 +22,7 @@ typedef enum standing {
     STANDING_FAILED,
     STANDING_SKIPPED,
     STANDING_EXCUSED, // it departs from a rule of this project that it isn't held to
-    STANDING_KNOWN, // it fails just as the baseline says
+    STANDING_KNOWN,   // it fails just as the baseline says
     STANDING_COUNT
 } standing;
 
@@ -79,11 +79,11 @@ typedef struct score {
     tally all;
     tally project_rules; // the part of `all` that rests on rules of this project
     tally cells[QX_OP_COUNT][QX_PROFILE_COUNT];
-    case_roll absent; // cases that failed for a missing or stale record
+    case_roll absent;  // cases that failed for a missing or stale record
     case_roll untried; // but for the excused
-    case_roll gone; // known failures that no longer fail
+    case_roll gone;    // known failures that no longer fail
     case_roll changed; // and those that fail differently
-    size_t silence; // the cost of its crashes and timeouts since its last answer
+    size_t silence;    // the cost of its crashes and timeouts since its last answer
 } score;
 
 typedef struct session {
@@ -95,7 +95,7 @@ typedef struct session {
     bool partial; // a case without a current record is only skipped
     // A case in tflm-f64 that a candidate declines, or has a stale record of, is asked in tflm.
     bool either_release;
-    bool thorough; // go on trying a candidate that has stopped answering for much longer
+    bool thorough;          // go on trying a candidate that has stopped answering for much longer
     struct baseline *known; // may be NULL
     demand *demands;
     const char *file; // of the cases now coming; NULL for generated ones
@@ -109,7 +109,8 @@ bool session_take(void *user, const vector_case *vector);
 tally session_total(const session *run);
 
 // What a candidate's run lacks to be a pass, whatever its answers were: records, tries, a current
-// baseline, any output element, or one for each demand. NULL if it lacks nothing. The text may live in `memory`.
+// baseline, any output element, or one for each demand. NULL if it lacks nothing. The text may live
+// in `memory`.
 const char *session_shortfall(const session *run, size_t candidate_index, arena *memory);
 
 // No case failed, and no candidate has a shortfall.
