@@ -45,7 +45,10 @@ def defines_the_librarys_symbols_for_c_and_cpp(library: Path) -> None:
     with project_for("gcc") as project:
         project.compile("-fvisibility=hidden")
         public = project.symbols("qexact.o", "GLOBAL DEFAULT")
-        wanted = project.symbols(library, "GLOBAL DEFAULT") | {"qx_agent_serve", "qx_agent_serve_guarded"}
+        wanted = project.symbols(library, "GLOBAL DEFAULT") | {
+            "qx_agent_serve",
+            "qx_agent_serve_guarded",
+        }
         assert public == wanted, public ^ wanted
         strays = {name for name in project.symbols("qexact.o", "GLOBAL") if name[:3] != "qx_"}
         assert not strays, strays

@@ -56,7 +56,11 @@ def test_archives_hold_their_objects() -> None:
 def test_the_shared_library_exports_just_the_public_functions_and_needs_only_libc() -> None:
     library = LIBRARIES / "libqexact.so"
     exported = set(run("nm", "-Dj", "--defined-only", library).split())
-    assert exported == declared_functions() - {"qx_agent_serve", "qx_agent_serve_guarded", "qx_port_entry"}
+    assert exported == declared_functions() - {
+        "qx_agent_serve",
+        "qx_agent_serve_guarded",
+        "qx_port_entry",
+    }
     dynamic = run("objdump", "-p", library)
     assert re.findall(r"SONAME +(\S+)", dynamic) == [library.resolve().name]
     assert re.findall(r"NEEDED +(\w+)", dynamic) == ["libc"]
