@@ -2,6 +2,7 @@
 #include <qexact/run.h>
 
 #include "core/sized.h"
+#include "core/stated.h"
 #include "drivers/handler.h"
 #include "drivers/scaled_layer.h"
 #include "kernels/inlining.h"
@@ -76,7 +77,9 @@ qx_status qx_call_prepare(const qx_context *context, const qx_call *call)
     }
     const qx_handler *handler = handlers[call->op];
     void *plan = (char *)call->memory + MARK_BYTES;
-    if (handler == NULL) {
+    if (qx_is_stated_by_params(call)) {
+        QX_TRY(qx_prepare_stated_layer(context, call, plan, (char *)plan + plan_bytes));
+    } else if (handler == NULL) {
         QX_TRY(qx_prepare_scaled_layer(context, call, plan, (char *)plan + plan_bytes));
     } else if (handler->prepare != NULL) {
         QX_TRY(handler->prepare(context, call, plan));

@@ -36,6 +36,7 @@ ref_sources = files(
   'ref.c',
   'rescaling.c',
   'runtimes.c',
+  'stated.c',
   'steps.c',
   'weighted.c',
   'weighted_params.c',

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "stated.h"
 #include "weighted.h"
 
 #define QX_OPERATION(ID, name, ...) extern const ref_definition ref_##name##_definition;
@@ -35,7 +36,7 @@ static evaluation evaluation_of(const qx_call *call, ref_run *run)
 
 static qx_status prepare(evaluation *e)
 {
-    QX_TRY(e->definition->prepare(e));
+    QX_TRY(qx_is_stated_by_params(e->call) ? ref_prepare_stated(e) : e->definition->prepare(e));
     if (qx_op_is_layer(e->call->op)) {
         qx_clear_other_params(e->call->op, &e->params);
     }
@@ -140,7 +141,7 @@ bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists)
     ref_run run = {0};
     evaluation e = evaluation_of(call, &run);
     e.lists = lists;
-    if (!qx_call_has_params(call) || prepare(&e) != QX_OK) {
+    if ((qx_op_is_weighted(call->op) && ref_is_hybrid(&e)) || prepare(&e) != QX_OK) {
         return false;
     }
     *params = e.params;

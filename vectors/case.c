@@ -13,8 +13,8 @@ bool case_rests_on_project_rule(const vector_case *vector)
 
 void attach_params(qx_call *call, arena *memory)
 {
-    call->params = NULL;
     if (!qx_op_is_layer(call->op) || qx_check_description(call) != QX_OK) {
+        call->params = NULL;
         return;
     }
     qx_params *params = arena_take(memory, 1, sizeof *params);

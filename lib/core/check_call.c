@@ -1,6 +1,7 @@
 // The check of a call's structure: what all operations share, and then each row's shape rule.
 #include "core/layers.h"
 #include "core/shape_rules.h"
+#include "core/stated.h"
 
 static bool is_within(size_t count, qx_counts counts)
 {
@@ -69,14 +70,38 @@ qx_status qx_check_operands(const qx_call *call, bool with_data)
     return QX_OK;
 }
 
-qx_status qx_check_layer(const qx_call *call)
-{
-    static qx_shape_rule *const rules[QX_OP_COUNT] = {
+static qx_shape_rule *const layer_rules[QX_OP_COUNT] = {
 #define QX_LAYER(ID, name, rule, ...) [QX_OP_##ID] = (rule),
 #include "core/operation_table.h"
-    };
-    QX_TRY(rules[call->op](call));
+};
+
+qx_status qx_check_layer(const qx_call *call)
+{
+    QX_TRY(layer_rules[call->op](call));
     return qx_check_layer_scales(call);
+}
+
+static bool any_has_scales(const qx_tensor *tensors, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const qx_quantization *quantization = &tensors[i].quantization;
+        if (tensors[i].type != QX_ABSENT &&
+            (quantization->count != 0 || quantization->per_channel)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool qx_params_may_stand_alone(const qx_call *call)
+{
+    const qx_op op = call->op;
+    return (qx_op_is_weighted(op) || qx_op_is(op, QX_WINDOWED) || qx_op_is(op, QX_ROWWISE) ||
+            qx_op_has_param(op, QX_PARAM_INPUT2_OFFSET)) &&
+           (call->profile == QX_PROFILE_TFLM || call->profile == QX_PROFILE_TFLM_SINGLE ||
+            call->profile == QX_PROFILE_TFLM_F64) &&
+           call->inputs[0].type != QX_F32 && !any_has_scales(call->inputs, call->input_count) &&
+           !any_has_scales(call->outputs, call->output_count);
 }
 
 // The layers have a table of their own, so that a model links no function's rule.
@@ -87,7 +112,10 @@ qx_status qx_check_signature(const qx_call *call)
 #define QX_OPERATION(ID, name, rule, ...) [QX_OP_##ID] = (rule),
 #include "core/operation_table.h"
     };
-    return qx_op_is_layer(call->op) ? qx_check_layer(call) : rules[call->op](call);
+    if (!qx_op_is_layer(call->op)) {
+        return rules[call->op](call);
+    }
+    return qx_is_stated_by_params(call) ? layer_rules[call->op](call) : qx_check_layer(call);
 }
 
 qx_status qx_check_call(const qx_call *call)

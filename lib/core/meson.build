@@ -25,6 +25,7 @@ core_headers = files(
   'include/core/operations.h',
   'include/core/profiles.h',
   'include/core/shape_rules.h',
+  'include/core/stated.h',
 )
 core_sources = files(
   'attributes.c',

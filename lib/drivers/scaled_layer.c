@@ -1,7 +1,9 @@
 // Derives a layer's params, and prepares it from them.
 #include "scaled_layer.h"
 
+#include "core/sized.h"
 #include "derive.h"
+#include "typed_layer.h"
 
 static const qx_layer_kind *const layer_kinds[QX_OP_COUNT] = {
 #define QX_LAYER(ID, name, ...) [QX_OP_##ID] = &qx_##name##_kind,
@@ -41,6 +43,15 @@ qx_layer_sizes qx_scaled_layer_sizes(const qx_context *context, const qx_call *c
     return sizes;
 }
 
+static inline void prepare_from(const qx_context *context, const qx_call *call,
+                                qx_scaled_layer *layer, void *scratch)
+{
+    char *prepared = (char *)layer + offset_of_prepared(call);
+    qx_prepare_layer(layer_kinds[call->op], context, call, prepared, scratch);
+    outline_scaled_layer(call, layer);
+    layer->prepared = prepared;
+}
+
 qx_status qx_prepare_scaled_layer(const qx_context *context, const qx_call *call,
                                   qx_scaled_layer *layer, void *scratch)
 {
@@ -52,9 +63,17 @@ qx_status qx_prepare_scaled_layer(const qx_context *context, const qx_call *call
     QX_TRY(qx_derive_checked_params(call, &params, (int32_t *)(memory + offset_of_lists(call))));
     qx_call derived = *call;
     derived.params = &params;
-    char *prepared = memory + offset_of_prepared(call);
-    qx_prepare_layer(layer_kinds[call->op], context, &derived, prepared, scratch);
-    outline_scaled_layer(call, layer);
-    layer->prepared = prepared;
+    prepare_from(context, &derived, layer, scratch);
+    return QX_OK;
+}
+
+qx_status qx_prepare_stated_layer(const qx_context *context, const qx_call *call,
+                                  qx_scaled_layer *layer, void *scratch)
+{
+    qx_params params;
+    qx_call stated = *call;
+    stated.params = QX_WIDEN(qx_params, call->params, &params);
+    QX_TRY(qx_check_params(layer_kinds[call->op], &stated));
+    prepare_from(context, &stated, layer, scratch);
     return QX_OK;
 }

@@ -20,6 +20,10 @@ qx_layer_sizes qx_scaled_layer_sizes(const qx_context *context, const qx_call *c
 qx_status qx_prepare_scaled_layer(const qx_context *context, const qx_call *call,
                                   qx_scaled_layer *layer, void *scratch);
 
+// For a call that is stated by its params. Their lists are read until the last run.
+qx_status qx_prepare_stated_layer(const qx_context *context, const qx_call *call,
+                                  qx_scaled_layer *layer, void *scratch);
+
 static inline qx_status qx_run_scaled_layer(const qx_context *context, const qx_scaled_layer *layer)
 {
     return qx_run_prepared(context, layer->prepared, (const void *const *)layer->data,

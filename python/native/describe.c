@@ -78,6 +78,9 @@ PyObject *describe_attrs(qx_op op, const qx_attrs *attrs)
 
 static PyObject *describe_params(qx_call call)
 {
+    if (!qx_op_is_layer(call.op) || (qx_op_is_weighted(call.op) && !qx_call_has_params(&call))) {
+        Py_RETURN_NONE;
+    }
     if (!qx_call_has_params(&call)) {
         return PyDict_New();
     }

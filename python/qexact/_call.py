@@ -65,6 +65,7 @@ class Call:
     profile: str
     attrs: Mapping[str, Any]
     params: Mapping[str, Any]
+    has_params: bool = True  # False in a conversion, a hybrid layer, or a call to refuse
     inputs: tuple[Tensor | None, ...]  # None for an absent bias
     outputs: tuple[Tensor, ...]
 
@@ -78,7 +79,7 @@ def make_call(
     op: str,
     profile: str,
     attrs: Mapping[str, Any],
-    params: Mapping[str, Any],
+    params: Mapping[str, Any] | None,
     inputs: list[Tensor | None],
     outputs: list[Tensor],
 ) -> Call:
@@ -91,8 +92,9 @@ def make_call(
         attrs={name: frozen(value) for name, value in attrs.items()},
         params={
             name: np.array(value, np.int32) if isinstance(value, list) else value
-            for name, value in params.items()
+            for name, value in (params or {}).items()
         },
+        has_params=params is not None,
         inputs=(*inputs, None) if lacks_bias else tuple(inputs),
         outputs=tuple(outputs),
     )

@@ -8,7 +8,7 @@ from ._call import Array
 # Type, shape, scales, zero points, axis and data.
 _Operand: TypeAlias = tuple[str, tuple[int, ...], Array, Array, int | None, Array | None]
 # Operation, profile, attributes, params, and the indices of the inputs and of the output.
-_Layer: TypeAlias = tuple[str, str, dict[str, Any], dict[str, Any], list[int], list[int]]
+_Layer: TypeAlias = tuple[str, str, dict[str, Any], dict[str, Any] | None, list[int], list[int]]
 
 version: str
 

@@ -68,7 +68,7 @@ def read_call(fields: dict[str, Any]) -> Call:
         fields["op"],
         fields.get("profile", "tflm"),
         attrs,
-        fields.get("params", {}),
+        fields.get("params"),
         [tensor and read_tensor(tensor) for tensor in fields["inputs"]],
         [read_tensor(tensor) for tensor in fields["outputs"]],
     )

@@ -22,18 +22,19 @@ static int64_t element(const evaluation *e, size_t i)
     return ref_code(input, ref_element_at(&input->shape, from));
 }
 
-// An empty output reads no index.
-static qx_status compute(evaluation *e)
+// An empty output reads no index, and a description has none.
+static qx_status prepare(evaluation *e)
 {
+    QX_TRY(ref_prepare_move(e));
     const size_t length = e->in[0].shape.dims[qx_axis_of(e->call)];
     const size_t count = qx_elements_of(e->out) != 0 ? qx_elements_of(&e->in[1]) : 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; e->in[1].data != NULL && i < count; i++) {
         const int64_t index = ref_code(&e->in[1], i);
         if (index < 0 || (uint64_t)index >= length) {
             return ref_refuse(e, QX_ERROR_INDEX, "an index", "is outside its tensor");
         }
     }
-    return ref_store_each(e, element);
+    return QX_OK;
 }
 
-const ref_definition ref_gather_definition = {.prepare = ref_prepare_move, .compute = compute};
+const ref_definition ref_gather_definition = {.prepare = prepare, .element = element};

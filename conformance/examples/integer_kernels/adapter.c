@@ -82,8 +82,8 @@ static void run_average_pool(const qx_call *call)
 static qx_status run(void *self, const qx_call *call)
 {
     (void)self;
-    // A call without params is no layer, or is one that a runtime refuses before its kernels see
-    // it. The two profiles differ only in their params.
+    // A call without params is no integer layer, or is one that a runtime refuses before its
+    // kernels see it. The two profiles differ only in their params.
     const bool is_tflm = call->profile == QX_PROFILE_TFLM || call->profile == QX_PROFILE_TFLM_F64;
     if (call->params == NULL || !is_tflm || call->outputs->type != QX_I8) {
         return QX_UNSUPPORTED;

@@ -2,6 +2,7 @@ criterion_tests += {
   'generators': files('generators.c'),
   'jsonl': files('jsonl.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
+  'params': files('params.c'),
   'power': files('case_features.c', 'power.c'),
   'shared_edges': files('shared_edges.c'),
 }

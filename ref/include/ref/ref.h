@@ -32,8 +32,8 @@ typedef struct ref_run {
 // an output may have the memory of an input.
 qx_status ref_compute(const qx_call *call, ref_run *run);
 
-// The params of a call that has some: `lists` needs room for qx_param_list_words, so the call must
-// have passed qx_check_call. False if it has none or must be refused.
+// A layer's params: `lists` needs room for qx_param_list_words, so the call must have passed
+// qx_check_description. False if it is hybrid or must be refused.
 bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists);
 
 // A weighted layer's accumulator less its bias, for one element of the output, by the plain loops.

@@ -1,0 +1,105 @@
+// The ranges of params that are given and not derived.
+#include "stated.h"
+
+#include "weighted.h"
+
+static bool is_zero_point(qx_type type, int64_t code)
+{
+    const ref_range allowed =
+        type == QX_I8 || type == QX_U8 ? ref_range_of(type, false) : (ref_range){0, 0};
+    return code >= allowed.min && code <= allowed.max;
+}
+
+static bool offsets_are_valid(const evaluation *e)
+{
+    const qx_params *p = &e->params;
+    const qx_type type = e->in[0].type;
+    return is_zero_point(type, -(int64_t)p->input_offset) &&
+           is_zero_point(type, -(int64_t)p->input2_offset) &&
+           is_zero_point(e->out[0].type, p->output_offset) &&
+           (type == QX_U8 ? is_zero_point(type, -(int64_t)p->filter_offset)
+                          : p->filter_offset == 0);
+}
+
+static bool is_pair(const evaluation *e, int32_t multiplier, int32_t shift, int32_t max_shift)
+{
+    return multiplier >= 0 && shift >= -31 && shift <= max_shift && shift <= e->steps->max_shift;
+}
+
+static bool takes_lists(evaluation *e)
+{
+    qx_params *p = &e->params;
+    if (p->channels != e->channels || p->multipliers == NULL || p->shifts == NULL) {
+        return false;
+    }
+    int32_t *shifts = e->lists + e->channels;
+    for (size_t c = 0; c < e->channels; c++) {
+        if (!is_pair(e, p->multipliers[c], p->shifts[c], e->wide ? 7 : INT32_MAX)) {
+            return false;
+        }
+        e->lists[c] = p->multipliers[c];
+        shifts[c] = p->shifts[c];
+    }
+    p->multipliers = e->lists;
+    p->shifts = shifts;
+    return true;
+}
+
+static bool takes_pairs(evaluation *e)
+{
+    qx_params *p = &e->params;
+    const qx_op op = e->call->op;
+    p->f32_multipliers = NULL;
+    if (qx_op_is_weighted(op) && e->out[0].type != QX_I32) {
+        return takes_lists(e);
+    }
+    p->channels = 0;
+    p->multipliers = p->shifts = NULL;
+    if (qx_op_has_param(op, QX_PARAM_CUTOFF)) {
+        // The distance, shifted, stays within the 5 integer bits that the exponential takes.
+        return is_pair(e, p->input_multiplier, p->input_shift, 31) && p->input_shift >= 0 &&
+               p->cutoff >= 0 && (int64_t)p->cutoff << p->input_shift <= INT64_C(31) << 26;
+    }
+    if (qx_op_has_param(op, QX_PARAM_LEFT_SHIFT)) {
+        return p->left_shift == (e->out[0].type == QX_I8 ? 20 : 15) &&
+               is_pair(e, p->input_multiplier, p->input_shift, 0) &&
+               is_pair(e, p->input2_multiplier, p->input2_shift, 0) &&
+               is_pair(e, p->output_multiplier, p->output_shift, 1);
+    }
+    return is_pair(e, p->output_multiplier, p->output_shift, INT32_MAX);
+}
+
+qx_status ref_prepare_stated(evaluation *e)
+{
+    const qx_op op = e->call->op;
+    if (qx_op_is_weighted(op)) {
+        ref_measure_weighted(e);
+    } else if (qx_op_is(op, QX_WINDOWED)) {
+        e->window = qx_window_of(e->call);
+        e->channels = e->out[0].shape.dims[3];
+    }
+    qx_params *p = &e->params;
+    *p = *e->call->params;
+    qx_clear_other_params(op, p);
+    if (!offsets_are_valid(e)) {
+        return ref_refuse(e, QX_ERROR_ZERO_POINT, "params",
+                          "have an offset that its tensor's type doesn't allow");
+    }
+    const ref_range codes = ref_range_of(e->out[0].type, false);
+    e->has_bounds = qx_op_has_param(op, QX_PARAM_ACTIVATION_MIN);
+    if (e->has_bounds && (p->activation_min < codes.min || p->activation_min > p->activation_max ||
+                          p->activation_max > codes.max)) {
+        return ref_refuse(e, QX_ERROR_ATTRIBUTE, "params",
+                          "have activation bounds that are reversed, or outside the output's type");
+    }
+    if (qx_op_is(op, QX_WINDOWED) && (p->padding_top != e->window.along[0].padding / 2 ||
+                                      p->padding_left != e->window.along[1].padding / 2)) {
+        return ref_refuse(e, QX_ERROR_ATTRIBUTE, "params",
+                          "have another padding than the attribute gives");
+    }
+    if (!takes_pairs(e)) {
+        return ref_refuse(e, QX_ERROR_SCALE, "params",
+                          "lack a multiplier, or have a multiplier, shift or cutoff out of range");
+    }
+    return QX_OK;
+}
