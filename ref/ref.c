@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "runtimes.h"
 #include "stated.h"
 #include "weighted.h"
 
@@ -39,6 +40,7 @@ static qx_status prepare(evaluation *e)
     QX_TRY(qx_is_stated_by_params(e->call) ? ref_prepare_stated(e) : e->definition->prepare(e));
     if (qx_op_is_layer(e->call->op)) {
         qx_clear_other_params(e->call->op, &e->params);
+        ref_rule(e, ref_runtime_lacks_empty(e->call), "a layer may be empty, or have no channels");
     }
     return QX_OK;
 }

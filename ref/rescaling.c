@@ -26,8 +26,8 @@ int32_t ref_rescale(const evaluation *e, size_t element, int32_t accumulator, re
         ref_note(e, element, "after the multiply",
                  e->steps->rescale(accumulator, (ref_pair){pair.multiplier, 0}));
     }
+    ref_rule(e, pair.multiplier < 0, "a negative multiplier is valid");
     if (e->method->rescaling == QX_ROUND_ONCE) {
-        ref_rule(e, pair.multiplier < 0, "a negative multiplier is valid");
         ref_rule(e, at_an_end(result), "a rescaled value saturates");
     } else if (pair.shift > 0) {
         const double shifted = ldexp(accumulator, pair.shift > 31 ? 31 : (int)pair.shift);

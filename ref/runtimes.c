@@ -3,6 +3,7 @@
 
 #include "core/elements.h"
 #include "core/names.h"
+#include "core/operations.h"
 #include "core/profiles.h"
 
 typedef struct coverage {
@@ -73,4 +74,19 @@ bool ref_runtime_requantizes(qx_type from, qx_type to)
         [QX_I32] = I8 | I16,
     };
     return qx_type_in(to, targets[from]);
+}
+
+// TensorFlow Lite Micro refuses these, or divides by zero.
+bool ref_runtime_lacks_empty(const qx_call *call)
+{
+    const qx_op op = call->op;
+    if (qx_op_is_weighted(op) && (call->inputs->type == QX_F32 ||
+                                  qx_method_of_call(call)->multiplier == QX_MULTIPLIER_F32)) {
+        return false; // other runtimes define these
+    }
+    const bool windowed = qx_op_is(op, QX_WINDOWED);
+    const bool needs_output = windowed || qx_op_is_weighted(op) || qx_op_is(op, QX_REDUCES) ||
+                              op == QX_OP_SPLIT || op == QX_OP_GATHER;
+    return (needs_output && qx_elements_of(call->outputs) == 0) ||
+           (windowed && call->inputs->shape.dims[3] == 0);
 }

@@ -41,6 +41,7 @@ static qx_status prepare(evaluation *e)
         return ref_refuse(e, QX_ERROR_ZERO_POINT, "next state", "must have the state's zero point");
     }
     ref_rule(e, qx_elements_of(state) == 0, "a state may be empty");
+    ref_rule(e, e->in[BIAS].type == QX_ABSENT, "svdf may lack a bias");
     e->params.state_offset = -qx_zero_point_of(state, 0);
     if (ref_is_exact(e)) {
         return QX_OK;

@@ -145,7 +145,9 @@ static bool check_marking(void *user, const vector_case *next)
     const bool may_refuse = in_family(next, "bias-scale") || in_family(next, "overflow") ||
                             in_family(next, "mismatches");
     const bool right =
-        (case_rests_on_project_rule(next) == ruled || in_family(next, "degenerate")) &&
+        (case_rests_on_project_rule(next) == ruled || in_family(next, "degenerate") ||
+         in_family(next, "empty") || in_family(next, "negative") ||
+         (next->call.op == QX_OP_SVDF && next->call.inputs[3].type == QX_ABSENT)) &&
         ((next->error != QX_OK) == refusal || may_refuse) && next->why != NULL;
     if (!right) {
         cr_assert_fail("%s: %s, %s", next->id, qx_status_name(next->error), next->source);

@@ -29,6 +29,25 @@ Test(params, a_layer_has_them_exactly_if_it_is_valid)
     expect_contains(expect_success("qx gen --suite smoke --op reshape"), "\"params\":{}");
 }
 
+Test(params, runtime_limits_are_project_rules)
+{
+    const char *const families[][2] = {
+        {"conv2d", "\"conv2d/empty/"}, {"max_pool2d", "\"max_pool2d/empty/"},
+        {"split", "\"split/empty/"},   {"rescale", "\"rescale/negative/"},
+        {"svdf", "},null,{"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(families); i++) {
+        char command[256];
+        (void)snprintf(command, sizeof command,
+                       "qx gen --op %s --profile tflm | grep '%s' >cases && "
+                       "! grep -v '\"source\":\"project rule' cases",
+                       families[i][0], families[i][1]);
+        expect_success(command);
+    }
+    expect_success(
+        "qx gen --op conv2d --profile onnx | grep /empty/ >cases && ! grep 'project rule' cases");
+}
+
 static const qx_tensor *without_scales(const qx_tensor *tensors, size_t count, arena *memory)
 {
     qx_tensor *bare = arena_copy(memory, tensors, count, sizeof *bare);
