@@ -23,6 +23,7 @@ QX = "cli/qx"
 SURVEY = "conformance/tests/survey"
 CASES_AN_OPERATION = 20  # up to which a first choice goes on, beyond what it needs
 BYTES_A_CASE = 6000  # a case of this size costs as much as two tiny ones
+WHOLE_FAMILIES = ("plain", "corners")  # the smoke suite has all their cases
 
 Goal = tuple[str | int, ...]
 
@@ -70,6 +71,8 @@ def needs(case: Case) -> Iterator[Goal]:
         yield ("binds", case.op, case.profile)
     if tflm and "/large" not in case.id:
         yield ("family", case.id.rpartition("/")[0])
+    if case.id.split("/")[1] in WHOLE_FAMILIES:
+        yield ("case", case.id)
     for feature in case.feature_list():
         yield ("feature", case.op, feature)
 
@@ -170,6 +173,7 @@ def write_golden(op: str, qx: Path, smoke: set[str]) -> None:
     standard = output_of(qx, "gen", "--op", op)
     lines = standard.splitlines(keepends=True)
     chosen = [line for line in lines if id_of(line) in smoke]
+    chosen.sort(key=lambda line: "/plain/" not in id_of(line))  # they lead the smoke suite
     (GOLDEN / f"{op}.jsonl").write_bytes(b"".join(chosen))
     (GOLDEN / f"{op}.sha256").write_text(f"{hashlib.sha256(standard).hexdigest()}  -\n")
     print(f"{op}: {len(chosen)} of {len(lines)} cases are in the smoke suite")

@@ -22,6 +22,13 @@ extern const gen_family gen_weighted_families[];
 extern const gen_family gen_weighted_shape_families[];
 extern const gen_family gen_convolution_families[];
 extern const gen_family gen_pool_families[];
+extern const gen_family gen_network_filter_families[];
+extern const gen_family gen_network_dense_families[];
+extern const gen_family gen_network_pool_families[];
+extern const gen_family gen_dense_path_families[];
+extern const gen_family gen_convolution_path_families[];
+extern const gen_family gen_depthwise_path_families[];
+extern const gen_family gen_pool_path_families[];
 void gen_weighted_types(gen_builder *b);
 void gen_deep_sums(gen_builder *b);
 void gen_input_depths(gen_builder *b);
@@ -39,6 +46,7 @@ void gen_move_images(gen_builder *b);
 void gen_move_ranks(gen_builder *b);
 void gen_move_tails(gen_builder *b);
 void gen_sound_move(gen_builder *b);
+void gen_finish_move(gen_builder *b, qx_shape output, const char *aim);
 void gen_build_move(gen_builder *b, qx_type type, qx_shape shape, const char *aim);
 
 // Of layers that rescale: results beyond 16 bits, and left shifts beyond 32.

@@ -213,8 +213,8 @@ static void shape_images(gen_builder *b, const gen_plan *plan, qx_shape *input, 
     *output = (qx_shape){4, {n[GEN_BATCH], n[GEN_HEIGHT], n[GEN_WIDTH], channels_of(b, plan)}};
     for (size_t side = 0; side < 2; side++) {
         const size_t fewer = gen_below(&b->random, (size_t)b->attrs.stride[side]);
-        input->dims[1 + side] =
-            longest_input(b, plan, side) - (n[GEN_HEIGHT + side] != 0 ? fewer : 0);
+        const size_t drawn = longest_input(b, plan, side) - (n[GEN_HEIGHT + side] != 0 ? fewer : 0);
+        input->dims[1 + side] = plan->image[side] != 0 ? plan->image[side] : drawn;
     }
 }
 

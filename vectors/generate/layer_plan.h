@@ -26,6 +26,7 @@ typedef struct gen_types {
 // Of a weighted or a pooling layer. Its attributes are in the builder.
 typedef struct gen_plan {
     size_t sizes[GEN_SIZE_COUNT];
+    size_t image[2]; // the input's height and width; 0 for any that gives the output's
     uint32_t pinned; // QX_BIT of each size that stays
     size_t budget;   // in bytes, roughly
     gen_types types;

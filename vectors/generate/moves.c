@@ -8,15 +8,20 @@ void gen_add_like_input(gen_builder *b, qx_shape shape, bool output)
     (output ? gen_output : gen_input)(b, tensor);
 }
 
+void gen_finish_move(gen_builder *b, qx_shape output, const char *aim)
+{
+    gen_add_like_input(b, output, true);
+    gen_fill_layer(b, GEN_SPREAD);
+    gen_explain(b, aim);
+}
+
 void gen_build_move(gen_builder *b, qx_type type, qx_shape shape, const char *aim)
 {
     gen_input(b, gen_activations(b, type, shape));
     if (b->number % 4 == 3) {
         gen_push_zero_point(b, b->inputs);
     }
-    gen_add_like_input(b, b->operation->rearrange(b, shape), true);
-    gen_fill_layer(b, GEN_SPREAD);
-    gen_explain(b, aim);
+    gen_finish_move(b, b->operation->rearrange(b, shape), aim);
 }
 
 void gen_sound_move(gen_builder *b)

@@ -38,7 +38,10 @@ typedef enum gen_scale_rule {
 // Spoils a sound call, and says how.
 typedef const char *(*gen_fault)(gen_builder *b);
 
-#define GEN_MOST_TABLES 4
+// The smoke suite starts with the families of this name.
+#define GEN_LEADING_FAMILY "plain"
+
+#define GEN_MOST_TABLES 6
 #define GEN_MOST_OWN_FAULTS 8
 
 // Every field may be left out.

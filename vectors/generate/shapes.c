@@ -140,3 +140,11 @@ void gen_split_shape(qx_shape whole, size_t pattern, qx_shape shapes[2])
         }
     }
 }
+
+qx_shape gen_feature_map_turn(gen_builder *b)
+{
+    static const size_t sides[][2] = {{4, 4}, {7, 7}, {1, 12}, {9, 1}, {1, 1}};
+    static const size_t channels[] = {16, 24, 3, 32};
+    const size_t *image = GEN_TURN_OF(b, sides);
+    return (qx_shape){4, {1, image[0], image[1], GEN_TURN_OF(b, channels)}};
+}

@@ -47,6 +47,10 @@ gen_frame gen_large_turn(gen_builder *b);
 #define GEN_LONG_AIM "a long dimension, in ranks up to 6"
 qx_shape gen_long_shape(gen_builder *b);
 
+// A feature map of batch 1: an image, a row, a column or a pixel, with a usual count of channels.
+#define GEN_FEATURE_MAPS ((size_t)20)
+qx_shape gen_feature_map_turn(gen_builder *b);
+
 // No elements: a 0 before, on or after the axis.
 gen_frame gen_empty_turn(gen_builder *b);
 

@@ -16,11 +16,29 @@ static qx_shape joined(gen_builder *b, qx_shape shape)
     return shape;
 }
 
+static void networks(gen_builder *b)
+{
+    qx_shape shape = gen_feature_map_turn(b);
+    const size_t axis = gen_turn(b, 2) == 0 ? 3 : 1;
+    const size_t count = 2 + gen_below(&b->random, 3);
+    gen_input(b, gen_activations(b, gen_layer_type(b), shape));
+    b->attrs.has_axis = true;
+    b->attrs.axis = (int32_t)axis;
+    for (size_t i = 1; i < count; i++) {
+        qx_shape next = shape;
+        next.dims[axis] = axis == 3 ? 8 * i : i;
+        gen_add_like_input(b, next, false);
+        shape.dims[axis] += next.dims[axis];
+    }
+    gen_finish_move(b, shape, "branches joined by channels, and histories joined in time");
+}
+
 static const gen_family families[] = {
     {GEN_TFLM, "combinations", gen_move_combinations, GEN_LONG_SHAPES, 0},
     {GEN_TFLM, "images", gen_move_images, 20, 1},
     {GEN_TFLM, "ranks", gen_move_ranks, 18, 0},
     {GEN_TFLM, "tails", gen_move_tails, 10, 0},
+    {GEN_TFLM, "networks", networks, 2 * GEN_FEATURE_MAPS, 0},
     {0},
 };
 

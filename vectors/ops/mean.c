@@ -135,6 +135,14 @@ static void last_bits(gen_builder *b)
     gen_catch_in_last_bits(b, "multiplier-in-f32");
 }
 
+static void networks(gen_builder *b)
+{
+    const qx_shape map = gen_feature_map_turn(b);
+    describe(b, gen_turn(b, 2) == 0 ? QX_I8 : QX_I16, map, 6);
+    gen_fill_layer(b, GEN_TIES);
+    gen_explain(b, "the mean of each channel of a usual feature map");
+}
+
 static const gen_family families[] = {
     {GEN_TFLM, "scattered", scattered, 10, 0},
     {GEN_TFLM, "combinations", combinations, 2 * GEN_LONG_SHAPES, 0},
@@ -146,6 +154,7 @@ static const gen_family families[] = {
     {GEN_TFLM, "clamping", clamping, 9, 1},
     {GEN_TFLM, "saturation", gen_saturated_shift, 2, 0},
     {GEN_TFLM, "last-bits", last_bits, 6, 3},
+    {GEN_TFLM, "networks", networks, 2 * GEN_FEATURE_MAPS, 0},
     {0},
 };
 

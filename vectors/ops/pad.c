@@ -25,8 +25,25 @@ static void ones(gen_builder *b)
                    "a dimension of 1, in each place");
 }
 
+// What converters put before a strided or a causal convolution, and before a wider residual.
+static void networks(gen_builder *b)
+{
+    static const int32_t usual[][8] = {{0, 0, 1, 1, 1, 1, 0, 0}, {0, 0, 0, 1, 0, 1, 0, 0},
+        {0, 0, 1, 2, 1, 2, 0, 0}, {0, 0, 0, 0, 4, 0, 0, 0}, {0, 0, 0, 0, 0, 0, 0, 8}};
+    qx_shape shape = gen_feature_map_turn(b);
+    const int32_t *paddings = GEN_TURN_OF(b, usual);
+    gen_input(b, gen_activations(b, gen_layer_type(b), shape));
+    b->attrs.paddings.count = 8;
+    for (size_t i = 0; i < 8; i++) {
+        b->attrs.paddings.values[i] = paddings[i];
+        shape.dims[i / 2] += (size_t)paddings[i];
+    }
+    gen_finish_move(b, shape, "the usual paddings of networks");
+}
+
 static const gen_family families[] = {
     {GEN_TFLM, "ones", ones, 16, 0},
+    {GEN_TFLM, "networks", networks, 5 * GEN_FEATURE_MAPS, 0},
     {0},
 };
 

@@ -189,6 +189,16 @@ static void extensions(gen_builder *b)
     gen_explain(b, kind == 2 ? "sums that wrap in 32 bits" : "an empty state");
 }
 
+static void networks(gen_builder *b)
+{
+    static const size_t depths[] = {16, 40, 64};
+    form f = draw_form(b, (qx_shape){2, {1, GEN_TURN_OF(b, depths)}});
+    f.steps = gen_turn(b, 2) == 0 ? 8 : 32;
+    f.units = gen_turn(b, 2) == 0 ? 16 : 32;
+    describe_form(b, f);
+    finish(b, "the usual sizes of keyword spotters");
+}
+
 static const gen_family families[] = {
     {GEN_TFLM | GEN_F64, "histories", histories, 48, 2},
     {GEN_TFLM | GEN_F64, "ties", ties, 12, 4},
@@ -196,6 +206,7 @@ static const gen_family families[] = {
     {GEN_TFLM | GEN_F64, "output-rounding", output_rounding, 24, 24},
     {GEN_TFLM, "empty", no_depth, 2, 0},
     {GEN_TFLM, "extensions", extensions, 6, 0},
+    {GEN_TFLM, "networks", networks, 24, 0},
     {0},
 };
 

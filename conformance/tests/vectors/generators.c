@@ -80,7 +80,8 @@ Test(generators, a_seed_gives_the_same_bytes_twice_and_another_seed_gives_others
     free(other);
 }
 
-// The number of lines of `part`, each of which is in `whole`, in the same order.
+// The number of lines of `part`, each of which is in `whole`, in the same order. The plain layers,
+// which the smoke suite moves to its front, are left out.
 static size_t lines_within(gen_request part, gen_request whole)
 {
     char *few = text_of(part);
@@ -91,6 +92,9 @@ static size_t lines_within(gen_request part, gen_request whole)
     size_t count = 0;
     for (char *line = strtok_r(few, "\n", &few_left); line;
          line = strtok_r(NULL, "\n", &few_left)) {
+        if (strstr(line, "/plain/") != NULL) {
+            continue;
+        }
         while (candidate != NULL && strcmp(candidate, line) != 0) {
             candidate = strtok_r(NULL, "\n", &many_left);
         }

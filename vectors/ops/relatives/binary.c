@@ -262,6 +262,17 @@ const char *gen_tiny_output_scale(gen_builder *b)
     return "the output's multiplier is exactly 1";
 }
 
+// A residual connection, a gate for each channel on either side, and a constant.
+static void networks(gen_builder *b)
+{
+    const qx_shape map = gen_feature_map_turn(b);
+    const qx_shape gate = {4, {1, 1, 1, map.dims[3]}};
+    const qx_shape pairs[][2] = {{map, map}, {map, gate}, {gate, map}, {map, {1, {1}}}};
+    const qx_shape *pair = GEN_TURN_OF(b, pairs);
+    describe(b, gen_layer_type(b), pair[0], pair[1]);
+    finish(b, GEN_TIES, "the usual operands of networks");
+}
+
 const gen_family gen_binary_families[] = {
     {GEN_TFLM, "ties", ties, 14, 6},
     {GEN_TFLM, "rounding", rounding, 8, 6},
@@ -275,6 +286,7 @@ const gen_family gen_binary_families[] = {
     {GEN_TFLM, "activations", activations, 8, 0},
     {GEN_TFLM, "all-pairs", all_pairs, 2, 1},
     {GEN_TFLM, "clamping", gen_clamped_results, 4, 1},
+    {GEN_TFLM, "networks", networks, 4 * GEN_FEATURE_MAPS, 0},
     {0},
 };
 

@@ -96,11 +96,20 @@ void gen_fill_sigmoid(gen_builder *b, gen_style style)
     gen_fill_in_style(b, input, gen_codes_near(input, qx_zero_point_of(input, 0), reach), style);
 }
 
+static void networks(gen_builder *b)
+{
+    static const size_t classes[] = {10, 2, 3, 4, 12, 16, 21, 35, 64, 100, 1000, 1001};
+    const size_t length = GEN_TURN_OF(b, classes);
+    const size_t rows = gen_turn(b, 2) == 0 || length > 100 ? 1 : 6;
+    gen_build_curve(b, (qx_shape){2, {rows, length}}, GEN_SPREAD, "the usual counts of classes");
+}
+
 const gen_family gen_curve_families[] = {
     {GEN_TFLM, "codes", codes, 26, 6},
     {GEN_TFLM, "rounding", rounding, 20, 4},
     {GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},
     {GEN_TFLM, "shapes", shapes, 8, 0},
+    {GEN_TFLM, "networks", networks, 24, 0},
     {0},
 };
 
