@@ -330,6 +330,9 @@ void gen_build_plan(gen_builder *b, gen_plan *plan)
     } else if (plan->end_zero_points) {
         put_zero_points_at_ends(b);
     }
+    if (plan->symmetric_input) {
+        *gen_zero_points(b->inputs) = 0;
+    }
     if (weighted) {
         add_filter(b, plan);
         if (requantized) {

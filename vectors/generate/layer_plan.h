@@ -35,6 +35,7 @@ typedef struct gen_plan {
     bool null_bias;
     bool extreme_zero_points;
     bool end_zero_points; // of i8: the input's at either end, and the output's often at the lower
+    bool symmetric_input; // its zero point is 0
     bool bounds_on_ties;
     int multiplier_bits; // of the significands; 0 for all
     double multiplier;   // about which the channels' lie; 0 for one that suits full-range data

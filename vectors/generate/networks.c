@@ -120,6 +120,15 @@ static void filtered_types(gen_builder *b)
     gen_build_layer(b, layer, "the commonest layers, in each type");
 }
 
+static void filtered_i16(gen_builder *b)
+{
+    const gen_window window = GEN_TURN_OF(b, row_filters);
+    const bool row = gen_turn(b, 2) == 0;
+    gen_layer layer = layer_of(b, row ? ROW : COLUMN, row ? window : turned(window));
+    layer.precision = GEN_I16;
+    gen_build_layer(b, layer, "a usual layer on a sequence, in i16");
+}
+
 static void filtered_outputs(gen_builder *b)
 {
     static const size_t multipliers[GEN_CHANNEL_CLASSES] = {2, 4, 8, 3, 2, 4, 8};
@@ -147,6 +156,7 @@ const gen_family gen_network_filter_families[] = {
     {GEN_TFLM, "network-images", filtered_images, QX_COUNT_OF(image_filters) * KINDS, 0},
     {GEN_TFLM, "network-u8", filtered_u8, COMMON_FILTERS *KINDS, 0},
     {GEN_TFLM, "network-sequences", filtered_sequences, QX_COUNT_OF(row_filters) * 2 * KINDS, 0},
+    {GEN_TFLM, "network-i16", filtered_i16, QX_COUNT_OF(row_filters) * 2 * PADDINGS, 0},
     {GEN_TFLM, "network-types", filtered_types,
      QX_COUNT_OF(cores) * QX_COUNT_OF(precisions) * KINDS, 0},
     {GEN_TFLM, "network-outputs", filtered_outputs, (CROSSED_CORES * KINDS) * GEN_CHANNEL_CLASSES,
@@ -181,7 +191,7 @@ static void pooled_images(gen_builder *b)
 
 static void pooled_types(gen_builder *b)
 {
-    build_image(b, image_pools, 3, gen_turn(b, 2) == 0 ? GEN_I16 : GEN_U8);
+    build_image(b, image_pools, 3, GEN_I16);
 }
 
 static void pooled_sequences(gen_builder *b)
@@ -204,13 +214,13 @@ static void global_pools(gen_builder *b)
     }
     const size_t choice = gen_turn(b, 3);
     layer.input[3] = choice == 1 ? 8 : 16;
-    layer.precision = choice == 2 ? GEN_U8 : GEN_I8;
+    layer.precision = choice == 2 ? GEN_I16 : GEN_I8;
     gen_build_layer(b, layer, "a pool of the whole image");
 }
 
 const gen_family gen_network_pool_families[] = {
     {GEN_TFLM, "network-images", pooled_images, QX_COUNT_OF(image_pools) * KINDS, 0},
-    {GEN_TFLM, "network-types", pooled_types, KINDS * 3 * 2, 0},
+    {GEN_TFLM, "network-types", pooled_types, KINDS * 3, 0},
     {GEN_TFLM, "network-sequences", pooled_sequences, QX_COUNT_OF(row_pools) * 2 * KINDS, 0},
     {GEN_TFLM, "network-ends", global_pools, QX_COUNT_OF(last_images) * 3 * 3, 0},
     {0},

@@ -65,6 +65,38 @@ static const gen_layer pool_corners[] = {
     {{1, 17, 17, 3}, {{17, 17}, {1, 1}}, 1, GEN_I8, GEN_FULL_SUMS},
 };
 
+// Paths behind so many conditions that a crossing seldom takes them. Each is taken five times.
+#define RARE_AIM "a path that few layers take"
+#define RARE_ROUNDS 5
+
+static const gen_layer rare_dense[] = {
+    {{1, 1, 1, 23}, POINT, 7, GEN_I8, GEN_SYMMETRIC},
+    {{1, 1, 1, 16}, POINT, 8, GEN_I8, GEN_SYMMETRIC | GEN_ONE_SCALE},
+    {{1, 1, 1, 77}, POINT, 9, GEN_I8, GEN_SYMMETRIC | GEN_ONE_SCALE},
+    {{1, 1, 1, 64}, POINT, 6, GEN_I8, GEN_SYMMETRIC},
+};
+
+static const gen_layer rare_convolutions[] = {
+    {{1, 1, 9, 4}, {{1, 3}, {1, 1}}, 5, GEN_I8, GEN_SAME | GEN_NO_BIAS},
+    {{1, 1, 9, 4}, {{1, 3}, {1, 1}}, 5, GEN_I4, GEN_SAME | GEN_NO_BIAS},
+    {{2, 2, 3, 7}, POINT, 5, GEN_I4, GEN_NO_BIAS},
+    {{1, 3, 5, 6}, {{1, 1}, {2, 2}}, 5, GEN_I4, GEN_NO_BIAS},
+    {{1, 3, 5, 60}, {{3, 3}, {1, 1}}, 3, GEN_I16_I32, 0},
+    {{1, 3, 4, 16}, {{3, 3}, {1, 1}}, 4, GEN_I8, GEN_SAME | GEN_SYMMETRIC},
+    {{1, 3, 4, 32}, {{3, 3}, {1, 1}}, 58, GEN_I8, GEN_NO_BIAS},
+    {{1, 46, 47, 1}, {{3, 3}, {1, 1}}, 2, GEN_I8, GEN_SAME},
+};
+
+static const gen_layer rare_depthwise[] = {
+    {{1, 1, 21, 1}, {{1, 5}, {1, 4}}, 6, GEN_I8, 0},
+    {{1, 3, 4, 3}, {{2, 3}, {1, 1}}, 4, GEN_I8, GEN_SAME | GEN_NO_BIAS},
+    {{1, 3, 4, 4}, {{2, 3}, {1, 1}}, 3, GEN_I4, GEN_SAME},
+    {{1, 4, 6, 16}, {{3, 3}, {2, 2}}, 1, GEN_I8, GEN_SAME},
+    {{1, 3, 4, 24}, {{3, 3}, {1, 1}}, 1, GEN_I8, GEN_SAME | GEN_SYMMETRIC},
+    {{1, 17, 17, 128}, {{3, 3}, {2, 2}}, 1, GEN_I8, GEN_SAME},
+    {{1, 14, 14, 128}, {{5, 5}, {2, 2}}, 1, GEN_I8, 0},
+};
+
 #define LISTED(layers, aim)                                                                        \
     static void build_##layers(gen_builder *b)                                                     \
     {                                                                                              \
@@ -78,6 +110,9 @@ LISTED(dense_corners, CORNER_AIM)
 LISTED(convolution_corners, CORNER_AIM)
 LISTED(depthwise_corners, CORNER_AIM)
 LISTED(pool_corners, CORNER_AIM)
+LISTED(rare_dense, RARE_AIM)
+LISTED(rare_convolutions, RARE_AIM)
+LISTED(rare_depthwise, RARE_AIM)
 
 static const gen_precision precisions[] = {GEN_I8, GEN_I4, GEN_I16, GEN_I8, GEN_I16_I32};
 
@@ -207,6 +242,7 @@ static void large_filters(gen_builder *b)
 const gen_family gen_dense_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_dense),
     FAMILY_OF("corners", dense_corners),
+    {GEN_TFLM, "rare-paths", build_rare_dense, QX_COUNT_OF(rare_dense) * RARE_ROUNDS, 0},
     {GEN_TFLM, "crossings", crossings, CROSSINGS / 2, 0},
     {GEN_TFLM, "wide-sums", wide_sums, 24, 0},
     {GEN_TFLM, "large-filters", large_filters, 6, 0},
@@ -216,6 +252,7 @@ const gen_family gen_dense_path_families[] = {
 const gen_family gen_convolution_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_convolutions),
     FAMILY_OF("corners", convolution_corners),
+    {GEN_TFLM, "rare-paths", build_rare_convolutions, QX_COUNT_OF(rare_convolutions) * RARE_ROUNDS, 0},
     {GEN_TFLM, "crossings", crossings, CROSSINGS, 0},
     {GEN_TFLM, "row-ends", row_ends, 360, 0},
     {GEN_TFLM, "wide-sums", wide_sums, 12, 0},
@@ -227,6 +264,7 @@ const gen_family gen_convolution_path_families[] = {
 const gen_family gen_depthwise_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_depthwise),
     FAMILY_OF("corners", depthwise_corners),
+    {GEN_TFLM, "rare-paths", build_rare_depthwise, QX_COUNT_OF(rare_depthwise) * RARE_ROUNDS, 0},
     {GEN_TFLM, "crossings", crossings, CROSSINGS, 0},
     {GEN_TFLM, "channel-blocks", channel_blocks, 48, 0},
     {GEN_TFLM, "wide-sums", wide_sums, 12, 0},

@@ -50,6 +50,7 @@ void gen_build_layer(gen_builder *b, gen_layer layer, const char *aim)
         .types = types_of(b, layer.precision),
         .one_scale = (layer.flags & GEN_ONE_SCALE) != 0,
         .null_bias = (layer.flags & GEN_NO_BIAS) != 0,
+        .symmetric_input = (layer.flags & GEN_SYMMETRIC) != 0,
     };
     if (gen_has_window(b)) {
         b->attrs.padding = (layer.flags & GEN_SAME) != 0 ? QX_PADDING_SAME : QX_PADDING_VALID;

@@ -25,6 +25,7 @@ enum {
     GEN_DILATED = 1 << 3,   // by 2, wherever there are several taps
     GEN_FULL_SUMS = 1 << 4, // the data that gives the largest sums
     GEN_UNCLAMPED = 1 << 5, // no activation, which could hide one of a few outputs
+    GEN_SYMMETRIC = 1 << 6, // the input's zero point is 0
 };
 
 typedef struct gen_layer {

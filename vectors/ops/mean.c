@@ -143,6 +143,16 @@ static void networks(gen_builder *b)
     gen_explain(b, "the mean of each channel of a usual feature map");
 }
 
+static void large_maps(gen_builder *b)
+{
+    static const qx_shape maps[] = {{4, {1, 17, 17, 20}}, {4, {1, 2, 2, 520}}};
+    qx_shape map = GEN_TURN_OF(b, maps);
+    map.dims[3] += gen_turn(b, 5);
+    describe(b, QX_I8, map, 6);
+    gen_fill_layer(b, GEN_TIES);
+    gen_explain(b, "more than 256 pixels, or more than 512 channels");
+}
+
 static const gen_family families[] = {
     {GEN_TFLM, "scattered", scattered, 10, 0},
     {GEN_TFLM, "combinations", combinations, 2 * GEN_LONG_SHAPES, 0},
@@ -155,6 +165,7 @@ static const gen_family families[] = {
     {GEN_TFLM, "saturation", gen_saturated_shift, 2, 0},
     {GEN_TFLM, "last-bits", last_bits, 6, 3},
     {GEN_TFLM, "networks", networks, 2 * GEN_FEATURE_MAPS, 0},
+    {GEN_TFLM, "large-maps", large_maps, 10, 0},
     {0},
 };
 

@@ -49,7 +49,7 @@ static void networks(gen_builder *b)
         {{4, {1, 17, 4, 16}}, {0, 2, 1, 3}}, {{4, {2, 3, 19, 20}}, {0, 1, 3, 2}},
         {{4, {18, 2, 3, 17}}, {3, 2, 1, 0}}, {{3, {1, 49, 40}}, {0, 2, 1}},
         {{3, {18, 3, 32}}, {2, 1, 0}}, {{3, {17, 4, 16}}, {1, 0, 2}},
-        {{2, {33, 48}}, {1, 0}}};
+        {{2, {33, 48}}, {1, 0}}, {{4, {1, 3, 4, 17}}, {0, 1, 2, 3}}, {{1, {19}}, {0}}};
     move chosen = GEN_TURN_OF(b, moves);
     const size_t round = gen_turn(b, 6);
     chosen.shape.dims[chosen.shape.rank - 1] += round;
@@ -59,14 +59,14 @@ static void networks(gen_builder *b)
 static void large_steps(gen_builder *b)
 {
     static const move moves[] = {
-        {{4, {1, 3, 6, 4400}}, {0, 3, 1, 2}}, {{3, {9, 2, 4700}}, {2, 1, 0}}, {{2, {17, 4400}}, {1, 0}}};
+        {{4, {1, 3, 6, 4400}}, {0, 3, 1, 2}}, {{4, {1, 1, 8, 9400}}, {0, 1, 3, 2}}, {{2, {8, 9400}}, {1, 0}}, {{2, {2, 65600}}, {1, 0}}};
     build(b, QX_I8, GEN_TURN_OF(b, moves), "a vector's elements span more than 16 bits of offset");
 }
 
 static const gen_family families[] = {
     {GEN_TFLM, "corners", corners, 3, 0},
-    {GEN_TFLM, "networks", networks, 54, 0},
-    {GEN_TFLM, "large-steps", large_steps, 3, 0},
+    {GEN_TFLM, "networks", networks, 66, 0},
+    {GEN_TFLM, "large-steps", large_steps, 4, 0},
     {0},
 };
 

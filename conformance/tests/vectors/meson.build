@@ -1,6 +1,7 @@
 criterion_tests += {
   'generators': files('generators.c'),
   'jsonl': files('jsonl.c'),
+  'kernel_paths': files('case_features.c', 'kernel_paths.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
   'params': files('params.c'),
   'power': files('case_features.c', 'power.c'),
