@@ -149,6 +149,8 @@ static void large_maps(gen_builder *b)
     qx_shape map = GEN_TURN_OF(b, maps);
     map.dims[3] += gen_turn(b, 5);
     describe(b, QX_I8, map, 6);
+    b->attrs.axes.values[0] = 1; // as converters write them, and as kernels look for them
+    b->attrs.axes.values[1] = 2;
     gen_fill_layer(b, GEN_TIES);
     gen_explain(b, "more than 256 pixels, or more than 512 channels");
 }

@@ -59,14 +59,16 @@ static void networks(gen_builder *b)
 static void large_steps(gen_builder *b)
 {
     static const move moves[] = {
-        {{4, {1, 3, 6, 4400}}, {0, 3, 1, 2}}, {{4, {1, 1, 8, 9400}}, {0, 1, 3, 2}}, {{2, {8, 9400}}, {1, 0}}, {{2, {2, 65600}}, {1, 0}}};
-    build(b, QX_I8, GEN_TURN_OF(b, moves), "a vector's elements span more than 16 bits of offset");
+         {{2, {8, 9400}}, {1, 0}}, {{2, {2, 65600}}, {1, 0}}};
+    move chosen = GEN_TURN_OF(b, moves);
+    chosen.shape.dims[chosen.shape.rank - 1] += gen_turn(b, 5);
+    build(b, QX_I8, chosen, "a vector's elements span more than 16 bits of offset");
 }
 
 static const gen_family families[] = {
     {GEN_TFLM, "corners", corners, 3, 0},
     {GEN_TFLM, "networks", networks, 66, 0},
-    {GEN_TFLM, "large-steps", large_steps, 4, 0},
+    {GEN_TFLM, "large-steps", large_steps, 10, 0},
     {0},
 };
 
