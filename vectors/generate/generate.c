@@ -91,7 +91,8 @@ bool gen_cases(const gen_request *request, case_sink sink, void *user)
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; wants_more && i < count; i++) {
             const gen_family_list *list = &lists[places[i].op];
-            const bool leads = request->suite == GEN_SMOKE &&
+            const bool leads =
+                request->suite == GEN_SMOKE &&
                 strcmp(list->families[places[i].index].name, GEN_LEADING_FAMILY) == 0;
             if (leads == (pass == 0)) {
                 wants_more = gen_family_cases(list, places[i].index, request, sink, user);

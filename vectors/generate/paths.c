@@ -123,12 +123,7 @@ static uint32_t flag_one_in(gen_builder *b, size_t count, uint32_t flag)
 
 // A window of 0 taps has them drawn.
 static const gen_window crossed_windows[] = {
-    POINT,
-    {{1, 1}, {2, 3}},
-    {{3, 3}, {1, 1}},
-    {{3, 3}, {2, 2}},
-    {{1, 0}, {1, 1}},
-    {{0, 0}, {1, 2}},
+    POINT, {{1, 1}, {2, 3}}, {{3, 3}, {1, 1}}, {{3, 3}, {2, 2}}, {{1, 0}, {1, 1}}, {{0, 0}, {1, 2}},
 };
 #define CROSSINGS (QX_COUNT_OF(crossed_windows) * QX_COUNT_OF(precisions) * 3 * 4)
 
@@ -151,8 +146,9 @@ static void crossings(gen_builder *b)
         layer.input[1] = 1;
     }
     layer.input[0] += gen_one_in(&b->random, 4);
-    layer.fan = gen_mixes_channels(b) ? 1 + gen_below(&b->random, 11)
-                                      : multipliers[gen_below(&b->random, layer.input[3] > 8 ? 5 : 8)];
+    layer.fan = gen_mixes_channels(b)
+                    ? 1 + gen_below(&b->random, 11)
+                    : multipliers[gen_below(&b->random, layer.input[3] > 8 ? 5 : 8)];
     layer.flags |= flag_one_in(b, 2, GEN_SAME);
     layer.flags |= flag_one_in(b, 6, GEN_DILATED);
     layer.flags |= flag_one_in(b, 3, GEN_ONE_SCALE);
@@ -252,7 +248,8 @@ const gen_family gen_dense_path_families[] = {
 const gen_family gen_convolution_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_convolutions),
     FAMILY_OF("corners", convolution_corners),
-    {GEN_TFLM, "rare-paths", build_rare_convolutions, QX_COUNT_OF(rare_convolutions) * RARE_ROUNDS, 0},
+    {GEN_TFLM, "rare-paths", build_rare_convolutions, QX_COUNT_OF(rare_convolutions) * RARE_ROUNDS,
+     0},
     {GEN_TFLM, "crossings", crossings, CROSSINGS, 0},
     {GEN_TFLM, "row-ends", row_ends, 360, 0},
     {GEN_TFLM, "wide-sums", wide_sums, 12, 0},

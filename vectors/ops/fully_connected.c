@@ -59,7 +59,8 @@ static const gen_family families[] = {
 };
 
 const gen_operation gen_fully_connected_operation = {
-    .families = {families, gen_weighted_families, gen_weighted_shape_families, gen_dense_path_families, gen_network_dense_families},
+    .families = {families, gen_weighted_families, gen_weighted_shape_families,
+                 gen_dense_path_families, gen_network_dense_families},
     .sound = gen_sound_plan,
     .fill = gen_fill_weighted,
 };

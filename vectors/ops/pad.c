@@ -28,8 +28,11 @@ static void ones(gen_builder *b)
 // What converters put before a strided or a causal convolution, and before a wider residual.
 static void networks(gen_builder *b)
 {
-    static const int32_t usual[][8] = {{0, 0, 1, 1, 1, 1, 0, 0}, {0, 0, 0, 1, 0, 1, 0, 0},
-        {0, 0, 1, 2, 1, 2, 0, 0}, {0, 0, 0, 0, 4, 0, 0, 0}, {0, 0, 0, 0, 0, 0, 0, 8}};
+    static const int32_t usual[][8] = {{0, 0, 1, 1, 1, 1, 0, 0},
+                                       {0, 0, 0, 1, 0, 1, 0, 0},
+                                       {0, 0, 1, 2, 1, 2, 0, 0},
+                                       {0, 0, 0, 0, 4, 0, 0, 0},
+                                       {0, 0, 0, 0, 0, 0, 0, 8}};
     qx_shape shape = gen_feature_map_turn(b);
     const int32_t *paddings = GEN_TURN_OF(b, usual);
     gen_input(b, gen_activations(b, gen_layer_type(b), shape));

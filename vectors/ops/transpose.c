@@ -37,29 +37,35 @@ static void build(gen_builder *b, qx_type type, move chosen, const char *aim)
 
 static void corners(gen_builder *b)
 {
-    static const move moves[] = {
-        {{4, {1, 4, 8, 16}}, {0, 3, 1, 2}}, {{2, {3, 5}}, {0, 1}}, {{4, {2, 3, 4, 5}}, {0, 1, 2, 3}}};
+    static const move moves[] = {{{4, {1, 4, 8, 16}}, {0, 3, 1, 2}},
+                                 {{2, {3, 5}}, {0, 1}},
+                                 {{4, {2, 3, 4, 5}}, {0, 1, 2, 3}}};
     build(b, QX_I8, GEN_TURN_OF(b, moves), "a corner in which a published kernel went wrong");
 }
 
 static void networks(gen_builder *b)
 {
-    static const move moves[] = {
-        {{4, {1, 6, 7, 24}}, {0, 3, 1, 2}}, {{4, {1, 20, 5, 18}}, {0, 2, 3, 1}},
-        {{4, {1, 17, 4, 16}}, {0, 2, 1, 3}}, {{4, {2, 3, 19, 20}}, {0, 1, 3, 2}},
-        {{4, {18, 2, 3, 17}}, {3, 2, 1, 0}}, {{3, {1, 49, 40}}, {0, 2, 1}},
-        {{3, {18, 3, 32}}, {2, 1, 0}}, {{3, {17, 4, 16}}, {1, 0, 2}},
-        {{2, {33, 48}}, {1, 0}}, {{4, {1, 3, 4, 17}}, {0, 1, 2, 3}}, {{1, {19}}, {0}}};
+    static const move moves[] = {{{4, {1, 6, 7, 24}}, {0, 3, 1, 2}},
+                                 {{4, {1, 20, 5, 18}}, {0, 2, 3, 1}},
+                                 {{4, {1, 17, 4, 16}}, {0, 2, 1, 3}},
+                                 {{4, {2, 3, 19, 20}}, {0, 1, 3, 2}},
+                                 {{4, {18, 2, 3, 17}}, {3, 2, 1, 0}},
+                                 {{3, {1, 49, 40}}, {0, 2, 1}},
+                                 {{3, {18, 3, 32}}, {2, 1, 0}},
+                                 {{3, {17, 4, 16}}, {1, 0, 2}},
+                                 {{2, {33, 48}}, {1, 0}},
+                                 {{4, {1, 3, 4, 17}}, {0, 1, 2, 3}},
+                                 {{1, {19}}, {0}}};
     move chosen = GEN_TURN_OF(b, moves);
     const size_t round = gen_turn(b, 6);
     chosen.shape.dims[chosen.shape.rank - 1] += round;
-    build(b, round == 5 ? QX_I16 : QX_I8, chosen, "changes of layout, with long steps between elements");
+    build(b, round == 5 ? QX_I16 : QX_I8, chosen,
+          "changes of layout, with long steps between elements");
 }
 
 static void large_steps(gen_builder *b)
 {
-    static const move moves[] = {
-         {{2, {8, 9400}}, {1, 0}}, {{2, {2, 65600}}, {1, 0}}};
+    static const move moves[] = {{{2, {8, 9400}}, {1, 0}}, {{2, {2, 65600}}, {1, 0}}};
     move chosen = GEN_TURN_OF(b, moves);
     chosen.shape.dims[chosen.shape.rank - 1] += gen_turn(b, 5);
     build(b, QX_I8, chosen, "a vector's elements span more than 16 bits of offset");

@@ -112,8 +112,13 @@ static bool is_wider_than_32767(const qx_call *call)
 
 // All but the last fit the smoke suite.
 static bool (*const paths[])(const qx_call *call) = {
-    paddings_overlap, leaves_columns_over, fans_by_4_without_bias, has_125_channels_without_bias,
-    sums_beyond_2_31_with_one_scale, transposes_far, is_wider_than_32767,
+    paddings_overlap,
+    leaves_columns_over,
+    fans_by_4_without_bias,
+    has_125_channels_without_bias,
+    sums_beyond_2_31_with_one_scale,
+    transposes_far,
+    is_wider_than_32767,
 };
 
 typedef struct tally {
