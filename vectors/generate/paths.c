@@ -212,6 +212,7 @@ static const gen_layer large_layers[] = {
     {{1, 33, 33, 16}, {{3, 3}, {2, 2}}, 1, GEN_I8, GEN_SAME},
     {{1, 26, 26, 64}, {{3, 3}, {1, 1}}, 1, GEN_I8, GEN_SAME},
     {{1, 47, 45, 32}, {{3, 3}, {2, 2}}, 1, GEN_I8, 0},
+    {{1, 1, 65600, 1}, POINT, 1, GEN_I8, 0},
 };
 
 static void large_inputs(gen_builder *b)

@@ -254,7 +254,8 @@ Test(generators, the_standard_suite_has_5000_distinct_ids_and_most_bind_every_po
 static bool too_large_for_smoke(const char *id)
 {
     return strstr(id, "/large") != NULL || strstr(id, "/long-pairs/") != NULL ||
-           strstr(id, "/all-pairs/") != NULL || strstr(id, "depthwise_conv2d/deep/") != NULL;
+           strstr(id, "/all-pairs/") != NULL || strstr(id, "depthwise_conv2d/deep/") != NULL ||
+           strstr(id, "depthwise_conv2d/wide-sums/") != NULL;
 }
 
 static int by_family(const void *a, const void *b)
