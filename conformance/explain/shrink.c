@@ -1,4 +1,6 @@
 // Cuts a failing case down for as long as the port still gets it wrong.
+#include "core/layers.h"
+#include "core/stated.h"
 #include "cuts.h"
 #include "explain/evidence.h"
 
@@ -67,6 +69,24 @@ static bool fit_outputs(const qx_call *part, qx_tensor *outputs, const cut *alon
     return false;
 }
 
+// Params that stand alone follow the cut: the lists its channels, and the padding its shapes.
+static void fit_params(qx_call *part, size_t first_channel, arena *memory)
+{
+    qx_params *params = arena_copy(memory, part->params, 1, sizeof *params);
+    const size_t channels = params->channels != 0 ? qx_weighted_shape_of(part).channels : 0;
+    if (channels != params->channels) {
+        params->channels = channels;
+        params->multipliers += first_channel;
+        params->shifts += first_channel;
+    }
+    if (qx_op_is(part->op, QX_WINDOWED)) {
+        const qx_window window = qx_window_of(part);
+        params->padding_top = window.along[0].padding / 2;
+        params->padding_left = window.along[1].padding / 2;
+    }
+    part->params = params;
+}
+
 static bool cut_call(qx_call *part, const cut *along, size_t first, size_t length, arena *memory)
 {
     const size_t whole = length_of(part, along);
@@ -110,6 +130,10 @@ static bool try_slice(search *s, const cut *along, size_t first, size_t length)
     bool still_fails = false;
     if (cut_call(&part, along, first, length, &memory) &&
         call_bytes(&part) < call_bytes(&whole->call)) {
+        if (qx_is_stated_by_params(&part)) {
+            const size_t group = part.params->channels / length_of(&whole->call, along);
+            fit_params(&part, first * group, &memory);
+        }
         vector_case smaller = case_of_call(&part, &memory);
         smaller.id = arena_print(&memory, "shrunk/%zu", s->questions);
         // The reference refuses an index that now lies outside its tensor.

@@ -2,6 +2,7 @@
 #include "runner/exchange.h"
 
 #include "core/elements.h"
+#include "core/stated.h"
 
 static void put_attrs(const qx_wire_out *out, const qx_call *call)
 {
@@ -35,7 +36,7 @@ static bool has_zero_points(const qx_tensor *tensor)
 }
 
 // Absent zero points and zeros go alike, so that a fingerprint doesn't depend on the spelling.
-static void put_description(const qx_wire_out *out, const qx_tensor *tensor)
+static void put_description(const qx_wire_out *out, const qx_tensor *tensor, int flags)
 {
     qx_put_number(out, tensor->type);
     if (tensor->type == QX_ABSENT) {
@@ -48,7 +49,8 @@ static void put_description(const qx_wire_out *out, const qx_tensor *tensor)
     const qx_quantization *quantization = &tensor->quantization;
     const bool scales = quantization->count != 0 && quantization->scales != NULL;
     const bool zero_points = has_zero_points(tensor);
-    qx_put_number(out, (scales ? QX_WIRE_SCALES : 0) | (zero_points ? QX_WIRE_ZERO_POINTS : 0) |
+    qx_put_number(out, flags | (scales ? QX_WIRE_SCALES : 0) |
+                           (zero_points ? QX_WIRE_ZERO_POINTS : 0) |
                            (quantization->per_channel ? QX_WIRE_PER_CHANNEL : 0));
     qx_put_signed(out, quantization->per_channel ? quantization->axis : 0);
     qx_put_number(out, quantization->count);
@@ -89,10 +91,11 @@ static void put_request(const qx_wire_out *out, const qx_call *call)
     qx_put_number(out, call->input_count);
     qx_put_number(out, call->output_count);
     for (size_t i = 0; i < call->input_count; i++) {
-        put_description(out, &call->inputs[i]);
+        put_description(out, &call->inputs[i], 0);
     }
+    const bool empty_params = call->params != NULL && qx_operation_of(call->op)->params == NULL;
     for (size_t i = 0; i < call->output_count; i++) {
-        put_description(out, &call->outputs[i]);
+        put_description(out, &call->outputs[i], empty_params ? QX_WIRE_EMPTY_PARAMS : 0);
     }
     if (qx_operation_of(call->op)->params != NULL) {
         put_params(out, call);
@@ -132,12 +135,12 @@ static void mix(void *self, const uint8_t *bytes, size_t count)
     }
 }
 
-// FNV-1a of the request without its params, which follow from the rest and may grow in number.
+// FNV-1a of the request without the params that follow from the rest, which may grow in number.
 uint64_t fingerprint_of(const qx_call *call)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     qx_call bare = *call;
-    bare.params = NULL;
+    bare.params = qx_is_stated_by_params(call) ? call->params : NULL;
     put_request(&(qx_wire_out){mix, &hash}, &bare);
     return hash;
 }

@@ -168,7 +168,6 @@ static void ask_in_earlier_release(candidate *tested, result *seen, arena *memor
 {
     qx_call call = seen->vector->call;
     call.profile = QX_PROFILE_TFLM;
-    call.params = NULL;
     vector_case earlier = case_of_call(&call, memory);
     earlier.id = seen->vector->id;
     earlier.why = seen->vector->why;

@@ -71,6 +71,7 @@ static void greet(const agent *self)
     qx_put_number(&out, self->room.size);
     qx_put_number(&out, self->reader.capacity - QX_FRAME_OVERHEAD);
     qx_put_text(&out, self->port.name);
+    qx_put_number(&out, QX_WIRE_EMPTY_PARAMS);
     qx_frame_end(&writer);
 }
 

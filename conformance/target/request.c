@@ -9,6 +9,7 @@ typedef struct reading {
     const qx_allocator *allocator;
     bool too_large;
     bool unknown;
+    bool empty_params;
 } reading;
 
 static bool going(const reading *r)
@@ -79,6 +80,7 @@ static void get_description(reading *r, qx_tensor *tensor)
     }
     qx_quantization *quantization = &tensor->quantization;
     const size_t flags = get_size(r);
+    r->empty_params = r->empty_params || (flags & QX_WIRE_EMPTY_PARAMS) != 0;
     quantization->per_channel = (flags & QX_WIRE_PER_CHANNEL) != 0;
     quantization->axis = qx_get_signed(r->in);
     quantization->count = get_size(r);
@@ -150,7 +152,8 @@ static void get_call(reading *r, qx_call *call)
     for (size_t i = 0; i < count && going(r); i++) {
         get_description(r, &tensors[i]);
     }
-    call->params = operation->params != NULL ? get_params(r) : NULL;
+    static const qx_params empty = {.size = sizeof empty};
+    call->params = operation->params != NULL ? get_params(r) : r->empty_params ? &empty : NULL;
     if (tensors != NULL) {
         call->inputs = tensors;
         call->outputs = tensors + call->input_count;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "conformance/trial.h"
+#include "core/operations.h"
 #include "firmware_line.h"
 #include "runner/exchange.h"
 #include "serial.h"
@@ -19,6 +20,7 @@ typedef struct firmware {
     supervisor base;
     void (*close_supervisor)(candidate *self);
     bool is_serial;
+    bool takes_empty_params;
     long baud;
     uint16_t sequence;
     size_t room_bytes;
@@ -41,6 +43,8 @@ static bool read_greeting(firmware *self, problem *trouble)
     self->room_bytes = (size_t)qx_get_number(&in, SIZE_MAX);
     self->line.largest_piece = (size_t)qx_get_number(&in, QX_FRAME_MAX_PAYLOAD);
     qx_get_text(&in, self->name);
+    self->takes_empty_params = self->line.reader.payload.left != 0 &&
+                               (qx_get_number(&in, UINT32_MAX) & QX_WIRE_EMPTY_PARAMS) != 0;
     if (in.broken) {
         return PROBLEM(trouble, "the agent's greeting is malformed");
     }
@@ -133,9 +137,14 @@ static size_t placements_for(size_t data_bytes)
                                           : affordable;
 }
 
-static qx_wire_bytes message_of(const vector_case *vector, size_t placements, arena *memory)
+static qx_wire_bytes message_of(const firmware *self, const vector_case *vector, size_t placements,
+                                arena *memory)
 {
-    const qx_wire_bytes request = request_of(&vector->call, memory);
+    qx_call call = vector->call;
+    if (!self->takes_empty_params && qx_operation_of(call.op)->params == NULL) {
+        call.params = NULL;
+    }
+    const qx_wire_bytes request = request_of(&call, memory);
     qx_slot filled = {.start = arena_take(memory, request.left + 2 * sizeof(uint64_t), 1)};
     const qx_wire_out out = {append_to_slot, &filled};
     qx_put_number(&out, placements);
@@ -203,7 +212,8 @@ static bool converse(supervisor *base, const vector_case *vector, answer *given,
     }
     const size_t capacity = REPLY_BASE_BYTES + data_bytes;
     qx_slot reply = {.start = arena_take(memory, capacity, 1)};
-    line_news news = send_request(self, message_of(vector, placements_for(data_bytes), memory));
+    line_news news =
+        send_request(self, message_of(self, vector, placements_for(data_bytes), memory));
     if (news == LINE_ANSWERED) {
         news = fetch_reply(self, &reply, capacity);
     }

@@ -23,6 +23,9 @@
 #define QX_WIRE_SCALES 1
 #define QX_WIRE_ZERO_POINTS 2
 #define QX_WIRE_PER_CHANNEL 4
+// On an output: the call's params are there, though its operation has none to send. An agent gets
+// it only if its greeting ends with this number.
+#define QX_WIRE_EMPTY_PARAMS 8
 
 // Tries the request on trial->port. The caller has set the trial's port, room, span, placements and
 // variation. Where the request is unknown, too large or garbled, the rest of it is left unread.

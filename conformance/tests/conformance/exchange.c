@@ -87,3 +87,40 @@ Test(exchange, a_request_has_the_documented_bytes)
     cr_expect_eq(fingerprint_of(&call), UINT64_C(0xfcbf2742543cf7c8));
     arena_clear(&memory);
 }
+
+static qx_status note_params(void *self, const qx_call *call)
+{
+    *(bool *)self = call->params != NULL;
+    return QX_UNSUPPORTED;
+}
+
+Test(exchange, empty_params_reach_the_port_and_stay_out_of_the_fingerprint)
+{
+    arena memory = {0};
+    int8_t code = 1;
+    const qx_tensor tensor = {.type = QX_I8, .data = &code};
+    const qx_attrs attrs = QX_ATTRS_INIT;
+    qx_call call = {.size = sizeof call,
+                    .op = QX_OP_RESHAPE,
+                    .attrs = &attrs,
+                    .input_count = 1,
+                    .inputs = &tensor,
+                    .output_count = 1,
+                    .outputs = &tensor};
+    const uint64_t hash = fingerprint_of(&call);
+    for (int valid = 0; valid < 2; valid++) {
+        bool seen = !valid;
+        const qx_port port = {.size = sizeof port, .self = &seen, .run = note_params};
+        qx_slot left = {block, sizeof block};
+        qx_trial trial = {.port = &port,
+                          .allocator = {qx_take_from_block, &left},
+                          .span = QX_MEMORY_ALIGNMENT,
+                          .placements = 1};
+        qx_wire_bytes request = request_of(&call, &memory);
+        qx_try_request(&(qx_wire_in){.get = qx_get_from_bytes, .self = &request}, &trial);
+        cr_expect_eq(seen, valid != 0);
+        attach_params(&call, &memory);
+        cr_expect_eq(fingerprint_of(&call), hash);
+    }
+    arena_clear(&memory);
+}
