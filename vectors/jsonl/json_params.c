@@ -84,18 +84,26 @@ static bool read_stated_params(const json_t *object, const case_reading *reading
         const qx_param_field *field = &qx_param_fields[param];
         const char *name = qx_param_name(param);
         const json_t *given = json_field(object, name);
+        const bool known = qx_op_has_param(call->op, param) && param != QX_PARAM_F32_MULTIPLIERS;
         const bool used =
-            qx_op_has_param(call->op, param) && param != QX_PARAM_F32_MULTIPLIERS &&
+            known &&
             (rescales || param == QX_PARAM_INPUT_OFFSET || param == QX_PARAM_FILTER_OFFSET ||
              param == QX_PARAM_PADDING_TOP || param == QX_PARAM_PADDING_LEFT);
         if (given == NULL && used && !has_default(param)) {
             return PROBLEM(reading->trouble, "params.%s: is needed in a case without scales", name);
         }
+        void *place = (char *)params + field->offset;
+        int32_t *values = place;
+        if (given != NULL && known && !used &&
+            (field->is_list || !agrees(given, false, values, 1))) {
+            return PROBLEM(reading->trouble,
+                           "params.%s: would have no effect on an i32 output, which takes the sums "
+                           "as they are (remove it, or give the output another type)",
+                           name);
+        }
         if (given == NULL || !used) {
             continue;
         }
-        void *place = (char *)params + field->offset;
-        int32_t *values = place;
         if (field->is_list) {
             params->channels = qx_weighted_shape_of(call).channels;
             values = arena_take(reading->memory, params->channels, sizeof *values);

@@ -99,11 +99,12 @@ Test(params, alone_they_give_the_answers_of_the_scales_on_every_back_end)
     expect_success("qx verify stated.jsonl --require --port ref --port scalar --port lib");
 }
 
-#define DENSE(params)                                                                              \
+#define DENSE_TO(type, params)                                                                     \
     "{\"format\":1,\"id\":\"a\",\"op\":\"fully_connected\",\"params\":{" params "},\"inputs\":["   \
     "{\"type\":\"i8\",\"shape\":[1,2],\"data\":[3,5]},"                                            \
     "{\"type\":\"i8\",\"shape\":[3,2],\"data\":[10,20,-7,1,1,1]}],"                                \
-    "\"outputs\":[{\"type\":\"i8\",\"shape\":[1,3]}]}"
+    "\"outputs\":[{\"type\":\"" type "\",\"shape\":[1,3]}]}"
+#define DENSE(params) DENSE_TO("i8", params)
 #define HALF "\"multipliers\":[1073741824],\"shifts\":0"
 
 Test(params, alone_they_take_any_bounds)
@@ -123,6 +124,9 @@ Test(params, alone_and_out_of_range_they_stop_the_reading)
         {DENSE("\"multipliers\":1,\"shifts\":-32"), "out of range"},
         {DENSE(HALF ",\"input_offset\":129"), "offset"},
         {DENSE(HALF ",\"activation_min\":1,\"activation_max\":0"), "reversed"},
+        {DENSE_TO("i32", "\"activation_max\":9"), "params.activation_max: would have no effect"},
+        {DENSE_TO("i32", "\"output_offset\":3"), "params.output_offset: would have no effect"},
+        {DENSE_TO("i32", HALF), "params.multipliers: would have no effect"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(faults); i++) {
         write_text("a", faults[i][0]);
