@@ -65,7 +65,7 @@ Test(later_outputs, an_exported_folder_has_a_file_for_each_output_and_each_is_ju
                 .out,
             " passed, 0 failed, 0 skipped\n");
         expect_failure(shell("for f in out/*svdf*/; do cp $f/input4.* $f/output1.%s; done; "
-                             "qx verify --recorded out",
+                             "qx verify --strict --recorded out",
                              i == 0 ? "hex" : "bin"),
                        "  output 1 [");
     }

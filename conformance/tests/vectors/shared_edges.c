@@ -61,7 +61,10 @@ static bool check_answer(void *refusals, const vector_case *next)
         return true;
     }
     cr_expect_eq(next->error != QX_OK, refusal, "%s: %s", next->id, next->why);
-    cr_expect_eq(case_rests_on_project_rule(next), refusal, "%s: %s", next->id, next->source);
+    // TensorFlow Lite Micro refuses an empty pool.
+    const bool ruled =
+        refusal || (next->call.op == QX_OP_MAX_POOL2D && qx_elements_of(next->call.outputs) == 0);
+    cr_expect_eq(case_rests_on_project_rule(next), ruled, "%s: %s", next->id, next->source);
     *(size_t *)refusals += refusal;
     return true;
 }
