@@ -15,6 +15,7 @@ typedef enum output_kind {
     NO_OUTPUT,
     DATA,
     REPORT,
+    BASELINE,
     DUMP
 } output_kind;
 
@@ -22,9 +23,9 @@ static const struct {
     const char *option;
     output_kind kind;
 } writers[] = {
-    {"--output", DATA}, {"--save-scales", DATA},   {"--save-zero-points", DATA},
-    {"--json", REPORT}, {"--junit", REPORT},       {"--html", REPORT},
-    {"--dump", DUMP},   {"--save-failures", DATA},
+    {"--output", DATA}, {"--save-scales", DATA},       {"--save-zero-points", DATA},
+    {"--json", REPORT}, {"--junit", REPORT},           {"--html", REPORT},
+    {"--dump", DUMP},   {"--save-failures", BASELINE},
 };
 
 // Those of every release so far: keep a row when a report changes.
@@ -37,6 +38,8 @@ static const char *const report_starts[] = {
     "<!DOCTYPEhtml>*<title>qxdiff:*</title><style>*",
     NULL,
 };
+
+static const char *const baseline_starts[] = {"{\"format\":[0-9],\"id\":*[[]failure*ofport*", NULL};
 
 // What a dump may replace in its folder.
 static const char *const dump_files[] = {"tensor-[0-9]*", "sample-[0-9]*/tensor-[0-9]*"};
@@ -153,6 +156,15 @@ static output_kind kind_of(const option *named)
     return NO_OUTPUT;
 }
 
+// How the only files start that such an output may replace; NULL if it may replace any.
+static const char *const *earlier_starts(output_kind kind)
+{
+    if (kind == REPORT) {
+        return report_starts;
+    }
+    return kind == BASELINE ? baseline_starts : NULL;
+}
+
 // Returns the folders among the inputs, each with a slash at its end.
 static const text_list *protect_inputs(const command *chosen, const arguments *given)
 {
@@ -187,8 +199,8 @@ static bool spares_folders(const char *path, output_kind kind, const text_list *
         !output_resolve(path, target)) {
         return true;
     }
-    if (kind == REPORT && status.st_size != 0 &&
-        output_replaces_only_report(path, report_starts, trouble)) {
+    if (earlier_starts(kind) != NULL && status.st_size != 0 &&
+        output_replaces_only_report(path, earlier_starts(kind), trouble)) {
         return true;
     }
     for (; folders != NULL; folders = folders->next) {
@@ -254,12 +266,13 @@ void check_overwriting(const command *chosen, const arguments *given)
             continue;
         }
         const char *spelled = given->settings[i].value;
+        const char *const *starts = earlier_starts(kind);
         const char *path =
-            kind == REPORT || is_folder(spelled) ? spelled : path_of(spelled, memory);
+            starts != NULL || is_folder(spelled) ? spelled : path_of(spelled, memory);
         dump = kind == DUMP ? path : dump;
         good = output_spares_inputs(path, &trouble) &&
                spares_folders(path, kind, folders, &trouble) &&
-               (kind != REPORT || output_replaces_only_report(path, report_starts, &trouble));
+               (starts == NULL || output_replaces_only_report(path, starts, &trouble));
         for (const text_list *other = outputs; other != NULL && good; other = other->next) {
             good = outputs_differ(path, other->text, &trouble);
         }

@@ -113,6 +113,8 @@ Test(known, inputs_are_spared_and_other_files_are_no_baseline)
     expect_refusal("qx verify cases --known saved --save-failures saved", "saved");
     expect_refusal("qx verify cases --save-failures cases", "cases");
     expect_refusal("qx verify cases --known cases --save-failures new", "--save-failures wrote");
+    expect_refusal("qx verify --suite smoke --op add --save-failures cases", "isn't an earlier");
+    expect_run("", "", 0, "30 passed");
     expect_refusal("qx verify cases --known missing", "missing");
     expect_success("[ $(cat saved cases | wc -l) = 60 ] && [ ! -e new ]");
 }
