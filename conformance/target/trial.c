@@ -297,13 +297,10 @@ void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found)
     const uint32_t first_answer = digest_of_answer(trial, found->status);
     for (size_t i = 0; i < inputs && found->misdeed == QX_MISDEED_NONE; i++) {
         const buffer moved = buffer_at(trial, i);
-        if (moved.data == NULL) {
-            continue;
-        }
         const size_t slack = (uintptr_t)(spare.start + spare.size) % QX_MEMORY_ALIGNMENT;
-        if (moved.bytes + slack > spare.size) {
-            found->outcome = QX_TOO_LARGE;
-            return;
+        // Without room the answer still stands: to withhold it would hide a wrong one.
+        if (moved.data == NULL || moved.bytes + slack > spare.size) {
+            continue;
         }
         void *home = *moved.data;
         *moved.data = memcpy(spare.start + spare.size - slack - moved.bytes, home, moved.bytes);

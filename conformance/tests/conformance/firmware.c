@@ -47,12 +47,13 @@ Test(firmware, the_checksum_is_crc_32)
     cr_expect_eq(qx_crc32(0, (const uint8_t *)"123456789", 9), 0xcbf43926);
 }
 
-Test(firmware, a_guarded_agent_needs_room_for_a_copy_of_an_input)
+Test(firmware, a_guarded_agent_compares_a_case_that_leaves_no_room_for_a_copy)
 {
     expect_contains(verify_on("guarded=1", "--suite smoke --strict"), " 0 failed, 0 skipped\n");
     write_cases(1, 2000);
     expect_contains(verify_on("memory=16000", "cases.jsonl"), "1 passed");
-    expect_contains(verify_on("memory=16000 guarded=1", "cases.jsonl"), "1 too large");
+    expect_contains(verify_on("memory=16000 guarded=1", "cases.jsonl"), "1 passed");
+    expect_contains(verify_on("memory=16000 guarded=1 wrong_at=1", "cases.jsonl"), "1 failed");
 }
 
 Test(firmware, the_standard_suite_passes)

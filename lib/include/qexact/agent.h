@@ -22,7 +22,7 @@ QX_API void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void 
 
 // The same, and it finds reads past an input's end: each case runs once more for each input, with a
 // copy of it that ends where `memory` does. So the bytes after `memory` must fault when they are
-// read, and their address must be a multiple of 16. A case with no room for the copy is too large.
+// read, and their address must be a multiple of 16. An input with no room for a copy isn't moved.
 QX_API void qx_agent_serve_guarded(const qx_port *port, const qx_agent_link *link, void *memory,
                                    size_t memory_size);
 
