@@ -20,7 +20,7 @@ const qx_port *qx_port_entry(void)
 {
     static qx_context context;
     static qx_port port;
-    qx_context_init(&context, "scalar");
+    qx_context_init(&context, NULL);
     port = library = qx_library_port(&context);
     port.run = run;
     return &port;
