@@ -11,23 +11,6 @@
 #include "formats/tensor_file.h"
 #include "runner/ports.h"
 
-typedef enum output_kind {
-    NO_OUTPUT,
-    DATA,
-    REPORT,
-    BASELINE,
-    DUMP
-} output_kind;
-
-static const struct {
-    const char *option;
-    output_kind kind;
-} writers[] = {
-    {"--output", DATA}, {"--save-scales", DATA},       {"--save-zero-points", DATA},
-    {"--json", REPORT}, {"--junit", REPORT},           {"--html", REPORT},
-    {"--dump", DUMP},   {"--save-failures", BASELINE},
-};
-
 // Those of every release so far: keep a row when a report changes.
 static const char *const report_starts[] = {
     "{\"format\":[0-9],\"succeeded\":*",
@@ -40,6 +23,19 @@ static const char *const report_starts[] = {
 };
 
 static const char *const baseline_starts[] = {"{\"format\":[0-9],\"id\":*[[]failure*ofport*", NULL};
+
+typedef struct writer {
+    const char *option;
+    const char *const *starts; // of the only files that it may replace; NULL if it may replace any
+    bool is_dump;
+} writer;
+
+static const writer writers[] = {
+    {"--output", NULL, false},           {"--save-scales", NULL, false},
+    {"--save-zero-points", NULL, false}, {"--save-failures", baseline_starts, false},
+    {"--json", report_starts, false},    {"--junit", report_starts, false},
+    {"--html", report_starts, false},    {"--dump", NULL, true},
+};
 
 // What a dump may replace in its folder.
 static const char *const dump_files[] = {"tensor-[0-9]*", "sample-[0-9]*/tensor-[0-9]*"};
@@ -146,23 +142,15 @@ static void protect_path(const char *spelled, const text_list **folders, arena *
     }
 }
 
-static output_kind kind_of(const option *named)
+// NULL if the option writes nothing.
+static const writer *writer_of(const option *named)
 {
     for (size_t i = 0; i < QX_COUNT_OF(writers) && named->value != NULL; i++) {
         if (strcmp(named->name, writers[i].option) == 0) {
-            return writers[i].kind;
+            return &writers[i];
         }
     }
-    return NO_OUTPUT;
-}
-
-// How the only files start that such an output may replace; NULL if it may replace any.
-static const char *const *earlier_starts(output_kind kind)
-{
-    if (kind == REPORT) {
-        return report_starts;
-    }
-    return kind == BASELINE ? baseline_starts : NULL;
+    return NULL;
 }
 
 // Returns the folders among the inputs, each with a slash at its end.
@@ -175,7 +163,7 @@ static const text_list *protect_inputs(const command *chosen, const arguments *g
     for (size_t i = 0; i < given->setting_count; i++) {
         const option *named = given->settings[i].option;
         const char *value = given->settings[i].value;
-        if (named->value == NULL || kind_of(named) != NO_OUTPUT) {
+        if (named->value == NULL || writer_of(named) != NULL) {
             continue;
         }
         if (strcmp(named->value, "COMMAND") == 0) {
@@ -190,7 +178,7 @@ static const text_list *protect_inputs(const command *chosen, const arguments *g
 }
 
 // Of the files in an input folder, only an earlier report is surely not read.
-static bool spares_folders(const char *path, output_kind kind, const text_list *folders,
+static bool spares_folders(const char *path, const char *const *starts, const text_list *folders,
                            problem *trouble)
 {
     struct stat status;
@@ -199,8 +187,8 @@ static bool spares_folders(const char *path, output_kind kind, const text_list *
         !output_resolve(path, target)) {
         return true;
     }
-    if (earlier_starts(kind) != NULL && status.st_size != 0 &&
-        output_replaces_only_report(path, earlier_starts(kind), trouble)) {
+    if (starts != NULL && status.st_size != 0 &&
+        output_replaces_only_report(path, starts, trouble)) {
         return true;
     }
     for (; folders != NULL; folders = folders->next) {
@@ -261,17 +249,17 @@ void check_overwriting(const command *chosen, const arguments *given)
     problem trouble;
     bool good = output_spares_inputs("-", &trouble);
     for (size_t i = 0; i < given->setting_count && good; i++) {
-        const output_kind kind = kind_of(given->settings[i].option);
-        if (kind == NO_OUTPUT) {
+        const writer *output = writer_of(given->settings[i].option);
+        if (output == NULL) {
             continue;
         }
         const char *spelled = given->settings[i].value;
-        const char *const *starts = earlier_starts(kind);
+        const char *const *starts = output->starts;
         const char *path =
             starts != NULL || is_folder(spelled) ? spelled : path_of(spelled, memory);
-        dump = kind == DUMP ? path : dump;
+        dump = output->is_dump ? path : dump;
         good = output_spares_inputs(path, &trouble) &&
-               spares_folders(path, kind, folders, &trouble) &&
+               spares_folders(path, starts, folders, &trouble) &&
                (starts == NULL || output_replaces_only_report(path, starts, &trouble));
         for (const text_list *other = outputs; other != NULL && good; other = other->next) {
             good = outputs_differ(path, other->text, &trouble);
