@@ -69,7 +69,7 @@ def needs(case: Case) -> Iterator[Goal]:
         yield ("answers", case.op, case.profile, case.types)
     if case.binds:
         yield ("binds", case.op, case.profile)
-    if tflm and "/large" not in case.id:
+    if (tflm and "/large" not in case.id) or "/plain/" in case.id:
         yield ("family", case.id.rpartition("/")[0])
     if case.id.split("/")[1] in WHOLE_FAMILIES:
         yield ("case", case.id)

@@ -46,6 +46,15 @@ qx_type gen_type_turn(gen_builder *b, qx_types types)
     return members[gen_turn(b, count)];
 }
 
+size_t gen_count_types(qx_types types)
+{
+    size_t count = 0;
+    for (; types != 0; types &= types - 1) {
+        count++;
+    }
+    return count;
+}
+
 qx_tensor gen_plain(qx_type type, qx_shape shape)
 {
     return (qx_tensor){.type = type, .shape = shape};
@@ -88,6 +97,7 @@ vector_case gen_finish(gen_builder *b, const char *id)
         b->outputs[i].data = NULL;
     }
     attach_params(&b->call, &b->memory);
+    run.rule = run.rule != NULL ? run.rule : b->rule;
     return (vector_case){
         .id = id,
         .why = b->why,

@@ -17,6 +17,7 @@ typedef struct gen_builder {
     const struct gen_operation *operation;
     const qx_call *given; // the user's, which the case is to be like; otherwise NULL
     const char *why;
+    const char *rule; // of this project, if the case rests on one that the reference doesn't name
     qx_call call;
     qx_attrs attrs;
     // These come last, and are unset beyond the call's counts.
@@ -41,6 +42,7 @@ static inline bool gen_ends_round(const gen_builder *b, size_t round, size_t cou
 
 // The types of a set that isn't empty, in turn, i8 first.
 qx_type gen_type_turn(gen_builder *b, qx_types types);
+size_t gen_count_types(qx_types types);
 
 // A description with no quantization, and one of rank 1.
 qx_tensor gen_plain(qx_type type, qx_shape shape);

@@ -223,46 +223,36 @@ static void all_pairs(gen_builder *b)
     gen_explain(b, "all 65,536 pairs of codes");
 }
 
-static size_t count_of(qx_types types)
-{
-    size_t count = 0;
-    for (; types != 0; types &= types - 1) {
-        count++;
-    }
-    return count;
-}
-
 size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *families)
 {
-    const size_t types = count_of(gen_types_of(op));
-    const size_t plain = count_of(plain_types_of(op));
+    const size_t types = gen_count_types(gen_types_of(op));
+    const size_t plain = gen_count_types(plain_types_of(op));
     const bool element_wise = qx_op_is(op, QX_ELEMENTWISE);
     const bool broadcasts = qx_op_is(op, QX_BROADCASTS);
     const bool rescales = operation->scales == GEN_FREE_SCALES;
-    const uint32_t every = GEN_ALL | GEN_F64;
     const struct {
         bool suits;
         gen_family family;
     } edges[] = {
-        {!keeps_scales(operation), {every, "rounding", rounding, 12 * types, 6 * types}},
-        {rescales, {every, "ties", ties, 8 * types, 4 * types}},
-        {rescales, {every, "scales", scales, 8 * types, 8 * types}},
-        {element_wise, {every, "codes", codes, 12 * types, 3 * types}},
-        {true, {every, "zero-point", zero_point, 18, 3}},
-        {true, {every, "extremes", extremes, 3 * types, types}},
+        {!keeps_scales(operation), {GEN_EVERY, "rounding", rounding, 12 * types, 6 * types}},
+        {rescales, {GEN_EVERY, "ties", ties, 8 * types, 4 * types}},
+        {rescales, {GEN_EVERY, "scales", scales, 8 * types, 8 * types}},
+        {element_wise, {GEN_EVERY, "codes", codes, 12 * types, 3 * types}},
+        {true, {GEN_EVERY, "zero-point", zero_point, 18, 3}},
+        {true, {GEN_EVERY, "extremes", extremes, 3 * types, types}},
         {rescales && qx_op_has_attr(op, QX_ATTR_ACTIVATION),
          {GEN_TFLM, "activations", activations, 8 * types, 0}},
-        {true, {every, "ranks", ranks, (QX_MAX_RANK + 1) * types, types}},
+        {true, {GEN_EVERY, "ranks", ranks, (QX_MAX_RANK + 1) * types, types}},
         {plain != 0, {GEN_TFLM, "plain-types", plain_types, 8 * plain, 0}},
         {true, {GEN_TFLM, "empty", empty, 4 * types, 0}},
-        {element_wise, {every, "tails", row_tails, GEN_TAILS * types, 2 * types}},
-        {!element_wise, {every, "tails", tile_tails, GEN_TILE_SIZES * types, 2 * types}},
+        {element_wise, {GEN_EVERY, "tails", row_tails, GEN_TAILS * types, 2 * types}},
+        {!element_wise, {GEN_EVERY, "tails", tile_tails, GEN_TILE_SIZES * types, 2 * types}},
         {true, {GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0}},
         {true, {GEN_TFLM, "large", large, types, types}},
         {broadcasts, {GEN_TFLM, "patterns", patterns, 81 * types, 0}},
         {broadcasts, {GEN_TFLM, "all-pairs", all_pairs, 2, 1}},
     };
-    _Static_assert(QX_COUNT_OF(edges) < GEN_MOST_SHARED_FAMILIES, "no room is left for refusals");
+    _Static_assert(QX_COUNT_OF(edges) + 4 <= GEN_MOST_SHARED_FAMILIES, "families.c adds up to 4");
     size_t count = 0;
     for (size_t i = 0; i < QX_COUNT_OF(edges); i++) {
         if (edges[i].suits) {

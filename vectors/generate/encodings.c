@@ -36,6 +36,18 @@ int32_t *gen_zero_points(const qx_tensor *tensor)
     return (int32_t *)tensor->quantization.zero_points;
 }
 
+void gen_unshare_quantization(gen_builder *b, qx_tensor *tensor)
+{
+    qx_quantization *lists = &tensor->quantization;
+    if (lists->count != 0) {
+        lists->scales = arena_copy(&b->memory, lists->scales, lists->count, sizeof(float));
+    }
+    if (lists->count != 0 && lists->zero_points != NULL) {
+        lists->zero_points =
+            arena_copy(&b->memory, lists->zero_points, lists->count, sizeof(int32_t));
+    }
+}
+
 void gen_extreme_zero_points(gen_builder *b, const qx_tensor *tensor)
 {
     if (!qx_type_in(tensor->type, QX_SMALL_TYPES)) {

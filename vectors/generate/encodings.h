@@ -15,6 +15,9 @@ qx_tensor gen_quantized(gen_builder *b, qx_type type, gen_frame frame);
 float *gen_scales(const qx_tensor *tensor);
 int32_t *gen_zero_points(const qx_tensor *tensor);
 
+// Gives the tensor lists of its own, so that a fault in them is in no other tensor.
+void gen_unshare_quantization(gen_builder *b, qx_tensor *tensor);
+
 // Gives the channels zero points at the ends of the type, at 0 and around the ends of a byte. The
 // first channel takes them in turn.
 void gen_extreme_zero_points(gen_builder *b, const qx_tensor *tensor);

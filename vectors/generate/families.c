@@ -1,6 +1,8 @@
 // Finds an operation's generators, and gathers its families.
 #include "families.h"
 
+#include "layer_plan.h"
+
 #define QX_OPERATION(ID, name, ...) extern const gen_operation gen_##name##_operation;
 #include "core/operation_table.h"
 
@@ -45,6 +47,10 @@ gen_family_list gen_families_of(qx_op op, const gen_operation *operation, arena 
         operation->describe != NULL ? gen_edge_families(op, operation, shared) : 0;
     if (operation->describe != NULL || operation->sound != NULL) {
         shared[shared_count++] = gen_refusal_family(op, operation);
+    }
+    shared_count += gen_neighbour_families(op, operation, shared + shared_count);
+    if (operation->sound == gen_sound_plan && !qx_op_is_weighted(op)) {
+        shared[shared_count++] = gen_pooled_types_family(op);
     }
     size_t own_count = 0;
     while (own_family(operation, own_count) != NULL) {

@@ -22,6 +22,12 @@ size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *f
 // A case for each fault that the operation has by its traits or of its own.
 gen_family gen_refusal_family(qx_op op, const gen_operation *operation);
 
+// Lists the families that change one operand of a sound call, and returns how many.
+size_t gen_neighbour_families(qx_op op, const gen_operation *operation, gen_family *families);
+
+// The usual pools in each of the operation's types but i8.
+gen_family gen_pooled_types_family(qx_op op);
+
 // Hands `sink` the cases of one family that the request selects. False if the sink stopped it.
 bool gen_family_cases(const gen_family_list *list, size_t index, const gen_request *request,
                       case_sink sink, void *user);

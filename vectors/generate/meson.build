@@ -12,6 +12,7 @@ generate_sources = files(
   'layer_plan.c',
   'like.c',
   'moves.c',
+  'neighbours.c',
   'networks.c',
   'order.c',
   'output_scales.c',

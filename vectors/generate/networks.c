@@ -1,8 +1,10 @@
 // The weighted and pooling layers that networks are made of, each on a small input.
+#include "families.h"
 #include "stated_layer.h"
 
 #define PADDINGS ((size_t)2)
 #define KINDS (PADDINGS * GEN_CHANNEL_CLASSES) // of one window
+#define WIDE_CLASSES ((size_t)2)               // multiples of 8, which nearly all inner layers have
 
 typedef enum form {
     IMAGE,
@@ -19,7 +21,7 @@ static const gen_window image_filters[] = {
     {{3, 3}, {1, 2}},  {{3, 3}, {2, 1}}, {{10, 4}, {2, 2}}, {{10, 4}, {2, 1}}, {{10, 4}, {1, 1}},
     {{10, 8}, {2, 2}},
 };
-#define COMMON_FILTERS 14 // the first of them
+#define COMMON_FILTERS 16 // the first of them
 
 // Along a row. Frameworks that have no 1-D layers give the stride to the side of 1 as well.
 static const gen_window row_filters[] = {
@@ -29,6 +31,8 @@ static const gen_window row_filters[] = {
     {{1, 1}, {1, 2}},  {{1, 3}, {1, 2}},  {{1, 5}, {1, 2}},  {{1, 7}, {1, 2}},  {{1, 9}, {1, 2}},
     {{1, 5}, {1, 3}},  {{1, 1}, {2, 2}},  {{1, 3}, {2, 2}},  {{1, 9}, {2, 2}},
 };
+
+_Static_assert(QX_COUNT_OF(row_filters) <= QX_COUNT_OF(image_filters), "one index serves both");
 
 static const gen_window image_pools[] = {
     {{2, 2}, {2, 2}}, {{3, 3}, {2, 2}}, {{3, 3}, {1, 1}}, {{2, 2}, {1, 1}}, {{5, 5}, {1, 1}},
@@ -45,13 +49,13 @@ static gen_window turned(gen_window window)
 }
 
 // Takes the turns of padding and input channels. The larger the window, the fewer the outputs.
-static gen_layer layer_of(gen_builder *b, form shape, gen_window window)
+static gen_layer layer_among(gen_builder *b, form shape, gen_window window, size_t classes)
 {
     gen_layer layer = {{1, 1, 1, 1}, window, 1, GEN_I8, 0};
     const bool same = gen_turn(b, PADDINGS) == 0;
     const bool small = window.taps[0] * window.taps[1] <= 9;
     layer.flags = same ? GEN_SAME : 0;
-    layer.input[3] = gen_channels_in_class(b, gen_turn(b, GEN_CHANNEL_CLASSES));
+    layer.input[3] = gen_channels_in_class(b, gen_turn(b, classes));
     for (size_t side = 0; side < 2; side++) {
         if (shape == IMAGE || shape == (side == 0 ? COLUMN : ROW)) {
             const size_t stride = window.stride[side];
@@ -66,6 +70,11 @@ static gen_layer layer_of(gen_builder *b, form shape, gen_window window)
     }
     layer.flags |= gen_one_in(&b->random, 6) ? GEN_ONE_SCALE : 0;
     return layer;
+}
+
+static gen_layer layer_of(gen_builder *b, form shape, gen_window window)
+{
+    return layer_among(b, shape, window, GEN_CHANNEL_CLASSES);
 }
 
 static void build_image(gen_builder *b, const gen_window *windows, size_t count,
@@ -122,11 +131,14 @@ static void filtered_types(gen_builder *b)
 
 static void filtered_i16(gen_builder *b)
 {
-    const gen_window window = GEN_TURN_OF(b, row_filters);
-    const bool row = gen_turn(b, 2) == 0;
-    gen_layer layer = layer_of(b, row ? ROW : COLUMN, row ? window : turned(window));
+    const form shape = (form)gen_turn(b, PIXEL);
+    const size_t index = gen_turn(b, QX_COUNT_OF(row_filters));
+    const gen_window window = shape == IMAGE ? image_filters[index]
+                              : shape == ROW ? row_filters[index]
+                                             : turned(row_filters[index]);
+    gen_layer layer = layer_among(b, shape, window, WIDE_CLASSES);
     layer.precision = GEN_I16;
-    gen_build_layer(b, layer, "a usual layer on a sequence, in i16");
+    gen_build_layer(b, layer, "a usual layer in i16");
 }
 
 static void filtered_outputs(gen_builder *b)
@@ -153,15 +165,17 @@ static void stems(gen_builder *b)
 }
 
 const gen_family gen_network_filter_families[] = {
-    {GEN_TFLM, "network-images", filtered_images, QX_COUNT_OF(image_filters) * KINDS, 0},
+    {GEN_EVERY, "network-images", filtered_images, QX_COUNT_OF(image_filters) * KINDS,
+     COMMON_FILTERS},
     {GEN_TFLM, "network-u8", filtered_u8, COMMON_FILTERS *KINDS, 0},
-    {GEN_TFLM, "network-sequences", filtered_sequences, QX_COUNT_OF(row_filters) * 2 * KINDS, 0},
-    {GEN_TFLM, "network-i16", filtered_i16, QX_COUNT_OF(row_filters) * 2 * PADDINGS, 0},
-    {GEN_TFLM, "network-types", filtered_types,
-     QX_COUNT_OF(cores) * QX_COUNT_OF(precisions) * KINDS, 0},
+    {GEN_EVERY, "network-sequences", filtered_sequences, QX_COUNT_OF(row_filters) * 2 * KINDS, 8},
+    {GEN_TFLM, "network-i16", filtered_i16,
+     QX_COUNT_OF(row_filters) * PIXEL *PADDINGS *WIDE_CLASSES, 0},
+    {GEN_EVERY, "network-types", filtered_types,
+     QX_COUNT_OF(cores) * QX_COUNT_OF(precisions) * KINDS, 2 * QX_COUNT_OF(cores)},
     {GEN_TFLM, "network-outputs", filtered_outputs, (CROSSED_CORES * KINDS) * GEN_CHANNEL_CLASSES,
      0},
-    {GEN_TFLM, "network-stems", stems, QX_COUNT_OF(image_filters) * PADDINGS * 3, 0},
+    {GEN_EVERY, "network-stems", stems, QX_COUNT_OF(image_filters) * PADDINGS * 3, 4},
     {0},
 };
 
@@ -179,19 +193,14 @@ static void dense(gen_builder *b)
 }
 
 const gen_family gen_network_dense_families[] = {
-    {GEN_TFLM, "network-rows", dense,
-     QX_COUNT_OF(precisions) * 2 * GEN_CHANNEL_CLASSES *GEN_CHANNEL_CLASSES, 0},
+    {GEN_EVERY, "network-rows", dense,
+     QX_COUNT_OF(precisions) * 2 * GEN_CHANNEL_CLASSES *GEN_CHANNEL_CLASSES, 14},
     {0},
 };
 
 static void pooled_images(gen_builder *b)
 {
     build_image(b, image_pools, QX_COUNT_OF(image_pools), GEN_I8);
-}
-
-static void pooled_types(gen_builder *b)
-{
-    build_image(b, image_pools, 3, GEN_I16);
 }
 
 static void pooled_sequences(gen_builder *b)
@@ -204,7 +213,7 @@ static const uint16_t last_images[][2] = {{7, 7},   {8, 8},  {4, 4},  {3, 3},   
                                           {14, 14}, {25, 5}, {24, 5}, {13, 1},  {1, 16}};
 
 // Converters leave the stride at 1, 2 or the window's size.
-static void global_pools(gen_builder *b)
+static gen_layer global_pool(gen_builder *b)
 {
     const uint16_t *sides = GEN_TURN_OF(b, last_images);
     gen_layer layer = {{1, sides[0], sides[1], 0}, {{sides[0], sides[1]}, {1, 1}}, 1, GEN_I8, 0};
@@ -212,16 +221,48 @@ static void global_pools(gen_builder *b)
     for (size_t side = 0; stride != 0 && side < 2; side++) {
         layer.window.stride[side] = stride == 1 ? 2 : sides[side];
     }
-    const size_t choice = gen_turn(b, 3);
-    layer.input[3] = choice == 1 ? 8 : 16;
-    layer.precision = choice == 2 ? GEN_I16 : GEN_I8;
+    return layer;
+}
+
+#define GLOBAL_POOLS (QX_COUNT_OF(last_images) * 3)
+
+static void global_pools(gen_builder *b)
+{
+    gen_layer layer = global_pool(b);
+    layer.input[3] = gen_turn(b, 2) == 0 ? 16 : 8;
     gen_build_layer(b, layer, "a pool of the whole image");
 }
 
+static qx_types further_types(qx_op op)
+{
+    return gen_types_of(op) & ~QX_ONLY(QX_I8);
+}
+
+// The three commonest windows give 42 kinds, so 45 turns have them all.
+static void pooled_types(gen_builder *b)
+{
+    const qx_type type = gen_type_turn(b, further_types(b->call.op));
+    gen_layer layer;
+    if (gen_turn(b, 2) == 0) {
+        layer = layer_of(b, IMAGE, image_pools[gen_turn(b, 3)]);
+    } else {
+        layer = global_pool(b);
+        layer.input[3] = 16;
+    }
+    layer.precision = type == QX_U8 ? GEN_U8 : GEN_I16;
+    gen_build_layer(b, layer, "the commonest pools, in each type");
+}
+
+gen_family gen_pooled_types_family(qx_op op)
+{
+    const size_t types = gen_count_types(further_types(op));
+    return (gen_family){GEN_TFLM, "network-types", pooled_types, types * 2 * GLOBAL_POOLS, 0};
+}
+
 const gen_family gen_network_pool_families[] = {
-    {GEN_TFLM, "network-images", pooled_images, QX_COUNT_OF(image_pools) * KINDS, 0},
-    {GEN_TFLM, "network-types", pooled_types, KINDS * 3, 0},
+    {GEN_EVERY, "network-images", pooled_images, QX_COUNT_OF(image_pools) * KINDS,
+     QX_COUNT_OF(image_pools)},
     {GEN_TFLM, "network-sequences", pooled_sequences, QX_COUNT_OF(row_pools) * 2 * KINDS, 0},
-    {GEN_TFLM, "network-ends", global_pools, QX_COUNT_OF(last_images) * 3 * 3, 0},
+    {GEN_EVERY, "network-ends", global_pools, GLOBAL_POOLS * 2, 4},
     {0},
 };

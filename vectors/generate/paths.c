@@ -155,6 +155,28 @@ static void crossings(gen_builder *b)
     gen_build_layer(b, layer, "a crossing of window, type, bias and channels modulo 4");
 }
 
+// Kernels clip a window at each edge by itself, with other code for each type and for a dilation.
+// The image has room for windows that hang over each edge and over none.
+#define CLIPPINGS ((size_t)4 * 4 * 4 * 2)
+
+static void clipped_windows(gen_builder *b)
+{
+    static const gen_precision types[] = {GEN_I8, GEN_I4, GEN_I16, GEN_U8};
+    static const uint32_t dilations[] = {GEN_DILATED_ACROSS, GEN_DILATED_DOWN, GEN_DILATED, 0};
+    gen_layer layer = {{1, 1, 1, 1}, POINT, 1, GEN_TURN_OF(b, types), GEN_SAME | GEN_UNCLAMPED};
+    layer.flags |= GEN_TURN_OF(b, dilations);
+    layer.fan = 1 + gen_turn(b, 4);
+    layer.input[3] = 2 + gen_turn(b, 2);
+    layer.input[3] += 2 * gen_below(&b->random, 2);
+    layer.input[0] += gen_one_in(&b->random, 6);
+    for (size_t side = 0; side < 2; side++) {
+        layer.window.taps[side] = (uint16_t)(3 + gen_one_in(&b->random, 4));
+        layer.window.stride[side] = (uint16_t)(1 + gen_one_in(&b->random, 4));
+        layer.input[1 + side] = 5 + gen_below(&b->random, 3);
+    }
+    gen_build_layer(b, layer, "windows over every edge, by type, dilation and output channels");
+}
+
 // From a row shorter than the filter to one with an inside, and each count of columns left over.
 static void row_ends(gen_builder *b)
 {
@@ -234,13 +256,14 @@ static void large_filters(gen_builder *b)
     gen_build_layer(b, layer, "a filter beyond 16, 32 or 64 KB");
 }
 
-#define FAMILY_OF(name, layers) {GEN_TFLM, name, build_##layers, QX_COUNT_OF(layers), 0}
+#define FAMILY_OF(name, layers)                                                                    \
+    {GEN_EVERY, name, build_##layers, QX_COUNT_OF(layers), QX_COUNT_OF(layers)}
 
 const gen_family gen_dense_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_dense),
     FAMILY_OF("corners", dense_corners),
     {GEN_TFLM, "rare-paths", build_rare_dense, QX_COUNT_OF(rare_dense) * RARE_ROUNDS, 0},
-    {GEN_TFLM, "crossings", crossings, CROSSINGS / 2, 0},
+    {GEN_EVERY, "crossings", crossings, CROSSINGS / 2, 15},
     {GEN_TFLM, "wide-sums", wide_sums, 24, 0},
     {GEN_TFLM, "large-filters", large_filters, 6, 0},
     {0},
@@ -251,8 +274,9 @@ const gen_family gen_convolution_path_families[] = {
     FAMILY_OF("corners", convolution_corners),
     {GEN_TFLM, "rare-paths", build_rare_convolutions, QX_COUNT_OF(rare_convolutions) * RARE_ROUNDS,
      0},
-    {GEN_TFLM, "crossings", crossings, CROSSINGS, 0},
-    {GEN_TFLM, "row-ends", row_ends, 360, 0},
+    {GEN_EVERY, "crossings", crossings, CROSSINGS, 30},
+    {GEN_EVERY, "clipped-windows", clipped_windows, CLIPPINGS, 8},
+    {GEN_EVERY, "row-ends", row_ends, 360, 15},
     {GEN_TFLM, "wide-sums", wide_sums, 12, 0},
     {GEN_TFLM, "large-inputs", large_inputs, QX_COUNT_OF(large_layers), 0},
     {GEN_TFLM, "large-filters", large_filters, 6, 0},
@@ -263,7 +287,8 @@ const gen_family gen_depthwise_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_depthwise),
     FAMILY_OF("corners", depthwise_corners),
     {GEN_TFLM, "rare-paths", build_rare_depthwise, QX_COUNT_OF(rare_depthwise) * RARE_ROUNDS, 0},
-    {GEN_TFLM, "crossings", crossings, CROSSINGS, 0},
+    {GEN_EVERY, "crossings", crossings, CROSSINGS, 30},
+    {GEN_EVERY, "clipped-windows", clipped_windows, CLIPPINGS, 8},
     {GEN_TFLM, "channel-blocks", channel_blocks, 48, 0},
     {GEN_TFLM, "wide-sums", wide_sums, 12, 0},
     {GEN_TFLM, "large-inputs", large_inputs, QX_COUNT_OF(large_layers), 0},
@@ -273,7 +298,7 @@ const gen_family gen_depthwise_path_families[] = {
 const gen_family gen_pool_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_pools),
     FAMILY_OF("corners", pool_corners),
-    {GEN_TFLM, "crossings", crossings, CROSSINGS / 4, 0},
+    {GEN_EVERY, "crossings", crossings, CROSSINGS / 4, 12},
     {GEN_TFLM, "large-inputs", large_inputs, 8, 0},
     {0},
 };

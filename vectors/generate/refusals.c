@@ -269,17 +269,6 @@ static size_t list_faults(qx_op op, const gen_operation *operation, gen_fault fa
     return count;
 }
 
-// Gives the tensor lists of its own, so that a fault in them is in no other tensor.
-static void unshare_quantization(gen_builder *b, qx_tensor *tensor)
-{
-    qx_quantization *lists = &tensor->quantization;
-    if (lists->count != 0) {
-        lists->scales = arena_copy(&b->memory, lists->scales, lists->count, sizeof(float));
-        lists->zero_points =
-            arena_copy(&b->memory, lists->zero_points, lists->count, sizeof(int32_t));
-    }
-}
-
 // Only a family's first case is sure to be plain.
 void gen_build_sound(gen_builder *b)
 {
@@ -287,10 +276,12 @@ void gen_build_sound(gen_builder *b)
     b->number = 0;
     if (b->operation->sound != NULL) {
         b->operation->sound(b);
+    } else if (b->operation->describe == NULL) {
+        b->operation->families[0]->build(b);
     } else {
         gen_describe(b, QX_I8, (qx_shape){3, {4, 3, 6}});
         for (size_t i = 0; i < b->call.output_count; i++) {
-            unshare_quantization(b, &b->outputs[i]);
+            gen_unshare_quantization(b, &b->outputs[i]);
         }
         gen_fill_layer(b, GEN_SPREAD);
     }

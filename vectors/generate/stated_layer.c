@@ -12,8 +12,9 @@ size_t gen_channels_in_class(gen_builder *b, size_t index)
 
 static gen_types types_of(const gen_builder *b, gen_precision precision)
 {
+    const gen_precision nearest = qx_scales_in_f32(&b->call) ? GEN_I8 : GEN_I16;
     const gen_types types =
-        gen_types_at((size_t)precision < gen_types_count(b) ? precision : GEN_I16);
+        gen_types_at((size_t)precision < gen_types_count(b) ? precision : nearest);
     return qx_type_in(types.input, gen_types_of(b->call.op)) ? types : gen_types_at(GEN_I8);
 }
 
@@ -21,7 +22,8 @@ static void place_window(gen_builder *b, gen_plan *plan, const gen_layer *layer,
 {
     const size_t taps = layer->window.taps[side];
     const size_t stride = layer->window.stride[side];
-    const bool dilated = (layer->flags & GEN_DILATED) != 0 && qx_op_is_weighted(b->call.op);
+    const uint32_t flag = side == 0 ? GEN_DILATED_DOWN : GEN_DILATED_ACROSS;
+    const bool dilated = (layer->flags & flag) != 0 && qx_op_is_weighted(b->call.op);
     const size_t dilation = dilated && taps > 1 ? 2 : 1;
     const size_t reach = b->attrs.padding == QX_PADDING_VALID ? (taps - 1) * dilation : 0;
     const size_t length = layer->input[1 + side] > reach ? layer->input[1 + side] : reach + 1;

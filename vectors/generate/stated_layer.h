@@ -22,10 +22,12 @@ enum {
     GEN_SAME = 1 << 0, // padding
     GEN_NO_BIAS = 1 << 1,
     GEN_ONE_SCALE = 1 << 2,
-    GEN_DILATED = 1 << 3,   // by 2, wherever there are several taps
-    GEN_FULL_SUMS = 1 << 4, // the data that gives the largest sums
-    GEN_UNCLAMPED = 1 << 5, // no activation, which could hide one of a few outputs
-    GEN_SYMMETRIC = 1 << 6, // the input's zero point is 0
+    GEN_DILATED_DOWN = 1 << 3, // by 2, if there are several taps
+    GEN_FULL_SUMS = 1 << 4,    // the data that gives the largest sums
+    GEN_UNCLAMPED = 1 << 5,    // no activation, which could hide one of a few outputs
+    GEN_SYMMETRIC = 1 << 6,    // the input's zero point is 0
+    GEN_DILATED_ACROSS = 1 << 7,
+    GEN_DILATED = GEN_DILATED_DOWN | GEN_DILATED_ACROSS,
 };
 
 typedef struct gen_layer {

@@ -62,6 +62,27 @@ static void shifts(gen_builder *b)
     gen_build_explained(b, &plan, "multipliers from tiny ones to left shifts");
 }
 
+// Only an accumulator of 0 gives an output inside the range. At 2^23, an f32 has no fraction left.
+static void huge_multipliers(gen_builder *b)
+{
+    static const int exponents[] = {23, 22, 24, 8, 16, 28};
+    gen_plan plan = gen_draw_plan(b);
+    plan.types = gen_types_at(0);
+    plan.null_bias = plan.one_scale = plan.extreme_zero_points = false;
+    plan.multiplier = 0x1p-8;
+    plan.multiplier_bits = 1 + (int)(b->number % 2);
+    b->attrs.activation = QX_ACTIVATION_NONE;
+    gen_pin(&plan, gen_is_depthwise(b) ? GEN_INPUTS : GEN_FAN, 12);
+    gen_build_explained(b, &plan, "huge multipliers, with accumulators of 0, 1 and -1");
+    *gen_scales(b->outputs) = ldexpf(*gen_scales(b->outputs), -8 - GEN_TURN_OF(b, exponents));
+    for (size_t i = 0; i < qx_elements_of(b->inputs); i++) {
+        gen_put(b->inputs, i, qx_zero_point_of(b->inputs, 0));
+    }
+    for (size_t c = 0; c < qx_elements_of(&b->inputs[2]); c++) {
+        gen_put(&b->inputs[2], c, (c % 4 == 1) - (c % 4 == 3));
+    }
+}
+
 static void vanishing(gen_builder *b)
 {
     static const int exponents[] = {-32, -33, -31, -40};
@@ -180,6 +201,7 @@ const gen_family gen_weighted_families[] = {
     {GEN_ALL, "large-accumulators", large_accumulators, 20, 6},
     {GEN_F64, "large-accumulators", large_accumulators, 0, 30},
     {GEN_ALL, "shifts", shifts, 28, 7},
+    {GEN_TFLM | GEN_ONNX, "huge-multipliers", huge_multipliers, 6, 6},
     {GEN_TFLM, "vanishing", vanishing, 8, 4},
     {GEN_ALL, "zero-point", zero_points, 16, 4},
     {GEN_TFLM | GEN_XNNPACK, "activations", activations, 12, 8},

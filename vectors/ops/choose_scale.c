@@ -1,4 +1,5 @@
 // Cases of choose_scale.
+#include <float.h>
 #include <math.h>
 
 #include "generate/encodings.h"
@@ -66,6 +67,34 @@ static void zero_point(gen_builder *b)
                     : "a range that is even about zero puts the zero point on or beside a tie");
 }
 
+static bool ends_disagree(ref_range codes, double below, double above)
+{
+    const double scale = (above - below) / (double)(codes.max - codes.min);
+    return round((double)codes.min - below / scale) != round((double)codes.max - above / scale);
+}
+
+// Each ratio of the ends puts the exact zero point on a tie, in the full or in the narrow range.
+static void either_end(gen_builder *b)
+{
+    static const int ratios[][2] = {{1, 1}, {1, 5}, {5, 1}, {1, 3}, {3, 1}, {3, 7}, {7, 3}};
+    const qx_type type = type_turn(b);
+    const int *ratio = GEN_TURN_OF(b, ratios);
+    const ref_range codes = ref_range_of(type, b->attrs.narrow);
+    int unit = gen_int(&b->random, 1, 40);
+    for (int i = 0; i < 1000 && !ends_disagree(codes, -unit * ratio[0], unit * ratio[1]); i++) {
+        unit++;
+    }
+    choose(b, type, -unit * ratio[0], unit * ratio[1],
+           "near a tie, the zero point comes from the end with the smaller terms");
+}
+
+static void widest(gen_builder *b)
+{
+    const size_t kind = gen_turn(b, 3);
+    choose(b, type_turn(b), kind == 1 ? 0 : -FLT_MAX, kind == 2 ? 0 : FLT_MAX,
+           "a range may reach the largest f32");
+}
+
 static void degenerate(gen_builder *b)
 {
     static const double ends[][2] = {{1, 3}, {0, 0}, {-3, -1}, {1, 1}, {-1, -1}};
@@ -100,7 +129,8 @@ static void refusals(gen_builder *b)
 static const gen_family families[] = {
     {GEN_ALL, "rounding", rounding, 48, 6},     {GEN_ALL, "ranges", ranges, 32, 4},
     {GEN_ALL, "zero-point", zero_point, 24, 3}, {GEN_ALL, "degenerate", degenerate, 15, 5},
-    {GEN_ALL, "refusals", refusals, 7, 7},      {0},
+    {GEN_ALL, "refusals", refusals, 7, 7},      {GEN_TFLM, "either-end", either_end, 56, 0},
+    {GEN_TFLM, "widest", widest, 6, 0},         {0},
 };
 
 const gen_operation gen_choose_scale_operation = {

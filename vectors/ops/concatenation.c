@@ -33,12 +33,22 @@ static void networks(gen_builder *b)
     gen_finish_move(b, shape, "branches joined by channels, and histories joined in time");
 }
 
+static void unequal_scales(gen_builder *b)
+{
+    const qx_shape shape = gen_small_shape(b, 3, 40);
+    gen_build_move(b, QX_I16, shape, "i16 codes are copied, whatever their scales");
+    qx_tensor *odd = gen_turn(b, 2) == 0 ? b->outputs : &b->inputs[b->call.input_count - 1];
+    gen_unshare_quantization(b, odd);
+    *gen_scales(odd) *= 1.5F;
+}
+
 static const gen_family families[] = {
     {GEN_TFLM, "combinations", gen_move_combinations, GEN_LONG_SHAPES, 0},
     {GEN_TFLM, "images", gen_move_images, 20, 1},
     {GEN_TFLM, "ranks", gen_move_ranks, 18, 0},
     {GEN_TFLM, "tails", gen_move_tails, 10, 0},
     {GEN_TFLM, "networks", networks, 2 * GEN_FEATURE_MAPS, 0},
+    {GEN_TFLM, "unequal-scales", unequal_scales, 4, 0},
     {0},
 };
 

@@ -1,4 +1,5 @@
 // Cases of leaky_relu.
+#include <float.h>
 #include <math.h>
 
 #include "generate/layer_families.h"
@@ -26,6 +27,18 @@ static void slopes(gen_builder *b)
     gen_explain(b, "the usual slopes, and those of 0, 1 or more, or below 0");
 }
 
+// The scales bring the product back to an ordinary slope.
+static void extreme_slopes(gen_builder *b)
+{
+    static const float alphas[] = {FLT_MAX, -FLT_MAX};
+    describe_row(b);
+    b->attrs.alpha = GEN_TURN_OF(b, alphas);
+    *gen_scales(b->inputs) = gen_f32(&b->random, -120, -120);
+    *gen_scales(b->outputs) = gen_f32(&b->random, 9, 9);
+    gen_count_codes(b, b->inputs);
+    gen_explain(b, "the largest slopes that an f32 holds");
+}
+
 static void slope_rounding(gen_builder *b)
 {
     describe_row(b);
@@ -42,6 +55,7 @@ static void last_bits(gen_builder *b)
 static const gen_family families[] = {
     {GEN_TFLM | GEN_F64, "slopes", slopes, 22, 22},
     {GEN_TFLM | GEN_F64, "slope-rounding", slope_rounding, 24, 24},
+    {GEN_TFLM | GEN_F64, "extreme-slopes", extreme_slopes, 4, 2},
     {GEN_F64, "last-bits", last_bits, 0, 8},
     {GEN_TFLM, "saturation", gen_saturated_shift, 4, 0},
     {0},

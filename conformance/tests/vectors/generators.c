@@ -142,17 +142,18 @@ static bool in_family(const vector_case *vector, const char *ending)
 static bool check_marking(void *user, const vector_case *next)
 {
     (void)user;
-    const bool refusal = in_family(next, "refusals");
-    const bool ruled = next->error != QX_OK || in_family(next, "extensions") ||
-                       in_family(next, "non-finite") || in_family(next, "saturation") ||
-                       in_family(next, "wrapping");
+    const bool refusal = in_family(next, "refusals") ||
+                         (in_family(next, "limits") && strstr(next->why, "beyond") != NULL);
+    const bool ruled = next->error != QX_OK || in_family(next, "limits") ||
+                       in_family(next, "extensions") || in_family(next, "non-finite") ||
+                       in_family(next, "saturation") || in_family(next, "wrapping");
     const bool may_refuse = in_family(next, "bias-scale") || in_family(next, "overflow") ||
                             in_family(next, "mismatches");
-    const bool right =
-        (case_rests_on_project_rule(next) == ruled || in_family(next, "degenerate") ||
-         in_family(next, "empty") || in_family(next, "negative") ||
-         (next->call.op == QX_OP_SVDF && next->call.inputs[3].type == QX_ABSENT)) &&
-        ((next->error != QX_OK) == refusal || may_refuse) && next->why != NULL;
+    const bool right = (case_rests_on_project_rule(next) == ruled ||
+                        in_family(next, "degenerate") || in_family(next, "empty") ||
+                        in_family(next, "negative") || in_family(next, "huge-multipliers") ||
+                        (next->call.op == QX_OP_SVDF && next->call.inputs[3].type == QX_ABSENT)) &&
+                       ((next->error != QX_OK) == refusal || may_refuse) && next->why != NULL;
     if (!right) {
         cr_assert_fail("%s: %s, %s", next->id, qx_status_name(next->error), next->source);
     }

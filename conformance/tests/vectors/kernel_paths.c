@@ -164,6 +164,32 @@ Test(kernel_paths, the_standard_suite_has_each_usual_kind_and_takes_each_path_fi
     }
 }
 
+static bool note_family(void *user, const vector_case *next)
+{
+    static const char *const families[] = {"/plain/", "/network-", "/crossings/"};
+    uint32_t(*seen)[QX_PROFILE_COUNT] = user;
+    for (size_t i = 0; i < QX_COUNT_OF(families); i++) {
+        const bool member = strstr(next->id, families[i]) != NULL && binds_every_port(next);
+        seen[next->call.op][next->call.profile] |= member ? QX_BIT(i) : 0;
+    }
+    return true;
+}
+
+Test(kernel_paths, each_profile_has_plain_layers_networks_and_crossings)
+{
+    static uint32_t seen[QX_OP_COUNT][QX_PROFILE_COUNT];
+    cr_assert(gen_cases(&(gen_request){.suite = GEN_STANDARD, .seed = GEN_DEFAULT_SEED},
+                        note_family, seen));
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+            if (qx_op_is(op, QX_WEIGHTED | QX_WINDOWED) && qx_op_has_profile(op, profile) &&
+                profile != QX_PROFILE_EXACT) {
+                cr_expect_eq(seen[op][profile], 7, "%s, %d", qx_op_name(op), profile);
+            }
+        }
+    }
+}
+
 Test(kernel_paths, the_smoke_suite_leads_with_plain_layers_and_takes_each_path_that_fits)
 {
     const tally seen = tally_of(GEN_SMOKE);

@@ -54,7 +54,9 @@ static void generate(qx_op op, const gen_operation *operation, case_sink sink, v
 
 static bool check_answer(void *refusals, const vector_case *next)
 {
-    const bool refusal = strstr(next->id, "/refusals/") != NULL;
+    const bool limit = strstr(next->id, "/limits/") != NULL;
+    const bool refusal =
+        strstr(next->id, "refusals/") != NULL || (limit && strstr(next->why, "beyond") != NULL);
     // Unlike a layer, requantize takes any two types, and an i16 with a zero point.
     if (refusal && !qx_op_is_layer(next->call.op)) {
         *(size_t *)refusals += next->error != QX_OK;
@@ -63,7 +65,8 @@ static bool check_answer(void *refusals, const vector_case *next)
     cr_expect_eq(next->error != QX_OK, refusal, "%s: %s", next->id, next->why);
     // TensorFlow Lite Micro refuses an empty pool.
     const bool ruled =
-        refusal || (next->call.op == QX_OP_MAX_POOL2D && qx_elements_of(next->call.outputs) == 0);
+        refusal || limit ||
+        (next->call.op == QX_OP_MAX_POOL2D && qx_elements_of(next->call.outputs) == 0);
     cr_expect_eq(case_rests_on_project_rule(next), ruled, "%s: %s", next->id, next->source);
     *(size_t *)refusals += refusal;
     return true;
@@ -179,8 +182,10 @@ Test(shared_edges, the_released_families_keep_their_order_and_a_new_one_comes_af
         digest = qx_digest(digest, name, strlen(name));
     }
     cr_expect_eq(digest, RELEASED_ORDER_DIGEST);
-    cr_expect_str_eq(
-        lists[places[RELEASED_FAMILIES].op].families[places[RELEASED_FAMILIES].index].name,
-        "added");
+    size_t later = 0;
+    for (size_t i = RELEASED_FAMILIES; i < count; i++) {
+        later += strcmp(lists[places[i].op].families[places[i].index].name, "added") == 0;
+    }
+    cr_expect_eq(later, 1);
     arena_clear(&memory);
 }
