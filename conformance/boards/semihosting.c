@@ -1,9 +1,10 @@
 // The agent's main on a board with picolibc, talking through the debugger's or QEMU's semihosting.
-// AGENT_MEMORY is the number of bytes that the agent may use. From 64 KB on, a Cortex-M's MPU
+// AGENT_MEMORY is the number of bytes that the agent may use. From 8 KB on, a Cortex-M's MPU
 // guards their end.
 #include <qexact/agent.h>
 #include <semihost.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct console {
     int input;
@@ -30,10 +31,10 @@ static void write_console(void *self, const uint8_t *bytes, size_t count)
 }
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH >= 7 &&                 \
-    AGENT_MEMORY >= 65536
+    AGENT_MEMORY >= 8192
 #define HAS_GUARD 1
 
-// The size and alignment of the guard, and of the vector table that follows it.
+// The size and alignment of the guard. It holds the vector table, whose fetches bypass the MPU.
 #define BLOCK_BYTES 1024
 
 #define SYSTEM_REGISTER(address) (*(volatile uint32_t *)(address))
@@ -58,6 +59,28 @@ static void write_console(void *self, const uint8_t *bytes, size_t count)
 #define BUSFAULT_VECTOR 5
 
 static uintptr_t guard_start;
+static qx_port watched;
+static const qx_call *running;
+
+static qx_status note_call(void *self, const qx_call *call)
+{
+    running = call;
+    return watched.prepare != NULL ? watched.prepare(self, call) : QX_OK;
+}
+
+// The same port, but that it leaves its call where the fault handler finds it.
+static const qx_port *watch(const qx_port *port)
+{
+    if (port == NULL || port->abi_version != QX_PORT_ABI_VERSION) {
+        return port;
+    }
+    memcpy(&watched, port, port->size < sizeof watched ? port->size : sizeof watched);
+    static qx_port watcher;
+    watcher = watched;
+    watcher.size = sizeof watcher;
+    watcher.prepare = note_call;
+    return &watcher;
+}
 
 static void log_hex(const char *before, uint32_t value)
 {
@@ -69,6 +92,31 @@ static void log_hex(const char *before, uint32_t value)
     sys_semihost_write0(digits);
 }
 
+static void log_decimal(const char *before, size_t value)
+{
+    char digits[11] = {0};
+    char *first = &digits[10];
+    do {
+        *--first = (char)('0' + value % 10);
+        value /= 10;
+    } while (value != 0);
+    sys_semihost_write0(before);
+    sys_semihost_write0(first);
+}
+
+static void log_input_at_guard(void)
+{
+    for (size_t i = 0; running != NULL && i < running->input_count; i++) {
+        const qx_tensor *input = &running->inputs[i];
+        size_t bytes = 0;
+        if (qx_byte_count(input->type, &input->shape, &bytes) == QX_OK &&
+            (uintptr_t)input->data + bytes == guard_start) {
+            log_decimal(", past the end of input ", i);
+            log_hex(": its last byte is at 0x", guard_start - 1);
+        }
+    }
+}
+
 static void report_fault(void)
 {
     const uint32_t status = CFSR;
@@ -78,21 +126,21 @@ static void report_fault(void)
         const uint32_t address = (status & CFSR_MMARVALID) != 0 ? MMFAR : BFAR;
         log_hex("fault at address 0x", address);
         if (address - guard_start < BLOCK_BYTES) {
-            log_hex(", past the end of an input: its last byte is at 0x", guard_start - 1);
+            log_input_at_guard();
         }
     }
     sys_semihost_write0("\n");
     _Exit(1);
 }
 
-// Makes the first of two blocks fault. False if there is no MPU, or the start-up code uses it.
-static bool raise_guard(uint8_t *blocks)
+// Makes a block fault. False if there is no MPU, or the start-up code uses it.
+static bool raise_guard(uint8_t *block)
 {
     if ((MPU_TYPE >> 8 & 0xff) < 2 || (MPU_CTRL & MPU_CTRL_ENABLE) != 0) {
         return false;
     }
-    guard_start = (uintptr_t)blocks;
-    volatile uint32_t *vectors = (void *)(blocks + BLOCK_BYTES);
+    guard_start = (uintptr_t)block;
+    volatile uint32_t *vectors = (void *)block;
     for (size_t i = 0; i < BLOCK_BYTES / sizeof *vectors; i++) {
         vectors[i] = SYSTEM_REGISTER(VTOR + i * sizeof *vectors);
     }
@@ -122,9 +170,9 @@ int main(void)
     const qx_agent_link link = {.read = read_console, .write = write_console, .self = &host};
 #ifdef HAS_GUARD
     const size_t usable =
-        sizeof memory - 2 * BLOCK_BYTES - (uintptr_t)(memory + sizeof memory) % BLOCK_BYTES;
+        sizeof memory - BLOCK_BYTES - (uintptr_t)(memory + sizeof memory) % BLOCK_BYTES;
     if (raise_guard(memory + usable)) {
-        qx_agent_serve_guarded(qx_port_entry(), &link, memory, usable);
+        qx_agent_serve_guarded(watch(qx_port_entry()), &link, memory, usable);
         return 0;
     }
 #endif

@@ -24,7 +24,7 @@ def main() -> None:
     assert any(case["op"] == "mul" and case["counted"] == "passed" for case in port["cases"])
     for case in failed:
         assert (case["op"], case["verdict"]) == ("add", "crash"), case
-        found = re.search(r"address (\w+), past the end of an input.* at (\w+)", case["details"])
+        found = re.search(r"address (\w+), past the end of input 1:.* at (\w+)", case["details"])
         assert found, case
         assert int(found[1], 16) == int(found[2], 16) + 1, case
 

@@ -287,6 +287,33 @@ qx_findings qx_trial_run(qx_trial *trial)
     return try_placements(trial);
 }
 
+static void reverse(uint8_t *start, uint8_t *end)
+{
+    for (; end - start > 1; start++) {
+        const uint8_t byte = *start;
+        *start = *--end;
+        *end = byte;
+    }
+}
+
+// Rotates the slots, which adjoin one another up to `end`, so that this one comes last.
+static void move_slot_last(qx_trial *trial, size_t index, uint8_t *end)
+{
+    const qx_slot moved = trial->slots[index];
+    uint8_t *rest = moved.start + moved.size;
+    reverse(moved.start, rest);
+    reverse(rest, end);
+    reverse(moved.start, end);
+    for (size_t i = 0; i <= tensor_count(trial); i++) {
+        const buffer held = buffer_at(trial, i);
+        if (held.data != NULL && trial->slots[i].start >= moved.start) {
+            const ptrdiff_t distance = i == index ? end - rest : moved.start - rest;
+            trial->slots[i].start += distance;
+            *held.data = (uint8_t *)*held.data + distance;
+        }
+    }
+}
+
 void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found)
 {
     if (found->outcome != QX_TRIED || found->status == QX_UNSUPPORTED ||
@@ -295,18 +322,20 @@ void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found)
     }
     const size_t inputs = trial->call.input_count;
     const uint32_t first_answer = digest_of_answer(trial, found->status);
+    const size_t room = spare.size - spare.size % QX_MEMORY_ALIGNMENT;
     for (size_t i = 0; i < inputs && found->misdeed == QX_MISDEED_NONE; i++) {
         const buffer moved = buffer_at(trial, i);
-        const size_t slack = (uintptr_t)(spare.start + spare.size) % QX_MEMORY_ALIGNMENT;
-        // Without room the answer still stands: to withhold it would hide a wrong one.
-        if (moved.data == NULL || moved.bytes + slack > spare.size) {
+        if (moved.data == NULL) {
             continue;
         }
+        if (moved.bytes > room) {
+            move_slot_last(trial, i, spare.start); // so that the input overwrites only itself
+        }
         void *home = *moved.data;
-        *moved.data = memcpy(spare.start + spare.size - slack - moved.bytes, home, moved.bytes);
+        *moved.data = memmove(spare.start + room - moved.bytes, home, moved.bytes);
         found->input_offset = (uintptr_t)trial->tensors[0].data % trial->span;
         found->status = prepare_and_run(trial);
-        *moved.data = home;
+        *moved.data = memmove(home, *moved.data, moved.bytes);
         if (digest_of_answer(trial, found->status) != first_answer) {
             found->misdeed = QX_MISDEED_ALIGNMENT;
         }

@@ -114,8 +114,9 @@ bool qx_trial_open(qx_trial *trial, qx_tensor *tensors);
 
 qx_findings qx_trial_run(qx_trial *trial);
 
-// After a run that `found` no misdeed, runs the call again for each input, with a copy of it at the
-// end of `spare`. If the memory beyond faults, a read past the input does.
+// After a run that `found` no misdeed, runs the call again for each input, moved to the end of
+// `spare`: what qx_take_from_block has left, be it nothing. If the memory beyond faults, a read
+// past the input does.
 void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found);
 
 // FNV-1a; start from QX_DIGEST_START.

@@ -47,13 +47,37 @@ Test(firmware, the_checksum_is_crc_32)
     cr_expect_eq(qx_crc32(0, (const uint8_t *)"123456789", 9), 0xcbf43926);
 }
 
-Test(firmware, a_guarded_agent_compares_a_case_that_leaves_no_room_for_a_copy)
+Test(firmware, a_guarded_agent_checks_a_case_that_leaves_no_room_for_a_copy)
 {
     expect_contains(verify_on("guarded=1", "--suite smoke --strict"), " 0 failed, 0 skipped\n");
     write_cases(1, 2000);
     expect_contains(verify_on("memory=16000", "cases.jsonl"), "1 passed");
     expect_contains(verify_on("memory=16000 guarded=1", "cases.jsonl"), "1 passed");
     expect_contains(verify_on("memory=16000 guarded=1 wrong_at=1", "cases.jsonl"), "1 failed");
+    expect_contains(verify_on("memory=16000 guarded=1 over_read=0", "cases.jsonl"), "1 failed");
+}
+
+// The sizes run from too small to ample, so that some leave no spare byte.
+Test(firmware, each_input_meets_the_guard_in_any_memory_that_holds_the_case)
+{
+    expect_success("qx gen --suite smoke --op conv2d --profile tflm | grep -m1 '\"i32\"' >case");
+    size_t fitting = 0;
+    size_t tried = 0;
+    for (int bytes = 1024; fitting < 12 && bytes < 20000; bytes += 40, tried++) {
+        char settings[64];
+        snprintf(settings, sizeof settings, "memory=%d guarded=1", bytes);
+        const char *out = verify_on(settings, "case");
+        if (strstr(out, "1 too large") != NULL) {
+            continue;
+        }
+        fitting++;
+        expect_contains(out, "1 passed, 0 failed");
+        for (int input = 0; input < 3; input++) {
+            snprintf(settings, sizeof settings, "memory=%d guarded=1 over_read=%d", bytes, input);
+            expect_contains(verify_on(settings, "case"), "0 passed, 1 failed");
+        }
+    }
+    cr_expect(fitting == 12 && tried > fitting);
 }
 
 Test(firmware, the_standard_suite_passes)

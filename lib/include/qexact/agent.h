@@ -20,9 +20,9 @@ typedef struct qx_agent_link {
 QX_API void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
                            size_t memory_size);
 
-// The same, and it finds reads past an input's end: each case runs once more for each input, with a
-// copy of it that ends where `memory` does. So the bytes after `memory` must fault when they are
-// read, and their address must be a multiple of 16. An input with no room for a copy isn't moved.
+// The same, and it finds reads past an input's end: each case runs once more for each input, moved
+// so that it ends where `memory` does. So the bytes after `memory` must fault when they are read,
+// and their address must be a multiple of 16. It needs no more memory.
 QX_API void qx_agent_serve_guarded(const qx_port *port, const qx_agent_link *link, void *memory,
                                    size_t memory_size);
 
