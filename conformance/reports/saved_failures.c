@@ -11,11 +11,13 @@ typedef struct waiting_failure {
     candidate *tested;
     const exhibit *whole;
     const char *id;
+    bool renamed;
     const char *mark;
     struct waiting_failure *next;
 } waiting_failure;
 
-static void write_failure(FILE *stream, const waiting_failure *failure, const result *shown)
+static void write_failure(FILE *stream, const waiting_failure *failure, const result *shown,
+                          const char *mark)
 {
     arena memory = {0};
     capture words;
@@ -24,10 +26,39 @@ static void write_failure(FILE *stream, const waiting_failure *failure, const re
     const char *source = written.source != NULL ? written.source : "unknown";
     written.id = failure->id;
     written.why = printable_copy(&memory, capture_end(&words, &memory));
-    written.source =
-        arena_print(&memory, "%.*s%s", (int)length_before_mark(source), source, failure->mark);
+    written.source = arena_print(&memory, "%.*s%s", (int)length_before_mark(source), source, mark);
     jsonl_write_case(stream, &written);
     arena_clear(&memory);
+}
+
+// Writes the case if it gives a mismatch under its saved id too. The id chooses the buffers'
+// alignments, on which a failure may depend.
+static bool write_if_it_fails(FILE *stream, const waiting_failure *failure,
+                              const vector_case *vector)
+{
+    arena memory = {0};
+    vector_case renamed = *vector;
+    renamed.id = failure->id;
+    const answer given = failure->tested->ask(failure->tested, &renamed, &memory);
+    const result again = {.tested = failure->tested,
+                          .vector = &renamed,
+                          .given = &given,
+                          .judged = judge(&renamed, &given)};
+    const bool fails = again.judged.outcome == VERDICT_MISMATCH;
+    if (fails) {
+        write_failure(stream, failure, &again,
+                      baseline_mark_as_saved(failure->mark, &again, &memory));
+    }
+    arena_clear(&memory);
+    return fails;
+}
+
+static void write_whole(FILE *stream, const waiting_failure *failure, const result *whole)
+{
+    if (!failure->renamed || whole->judged.outcome != VERDICT_MISMATCH ||
+        !write_if_it_fails(stream, failure, whole->vector)) {
+        write_failure(stream, failure, whole, failure->mark);
+    }
 }
 
 static void see(observer *self, const result *seen)
@@ -44,11 +75,12 @@ static void see(observer *self, const result *seen)
         .tested = saved->run->candidates[index],
         .id = index == 0 ? arena_print(memory, "%s", seen->vector->id)
                          : arena_print(memory, "%s@%zu", seen->vector->id, index + 1),
+        .renamed = index != 0,
         .mark = baseline_mark(seen, saved->run->candidate_count, memory),
     };
     const size_t bytes = 2 * call_bytes(&seen->vector->call);
     if (seen->judged.differing == 0 || saved->waiting_bytes + bytes > EVIDENCE_MAX_BYTES) {
-        write_failure(saved->stream, failure, seen);
+        write_whole(saved->stream, failure, seen);
         return;
     }
     saved->waiting_bytes += bytes;
@@ -62,15 +94,6 @@ saved_failures saved_failures_to(FILE *stream, const session *run)
     return (saved_failures){.base.see = see, .stream = stream, .run = run};
 }
 
-// The id chooses the buffers' alignments, on which a failure may depend.
-static bool fails_as_saved(const waiting_failure *failure, const exhibit *part, arena *memory)
-{
-    vector_case renamed = part->vector;
-    renamed.id = failure->id;
-    const answer given = failure->tested->ask(failure->tested, &renamed, memory);
-    return judge(&renamed, &given).outcome == VERDICT_MISMATCH;
-}
-
 void saved_failures_finish(saved_failures *saved, progress *meter)
 {
     size_t done = 0;
@@ -78,9 +101,10 @@ void saved_failures_finish(saved_failures *saved, progress *meter)
         progress_say(meter, "%zu of %zu failures shrunk", done++, saved->count);
         arena memory = {0};
         const exhibit *part = shrink(each->tested, each->whole, &memory);
-        const bool usable = part != each->whole && fails_as_saved(each, part, &memory);
-        const result shown = exhibit_result(each->tested, usable ? part : each->whole);
-        write_failure(saved->stream, each, &shown);
+        if (part == each->whole || !write_if_it_fails(saved->stream, each, &part->vector)) {
+            const result whole = exhibit_result(each->tested, each->whole);
+            write_whole(saved->stream, each, &whole);
+        }
         arena_clear(&memory);
     }
     progress_erase(meter);

@@ -9,7 +9,8 @@
 
 // Users keep baselines, so neither this nor the digests may change.
 #define MARK_START " [failure "
-#define MARK MARK_START "%016" PRIx64 "-%08" PRIx32 "-%c of port %zu/%zu %s]"
+#define OF_PORT " of port "
+#define MARK MARK_START "%016" PRIx64 "-%08" PRIx32 "-%c" OF_PORT "%zu/%zu %s]"
 
 static uint64_t case_digest_of(const vector_case *vector)
 {
@@ -68,17 +69,30 @@ bool baseline_takes(const result *seen)
            (outcome != VERDICT_HARNESS_ERROR || seen->given->unfit_value);
 }
 
-const char *baseline_mark(const result *failed, size_t candidate_count, arena *memory)
+// A name's bytes needn't be text that JSON can carry.
+static const char *name_in_mark(const candidate *tested, arena *memory)
 {
-    const verdict outcome = failed->judged.outcome;
-    // Its bytes needn't be text that JSON can carry.
-    char *name = arena_print(memory, "%s", failed->tested->name);
+    char *name = arena_print(memory, "%s", tested->name);
     for (char *at = name; *at != '\0'; at++) {
         *at = (char)(*at >= ' ' && *at <= '~' ? *at : '?');
     }
+    return name;
+}
+
+const char *baseline_mark(const result *failed, size_t candidate_count, arena *memory)
+{
+    const verdict outcome = failed->judged.outcome;
     return arena_print(memory, MARK, case_digest_of(failed->vector), failure_digest_of(failed),
                        outcome == VERDICT_CRASH || outcome == VERDICT_TIMEOUT ? 'u' : 'a',
-                       failed->candidate_index + 1, candidate_count, name);
+                       failed->candidate_index + 1, candidate_count,
+                       name_in_mark(failed->tested, memory));
+}
+
+const char *baseline_mark_as_saved(const char *mark, const result *saved, arena *memory)
+{
+    const char *port = strstr(mark, OF_PORT);
+    return arena_print(memory, "%.*s-%08" PRIx32 "%s", (int)(port - mark), mark,
+                       failure_digest_of(saved), port);
 }
 
 size_t length_before_mark(const char *source)
@@ -90,11 +104,11 @@ size_t length_before_mark(const char *source)
 // `marked` ends with the mark's bracket.
 static bool has_name(const candidate *tested, const char *marked)
 {
-    const char *name = tested->name;
-    for (; *name != '\0' && *marked == (*name >= ' ' && *name <= '~' ? *name : '?'); name++) {
-        marked++;
-    }
-    return *name == '\0' && strcmp(marked, "]") == 0;
+    arena memory = {0};
+    const bool same =
+        strcmp(marked, arena_print(&memory, "%s]", name_in_mark(tested, &memory))) == 0;
+    arena_clear(&memory);
+    return same;
 }
 
 // By name; failing that by place, since a name may hold a version or a path.
@@ -131,12 +145,17 @@ static bool read_mark(const char *source, const session *run, known_failure *ent
     at = at != NULL ? at + strlen(MARK_START) : NULL;
     entry->case_digest = take_number(&at, 16, "-");
     entry->failure_digest = (uint32_t)take_number(&at, 16, "-");
-    static const char port[] = " of port ";
-    if (at == NULL || (*at != 'u' && *at != 'a') || strncmp(at + 1, port, strlen(port)) != 0) {
+    if (at == NULL || (*at != 'u' && *at != 'a')) {
         return false;
     }
-    entry->unanswered = *at == 'u';
-    at += 1 + strlen(port);
+    entry->unanswered = *at++ == 'u';
+    entry->saved_failure_digest = entry->failure_digest;
+    if (*at == '-') {
+        at++;
+        entry->saved_failure_digest = (uint32_t)take_number(&at, 16, OF_PORT);
+    } else {
+        at = strncmp(at, OF_PORT, strlen(OF_PORT)) == 0 ? at + strlen(OF_PORT) : NULL;
+    }
     const size_t place = (size_t)take_number(&at, 10, "/");
     const size_t count = (size_t)take_number(&at, 10, " ");
     if (at == NULL || place == 0 || place > count) {
@@ -163,6 +182,7 @@ static bool add_entry(void *user, const vector_case *vector)
         reader->unmarked_id = arena_print(reader->memory, "%.100s", vector->id);
         return false;
     }
+    entry.saved_digest = vector->unknown == NULL ? case_digest_of(vector) : 0;
     if (known->count == reader->capacity) {
         reader->capacity *= 2;
         known->entries = memcpy(arena_take(reader->memory, reader->capacity, sizeof entry),
@@ -198,15 +218,31 @@ bool baseline_read(const char *path, const session *run, baseline *known, arena 
                    path, reader.unmarked_id);
 }
 
-known_failure *baseline_find(const baseline *known, size_t candidate_index,
-                             const vector_case *vector)
+static known_failure *find_entry(const baseline *known, size_t candidate_index, uint64_t digest)
 {
-    if (known == NULL || vector->unknown != NULL) {
-        return NULL;
-    }
-    const known_failure key = {.candidate_index = candidate_index,
-                               .case_digest = case_digest_of(vector)};
+    const known_failure key = {.candidate_index = candidate_index, .case_digest = digest};
     return bsearch(&key, known->entries, known->count, sizeof key, compare_entries);
+}
+
+expectation baseline_expects(const session *run, size_t candidate_index, const vector_case *vector)
+{
+    if (run->known == NULL || vector->unknown != NULL) {
+        return (expectation){0};
+    }
+    const uint64_t digest = case_digest_of(vector);
+    known_failure mark = {0};
+    const bool replayed = read_mark(vector->source, run, &mark);
+    known_failure *entry = find_entry(run->known, candidate_index, digest);
+    if (entry != NULL) {
+        return (expectation){entry, entry->failure_digest, replayed, false};
+    }
+    const known_failure *saved =
+        replayed ? find_entry(run->known, mark.candidate_index, mark.case_digest) : NULL;
+    if (saved == NULL || saved->saved_digest != digest) {
+        return (expectation){0};
+    }
+    entry = find_entry(run->known, candidate_index, mark.case_digest);
+    return (expectation){entry, saved->saved_failure_digest, true, entry != saved};
 }
 
 size_t baseline_not_run(const baseline *known)

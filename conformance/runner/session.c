@@ -85,6 +85,7 @@ static void count_in(tally *counts, const result *seen)
 {
     counts->standings[seen->counted]++;
     counts->verdicts[seen->judged.outcome]++;
+    counts->reproduced += seen->reproduced;
     counts->elements += is_judged(seen) ? seen->judged.compared : 0;
 }
 
@@ -95,15 +96,20 @@ static void enrol(case_roll *roll, const result *seen)
     }
 }
 
-static void set_against_baseline(score *kept, known_failure *entry, result *seen)
+static void set_against_baseline(score *kept, const expectation *expected, result *seen)
 {
-    if (entry == NULL || seen->given->untried || lacks_record(seen)) {
+    if (expected->entry == NULL || seen->given->untried || lacks_record(seen)) {
         return;
     }
-    entry->was_run = true;
-    const bool alike = entry->failure_digest == failure_digest_of(seen);
+    if (expected->borrowed) {
+        seen->counted = baseline_takes(seen) ? STANDING_KNOWN : seen->counted;
+        return;
+    }
+    expected->entry->was_run = true;
+    const bool alike = expected->failure_digest == failure_digest_of(seen);
     if (alike && baseline_takes(seen)) {
         seen->counted = STANDING_KNOWN;
+        seen->reproduced = expected->replayed;
     } else if (seen->counted == STANDING_FAILED) {
         enrol(&kept->changed, seen);
     } else if (!alike && seen->counted != STANDING_EXCUSED) {
@@ -135,9 +141,11 @@ static void note_coverage(session *run, const result *seen)
     if (lacks_record(seen) && !run->partial) {
         enrol(&kept->absent, seen);
     }
-    for (demand *each = run->demands; each != NULL && is_judged(seen); each = each->next) {
+    for (demand *each = run->demands; each != NULL && (is_judged(seen) || seen->reproduced);
+         each = each->next) {
         // An id may name a refusal, which has no element.
-        const bool enough = seen->judged.compared != 0 || each->cases.id_count != 0;
+        const bool enough =
+            seen->judged.compared != 0 || seen->reproduced || each->cases.id_count != 0;
         each->met[seen->candidate_index] |= enough && selection_takes(&each->cases, seen->vector);
     }
 }
@@ -186,8 +194,8 @@ bool session_take(void *user, const vector_case *vector)
     for (size_t i = 0; i < run->candidate_count; i++) {
         arena memory = {0};
         score *kept = &run->scores[i];
-        known_failure *entry = baseline_find(run->known, i, vector);
-        run->candidates[i]->insisted = (entry != NULL && entry->unanswered) ||
+        expectation expected = baseline_expects(run, i, vector);
+        run->candidates[i]->insisted = (expected.entry != NULL && expected.entry->unanswered) ||
                                        (run->thorough && kept->silence < THOROUGH_PATIENCE);
         const answer given = ask_candidate(run->candidates[i], vector, &memory);
         result seen = {
@@ -201,12 +209,12 @@ bool session_take(void *user, const vector_case *vector)
         if (run->either_release && vector->call.profile == QX_MODEL_PROFILE &&
             is_declined(seen.judged.outcome)) {
             ask_in_earlier_release(run->candidates[i], &seen, &memory);
-            entry = baseline_find(run->known, i, seen.vector);
+            expected = baseline_expects(run, i, seen.vector);
         }
         run->candidates[i]->insisted = false;
         seen.counted = standing_of(run, &seen);
         note_silence(kept, &seen);
-        set_against_baseline(kept, entry, &seen);
+        set_against_baseline(kept, &expected, &seen);
 
         count_in(&kept->all, &seen);
         if (case_rests_on_project_rule(seen.vector)) {
@@ -228,6 +236,7 @@ tally session_total(const session *run)
 {
     tally total = {0};
     for (size_t i = 0; i < run->candidate_count; i++) {
+        total.reproduced += run->scores[i].all.reproduced;
         total.elements += run->scores[i].all.elements;
         for (size_t kind = 0; kind < STANDING_COUNT; kind++) {
             total.standings[kind] += run->scores[i].all.standings[kind];

@@ -45,7 +45,7 @@ demand *demands_of(const selection *chosen, size_t candidate_count, arena *memor
 
 const char *tally_shortfall(const tally *counts)
 {
-    if (counts->elements != 0) {
+    if (counts->elements != 0 || counts->reproduced != 0) {
         return NULL;
     }
     if (tally_size(counts) == 0) {

@@ -119,8 +119,9 @@ void fuzz_report(const fuzzer *self)
     terminal_report *report = self->report;
     for (size_t i = 0; i < self->saved_count; i++) {
         const exhibit *saved = self->saved[i];
-        report->base.see(&report->base, &(result){self->tested, 0, saved->file, &saved->vector,
-                                                  &saved->given, saved->judged, STANDING_FAILED});
+        report->base.see(&report->base,
+                         &(result){self->tested, 0, saved->file, &saved->vector, &saved->given,
+                                   saved->judged, STANDING_FAILED, false});
     }
     terminal_report_explain(report, self->tested, self->findings, self->kept.dropped);
     if (self->saved_count != 0) {

@@ -38,6 +38,39 @@ Test(known, every_saved_case_fails_again_and_is_right)
     expect_contains(shell(POOLS "--port ref --known saved").out, "Known failures that have gone");
 }
 
+Test(known, a_baseline_knows_its_own_cases)
+{
+    cr_assert_eq(shell(POOLS TRUNCATES "--save-failures saved").status, 1);
+    const char *out = expect_success("qx verify saved --known saved " TRUNCATES "--profile tflm");
+    expect_contains(out, "\n0 passed, 0 failed, 0 skipped, ");
+    cr_expect_null(strstr(out, "not run"));
+    const outcome mended = shell("qx verify saved --known saved --port ref");
+    cr_expect_eq(mended.status, 1);
+    expect_contains(mended.out, "Known failures that have gone");
+    // An edited case is another case, whatever its mark says.
+    expect_success("sed 's/\"id\":\"/&x/' saved >edited");
+    cr_expect_eq(shell("qx verify edited --known saved " TRUNCATES).status, 1);
+}
+
+Test(known, replayed_failures_must_stay_as_they_were)
+{
+    static const char replay[] = "qx verify saved --known saved --exec 'sh port.sh'";
+    expect_run("case $n in 2) v=0;; 3) exit; esac", "--save-failures saved", 1, "2 failed");
+    expect_contains(expect_success(replay), "0 failed, 0 skipped, 2 known to fail\n");
+    write_text("fault", "case $n in 2) v=1; esac");
+    const outcome run = shell(replay);
+    cr_expect_eq(run.status, 1);
+    expect_contains(run.out, "differently: 1 (t/2)");
+    expect_contains(run.out, "have gone: 1 (t/3)");
+}
+
+Test(known, ports_that_share_a_bug_know_each_others_saved_cases)
+{
+    cr_assert_eq(shell(POOLS TRUNCATES "--port ref " TRUNCATES "--save-failures saved").status, 1);
+    expect_success("qx verify saved --known saved " TRUNCATES "--port ref " TRUNCATES);
+    cr_expect_eq(shell("qx verify saved --known saved " TRUNCATES TRUNCATES TRUNCATES).status, 1);
+}
+
 Test(known, wrong_values_are_saved_shrunk)
 {
     expect_success(

@@ -35,6 +35,7 @@ typedef struct result {
     const answer *given;
     judgement judged;
     standing counted;
+    bool reproduced; // a case from a file of saved failures, which fails as it did
 } result;
 
 // A result lives only until `see` returns.
@@ -47,13 +48,14 @@ typedef struct tally {
     size_t standings[STANDING_COUNT];
     size_t verdicts[VERDICT_COUNT];
     uint64_t elements; // of outputs, compared in the cases that passed or failed
+    size_t reproduced; // to compare those is what replaying saved failures is for
 } tally;
 
 size_t tally_size(const tally *counts);
 size_t tally_skipped(const tally *counts); // the excused too
 bool tally_all_skipped(const tally *counts);
 
-// NULL if an output element was compared; otherwise why none was.
+// NULL if an output element was compared, or a saved failure reproduced; otherwise why none was.
 const char *tally_shortfall(const tally *counts);
 
 // One value of --op, --profile, --type or --id. A run fails if it compares nothing for one.
