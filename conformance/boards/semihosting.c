@@ -2,6 +2,7 @@
 // AGENT_MEMORY is the number of bytes that the agent may use. From 8 KB on, a Cortex-M's MPU
 // guards their end.
 #include <qexact/agent.h>
+#include <qexact/shape.h>
 #include <semihost.h>
 #include <stdlib.h>
 #include <string.h>
