@@ -287,7 +287,7 @@ qx_findings qx_trial_run(qx_trial *trial)
     return try_placements(trial);
 }
 
-static void reverse(uint8_t *start, uint8_t *end)
+static void reverse_between(uint8_t *start, uint8_t *end)
 {
     for (; end - start > 1; start++) {
         const uint8_t byte = *start;
@@ -301,9 +301,9 @@ static void move_slot_last(qx_trial *trial, size_t index, uint8_t *end)
 {
     const qx_slot moved = trial->slots[index];
     uint8_t *rest = moved.start + moved.size;
-    reverse(moved.start, rest);
-    reverse(rest, end);
-    reverse(moved.start, end);
+    reverse_between(moved.start, rest);
+    reverse_between(rest, end);
+    reverse_between(moved.start, end);
     for (size_t i = 0; i <= tensor_count(trial); i++) {
         const buffer held = buffer_at(trial, i);
         if (held.data != NULL && trial->slots[i].start >= moved.start) {
