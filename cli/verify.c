@@ -87,6 +87,12 @@ static void write_reports(FILE *const streams[], const result_log *log, const ve
 static case_source cases_to_verify(const arguments *given)
 {
     case_source source = case_source_of(given, GEN_STANDARD);
+    // Each release chooses its own smoke cases from the standard ones, and no record may go
+    // unjudged.
+    if (argument_given(given, "--partial") && !argument_given(given, "--require") &&
+        source.model == NULL && source.request.suite == GEN_SMOKE) {
+        source.request.suite = GEN_STANDARD;
+    }
     if (source.file_count != 0 || source.model != NULL || argument_given(given, "--suite") ||
         argument_given(given, "--seed")) {
         return source;

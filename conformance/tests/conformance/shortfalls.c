@@ -182,3 +182,13 @@ Test(shortfalls, a_recording_of_a_model_in_tflm_is_checked_in_tflm)
     expect_success("qx verify --recorded replies --profile tflm" TWO_RELEASES);
     expect_failure("qx verify --recorded replies --profile tflm-f64" TWO_RELEASES, "12 stale");
 }
+
+Test(shortfalls, a_partial_smoke_run_judges_every_standard_case_that_has_a_record)
+{
+    // A vector file holds the right outputs, so it serves as a recording of its own cases.
+    expect_success("qx gen --op reshape >log");
+    const char *whole = expect_success("qx verify --op reshape --recorded log | tail -1");
+    expect_contains(whole, " 0 failed, 0 skipped");
+    expect_contains(expect_success("qx verify --op reshape --recorded log --suite smoke --partial"),
+                    whole);
+}
