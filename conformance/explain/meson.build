@@ -11,6 +11,7 @@ explain_library = static_library(
     'identity.c',
     'matches.c',
     'patterns.c',
+    'probes.c',
     'shrink.c',
     'traits.c',
     'wording.c',
