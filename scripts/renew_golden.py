@@ -24,6 +24,7 @@ SURVEY = "conformance/tests/survey"
 CASES_AN_OPERATION = 20  # up to which a first choice goes on, beyond what it needs
 BYTES_A_CASE = 6000  # a case of this size costs as much as two tiny ones
 WHOLE_FAMILIES = ("plain", "corners")  # the smoke suite has all their cases
+SPARED_FAMILIES = ("large", "limits", "operand-refusals")  # it needs none, by the name's start
 
 Goal = tuple[str | int, ...]
 
@@ -69,9 +70,10 @@ def needs(case: Case) -> Iterator[Goal]:
         yield ("answers", case.op, case.profile, case.types)
     if case.binds:
         yield ("binds", case.op, case.profile)
-    if (tflm and "/large" not in case.id) or "/plain/" in case.id:
-        yield ("family", case.id.rpartition("/")[0])
-    if case.id.split("/")[1] in WHOLE_FAMILIES:
+    family = case.id.split("/")[-2]
+    if family == "plain" or (tflm and not family.startswith(SPARED_FAMILIES)):
+        yield ("family", case.op, case.profile, family)
+    if tflm and family in WHOLE_FAMILIES:
         yield ("case", case.id)
     for feature in case.feature_list():
         yield ("feature", case.op, feature)

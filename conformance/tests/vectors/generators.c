@@ -252,9 +252,10 @@ Test(generators, the_standard_suite_has_5000_distinct_ids_and_most_bind_every_po
     }
 }
 
-static bool too_large_for_smoke(const char *id)
+static bool spared_from_smoke(const char *id)
 {
-    return strstr(id, "/large") != NULL || strstr(id, "/long-pairs/") != NULL ||
+    return strstr(id, "/limits/") != NULL || strstr(id, "/operand-refusals/") != NULL ||
+           strstr(id, "/large") != NULL || strstr(id, "/long-pairs/") != NULL ||
            strstr(id, "/all-pairs/") != NULL || strstr(id, "depthwise_conv2d/deep/") != NULL ||
            strstr(id, "depthwise_conv2d/wide-sums/") != NULL;
 }
@@ -279,7 +280,7 @@ Test(generators, the_smoke_suite_is_small_and_has_every_operation_profile_and_tf
     for (size_t i = 0; i < all->count; i++) {
         // Only in tflm does an id have no more than operation, family and number.
         if (strcmp(strchr(strchr(all->ids[i], '/') + 1, '/'), "/1") == 0 &&
-            !too_large_for_smoke(all->ids[i])) {
+            !spared_from_smoke(all->ids[i])) {
             cr_assert(bsearch((const void *)&all->ids[i], (const void *)few->ids, few->count,
                               sizeof *few->ids, by_family),
                       "%s", all->ids[i]);
