@@ -47,8 +47,8 @@ gen_family_list gen_families_of(qx_op op, const gen_operation *operation, arena 
         operation->describe != NULL ? gen_edge_families(op, operation, shared) : 0;
     if (operation->describe != NULL || operation->sound != NULL) {
         shared[shared_count++] = gen_refusal_family(op, operation);
+        shared_count += gen_neighbour_families(op, shared + shared_count);
     }
-    shared_count += gen_neighbour_families(op, operation, shared + shared_count);
     if (operation->sound == gen_sound_plan && !qx_op_is_weighted(op)) {
         shared[shared_count++] = gen_pooled_types_family(op);
     }

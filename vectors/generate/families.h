@@ -23,7 +23,7 @@ size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *f
 gen_family gen_refusal_family(qx_op op, const gen_operation *operation);
 
 // Lists the families that change one operand of a sound call, and returns how many.
-size_t gen_neighbour_families(qx_op op, const gen_operation *operation, gen_family *families);
+size_t gen_neighbour_families(qx_op op, gen_family *families);
 
 // The usual pools in each of the operation's types but i8.
 gen_family gen_pooled_types_family(qx_op op);

@@ -14,7 +14,7 @@ void gen_describe_elementwise(gen_builder *b, qx_type type, qx_shape shape);
 // Adds an input or an output with the type and quantization of the first input.
 void gen_add_like_input(gen_builder *b, qx_shape shape, bool output);
 
-// The operation's small sound call, filled. With no `sound` or `describe`, that is its first case.
+// The operation's small sound call, filled.
 void gen_build_sound(gen_builder *b);
 
 // Of weighted and pooling layers.

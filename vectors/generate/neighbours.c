@@ -151,7 +151,7 @@ static void limits(gen_builder *b)
                          refused ? "one place beyond " : "", up ? "greatest" : "least");
 }
 
-size_t gen_neighbour_families(qx_op op, const gen_operation *operation, gen_family *families)
+size_t gen_neighbour_families(qx_op op, gen_family *families)
 {
     const uint32_t tflm = QX_BIT(QX_PROFILE_TFLM);
     const size_t operands = operand_count(op);
@@ -159,5 +159,5 @@ size_t gen_neighbour_families(qx_op op, const gen_operation *operation, gen_fami
         (gen_family){tflm, "operand-refusals", operand_refusals, operands * CHANGE_COUNT, 0};
     const size_t count = 4 * (operands + has_float_attribute(op));
     families[1] = (gen_family){tflm | GEN_F64 | GEN_ONNX, "limits", limits, count, count};
-    return operation->describe != NULL || operation->sound != NULL ? 2 : 1;
+    return 2;
 }

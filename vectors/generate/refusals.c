@@ -276,8 +276,6 @@ void gen_build_sound(gen_builder *b)
     b->number = 0;
     if (b->operation->sound != NULL) {
         b->operation->sound(b);
-    } else if (b->operation->describe == NULL) {
-        b->operation->families[0]->build(b);
     } else {
         gen_describe(b, QX_I8, (qx_shape){3, {4, 3, 6}});
         for (size_t i = 0; i < b->call.output_count; i++) {
