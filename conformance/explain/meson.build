@@ -8,6 +8,7 @@ explain_library = static_library(
     'describe.c',
     'diagnosis.c',
     'evidence.c',
+    'experiments.c',
     'identity.c',
     'matches.c',
     'patterns.c',

@@ -11,6 +11,7 @@ typedef struct exhibit {
     answer given;
     judgement judged;
     const char *file;
+    bool is_experiment; // the explainer made it up, so it counts in no score
     struct exhibit *next;
 } exhibit;
 
