@@ -4,28 +4,6 @@
 
 #define ALL_PROFILES (~UINT32_C(0))
 
-bool is_explained(const matches *matching)
-{
-    return matching->profiles != 0 || matching->mistake_count != 0;
-}
-
-// Keeps what `other` has too, unless that is nothing.
-static bool narrow_to(matches *kept, const matches *other)
-{
-    matches both = {.profiles = kept->profiles & other->profiles};
-    for (size_t i = 0; i < kept->mistake_count; i++) {
-        for (size_t j = 0; j < other->mistake_count; j++) {
-            if (kept->mistakes[i] == other->mistakes[j]) {
-                both.mistakes[both.mistake_count++] = kept->mistakes[i];
-            }
-        }
-    }
-    if (is_explained(&both)) {
-        *kept = both;
-    }
-    return is_explained(&both);
-}
-
 static bool was_judged(const model_diff *diff, size_t index)
 {
     return diff->layers[index].own != NULL && diff->layers[index].first_blind == index;
@@ -60,7 +38,7 @@ static finding *join_finding(model_diff *diff, qx_op op, const matches *matching
     for (; *place != NULL; place = &(*place)->next) {
         finding *each = *place;
         if (is_explained(matching)
-                ? narrow_to(&each->matching, matching)
+                ? narrow_matches(&each->matching, matching)
                 : !is_explained(&each->matching) && qx_op_set_has(&each->ops, op)) {
             return each;
         }

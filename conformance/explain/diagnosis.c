@@ -1,11 +1,6 @@
 // Groups a port's mismatches into findings.
 #include "explain/diagnosis.h"
 
-static bool is_explained(const matches *matching)
-{
-    return matching->profiles != 0 || matching->mistake_count != 0;
-}
-
 static uint32_t failing_profiles(const scope *about)
 {
     uint32_t profiles = 0;
@@ -50,20 +45,12 @@ static finding finding_on(const scope *about)
     return found;
 }
 
-static bool explains_alike(const finding *a, const finding *b)
-{
-    return is_explained(&a->matching) && a->matching.profiles == b->matching.profiles &&
-           a->matching.mistake_count == b->matching.mistake_count &&
-           memcmp(a->matching.mistakes, b->matching.mistakes,
-                  a->matching.mistake_count * sizeof(ref_mistake *)) == 0;
-}
-
 static void add_finding(finding **findings, finding found, const scope *about, arena *memory)
 {
     const qx_op op = about->first->vector.call.op;
     found.profiles_of[op] = found.profiles;
     for (finding *each = *findings; each != NULL; each = each->next) {
-        if (explains_alike(each, &found)) {
+        if (matches_agree(&each->matching, &found.matching)) {
             qx_op_set_add(&each->ops, op);
             each->profiles |= found.profiles;
             each->profiles_of[op] |= found.profiles;

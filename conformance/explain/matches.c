@@ -1,5 +1,5 @@
 // Tests profiles and known mistakes against a port's answers.
-#include "explain/evidence.h"
+#include "explain/matches.h"
 
 // What a port leaves unwritten holds some filler, taken to be what its last element shows (its last
 // byte, for i4).
@@ -111,4 +111,44 @@ matches find_matches(const scope *about)
         }
     }
     return found;
+}
+
+matches settle_matches(struct experimenter *lab, const scope *about, arena *memory)
+{
+    (void)lab;
+    (void)memory;
+    return find_matches(about);
+}
+
+bool matches_agree(const matches *one, const matches *other)
+{
+    return is_explained(one) && one->profiles == other->profiles &&
+           one->mistake_count == other->mistake_count &&
+           memcmp(one->mistakes, other->mistakes, one->mistake_count * sizeof(ref_mistake *)) == 0;
+}
+
+bool matches_reproduce(const matches *matching, const exhibit *shown)
+{
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((matching->profiles & QX_BIT(profile)) != 0) {
+            return profile_reproduces(profile, shown);
+        }
+    }
+    return matching->mistake_count != 0 && mistake_reproduces(matching->mistakes[0], shown);
+}
+
+bool narrow_matches(matches *kept, const matches *other)
+{
+    matches both = {.profiles = kept->profiles & other->profiles};
+    for (size_t i = 0; i < kept->mistake_count; i++) {
+        for (size_t j = 0; j < other->mistake_count; j++) {
+            if (kept->mistakes[i] == other->mistakes[j]) {
+                both.mistakes[both.mistake_count++] = kept->mistakes[i];
+            }
+        }
+    }
+    if (is_explained(&both)) {
+        *kept = both;
+    }
+    return is_explained(&both);
 }

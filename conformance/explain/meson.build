@@ -10,6 +10,7 @@ explain_library = static_library(
     'evidence.c',
     'experiments.c',
     'identity.c',
+    'match_wording.c',
     'matches.c',
     'patterns.c',
     'probes.c',

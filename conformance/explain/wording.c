@@ -1,9 +1,6 @@
 // A finding in words.
 #include "explain/diagnosis.h"
 
-// With more matches than this, the cases were too few to tell them apart.
-#define EXPLAINED_IN_FULL 4
-
 void print_subject(FILE *stream, const finding *found)
 {
     const char *separator = "";
@@ -27,24 +24,9 @@ void print_subject(FILE *stream, const finding *found)
             found->on_project_rules ? ", on this project's own rules" : "");
 }
 
-void print_matches(FILE *stream, const matches *matching)
-{
-    const char *separator = "";
-    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
-        if ((matching->profiles & QX_BIT(profile)) != 0) {
-            fprintf(stream, "%sprofile %s", separator, qx_profile_name(profile));
-            separator = ", ";
-        }
-    }
-    for (size_t i = 0; i < matching->mistake_count; i++) {
-        fprintf(stream, "%smistake %s", separator, matching->mistakes[i]->name);
-        separator = ", ";
-    }
-}
-
 size_t mistakes_worth_telling(const finding *found)
 {
-    return found->matching.mistake_count <= EXPLAINED_IN_FULL ? found->matching.mistake_count : 0;
+    return mistakes_to_fix(&found->matching);
 }
 
 static bool was_told(const ref_mistake *mistake, const finding *earlier, const finding *found)
@@ -91,14 +73,7 @@ void print_conclusion(FILE *stream, const finding *found)
         print_pattern(stream, &found->pattern);
         return;
     }
-    const bool by_symptom =
-        matching->mistake_count != 0 && ref_mistake_is_about_buffers(matching->mistakes[0]);
-    fputs(by_symptom ? "  Every failure has the symptom of " : "  Every output matches ", stream);
-    print_matches(stream, matching);
-    fputs(".\n", stream);
-    if (matching->mistake_count > EXPLAINED_IN_FULL) {
-        fputs("  These cases can't tell them apart; more of the suite may.\n", stream);
-    }
+    print_match_conclusion(stream, matching);
 }
 
 void print_explanation(FILE *stream, const finding *found, const finding *earlier)

@@ -59,9 +59,6 @@ model_diff diff_releases(const inference *golden, const device_dump *dump);
 // The part of diff_model which fills `findings`, and each layer's `cause`.
 void explain_layers(model_diff *diff, arena *memory);
 
-// Whether a profile or a mistake is among them.
-bool is_explained(const matches *matching);
-
 // Whether values were compared, none differs, and no output is missing.
 bool model_diff_agrees(const model_diff *diff);
 

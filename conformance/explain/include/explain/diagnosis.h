@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "explain/evidence.h"
+#include "explain/matches.h"
 
 // Mismatches that have one explanation, or none.
 typedef struct finding {
@@ -57,8 +57,5 @@ size_t mistakes_worth_telling(const finding *found);
 
 // Whether an earlier finding has named one of its mistakes.
 bool finding_is_told(const finding *found, const finding *earlier);
-
-// As in "profile onnx, mistake ties-to-even".
-void print_matches(FILE *stream, const matches *matching);
 
 #endif

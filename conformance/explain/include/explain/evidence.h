@@ -46,22 +46,6 @@ typedef struct scope {
 // The first exhibit in scope after `previous`, which may be NULL; NULL past the last.
 const exhibit *scope_next(const scope *about, const exhibit *previous);
 
-#define MAX_MATCHING_MISTAKES 32
-
-// The arithmetics that give a port's answers, bit for bit.
-typedef struct matches {
-    uint32_t profiles; // QX_BIT of each
-    size_t mistake_count;
-    const ref_mistake *mistakes[MAX_MATCHING_MISTAKES];
-} matches;
-
-// Tries every profile and mistake on every exhibit in scope. A profile is excused from a call that
-// it doesn't define if the port got that one right. A mistake is named only if some exhibit fails.
-matches find_matches(const scope *about);
-
-// Whether the mistake gives the exhibit's answer; for one about buffers, its symptom.
-bool mistake_reproduces(const ref_mistake *mistake, const exhibit *shown);
-
 #define MAX_PATTERNS 8
 
 // What the failures in scope have in common, as phrases such as "only at ties".

@@ -3,7 +3,7 @@
 #define EXPLAIN_IDENTITY_H
 
 #include "base/progress.h"
-#include "explain/evidence.h"
+#include "explain/matches.h"
 #include "vectors/generate.h"
 
 // What a port does with the label of a call: the profile that it is asked in.

@@ -1,0 +1,55 @@
+// Names a port's arithmetic: a profile, known mistakes, or mistakes on top of a profile.
+#ifndef EXPLAIN_MATCHES_H
+#define EXPLAIN_MATCHES_H
+
+#include <stdio.h>
+
+#include "explain/evidence.h"
+
+struct experimenter;
+
+#define MAX_MATCHING_MISTAKES 32
+
+// What gives a port's answers, bit for bit. It points into no arena, and all zero is "nothing".
+typedef struct matches {
+    uint32_t profiles; // QX_BIT of each that gives them by itself
+    size_t mistake_count;
+    const ref_mistake *mistakes[MAX_MATCHING_MISTAKES];
+} matches;
+
+// Tries profiles, mistakes and their combinations on the exhibits in scope, and asks nothing. A
+// profile is excused from a call that it doesn't define if the port got that one right. A mistake
+// is named only if some exhibit fails.
+matches find_matches(const scope *about);
+
+// The same, and then it asks: questions that part the rivals, and fresh ones aimed at where the
+// survivor differs from the right answer. What an answer contradicts is dropped.
+matches settle_matches(struct experimenter *lab, const scope *about, arena *memory);
+
+static inline bool is_explained(const matches *matching)
+{
+    return matching->profiles != 0 || matching->mistake_count != 0;
+}
+
+// Whether both explain, and in the same words.
+bool matches_agree(const matches *one, const matches *other);
+
+// Keeps what `other` has too. False, with nothing changed, if that is nothing.
+bool narrow_matches(matches *kept, const matches *other);
+
+// Whether the likeliest of the matches gives the exhibit's answer.
+bool matches_reproduce(const matches *matching, const exhibit *shown);
+
+// Whether the mistake gives the exhibit's answer; for one about buffers, its symptom.
+bool mistake_reproduces(const ref_mistake *mistake, const exhibit *shown);
+
+// As in "profile onnx" or "mistakes filter-flipped + padding-with-zero".
+void print_matches(FILE *stream, const matches *matching);
+
+// Indented lines that start "Every output matches", for matches that explain.
+void print_match_conclusion(FILE *stream, const matches *matching);
+
+// How many of `mistakes`, from the first, to give the cause and the fix of.
+size_t mistakes_to_fix(const matches *matching);
+
+#endif
