@@ -41,6 +41,7 @@ static qx_status prepare(evaluation *e)
     if (qx_op_is_layer(e->call->op)) {
         qx_clear_other_params(e->call->op, &e->params);
         ref_rule(e, ref_runtime_lacks_empty(e->call), "a layer may be empty, or have no channels");
+        ref_rule(e, qx_pads_explicitly(e->call), "padding may be explicit");
     }
     return QX_OK;
 }

@@ -17,6 +17,7 @@ static bool offsets_are_valid(const evaluation *e)
     return is_zero_point(type, -(int64_t)p->input_offset) &&
            is_zero_point(type, -(int64_t)p->input2_offset) &&
            is_zero_point(e->out[0].type, p->output_offset) &&
+           is_zero_point(e->out[e->call->output_count - 1].type, -(int64_t)p->state_offset) &&
            (type == QX_U8 ? is_zero_point(type, -(int64_t)p->filter_offset)
                           : p->filter_offset == 0);
 }
@@ -66,7 +67,8 @@ static bool takes_pairs(evaluation *e)
                is_pair(e, p->input2_multiplier, p->input2_shift, 0) &&
                is_pair(e, p->output_multiplier, p->output_shift, 1);
     }
-    return is_pair(e, p->output_multiplier, p->output_shift, INT32_MAX);
+    return is_pair(e, p->input_multiplier, p->input_shift, INT32_MAX) &&
+           is_pair(e, p->output_multiplier, p->output_shift, INT32_MAX);
 }
 
 qx_status ref_prepare_stated(evaluation *e)
@@ -77,6 +79,9 @@ qx_status ref_prepare_stated(evaluation *e)
     } else if (qx_op_is(op, QX_WINDOWED)) {
         e->window = qx_window_of(e->call);
         e->channels = e->out[0].shape.dims[3];
+    }
+    if (op == QX_OP_SVDF) {
+        ref_note_svdf_rules(e);
     }
     qx_params *p = &e->params;
     *p = *e->call->params;
@@ -92,8 +97,8 @@ qx_status ref_prepare_stated(evaluation *e)
         return ref_refuse(e, QX_ERROR_ATTRIBUTE, "params",
                           "have activation bounds that are reversed, or outside the output's type");
     }
-    if (qx_op_is(op, QX_WINDOWED) && (p->padding_top != e->window.along[0].padding / 2 ||
-                                      p->padding_left != e->window.along[1].padding / 2)) {
+    if (qx_op_is(op, QX_WINDOWED) && (p->padding_top != e->window.along[0].front ||
+                                      p->padding_left != e->window.along[1].front)) {
         return ref_refuse(e, QX_ERROR_ATTRIBUTE, "params",
                           "have another padding than the attribute gives");
     }

@@ -11,11 +11,10 @@ typedef struct ref_position {
     size_t channel;
 } ref_position;
 
-// The front gets the smaller half of the padding.
 static inline void ref_set_front_padding(evaluation *e)
 {
-    e->params.padding_top = e->window.along[0].padding / 2;
-    e->params.padding_left = e->window.along[1].padding / 2;
+    e->params.padding_top = e->window.along[0].front;
+    e->params.padding_left = e->window.along[1].front;
 }
 
 // Of element i of the output.

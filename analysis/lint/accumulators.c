@@ -32,7 +32,7 @@ static int64_t steps_to(int64_t distance, int64_t step, int64_t limit)
 // all.
 static tap_span *spans_of(const qx_slide *slide, arena *memory)
 {
-    const int64_t front = slide->padding / 2;
+    const int64_t front = slide->front;
     const int64_t last = slide->output > 0 ? slide->output - 1 : 0;
     tap_span *spans = arena_take(memory, 2 * (size_t)slide->taps + 1, sizeof *spans);
     for (int64_t i = 0; i <= 2 * (int64_t)slide->taps; i++) {

@@ -1,6 +1,8 @@
 // Tests profiles and known mistakes against a port's answers.
 #include "explain/matches.h"
 
+#include "core/stated.h"
+
 // What a port leaves unwritten holds some filler, taken to be what its last element shows (its last
 // byte, for i4).
 static void fill_like_the_end(const qx_tensor *output, const void *got)
@@ -44,7 +46,9 @@ static bool gives_the_answer(const exhibit *shown, qx_profile profile, const ref
             ? supposed.error == given.found.status && given.found.misdeed == QX_MISDEED_NONE
             : judge(&supposed, &given).outcome == VERDICT_PASS;
     arena_clear(&memory);
-    return same;
+    // Arithmetic that needs scales has no answer to params alone, so it explains no refusal of
+    // them.
+    return same && !(*status == QX_ERROR_SCALE && qx_is_stated_by_params(&shown->vector.call));
 }
 
 bool mistake_reproduces(const ref_mistake *mistake, const exhibit *shown)

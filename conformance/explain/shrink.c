@@ -81,8 +81,7 @@ static void fit_params(qx_call *part, size_t first_channel, arena *memory)
     }
     if (qx_op_is(part->op, QX_WINDOWED)) {
         const qx_window window = qx_window_of(part);
-        params->padding_top = window.along[0].padding / 2;
-        params->padding_left = window.along[1].padding / 2;
+        qx_set_padding_params(&window, params);
     }
     part->params = params;
 }

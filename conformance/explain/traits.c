@@ -65,7 +65,7 @@ static bool at_border(const qx_call *call, size_t element, size_t unused)
     for (size_t side = 2; side-- > 0;) {
         const qx_slide *slide = &window.along[side];
         const int64_t first =
-            (int64_t)(rest % (size_t)slide->output) * slide->stride - slide->padding / 2;
+            (int64_t)(rest % (size_t)slide->output) * slide->stride - slide->front;
         if (first < 0 || first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input) {
             return true;
         }

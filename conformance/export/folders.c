@@ -6,6 +6,7 @@
 
 #include "base/output_folder.h"
 #include "core/elements.h"
+#include "core/layers.h"
 #include "export/export.h"
 #include "runner/case_folder.h"
 #include "runner/exchange.h"
@@ -151,7 +152,7 @@ static void write_attributes(const case_files *files, const qx_call *call)
 {
     for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
         const qx_attribute *about = &qx_attributes[attr];
-        if (qx_op_has_attr(call->op, attr) &&
+        if (qx_reads_attr(call->op, call->attrs, attr) &&
             (about->presence_offset == 0 || !qx_attr_is_default(call->attrs, attr))) {
             int32_t words[QX_ATTR_MAX_WORDS];
             const size_t count = qx_attr_get(call->attrs, attr, words);

@@ -120,6 +120,8 @@ def convolution(case: Case) -> Array:
         max(0, (y.shape[i] - 1) * stride + (weights.shape[i] - 1) * dilation + 1 - x.shape[i])
         for i, stride, dilation in zip((1, 2), strides, dilations, strict=True)
     ]
+    halves = [(total // 2, total - total // 2) for total in padding]
+    (top, bottom), (left, right) = case.attrs.get("paddings", halves)
     output = convolve(
         case,
         rearranged(x, x.values.transpose(0, 3, 1, 2)),
@@ -127,7 +129,7 @@ def convolution(case: Case) -> Array:
         group=x.shape[3] if depthwise else 1,
         strides=strides,
         dilations=dilations,
-        pads=[total // 2 for total in padding] + [total - total // 2 for total in padding],
+        pads=[top, left, bottom, right],
     )
     return output.transpose(0, 2, 3, 1)
 

@@ -182,6 +182,7 @@ def one_operator_model(case: Case) -> tuple[bytes, list[Array]]:
     builtin_of(case.op)
     need(not case.attrs.get("narrow"), "the type's whole range")
     need("scale_f64" not in case.attrs, "an f32 scale")
+    need(case.attrs.get("padding") != "explicit", "same or valid padding")
     fed, state = fed_inputs(case), operator_of(case.op).state
     need(all(each.type != "i4" for each in [*fed.values(), *case.outputs]), "i4 in weights only")
     need(all(position in fed for position in state), "its state")

@@ -2,6 +2,7 @@
 #include "runner/exchange.h"
 
 #include "core/elements.h"
+#include "core/layers.h"
 #include "core/stated.h"
 
 static void put_attrs(const qx_wire_out *out, const qx_call *call)
@@ -9,7 +10,7 @@ static void put_attrs(const qx_wire_out *out, const qx_call *call)
     qx_attr given[QX_ATTR_COUNT];
     size_t count = 0;
     for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
-        if (qx_op_has_attr(call->op, attr) && !qx_attr_is_default(call->attrs, attr)) {
+        if (qx_reads_attr(call->op, call->attrs, attr) && !qx_attr_is_default(call->attrs, attr)) {
             given[count++] = attr;
         }
     }

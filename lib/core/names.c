@@ -41,7 +41,8 @@ static const char *const activations[] = {
     [QX_ACTIVATION_RELU6] = "relu6",
 };
 
-static const char *const paddings[] = {[QX_PADDING_SAME] = "same", [QX_PADDING_VALID] = "valid"};
+static const char *const paddings[] = {
+    [QX_PADDING_SAME] = "same", [QX_PADDING_VALID] = "valid", [QX_PADDING_EXPLICIT] = "explicit"};
 
 static const char *const accumulators[] = {
     [QX_ACCUMULATOR_I64] = "i64", [QX_ACCUMULATOR_I32] = "i32"};

@@ -51,6 +51,13 @@ qx_status qx_check_pool(const qx_call *call)
     }
     qx_window window = {0};
     QX_TRY(qx_check_window(call, (size_t)size[0], (size_t)size[1], NULL, &window));
+    for (size_t side = 0; side < 2; side++) {
+        const qx_slide *slide = &window.along[side];
+        if (slide->front >= slide->taps || slide->padding - slide->front >= slide->taps) {
+            return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings",
+                             "leave a window with nothing to pool");
+        }
+    }
     if (call->outputs[0].shape.dims[3] != call->inputs[0].shape.dims[3]) {
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
                          "has other channels than the input");

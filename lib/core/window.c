@@ -3,6 +3,25 @@
 
 #include "core/names.h"
 
+static qx_status check_paddings(const qx_call *call)
+{
+    const qx_list *paddings = &call->attrs->paddings;
+    if (paddings->count != 4) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings",
+                         "must be [[top, bottom], [left, right]]");
+    }
+    for (size_t i = 0; i < 4; i++) {
+        if (paddings->values[i] < 0) {
+            return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings", "must not be negative");
+        }
+        if (call->inputs[0].shape.dims[1 + i / 2] == 0) {
+            return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
+                             "needs a height and a width, with explicit padding");
+        }
+    }
+    return QX_OK;
+}
+
 static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int32_t dilation,
                              qx_slide *slide)
 {
@@ -13,17 +32,21 @@ static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int3
                          "must be 1 or more");
     }
     const int64_t span = taps <= INT32_MAX ? ((int64_t)taps - 1) * dilation + 1 : INT32_MAX;
-    if (input > INT32_MAX || (int64_t)input + span > INT32_MAX) {
+    const bool is_explicit = call->attrs->padding == QX_PADDING_EXPLICIT;
+    const int32_t before = is_explicit ? call->attrs->paddings.values[2 * side] : 0;
+    const int32_t after = is_explicit ? call->attrs->paddings.values[2 * side + 1] : 0;
+    if (input > INT32_MAX || (int64_t)input + before + after + span > INT32_MAX) {
         return qx_refuse(call->reason, QX_ERROR_OVERFLOW, "input",
                          "and its window reach beyond 2^31 positions");
     }
     // The positions at which a window may start; one in every `stride` is taken.
-    const int32_t starts =
-        (int32_t)input - (call->attrs->padding == QX_PADDING_SAME ? 0 : (int32_t)span - 1);
+    const int32_t starts = (int32_t)input + before + after -
+                           (call->attrs->padding == QX_PADDING_SAME ? 0 : (int32_t)span - 1);
     const int32_t output = starts > 0 ? (starts - 1) / stride + 1 : 0;
     if (starts <= -stride) {
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
-                         "is smaller than the window, with valid padding");
+                         is_explicit ? "and its paddings are smaller than the window"
+                                     : "is smaller than the window, with valid padding");
     }
     if (call->outputs[0].shape.dims[1 + side] != (size_t)output) {
         return qx_refuse(
@@ -31,9 +54,11 @@ static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int3
             "has a height or width that the input, window, stride and padding don't give");
     }
     const int64_t overhang = ((int64_t)output - 1) * stride + span - (int64_t)input;
-    *slide =
-        (qx_slide){(int32_t)input, output,   (int32_t)taps,
-                   stride,         dilation, overhang > 0 && output > 0 ? (int32_t)overhang : 0};
+    const int32_t reached = overhang > 0 && output > 0 ? (int32_t)overhang : 0;
+    const int32_t front = is_explicit ? before : reached / 2;
+    *slide = (qx_slide){(int32_t)input, output,   (int32_t)taps,
+                        stride,         dilation, reached > front ? reached : front,
+                        front};
     return QX_OK;
 }
 
@@ -41,7 +66,8 @@ qx_status qx_check_window(const qx_call *call, size_t height, size_t width, cons
                           qx_window *window)
 {
     if ((uint32_t)call->attrs->padding >= qx_padding_names.count) {
-        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "padding", "is neither same nor valid");
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "padding",
+                         "is not same, valid or explicit");
     }
     const qx_shape *input = &call->inputs[0].shape;
     const qx_shape *output = &call->outputs[0].shape;
@@ -53,6 +79,7 @@ qx_status qx_check_window(const qx_call *call, size_t height, size_t width, cons
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
                          "has another batch than the input");
     }
+    QX_TRY(call->attrs->padding == QX_PADDING_EXPLICIT ? check_paddings(call) : QX_OK);
     QX_TRY(check_slide(call, 0, height, dilation != NULL ? dilation[0] : 1, &window->along[0]));
     return check_slide(call, 1, width, dilation != NULL ? dilation[1] : 1, &window->along[1]);
 }

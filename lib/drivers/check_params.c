@@ -15,6 +15,8 @@ static bool offsets_fit(const qx_call *call, const qx_params *params)
                                            : params->filter_offset == 0;
     return is_zero_point(type, -(int64_t)params->input_offset) &&
            is_zero_point(type, -(int64_t)params->input2_offset) && filter_fits &&
+           (!qx_op_has_param(call->op, QX_PARAM_STATE_OFFSET) ||
+            is_zero_point(call->outputs[1].type, -(int64_t)params->state_offset)) &&
            is_zero_point(call->outputs[0].type, params->output_offset);
 }
 
@@ -33,8 +35,8 @@ static bool padding_fits(const qx_call *call, const qx_params *params)
         return params->padding_top == 0 && params->padding_left == 0;
     }
     const qx_window window = qx_window_of(call);
-    return params->padding_top == window.along[0].padding / 2 &&
-           params->padding_left == window.along[1].padding / 2;
+    return params->padding_top == window.along[0].front &&
+           params->padding_left == window.along[1].front;
 }
 
 bool qx_takes_pair(const qx_call *call, int32_t multiplier, int32_t shift)

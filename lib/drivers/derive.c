@@ -67,8 +67,7 @@ qx_status qx_derive_offsets_and_bounds(const qx_derivation *derivation)
     params->activation_max = range[1];
     if (qx_op_is(call->op, QX_WINDOWED)) {
         const qx_window window = qx_window_of(call);
-        params->padding_top = window.along[0].padding / 2;
-        params->padding_left = window.along[1].padding / 2;
+        qx_set_padding_params(&window, params);
     }
     return QX_OK;
 }

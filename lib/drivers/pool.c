@@ -24,7 +24,7 @@ typedef struct pool_reach {
 
 static pool_reach pool_reach_at(const qx_slide *slide, size_t position)
 {
-    const int32_t start = (int32_t)position * slide->stride - slide->padding / 2;
+    const int32_t start = (int32_t)position * slide->stride - slide->front;
     const int32_t first = start > 0 ? start : 0;
     const int32_t end = start + slide->taps < slide->input ? start + slide->taps : slide->input;
     return (pool_reach){(size_t)first, (size_t)(end - first)};

@@ -13,7 +13,7 @@ typedef struct qx_depthwise_reach {
 
 static inline qx_depthwise_reach qx_depthwise_reach_of(const qx_slide *slide, size_t output)
 {
-    const int32_t start = (int32_t)output * slide->stride - slide->padding / 2;
+    const int32_t start = (int32_t)output * slide->stride - slide->front;
     int32_t first = 0;
     int32_t end = slide->taps;
     while (first < end && start + first * slide->dilation < 0) {

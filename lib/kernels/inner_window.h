@@ -12,7 +12,7 @@ typedef struct qx_inner_taps {
 
 static inline qx_inner_taps qx_inner_taps_of(const qx_slide *slide, size_t output)
 {
-    int32_t position = (int32_t)output * slide->stride - slide->padding / 2;
+    int32_t position = (int32_t)output * slide->stride - slide->front;
     int32_t first = 0;
     int32_t end = slide->taps;
     while (end > 0 && position + (end - 1) * slide->dilation >= slide->input) {

@@ -28,7 +28,7 @@ static inline bool qx_matrix_is_pointwise(const qx_matrix *matrix)
 {
     const qx_slide *along = matrix->shape.window.along;
     return along[0].taps == 1 && along[1].taps == 1 && along[0].input == along[0].output &&
-           along[1].input == along[1].output;
+           along[1].input == along[1].output && along[0].padding == 0 && along[1].padding == 0;
 }
 
 static inline size_t qx_count_products(const qx_matrix *matrix)

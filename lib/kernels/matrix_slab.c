@@ -50,7 +50,7 @@ static qx_slab_axis slab_axis_of(const qx_slide *slide)
                           .taps = (size_t)slide->taps,
                           .stride = (size_t)slide->stride,
                           .dilation = slide->taps > 1 ? (size_t)slide->dilation : 1,
-                          .padding = (size_t)slide->padding / 2};
+                          .padding = (size_t)slide->front};
 }
 
 qx_slab_layout qx_lay_out_slab(const qx_matrix *matrix, const qx_matrix_tile *tile)

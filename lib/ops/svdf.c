@@ -4,6 +4,7 @@
 
 #include "drivers/derive.h"
 #include "drivers/encoding.h"
+#include "drivers/typed_layer.h"
 #include "kernels/parallel.h"
 
 enum {
@@ -155,4 +156,10 @@ static qx_layer_runner *prepare_svdf(const qx_context *context, const qx_call *c
     return run_svdf;
 }
 
-const qx_layer_kind qx_svdf_kind = {svdf_sizes, prepare_svdf, NULL};
+static bool svdf_takes_params(const qx_call *call)
+{
+    return qx_takes_pair(call, call->params->input_multiplier, call->params->input_shift) &&
+           qx_takes_output_pair(call);
+}
+
+const qx_layer_kind qx_svdf_kind = {svdf_sizes, prepare_svdf, svdf_takes_params};

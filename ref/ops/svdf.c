@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "layer.h"
+#include "stated.h"
 
 enum {
     INPUT,
@@ -23,6 +24,12 @@ static double multiplier_of(const evaluation *e, size_t data, size_t weights, co
                                  : e->steps->ratio(first, second, ref_scale_of(to, 0));
 }
 
+void ref_note_svdf_rules(evaluation *e)
+{
+    ref_rule(e, qx_elements_of(&e->in[STATE]) == 0, "a state may be empty");
+    ref_rule(e, e->in[BIAS].type == QX_ABSENT, "svdf may lack a bias");
+}
+
 static qx_status prepare(evaluation *e)
 {
     QX_TRY(ref_begin_params(e, e->call->input_count));
@@ -40,8 +47,7 @@ static qx_status prepare(evaluation *e)
     if (qx_zero_point_of(&e->out[1], 0) != qx_zero_point_of(state, 0)) {
         return ref_refuse(e, QX_ERROR_ZERO_POINT, "next state", "must have the state's zero point");
     }
-    ref_rule(e, qx_elements_of(state) == 0, "a state may be empty");
-    ref_rule(e, e->in[BIAS].type == QX_ABSENT, "svdf may lack a bias");
+    ref_note_svdf_rules(e);
     e->params.state_offset = -qx_zero_point_of(state, 0);
     if (ref_is_exact(e)) {
         return QX_OK;

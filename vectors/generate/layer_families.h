@@ -22,6 +22,7 @@ extern const gen_family gen_weighted_families[];
 extern const gen_family gen_weighted_shape_families[];
 extern const gen_family gen_convolution_families[];
 extern const gen_family gen_pool_families[];
+extern const gen_family gen_explicit_padding_families[];
 extern const gen_family gen_network_filter_families[];
 extern const gen_family gen_network_dense_families[];
 extern const gen_family gen_network_pool_families[];

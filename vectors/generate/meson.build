@@ -3,6 +3,7 @@ generate_sources = files(
   'combinations.c',
   'edges.c',
   'encodings.c',
+  'explicit_padding.c',
   'families.c',
   'fixed_edges.c',
   'float_edges.c',

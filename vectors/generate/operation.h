@@ -42,7 +42,7 @@ typedef const char *(*gen_fault)(gen_builder *b);
 // The smoke suite starts with the families of this name.
 #define GEN_LEADING_FAMILY "plain"
 
-#define GEN_MOST_TABLES 6
+#define GEN_MOST_TABLES 7
 #define GEN_MOST_OWN_FAULTS 8
 
 // Every field may be left out.

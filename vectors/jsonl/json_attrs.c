@@ -1,6 +1,7 @@
 // Attributes to and from JSON, by their kind.
 #include <stdlib.h>
 
+#include "core/layers.h"
 #include "json_case.h"
 #include "vectors/jsonl.h"
 
@@ -111,7 +112,8 @@ static const char *unknown_attribute(const json_t *object, qx_op op)
     json_t *value = NULL;
     json_object_foreach((json_t *)object, name, value)
     {
-        bool known = false;
+        bool known = qx_op_has_attr(op, QX_ATTR_PADDING) &&
+                     strcmp(name, qx_attributes[QX_ATTR_PADDINGS].name) == 0;
         for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
             known =
                 known || (qx_op_has_attr(op, attr) && strcmp(qx_attributes[attr].name, name) == 0);
@@ -141,11 +143,15 @@ bool json_to_attrs(const json_t *object, const case_reading *reading)
         const qx_attribute *attribute = &qx_attributes[attr];
         const json_t *value = json_field(object, attribute->name);
         if (value == NULL) {
-            if (attribute->required && qx_op_has_attr(vector->call.op, attr)) {
+            if (attribute->required && qx_reads_attr(vector->call.op, attrs, attr)) {
                 return PROBLEM(reading->trouble, "attrs.%s: is missing, and %s needs it",
                                attribute->name, qx_op_name(vector->call.op));
             }
             continue;
+        }
+        if (!qx_reads_attr(vector->call.op, attrs, attr) && vector->unknown == NULL) {
+            return PROBLEM(reading->trouble, "attrs.%s: needs \"padding\":\"explicit\"",
+                           attribute->name);
         }
         words read = {0};
         if (!read_value(value, attribute, &read, reading)) {
@@ -206,7 +212,7 @@ void json_write_attrs(FILE *stream, const qx_call *call)
     bool opened = false;
     for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
         const qx_attribute *attribute = &qx_attributes[attr];
-        if (qx_op_has_attr(call->op, attr) &&
+        if (qx_reads_attr(call->op, call->attrs, attr) &&
             (attribute->required || !qx_attr_is_default(call->attrs, attr))) {
             words value = {0};
             value.count = qx_attr_get(call->attrs, attr, value.each);

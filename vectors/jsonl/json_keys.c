@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/suggestion.h"
+#include "core/layers.h"
 #include "core/operations.h"
 #include "json_case.h"
 
@@ -173,7 +174,8 @@ static bool is_taken(const checking *check, level kind, size_t index)
     if (check->op == QX_OP_RESERVED || (kind != IN_ATTRS && kind != IN_PARAMS)) {
         return true;
     }
-    return kind == IN_ATTRS ? qx_op_has_attr(check->op, (qx_attr)index)
+    const qx_attrs padded = {.padding = QX_PADDING_EXPLICIT};
+    return kind == IN_ATTRS ? qx_reads_attr(check->op, &padded, (qx_attr)index)
                             : qx_op_has_param(check->op, (qx_param)index);
 }
 

@@ -51,8 +51,7 @@ static qx_params default_params(const qx_call *call)
                         .left_shift = type == QX_I8 ? 20 : 15};
     if (qx_op_is(call->op, QX_WINDOWED)) {
         const qx_window window = qx_window_of(call);
-        params.padding_top = window.along[0].padding / 2;
-        params.padding_left = window.along[1].padding / 2;
+        qx_set_padding_params(&window, &params);
     }
     qx_clear_other_params(call->op, &params);
     return params;
@@ -123,6 +122,25 @@ static bool read_stated_params(const json_t *object, const case_reading *reading
            PROBLEM(reading->trouble, "%s: %s", reason.subject, reason.cause);
 }
 
+// The first tensor with a zero point, if no tensor has a scale; else NULL.
+static const char *bare_zero_point(const qx_call *call, arena *memory)
+{
+    const char *found = NULL;
+    for (size_t i = 0; i < call->input_count + call->output_count; i++) {
+        const bool is_input = i < call->input_count;
+        const size_t index = is_input ? i : i - call->input_count;
+        const qx_quantization *given =
+            &(is_input ? call->inputs : call->outputs)[index].quantization;
+        if (given->scales != NULL) {
+            return NULL;
+        }
+        if (found == NULL && given->count != 0) {
+            found = arena_print(memory, "%s[%zu]", is_input ? "inputs" : "outputs", index);
+        }
+    }
+    return found;
+}
+
 bool json_check_params(const json_t *object, const case_reading *reading)
 {
     qx_call *call = &reading->vector->call;
@@ -131,6 +149,13 @@ bool json_check_params(const json_t *object, const case_reading *reading)
         return PROBLEM_AT(reading->trouble, "params");
     }
     if (reading->vector->error == QX_OK) {
+        const char *bare = object != NULL ? bare_zero_point(call, reading->memory) : NULL;
+        if (bare != NULL) {
+            return PROBLEM(reading->trouble,
+                           "%s: has a zero point but no scale (beside params alone, remove it and "
+                           "give its offset in params)",
+                           bare);
+        }
         if (object != NULL && qx_params_may_stand_alone(call) &&
             !read_stated_params(object, reading)) {
             return false;

@@ -42,7 +42,8 @@ static const gen_family families[] = {
 };
 
 const gen_operation gen_average_pool2d_operation = {
-    .families = {families, gen_pool_families, gen_pool_path_families, gen_network_pool_families},
+    .families = {families, gen_pool_families, gen_pool_path_families, gen_network_pool_families,
+                 gen_explicit_padding_families},
     .sound = gen_sound_plan,
     .fill = gen_fill_pool,
     .scales = GEN_SAME_SCALES,

@@ -2,7 +2,8 @@
 #include "generate/layer_families.h"
 
 const gen_operation gen_max_pool2d_operation = {
-    .families = {gen_pool_families, gen_pool_path_families, gen_network_pool_families},
+    .families = {gen_pool_families, gen_pool_path_families, gen_network_pool_families,
+                 gen_explicit_padding_families},
     .sound = gen_sound_plan,
     .fill = gen_fill_pool,
     .scales = GEN_SAME_SCALES,

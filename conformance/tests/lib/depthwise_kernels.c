@@ -29,7 +29,10 @@ static size_t output_size(const geometry *g, size_t side)
     const size_t span = g->attrs.padding == QX_PADDING_SAME
                             ? 1
                             : (g->taps[side] - 1) * (size_t)g->attrs.dilation[side] + 1;
-    return (g->size[side] - span) / (size_t)g->attrs.stride[side] + 1;
+    const int32_t *paddings = &g->attrs.paddings.values[2 * side];
+    return (g->size[side] + (size_t)(paddings[0] + paddings[1]) - span) /
+               (size_t)g->attrs.stride[side] +
+           1;
 }
 
 // Any bytes, or only the ends of the type.
@@ -175,6 +178,26 @@ static geometry image(size_t height, size_t width, size_t channels, int32_t stri
     geometry g = {1, {height, width}, channels, 1, {3, 3}, QX_ATTRS_INIT};
     g.attrs.stride[0] = g.attrs.stride[1] = stride;
     return g;
+}
+
+Test(depthwise, explicit_padding_matches_the_reference)
+{
+    for (size_t i = 0; i < 900; i++) {
+        geometry g =
+            i % 2 == 0 ? draw_geometry(1, 12)
+                       : image(1 + draw() % 9, 1 + draw() % 9, PICK(5, 8, 19), (int32_t)PICK(1, 2));
+        g.attrs.padding = QX_PADDING_EXPLICIT;
+        g.attrs.paddings.count = 4;
+        for (size_t side = 0; side < 2; side++) {
+            int32_t *paddings = &g.attrs.paddings.values[2 * side];
+            const int32_t span = ((int32_t)g.taps[side] - 1) * g.attrs.dilation[side] + 1;
+            paddings[0] = (int32_t)PICK(0, 1, 1, draw() % 9);
+            paddings[1] = (int32_t)PICK(0, 1, 1, draw() % 9);
+            const int32_t lacking = span - (int32_t)g.size[side] - paddings[0] - paddings[1];
+            paddings[draw() % 2] += lacking > 0 ? lacking : 0;
+        }
+        check_geometry(g, 1);
+    }
 }
 
 Test(depthwise, small_images_match_the_reference)

@@ -103,15 +103,29 @@ static void shape_tensors(layer_sample *sample, const layer_shape *shape)
         sample->attrs.stride[side] = shape->stride[side];
         sample->attrs.dilation[side] = shape->dilation[side];
     }
-    sample->attrs.padding = valid ? QX_PADDING_VALID : QX_PADDING_SAME;
+    // Padding that holds a longer window could reach beyond 2^31 positions.
+    const bool padded = draw() % 3 == 0 && spans[0] < 1000 && spans[1] < 1000;
+    sample->attrs.padding = padded  ? QX_PADDING_EXPLICIT
+                            : valid ? QX_PADDING_VALID
+                                    : QX_PADDING_SAME;
+    sample->attrs.paddings.count = 4;
     tensors[0].shape =
         (qx_shape){4, {shape->batch, shape->input[0], shape->input[1], shape->depth}};
     tensors[1].shape =
         (qx_shape){4, {shape->channels, shape->taps[0], shape->taps[1], shape->depth}};
     tensors[3].shape = (qx_shape){4, {shape->batch, 0, 0, shape->channels}};
     for (size_t side = 0; side < 2; side++) {
+        size_t length = shape->input[side];
+        if (padded) {
+            const size_t before = draw() % 5;
+            const size_t least = spans[side] > length + before ? spans[side] - length - before : 0;
+            const size_t after = least + draw() % 5;
+            sample->attrs.paddings.values[2 * side] = (int32_t)before;
+            sample->attrs.paddings.values[2 * side + 1] = (int32_t)after;
+            length += before + after;
+        }
         tensors[3].shape.dims[1 + side] =
-            (shape->input[side] - (valid ? spans[side] : 1)) / (size_t)shape->stride[side] + 1;
+            (length - (valid || padded ? spans[side] : 1)) / (size_t)shape->stride[side] + 1;
     }
 }
 

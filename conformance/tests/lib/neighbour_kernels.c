@@ -164,7 +164,8 @@ static trial pool_trial(qx_op op, qx_type type, qx_shape shape, uint32_t largest
 {
     trial t = trial_of(op, type, 1);
     t.attrs.activation = draw_activation();
-    t.attrs.padding = (qx_padding)(draw() % 2);
+    t.attrs.padding = (qx_padding)(draw() % 3);
+    t.attrs.paddings.count = 4;
     t.shapes[0] = t.shapes[1] = shape;
     for (size_t side = 0; side < 2; side++) {
         const size_t size = shape.dims[1 + side];
@@ -173,7 +174,13 @@ static trial pool_trial(qx_op op, qx_type type, qx_shape shape, uint32_t largest
         const size_t stride = 1 + draw() % 3;
         t.attrs.window[side] = (int32_t)window;
         t.attrs.stride[side] = (int32_t)stride;
-        t.shapes[1].dims[1 + side] = (size - (same ? 1 : window)) / stride + 1;
+        size_t padded = size;
+        for (size_t end = 0; end < 2 && t.attrs.padding == QX_PADDING_EXPLICIT; end++) {
+            const size_t padding = draw() % window;
+            t.attrs.paddings.values[2 * side + end] = (int32_t)padding;
+            padded += padding;
+        }
+        t.shapes[1].dims[1 + side] = (padded - (same ? 1 : window)) / stride + 1;
     }
     return t;
 }

@@ -146,7 +146,8 @@ static bool check_marking(void *user, const vector_case *next)
                          (in_family(next, "limits") && strstr(next->why, "beyond") != NULL);
     const bool ruled = next->error != QX_OK || in_family(next, "limits") ||
                        in_family(next, "extensions") || in_family(next, "non-finite") ||
-                       in_family(next, "saturation") || in_family(next, "wrapping");
+                       in_family(next, "saturation") || in_family(next, "wrapping") ||
+                       in_family(next, "explicit-padding");
     const bool may_refuse = in_family(next, "bias-scale") || in_family(next, "overflow") ||
                             in_family(next, "mismatches");
     const bool right = (case_rests_on_project_rule(next) == ruled ||

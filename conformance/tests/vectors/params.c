@@ -34,7 +34,7 @@ Test(params, runtime_limits_are_project_rules)
     const char *const families[][2] = {
         {"conv2d", "\"conv2d/empty/"}, {"max_pool2d", "\"max_pool2d/empty/"},
         {"split", "\"split/empty/"},   {"rescale", "\"rescale/negative/"},
-        {"svdf", "},null,{"},
+        {"svdf", "},null,{"},          {"conv2d", "/explicit-padding/"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(families); i++) {
         char command[256];
@@ -72,7 +72,7 @@ static bool write_stated(void *user, const vector_case *next)
         jsonl_write_case(user, &stated);
         qx_params params = *call->params;
         const int64_t third = ((int64_t)params.activation_max - params.activation_min) / 3;
-        if (call->outputs->type != QX_I32) {
+        if (call->outputs->type != QX_I32 && qx_op_has_param(call->op, QX_PARAM_ACTIVATION_MIN)) {
             params.activation_min += (int32_t)third;
             params.activation_max -= (int32_t)(third / 2);
         }
@@ -132,4 +132,64 @@ Test(params, alone_and_out_of_range_they_stop_the_reading)
         write_text("a", faults[i][0]);
         expect_refusal("qx eval a", faults[i][1]);
     }
+}
+
+#define ROW_OF_3(op, attrs, params, filter, width)                                                 \
+    "{\"format\":1,\"id\":\"a\",\"op\":\"" op "\",\"attrs\":{" attrs "},\"params\":{" params "},"  \
+    "\"inputs\":[{\"type\":\"i8\",\"shape\":[1,1,3,1],\"data\":[2,8,-6]}" filter "],"              \
+    "\"outputs\":[{\"type\":\"i8\",\"shape\":[1,1," width ",1]}]}"
+#define ACROSS(ends) "\"padding\":\"explicit\",\"paddings\":[[0,0],[" ends "]]"
+#define POOL(attrs, width) ROW_OF_3("average_pool2d", "\"window\":[1,2]," attrs, "", "", width)
+#define ONE_TAP                                                                                    \
+    ",{\"type\":\"i8\",\"shape\":[1,1,1,1],\"data\":[2]},{\"type\":\"i32\",\"shape\":[1],"         \
+    "\"data\":[10]}"
+
+Test(params, explicit_padding_and_a_pad_s_value_give_these_answers)
+{
+    const char *const answers[][2] = {
+        {POOL(ACROSS("1,1"), "4"), "[2,5,1,-6]"},
+        // As many outputs as inputs, through one tap, and still not pointwise.
+        {ROW_OF_3("conv2d", ACROSS("1,1") ",\"stride\":[1,2]", HALF, ONE_TAP, "3"), "[5,13,5]"},
+        {ROW_OF_3("pad", "\"paddings\":[[0,0],[0,0],[1,0],[0,0]]", "\"output_offset\":-7", "", "4"),
+         "[-7,2,8,-6]"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(answers); i++) {
+        write_text("a", answers[i][0]);
+        expect_contains(expect_success("qx eval a | tee b"), answers[i][1]);
+        expect_success("qx verify b --require --port ref --port scalar --port lib");
+    }
+}
+
+Test(params, bad_explicit_padding_is_refused)
+{
+    const char *const faults[][2] = {
+        {POOL(ACROSS("2,0"), "4"), "nothing to pool"},
+        {POOL(ACROSS("0,2"), "4"), "nothing to pool"},
+        {POOL(ACROSS("-1,1"), "2"), "negative"},
+        {POOL(ACROSS("2147483647,1"), "2"), "2^31"},
+        {POOL("\"padding\":\"explicit\",\"paddings\":[[1,1]]", "4"), "top, bottom"},
+        {POOL("\"padding\":\"explicit\"", "2"), "attrs.paddings: is missing"},
+        {POOL("\"padding\":\"valid\",\"paddings\":[[0,0],[1,1]]", "2"),
+         "needs \"padding\":\"explicit\""},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(faults); i++) {
+        write_text("a", faults[i][0]);
+        expect_refusal("qx eval a", faults[i][1]);
+    }
+}
+
+Test(params, no_profile_or_mistake_explains_a_refusal_of_them_alone)
+{
+    write_text("a", DENSE(HALF));
+    write_text("port", "while read -r line; do echo '{\"id\":\"a\",\"error\":\"scale\"}'; done");
+    const char *out = shell("qx eval a | qx verify - --exec 'sh port'").out;
+    expect_contains(out, "got error scale");
+    cr_expect_null(strstr(out, "Every output matches"), "%s", out);
+}
+
+Test(params, beside_a_zero_point_they_name_the_cause)
+{
+    write_text("a", DENSE(HALF));
+    expect_refusal("sed 's/\"data\":\\[3,5/\"zero_point\":[1],&/' a | qx eval -",
+                   "has a zero point but no scale");
 }

@@ -46,6 +46,7 @@ typedef enum qx_op {
 typedef enum qx_padding {
     QX_PADDING_SAME = 0,
     QX_PADDING_VALID = 1,
+    QX_PADDING_EXPLICIT = 2, // `paddings` holds top, bottom, left and right
     QX_PADDING_RESERVED = 0x7fffffff
 } qx_padding;
 

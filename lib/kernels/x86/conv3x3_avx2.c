@@ -149,7 +149,7 @@ QX_SPECIALIZED void transform_input_row(bool is_signed, const winograd_plan *pla
 {
     const size_t depth = plan->matrix.shape.input_channels;
     const size_t width = (size_t)plan->matrix.shape.window.along[1].input;
-    const size_t padding = (size_t)plan->matrix.shape.window.along[1].padding / 2;
+    const size_t padding = (size_t)plan->matrix.shape.window.along[1].front;
     const size_t groups = plan->row_groups;
     const __m256i offset = _mm256_set1_epi16((int16_t)plan->matrix.input_offset);
     for (size_t next = 0; next < depth; next += 16) {
@@ -176,7 +176,7 @@ static void transform_input_block(const winograd_plan *plan, const char *image, 
     const size_t input_row_bytes = (size_t)along[1].input * shape->input_channels;
     const size_t row_bytes = plan->row_groups * plan->group_bytes;
     for (size_t i = 0; i < rows + 2; i++) {
-        const size_t y = top + i - (size_t)along[0].padding / 2; // wraps above the input
+        const size_t y = top + i - (size_t)along[0].front; // wraps above the input
         if (y >= (size_t)along[0].input) {
             memset(points + i * row_bytes, 0, row_bytes);
         } else if (plan->matrix.input_type == QX_I8) {

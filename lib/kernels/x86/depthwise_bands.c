@@ -29,7 +29,8 @@ size_t qx_banded_depthwise_bytes(const qx_weighted *layer)
                  along[0].stride == along[1].stride && along[0].stride <= 2 &&
                  (size_t)along[1].output * shape.channels >= QX_BAND_LANES;
     for (size_t side = 0; side < 2; side++) {
-        suits = suits && along[side].taps == 3 && along[side].dilation == 1;
+        suits = suits && along[side].taps == 3 && along[side].dilation == 1 &&
+                along[side].front <= 1 && along[side].padding - along[side].front <= 1;
     }
     const size_t others = sizeof(qx_banded_depthwise) + (size_t)along[1].input * shape.channels;
     return suits ? qx_add_sizes(band_blocks_bytes(shape.channels), others) : 0;

@@ -138,7 +138,7 @@ QX_SPECIALIZED void sum_depthwise_band(qx_finish_form form, size_t stride,
     const qx_slide *across = &plan->shape.window.along[1];
     const size_t channels = plan->shape.channels;
     const size_t last_pixel = (size_t)(across->output - 1) * channels;
-    const size_t left_bytes = (size_t)(across->padding / 2) * channels;
+    const size_t left_bytes = (size_t)across->front * channels;
     const qx_band_block *block = plan->blocks;
     band_results results = {0};
     for (size_t c = 0; c < channels; c += QX_BAND_LANES, block++) {
@@ -209,7 +209,7 @@ QX_NOINLINE static void run_depthwise_band(const qx_layer_job *job, size_t image
     const int8_t *input = (const int8_t *)job->inputs[0] + image * heights[0] * input_bytes;
 #pragma GCC unroll 7
     for (size_t r = 0; r < BAND_INPUT_ROWS(2); r++) {
-        const size_t row = first_row * stride + r - (size_t)(along[0].padding / 2);
+        const size_t row = first_row * stride + r - (size_t)along[0].front;
         band.from[r] = row < heights[0] ? input + row * input_bytes : plan->padding;
     }
 #pragma GCC unroll 3

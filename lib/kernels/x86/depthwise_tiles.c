@@ -148,7 +148,7 @@ static void stage_padding_rows(const qx_tiled_depthwise *plan, int32_t *plane, s
 static int64_t plane_start(const tile_job *job, size_t side, size_t plane)
 {
     const qx_slide *slide = &job->plan->shape.window.along[side];
-    return (int64_t)job->first[side] * slide->stride - slide->padding / 2 +
+    return (int64_t)job->first[side] * slide->stride - slide->front +
            (int64_t)plane * job->plan->axes[side].plane_step;
 }
 

@@ -18,7 +18,8 @@ typedef struct qx_slide {
     int32_t taps;
     int32_t stride;
     int32_t dilation;
-    int32_t padding; // on both sides together
+    int32_t padding; // in front, and as far behind as the last window reaches
+    int32_t front;
 } qx_slide;
 
 // Along the height, then the width.
@@ -83,5 +84,24 @@ qx_status qx_check_output_shape(const qx_call *call, const qx_shape *shape);
 
 // The window of any checked windowed layer.
 qx_window qx_window_of(const qx_call *call);
+
+static inline void qx_set_padding_params(const qx_window *window, qx_params *params)
+{
+    params->padding_top = window->along[0].front;
+    params->padding_left = window->along[1].front;
+}
+
+// As qx_op_has_attr, but a window has `paddings` too where its padding is explicit.
+static inline bool qx_reads_attr(qx_op op, const qx_attrs *attrs, qx_attr attr)
+{
+    return qx_op_has_attr(op, attr) ||
+           (attr == QX_ATTR_PADDINGS && qx_op_has_attr(op, QX_ATTR_PADDING) &&
+            attrs->padding == QX_PADDING_EXPLICIT);
+}
+
+static inline bool qx_pads_explicitly(const qx_call *call)
+{
+    return qx_op_has_attr(call->op, QX_ATTR_PADDING) && call->attrs->padding == QX_PADDING_EXPLICIT;
+}
 
 #endif

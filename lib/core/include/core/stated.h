@@ -10,7 +10,9 @@ bool qx_params_may_stand_alone(const qx_call *call);
 
 static inline bool qx_is_stated_by_params(const qx_call *call)
 {
-    return call->params != NULL && qx_params_may_stand_alone(call);
+    // A pad without scales fills with 0 anyway, so its params state something only with a value.
+    return call->params != NULL && qx_params_may_stand_alone(call) &&
+           (call->op != QX_OP_PAD || call->params->output_offset != 0);
 }
 
 #endif
