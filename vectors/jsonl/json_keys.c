@@ -169,21 +169,23 @@ static const char *key_at(level kind, size_t index)
     return levels[kind].keys[index];
 }
 
-static bool is_taken(const checking *check, level kind, size_t index)
+static bool is_taken(const checking *check, const json_t *object, level kind, size_t index)
 {
     if (check->op == QX_OP_RESERVED || (kind != IN_ATTRS && kind != IN_PARAMS)) {
         return true;
     }
-    const qx_attrs padded = {.padding = QX_PADDING_EXPLICIT};
+    // A window takes "paddings" only beside "padding". Alone, it is a slip for that.
+    const qx_attrs padded = {.padding = json_field(object, "padding") != NULL ? QX_PADDING_EXPLICIT
+                                                                              : QX_PADDING_SAME};
     return kind == IN_ATTRS ? qx_reads_attr(check->op, &padded, (qx_attr)index)
                             : qx_op_has_param(check->op, (qx_param)index);
 }
 
-static bool belongs(const checking *check, level kind, const char *key)
+static bool belongs(const checking *check, const json_t *object, level kind, const char *key)
 {
     for (size_t i = 0; key_at(kind, i) != NULL; i++) {
         if (strcmp(key_at(kind, i), key) == 0) {
-            return is_taken(check, kind, i);
+            return is_taken(check, object, kind, i);
         }
     }
     return false;
@@ -207,7 +209,7 @@ static meaning meaning_of(const checking *check, const json_t *object, level kin
         for (size_t i = 0; key_at(home, i) != NULL; i++) {
             const char *name = key_at(home, i);
             const likeness like = liken(key, name, home == kind, json_field(object, name) == NULL);
-            const bool taken = is_taken(check, home, i);
+            const bool taken = is_taken(check, object, home, i);
             const int cost = 16 * (like == MISTYPED) + 8 * !taken + 4 * (home != kind) + (int)like;
             if (like != UNRELATED && cost < best_cost) {
                 best = (meaning){name, home, taken};
@@ -253,7 +255,7 @@ static void check_object(const checking *check, const json_t *object, level kind
     json_t *value = NULL;
     json_object_foreach((json_t *)object, key, value)
     {
-        if (json_is_null(value) || check->faults->full || belongs(check, kind, key)) {
+        if (json_is_null(value) || check->faults->full || belongs(check, object, kind, key)) {
             continue;
         }
         const meaning meant = meaning_of(check, object, kind, key);
