@@ -41,9 +41,9 @@ double ref_signed_sum(const evaluation *e, size_t i, int32_t sign)
     }
     const int32_t unit = (int32_t)1 << e->params.left_shift;
     const ref_pair second_pair = {e->params.input2_multiplier, e->params.input2_shift};
-    const int32_t a = e->steps->rescale(first * unit, ref_input_pair(e));
-    const int32_t b = e->steps->rescale(second * unit, second_pair);
+    const int32_t a = ref_rescale_operand(e, (int64_t)first * unit, ref_input_pair(e));
+    const int32_t b = ref_rescale_operand(e, (int64_t)second * unit, second_pair);
     ref_note(e, i, "first rescaled", a);
     ref_note(e, i, "second rescaled", b);
-    return ref_rescale(e, i, a + sign * b, ref_output_pair(e));
+    return ref_rescale(e, i, a + (int64_t)sign * b, ref_output_pair(e));
 }

@@ -5,7 +5,16 @@
 
 #include "core/checks.h"
 #include "core/operations.h"
+#include "ref/own_steps.h"
 #include "ref/ref.h"
+
+// Room for the inputs that one channel's weights meet. A filter's element k belongs to the value
+// k / stride % depth.
+typedef struct ref_patch {
+    int32_t *values;
+    size_t depth;
+    size_t stride;
+} ref_patch;
 
 typedef struct evaluation {
     const qx_call *call;
@@ -15,6 +24,7 @@ typedef struct evaluation {
     const struct ref_definition *definition;
     const qx_method *method;
     const ref_steps *steps;
+    const ref_arithmetic *own; // NULL, or where a profile file departs from those
     ref_run *run;
 
     // What `prepare` leaves for the elements. A layer computes from its params, as a kernel would.
@@ -26,7 +36,8 @@ typedef struct evaluation {
     qx_window window;
     size_t input_channels; // under the window
     size_t channels;
-    bool wide; // whether the accumulator has 64 bits
+    bool wide;       // whether the accumulator has 64 bits
+    ref_patch patch; // if it has values, ref_product fills them
     struct {
         qx_shape kept;    // the input's shape, with 1 for each reduced dimension
         qx_shape reduced; // and with 1 for each of the others
@@ -38,6 +49,19 @@ typedef struct evaluation {
 typedef int64_t ref_element(const evaluation *e, size_t i);
 
 typedef qx_status ref_driver(evaluation *e);
+
+// The shared steps that a profile file can change, each with the function that does it.
+typedef enum ref_shared_step {
+    REF_RESCALES = 1 << 0,        // ref_rescale
+    REF_DERIVES_PAIRS = 1 << 1,   // ref_pair_of
+    REF_ROUNDS = 1 << 2,          // ref_round
+    REF_DIVIDES = 1 << 3,         // ref_divide
+    REF_ADDS_ZERO_POINT = 1 << 4, // the output's, to what ref_rescale or ref_round gave
+    REF_SUMS = 1 << 5,            // ref_add_term and ref_held
+    REF_ADDS_BIAS = 1 << 6,       // ref_rescale_sum
+    REF_WEIGHS_INPUTS = 1 << 7,   // ref_product,
+    REF_SUMS_TAPS = 1 << 8,       // under a window
+} ref_shared_step;
 
 // Each file in ops/ has one, named ref_NAME_definition. The call's structure is checked already.
 typedef struct ref_definition {
@@ -53,6 +77,8 @@ typedef struct ref_definition {
     bool is_matrix_product;
     // Whether `rescaled` applies its pairs by arithmetic of its own, and not by ref_rescale.
     bool has_own_rescale;
+    // The ref_shared_step bits that its row doesn't imply: see shared_steps_of in profile.c.
+    unsigned shared_steps;
     // In place of the form's own driver, where elements share work.
     ref_driver *compute;
 } ref_definition;

@@ -53,7 +53,7 @@ qx_status ref_prepare_move(evaluation *e)
 
 void ref_set_pair(const evaluation *e, double real, int32_t *multiplier, int32_t *shift)
 {
-    const ref_pair pair = e->steps->quantize_multiplier(real);
+    const ref_pair pair = ref_pair_of(e, real);
     *multiplier = pair.multiplier;
     *shift = pair.shift;
 }

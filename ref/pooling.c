@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "summing.h"
+
 qx_status ref_prepare_pool(evaluation *e)
 {
     QX_TRY(ref_begin_params(e, 1));
@@ -33,15 +35,17 @@ ref_pool ref_pool_of(const evaluation *e, size_t i)
     const ref_range rows = covered(&e->window.along[0], at.row, e->params.padding_top);
     const ref_range columns = covered(&e->window.along[1], at.column, e->params.padding_left);
     ref_pool pool = {.largest = -INFINITY};
+    ref_sum sum = ref_begin_sum(e, 0);
     for (int64_t y = rows.min; y <= rows.max; y++) {
         for (int64_t x = columns.min; x <= columns.max; x++) {
             const size_t pixel = ref_pixel(e, at.image, y, x);
             const double code = (double)ref_code(&e->in[0], pixel * e->channels + at.channel);
             pool.taps++;
-            pool.sum += code;
+            ref_add_term(&sum, (int64_t)code);
             pool.largest = fmax(pool.largest, code);
         }
     }
+    pool.sum = (double)sum.total;
     return pool;
 }
 

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "rescaling.h"
+
 // The runtimes cast the rounded quotient to a 32-bit integer (64 for i64) and add the zero point
 // there, before they clamp.
 static bool overflows_a_cast(double code, double rounded, qx_type type)
@@ -14,7 +16,7 @@ int64_t ref_quantize(const evaluation *e, size_t i, double scale, int32_t zero_p
 {
     const double value = ((const float *)e->in[0].data)[i];
     const double quotient = ref_note(e, i, "quotient", e->steps->quotient(value, scale));
-    const double rounded = ref_note(e, i, "rounded", e->steps->round(quotient));
+    const double rounded = ref_note(e, i, "rounded", ref_round(e, quotient, zero_point));
     const double code = ref_note(e, i, "plus zero point", rounded + zero_point);
     const int64_t clamped = e->steps->clamp(code, e->bounds);
     ref_note(e, i, "clamped", (double)clamped);

@@ -30,6 +30,7 @@ static evaluation evaluation_of(const qx_call *call, ref_run *run)
         .definition = definitions[call->op],
         .method = method,
         .steps = run->steps != NULL ? run->steps : ref_steps_for(method),
+        .own = ref_arithmetic_of(run->profile != NULL ? run->profile : ref_profile_in_use(), call),
         .run = run,
         .params = {.size = sizeof(qx_params)},
     };
@@ -141,7 +142,7 @@ qx_status ref_compute(const qx_call *call, ref_run *run)
 
 bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists)
 {
-    ref_run run = {0};
+    ref_run run = {.profile = &ref_stock_profile};
     evaluation e = evaluation_of(call, &run);
     e.lists = lists;
     if ((qx_op_is_weighted(call->op) && ref_is_hybrid(&e)) || prepare(&e) != QX_OK) {

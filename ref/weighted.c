@@ -6,39 +6,50 @@ int64_t ref_bias(const evaluation *e, size_t i)
     return qx_bias_of(e->call) != NULL ? ref_code(&e->in[2], i % e->channels) : 0;
 }
 
-static int64_t accumulator_of(const evaluation *e, size_t i, int64_t products)
+static double rescaled(const evaluation *e, size_t i, const ref_sum *sum)
 {
-    // Beyond 2^62, an i64 bias is far past the 48 bits that rescaling takes.
-    const int64_t limit = INT64_C(1) << 62;
-    const int64_t bias = ref_bias(e, i);
-    const int64_t sum = products + (bias > limit ? limit : bias < -limit ? -limit : bias);
-    ref_note(e, i, "accumulator", (double)sum);
+    const size_t c = i % e->channels;
+    if (ref_is_exact(e)) {
+        const double real = ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
+        return ref_away(ref_note(e, i, "product", (double)ref_end_sum(e, i, sum) * real));
+    }
+    if (e->method->multiplier != QX_MULTIPLIER_F32 || ref_skips_the_pair(e)) {
+        return ref_rescale_sum(e, i, sum,
+                               (ref_pair){e->params.multipliers[c], e->params.shifts[c]});
+    }
+    const double multiplier = qx_f32_of_bits((uint32_t)e->params.f32_multipliers[c]);
+    if (e->own != NULL) {
+        return ref_rescale_sum(e, i, sum, ref_exact_pair(multiplier));
+    }
+    const double accumulator = ref_fl32(ref_wrap32(e, ref_end_sum(e, i, sum)));
+    const double product = ref_fl32(accumulator * ref_note(e, i, "multiplier", multiplier));
+    return e->steps->round(ref_note(e, i, "product", product));
+}
+
+int64_t ref_code_of_sum(const evaluation *e, size_t i, const ref_sum *sum)
+{
+    if (e->out[0].type != QX_I32) {
+        return ref_finish(e, i, rescaled(e, i, sum));
+    }
+    const int64_t held = ref_held(e, i, ref_end_sum(e, i, sum));
+    return ref_wrap32(e, held + (ref_adds_bias_late(e) ? sum->bias : 0));
+}
+
+static ref_sum sum_of(const evaluation *e, size_t i, int64_t products)
+{
+    ref_sum sum = ref_begin_sum(e, ref_bias(e, i));
+    ref_add_term(&sum, products);
     return sum;
 }
 
 double ref_weighted_rescaled(const evaluation *e, size_t i, int64_t products)
 {
-    const int64_t sum = accumulator_of(e, i, products);
-    const size_t c = i % e->channels;
-    if (ref_is_exact(e)) {
-        const double real = ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
-        return ref_away(ref_note(e, i, "product", (double)sum * real));
-    }
-    if (e->method->multiplier == QX_MULTIPLIER_F32) {
-        const double multiplier = qx_f32_of_bits((uint32_t)e->params.f32_multipliers[c]);
-        const double product =
-            ref_fl32(ref_fl32(ref_wrap32(e, sum)) * ref_note(e, i, "multiplier", multiplier));
-        return e->steps->round(ref_note(e, i, "product", product));
-    }
-    const ref_pair pair = {e->params.multipliers[c], e->params.shifts[c]};
-    return e->wide ? ref_rescale_wide(e, i, sum, pair)
-                   : ref_rescale(e, i, ref_wrap32(e, sum), pair);
+    const ref_sum sum = sum_of(e, i, products);
+    return rescaled(e, i, &sum);
 }
 
 int64_t ref_weighted_code(const evaluation *e, size_t i, int64_t products)
 {
-    if (e->out[0].type == QX_I32) {
-        return ref_wrap32(e, accumulator_of(e, i, products));
-    }
-    return ref_finish(e, i, ref_weighted_rescaled(e, i, products));
+    const ref_sum sum = sum_of(e, i, products);
+    return ref_code_of_sum(e, i, &sum);
 }

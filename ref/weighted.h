@@ -2,6 +2,7 @@
 #ifndef REF_WEIGHTED_H
 #define REF_WEIGHTED_H
 
+#include "summing.h"
 #include "window.h"
 
 // Sets the window, the channels and the accumulator's width.
@@ -13,6 +14,16 @@ qx_status ref_prepare_weighted(evaluation *e);
 static inline int64_t ref_weight(const evaluation *e, size_t element)
 {
     return ref_code(&e->in[1], element) + e->params.filter_offset;
+}
+
+// (x - zx) * (w - zw), for an element of the input and one of the filter.
+static inline int64_t ref_product(const evaluation *e, size_t input, size_t weight)
+{
+    const int32_t value = ref_centred(e, input);
+    if (e->patch.values != NULL) {
+        e->patch.values[weight / e->patch.stride % e->patch.depth] = value;
+    }
+    return value * ref_weight(e, weight);
 }
 
 // The definition's sum. A filter with no channels may have any number of taps, so they aren't
@@ -33,6 +44,10 @@ int64_t ref_weighted_code(const evaluation *e, size_t i, int64_t products);
 
 // The driver: sums the products of every element, and stores its code.
 qx_status ref_sum_each(const evaluation *e, ref_sum_to_code *code);
+
+// For a profile file whose result depends on more than the sum of products.
+qx_status ref_sum_term_by_term(const evaluation *e);
+int64_t ref_code_of_sum(const evaluation *e, size_t i, const ref_sum *sum);
 
 static inline bool ref_is_hybrid(const evaluation *e)
 {

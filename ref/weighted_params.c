@@ -45,16 +45,15 @@ static qx_status derive_pairs(evaluation *e)
     const bool f32_product = per_tensor && e->method->f32_ratios;
     int32_t *shifts = e->lists + e->channels;
     for (size_t c = 0; c < e->channels; c++) {
-        const ref_pair pair = e->steps->quantize_multiplier(
-            f32_product ? ref_per_tensor_multiplier(e, &e->in[0], &e->in[1], &e->out[0])
-                        : ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c));
-        if (e->wide && pair.shift > 7) {
+        const double real = f32_product
+                                ? ref_per_tensor_multiplier(e, &e->in[0], &e->in[1], &e->out[0])
+                                : ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
+        if (e->wide && e->steps->quantize_multiplier(real).shift > 7) {
             return ref_refuse(e, QX_ERROR_SCALE, "filter",
                               "has a scale that makes the multiplier 128 or more, too large for "
                               "64-bit accumulators");
         }
-        e->lists[c] = pair.multiplier;
-        shifts[c] = pair.shift;
+        ref_set_pair(e, real, &e->lists[c], &shifts[c]);
     }
     e->params.multipliers = e->lists;
     e->params.shifts = shifts;
@@ -84,5 +83,9 @@ qx_status ref_prepare_weighted(evaluation *e)
         return QX_OK;
     }
     e->params.channels = e->channels;
-    return e->method->multiplier == QX_MULTIPLIER_F32 ? derive_f32_multipliers(e) : derive_pairs(e);
+    if (e->method->multiplier != QX_MULTIPLIER_F32) {
+        return derive_pairs(e);
+    }
+    QX_TRY(derive_f32_multipliers(e));
+    return ref_skips_the_pair(e) ? derive_pairs(e) : QX_OK;
 }

@@ -103,6 +103,11 @@ qx_status ref_sum_each(const evaluation *e, ref_sum_to_code *code)
 {
     const size_t count = qx_elements_of(&e->out[0]);
     const bool has_terms = count != 0 && qx_elements_of(&e->in[1]) != 0;
+    if (has_terms && e->own != NULL &&
+        (e->own->overflow == REF_SATURATES_EACH_STEP ||
+         (e->own->input_zero_point == REF_IN_BIAS && ref_adds_bias_late(e)))) {
+        return ref_sum_term_by_term(e);
+    }
     if (has_terms && e->definition->is_matrix_product && !e->run->plain_loops) {
         return multiply_patches(e, code);
     }

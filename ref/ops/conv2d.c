@@ -17,7 +17,7 @@ static int64_t products(const evaluation *e, size_t element)
             const size_t tap =
                 (at.channel * (size_t)height + (size_t)i) * (size_t)width + (size_t)j;
             for (size_t k = 0; k < depth; k++) {
-                sum += ref_centred(e, pixel * depth + k) * ref_weight(e, tap * depth + k);
+                sum += ref_product(e, pixel * depth + k, tap * depth + k);
             }
         }
     }

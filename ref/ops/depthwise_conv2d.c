@@ -16,8 +16,8 @@ static int64_t products(const evaluation *e, size_t element)
                 continue;
             }
             const size_t tap = (size_t)i * (size_t)width + (size_t)j;
-            sum += ref_centred(e, pixel * e->input_channels + source) *
-                   ref_weight(e, tap * e->channels + at.channel);
+            sum +=
+                ref_product(e, pixel * e->input_channels + source, tap * e->channels + at.channel);
         }
     }
     return sum;

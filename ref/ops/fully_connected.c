@@ -8,7 +8,7 @@ static int64_t products(const evaluation *e, size_t i)
     const size_t c = i % e->channels;
     int64_t sum = 0;
     for (size_t k = 0; k < depth; k++) {
-        sum += ref_centred(e, row * depth + k) * ref_weight(e, c * depth + k);
+        sum += ref_product(e, row * depth + k, c * depth + k);
     }
     return sum;
 }

@@ -48,7 +48,7 @@ static double rescaled(const evaluation *e, size_t i)
     const int32_t sign = e->params.alpha_multiplier < 0 ? -1 : 1;
     const ref_pair magnitude = {ref_sat32((int64_t)sign * e->params.alpha_multiplier),
                                 e->params.alpha_shift};
-    return (double)sign * ref_rescale(e, i, d, magnitude);
+    return (double)sign * ref_rescale_for(e, i, d, magnitude, sign * e->params.output_offset);
 }
 
 const ref_definition ref_leaky_relu_definition = {.prepare = prepare, .rescaled = rescaled};

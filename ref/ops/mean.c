@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "reduction.h"
+#include "summing.h"
 
 static qx_status prepare(evaluation *e)
 {
@@ -10,10 +11,16 @@ static qx_status prepare(evaluation *e)
     if (ref_is_exact(e)) {
         return QX_OK;
     }
-    // The division by the size goes into the multiplier, raised by as many bits as it then loses.
     const uint64_t size = e->reduction.size;
-    const ref_pair pair = e->steps->quantize_multiplier(
-        e->steps->ratio(ref_scale_of(&e->in[0], 0), 1, ref_scale_of(&e->out[0], 0)));
+    const double ratio =
+        e->steps->ratio(ref_scale_of(&e->in[0], 0), 1, ref_scale_of(&e->out[0], 0));
+    if (ref_skips_the_pair(e)) {
+        ref_set_pair(e, ratio / (double)size, &e->params.output_multiplier,
+                     &e->params.output_shift);
+        return QX_OK;
+    }
+    // The division by the size goes into the multiplier, raised by as many bits as it then loses.
+    const ref_pair pair = e->steps->quantize_multiplier(ratio);
     const int32_t bits = (int32_t)fmin(fmin(ilogb((double)size), 32), 31 + pair.shift);
     e->params.output_multiplier = (int32_t)(((uint64_t)pair.multiplier << bits) / size);
     e->params.output_shift = pair.shift - bits;
@@ -23,15 +30,16 @@ static qx_status prepare(evaluation *e)
 static double rescaled(const evaluation *e, size_t i)
 {
     const size_t first = ref_reduction_start(e, i);
-    int64_t sum = 0;
+    ref_sum sum = ref_begin_sum(e, 0);
     for (size_t k = 0; k < e->reduction.size; k++) {
-        sum += ref_centred(e, first + ref_reduction_offset(e, k));
+        ref_add_term(&sum, ref_centred(e, first + ref_reduction_offset(e, k)));
     }
-    ref_note(e, i, "sum", (double)sum);
+    ref_note(e, i, "sum", (double)sum.total);
     if (ref_is_exact(e)) {
-        return ref_in_output_steps(e, ref_real(e, 0, (double)sum) / (double)e->reduction.size);
+        return ref_in_output_steps(e,
+                                   ref_real(e, 0, (double)sum.total) / (double)e->reduction.size);
     }
-    return ref_rescale(e, i, ref_wrap32(e, sum), ref_output_pair(e));
+    return ref_rescale(e, i, ref_held(e, i, sum.total), ref_output_pair(e));
 }
 
 const ref_definition ref_mean_definition = {.prepare = prepare, .rescaled = rescaled};

@@ -21,4 +21,5 @@ static int64_t element(const evaluation *e, size_t i)
                         qx_zero_point_of(&e->out[0], channel));
 }
 
-const ref_definition ref_quantize_definition = {.prepare = prepare, .element = element};
+const ref_definition ref_quantize_definition = {
+    .prepare = prepare, .element = element, .shared_steps = REF_ROUNDS | REF_ADDS_ZERO_POINT};

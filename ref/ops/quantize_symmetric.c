@@ -46,4 +46,5 @@ static qx_status compute(evaluation *e)
     return QX_OK;
 }
 
-const ref_definition ref_quantize_symmetric_definition = {.prepare = prepare, .compute = compute};
+const ref_definition ref_quantize_symmetric_definition = {
+    .prepare = prepare, .shared_steps = REF_ROUNDS, .compute = compute};

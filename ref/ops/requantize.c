@@ -27,7 +27,7 @@ static qx_status prepare(evaluation *e)
     e->params.input_offset = -qx_zero_point_of(from, 0);
     e->params.output_offset = qx_zero_point_of(to, 0);
     e->bounds = ref_range_of(to->type, false);
-    if (e->method->multiplier == QX_MULTIPLIER_PAIR) {
+    if (e->method->multiplier == QX_MULTIPLIER_PAIR || ref_skips_the_pair(e)) {
         ref_set_pair(e, ratio, &e->params.output_multiplier, &e->params.output_shift);
     }
     return QX_OK;
@@ -39,9 +39,12 @@ static double convert_steps(const evaluation *e, size_t i, double steps)
     if (ref_is_exact(e)) {
         return ref_away(ref_note(e, i, "product", steps * ratio_of(e)));
     }
-    if (has_q8_multiplier(e)) {
-        const double multiplier =
-            ref_note(e, i, "multiplier", ref_even(256 * ref_fl32(ratio_of(e))));
+    if (has_q8_multiplier(e) && !ref_skips_the_pair(e)) {
+        const double multiplier = ref_even(256 * ref_fl32(ratio_of(e)));
+        if (e->own != NULL) {
+            return ref_rescale(e, i, (int32_t)steps, ref_exact_pair(multiplier / 256));
+        }
+        ref_note(e, i, "multiplier", multiplier);
         return ref_up(ref_note(e, i, "product", steps * multiplier / 256));
     }
     return ref_rescale(e, i, (int32_t)steps, ref_output_pair(e));
@@ -56,4 +59,7 @@ static int64_t element(const evaluation *e, size_t i)
     return e->steps->clamp(ref_note(e, i, "plus zero point", code), e->bounds);
 }
 
-const ref_definition ref_requantize_definition = {.prepare = prepare, .element = element};
+const ref_definition ref_requantize_definition = {.prepare = prepare,
+                                                  .element = element,
+                                                  .shared_steps = REF_RESCALES | REF_DERIVES_PAIRS |
+                                                                  REF_ADDS_ZERO_POINT};

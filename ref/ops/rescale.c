@@ -30,4 +30,5 @@ static int64_t element(const evaluation *e, size_t i)
                                    : ref_rescale(e, i, (int32_t)accumulator, pair_at(e, i));
 }
 
-const ref_definition ref_rescale_definition = {.prepare = prepare, .element = element};
+const ref_definition ref_rescale_definition = {
+    .prepare = prepare, .element = element, .shared_steps = REF_RESCALES};

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "layer.h"
 #include "stated.h"
+#include "summing.h"
 
 enum {
     INPUT,
@@ -66,12 +66,12 @@ static qx_status prepare(evaluation *e)
 static int64_t feature(const evaluation *e, size_t row, size_t filter, size_t traced)
 {
     const size_t depth = e->in[INPUT].shape.dims[1];
-    int64_t sum = 0;
+    ref_sum terms = ref_begin_sum(e, 0);
     for (size_t c = 0; c < depth; c++) {
-        sum +=
-            ref_centred(e, row * depth + c) * ref_code(&e->in[FEATURE_WEIGHTS], filter * depth + c);
+        ref_add_term(&terms, ref_centred(e, row * depth + c) *
+                                 ref_code(&e->in[FEATURE_WEIGHTS], filter * depth + c));
     }
-    ref_note(e, traced, "accumulator", (double)sum);
+    const int64_t sum = ref_end_sum(e, traced, &terms);
     const ref_range codes = ref_range_of(e->in[STATE].type, false);
     const double min = (double)codes.min;
     const double max = (double)codes.max;
@@ -81,7 +81,7 @@ static int64_t feature(const evaluation *e, size_t row, size_t filter, size_t tr
         return (int64_t)fmin(fmax(steps - e->params.state_offset, min), max);
     }
     // The zero point comes after the clamp, and the sum wraps around the state's type.
-    const double steps = ref_rescale(e, traced, ref_wrap32(e, sum), ref_input_pair(e));
+    const double steps = ref_rescale_for(e, traced, ref_held(e, traced, sum), ref_input_pair(e), 0);
     const int64_t code = (int64_t)fmin(fmax(ref_note(e, traced, "rescaled", steps), min), max) -
                          e->params.state_offset;
     const int64_t span = codes.max - codes.min + 1;
@@ -102,17 +102,17 @@ static int64_t output(const evaluation *e, size_t i)
 {
     const size_t unit = i % e->out[0].shape.dims[1];
     const size_t taps = (size_t)e->call->attrs->rank * e->in[TIME_WEIGHTS].shape.dims[1];
-    int64_t sum = e->in[BIAS].type != QX_ABSENT ? ref_code(&e->in[BIAS], unit) : 0;
+    ref_sum sum =
+        ref_begin_sum(e, e->in[BIAS].type != QX_ABSENT ? ref_code(&e->in[BIAS], unit) : 0);
     for (size_t t = 0; t < taps; t++) {
-        sum += (history(e, i * taps + t, UNTRACED) + e->params.state_offset) *
-               ref_code(&e->in[TIME_WEIGHTS], unit * taps + t);
+        ref_add_term(&sum, (history(e, i * taps + t, UNTRACED) + e->params.state_offset) *
+                               ref_code(&e->in[TIME_WEIGHTS], unit * taps + t));
     }
-    ref_note(e, i, "accumulator", (double)sum);
-    return ref_finish(
-        e, i,
-        ref_is_exact(e)
-            ? ref_in_output_steps(e, ref_real(e, TIME_WEIGHTS, ref_real(e, STATE, (double)sum)))
-            : ref_rescale(e, i, ref_wrap32(e, sum), ref_output_pair(e)));
+    if (ref_is_exact(e)) {
+        const double real = ref_real(e, STATE, (double)ref_end_sum(e, i, &sum));
+        return ref_finish(e, i, ref_in_output_steps(e, ref_real(e, TIME_WEIGHTS, real)));
+    }
+    return ref_finish(e, i, ref_rescale_sum(e, i, &sum, ref_output_pair(e)));
 }
 
 static int64_t element(const evaluation *e, size_t i)
@@ -120,4 +120,5 @@ static int64_t element(const evaluation *e, size_t i)
     return e->output == 0 ? output(e, i) : history(e, i, i);
 }
 
-const ref_definition ref_svdf_definition = {.prepare = prepare, .element = element};
+const ref_definition ref_svdf_definition = {
+    .prepare = prepare, .element = element, .shared_steps = REF_SUMS | REF_ADDS_BIAS};

@@ -9,5 +9,6 @@ jsonl_sources = files(
   'json_tensor.c',
   'jsonl_read.c',
   'jsonl_write.c',
+  'profile_file.c',
   'reply.c',
 )

@@ -4,6 +4,7 @@
 
 #include <qexact/port.h>
 
+#include "profile.h"
 #include "steps.h"
 
 #define REF_TRACE_CAPACITY 12
@@ -21,9 +22,10 @@ typedef struct ref_trace {
 
 // One evaluation of a call. All zero is the plain one.
 typedef struct ref_run {
-    const ref_steps *steps; // in: NULL for the steps of the call's method
-    ref_trace *trace;       // in: NULL, or filled for trace->element
-    bool plain_loops;       // in: take no faster route than the definition's own
+    const ref_steps *steps;     // in: NULL for the steps of the call's method
+    const ref_profile *profile; // in: NULL for the one in use, if any
+    ref_trace *trace;           // in: NULL, or filled for trace->element
+    bool plain_loops;           // in: take no faster route than the definition's own
     const char *rule; // out: NULL, or the first rule of this project that the answer rests on,
                       // where the runtimes are undefined, abort or lack the case
 } ref_run;
@@ -32,8 +34,8 @@ typedef struct ref_run {
 // an output may have the memory of an input.
 qx_status ref_compute(const qx_call *call, ref_run *run);
 
-// A layer's params: `lists` needs room for qx_param_list_words, so the call must have passed
-// qx_check_description. False if it is hybrid or must be refused.
+// A layer's params, which no profile file changes. `lists` needs room for qx_param_list_words, so
+// the call must have passed qx_check_description. False if it is hybrid or must be refused.
 bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists);
 
 // A weighted layer's accumulator less its bias, for one element of the output, by the plain loops.
