@@ -2,10 +2,8 @@
 // AGENT_MEMORY is the number of bytes that the agent may use. From 8 KB on, a Cortex-M's MPU
 // guards their end.
 #include <qexact/agent.h>
-#include <qexact/shape.h>
 #include <semihost.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct console {
     int input;
@@ -60,27 +58,28 @@ static void write_console(void *self, const uint8_t *bytes, size_t count)
 #define BUSFAULT_VECTOR 5
 
 static uintptr_t guard_start;
-static qx_port watched;
-static const qx_call *running;
+static volatile bool forgiving;
+static volatile uintptr_t forgiven;
 
-static qx_status note_call(void *self, const qx_call *call)
+static void set_mpu(uint32_t control)
 {
-    running = call;
-    return watched.prepare != NULL ? watched.prepare(self, call) : QX_OK;
+    MPU_CTRL = control;
+    __asm__ volatile("dsb\n\tisb" ::: "memory");
 }
 
-// The same port, but that it leaves its call where the fault handler finds it.
-static const qx_port *watch(const qx_port *port)
+static void begin_forgiving(void *self)
 {
-    if (port == NULL || port->abi_version != QX_PORT_ABI_VERSION) {
-        return port;
-    }
-    memcpy(&watched, port, port->size < sizeof watched ? port->size : sizeof watched);
-    static qx_port watcher;
-    watcher = watched;
-    watcher.size = sizeof watcher;
-    watcher.prepare = note_call;
-    return &watcher;
+    (void)self;
+    forgiven = 0;
+    forgiving = true;
+}
+
+static uintptr_t end_forgiving(void *self)
+{
+    (void)self;
+    forgiving = false;
+    set_mpu(MPU_CTRL_ENABLE | MPU_CTRL_PRIVDEFENA);
+    return forgiven;
 }
 
 static void log_hex(const char *before, uint32_t value)
@@ -93,42 +92,21 @@ static void log_hex(const char *before, uint32_t value)
     sys_semihost_write0(digits);
 }
 
-static void log_decimal(const char *before, size_t value)
-{
-    char digits[11] = {0};
-    char *first = &digits[10];
-    do {
-        *--first = (char)('0' + value % 10);
-        value /= 10;
-    } while (value != 0);
-    sys_semihost_write0(before);
-    sys_semihost_write0(first);
-}
-
-static void log_input_at_guard(void)
-{
-    for (size_t i = 0; running != NULL && i < running->input_count; i++) {
-        const qx_tensor *input = &running->inputs[i];
-        size_t bytes = 0;
-        if (qx_byte_count(input->type, &input->shape, &bytes) == QX_OK &&
-            (uintptr_t)input->data + bytes == guard_start) {
-            log_decimal(", past the end of input ", i);
-            log_hex(": its last byte is at 0x", guard_start - 1);
-        }
-    }
-}
-
-static void report_fault(void)
+// Returning runs the instruction again. Any other fault may have left the memory in disorder.
+static void handle_fault(void)
 {
     const uint32_t status = CFSR;
     if ((status & (CFSR_MMARVALID | CFSR_BFARVALID)) == 0) {
         log_hex("fault with CFSR 0x", status);
     } else {
         const uint32_t address = (status & CFSR_MMARVALID) != 0 ? MMFAR : BFAR;
-        log_hex("fault at address 0x", address);
-        if (address - guard_start < BLOCK_BYTES) {
-            log_input_at_guard();
+        if (forgiving && forgiven == 0 && address - guard_start < BLOCK_BYTES) {
+            forgiven = address;
+            CFSR = status; // ones clear it
+            set_mpu(0);
+            return;
         }
+        log_hex("fault at address 0x", address);
     }
     sys_semihost_write0("\n");
     _Exit(1);
@@ -145,7 +123,7 @@ static bool raise_guard(uint8_t *block)
     for (size_t i = 0; i < BLOCK_BYTES / sizeof *vectors; i++) {
         vectors[i] = SYSTEM_REGISTER(VTOR + i * sizeof *vectors);
     }
-    vectors[MEMMANAGE_VECTOR] = vectors[BUSFAULT_VECTOR] = (uintptr_t)report_fault;
+    vectors[MEMMANAGE_VECTOR] = vectors[BUSFAULT_VECTOR] = (uintptr_t)handle_fault;
     VTOR = (uintptr_t)vectors;
     // Armv8-M can't deny privileged reads, but it faults where two regions overlap.
     for (uint32_t region = 0; region < 2; region++) {
@@ -158,8 +136,7 @@ static bool raise_guard(uint8_t *block)
 #endif
     }
     SHCSR |= SHCSR_MEMFAULTENA | SHCSR_BUSFAULTENA;
-    MPU_CTRL = MPU_CTRL_ENABLE | MPU_CTRL_PRIVDEFENA;
-    __asm__ volatile("dsb\n\tisb" ::: "memory");
+    set_mpu(MPU_CTRL_ENABLE | MPU_CTRL_PRIVDEFENA);
     return true;
 }
 #endif
@@ -173,7 +150,8 @@ int main(void)
     const size_t usable =
         sizeof memory - BLOCK_BYTES - (uintptr_t)(memory + sizeof memory) % BLOCK_BYTES;
     if (raise_guard(memory + usable)) {
-        qx_agent_serve_guarded(watch(qx_port_entry()), &link, memory, usable);
+        const qx_agent_guard guard = {.begin = begin_forgiving, .end = end_forgiving};
+        qx_agent_serve_guarded(qx_port_entry(), &link, memory, usable, &guard);
         return 0;
     }
 #endif

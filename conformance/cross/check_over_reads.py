@@ -4,7 +4,6 @@ Usage: check_over_reads.py QX EMULATOR... AGENT
 """
 
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -24,9 +23,8 @@ def main() -> None:
     assert any(case["op"] == "mul" and case["counted"] == "passed" for case in port["cases"])
     for case in failed:
         assert (case["op"], case["verdict"]) == ("add", "crash"), case
-        found = re.search(r"address (\w+), past the end of input 1:.* at (\w+)", case["details"])
-        assert found, case
-        assert int(found[1], 16) == int(found[2], 16) + 1, case
+        assert "read byte 1 past the end of input 1, at address 0x" in case["message"], case
+    assert len(failed) > 1, "the guard must rise again after a read"
 
 
 if __name__ == "__main__":

@@ -20,10 +20,13 @@ typedef enum phase {
 } phase;
 
 // A pointer, so that only firmware with a guard links qx_trial_run_at_edge.
-typedef void (*last_check)(qx_trial *trial, qx_slot spare, qx_findings *found);
+typedef qx_over_read (*last_check)(qx_trial *trial, qx_slot spare, const qx_agent_guard *guard,
+                                   qx_findings *found);
 
 typedef struct agent {
     const qx_agent_link *link;
+    last_check check;
+    const qx_agent_guard *guard;
     uint8_t *input; // as large as the reader's buffer
     qx_wire_bytes unread;
     qx_frame_reader reader; // its buffer serves for writing too, once a frame has been dealt with
@@ -37,6 +40,7 @@ typedef struct agent {
     qx_port port;
     qx_trial trial;
     qx_findings found;
+    qx_over_read over_read;
 } agent;
 
 static size_t smaller(size_t a, size_t b)
@@ -72,6 +76,7 @@ static void greet(const agent *self)
     qx_put_number(&out, self->reader.capacity - QX_FRAME_OVERHEAD);
     qx_put_text(&out, self->port.name);
     qx_put_number(&out, QX_WIRE_EMPTY_PARAMS);
+    qx_put_number(&out, self->check != NULL);
     qx_frame_end(&writer);
 }
 
@@ -94,16 +99,26 @@ static void put_through_window(void *self, const uint8_t *bytes, size_t count)
     seen->position += count;
 }
 
+static void put_agent_reply(const qx_wire_out *out, const agent *self)
+{
+    qx_put_reply(out, &self->trial, &self->found);
+    if (self->over_read.address != 0) {
+        qx_put_number(out, self->over_read.input);
+        qx_put_number(out, self->over_read.distance);
+        qx_put_number(out, self->over_read.address);
+    }
+}
+
 static void send_reply(const agent *self, uint32_t offset)
 {
     window seen = {0};
     const qx_wire_out out = {put_through_window, &seen};
-    qx_put_reply(&out, &self->trial, &self->found);
+    put_agent_reply(&out, self);
     const size_t start = smaller(offset, seen.position);
     const size_t end = start + smaller(self->reader.header.limit, seen.position - start);
     qx_frame_writer writer = begin_answer(self, QX_FRAME_REPLY, offset, end < seen.position);
     seen = (window){.start = start, .end = end, .writer = &writer};
-    qx_put_reply(&out, &self->trial, &self->found);
+    put_agent_reply(&out, self);
     qx_frame_end(&writer);
 }
 
@@ -190,7 +205,7 @@ static bool get_request_bytes(void *user, uint8_t *bytes, size_t count)
     return count == 0;
 }
 
-static void try_case(agent *self, last_check check)
+static void try_case(agent *self)
 {
     self->now = RECEIVING;
     self->sequence = self->reader.header.sequence;
@@ -204,8 +219,8 @@ static void try_case(agent *self, last_check check)
     trial->variation = (uint32_t)qx_get_number(&in, UINT32_MAX);
     in.broken = in.broken || trial->placements == 0;
     self->found = qx_try_request(&in, trial);
-    if (check != NULL) {
-        check(trial, left, &self->found);
+    if (self->check != NULL) {
+        self->over_read = self->check(trial, left, self->guard, &self->found);
     }
     trial->allocator.self = NULL;
     if (self->now == RECEIVING && !self->frame_waits) {
@@ -215,10 +230,10 @@ static void try_case(agent *self, last_check check)
 }
 
 static void serve_cases(const qx_port *port, const qx_agent_link *link, void *memory,
-                        size_t memory_size, last_check check)
+                        size_t memory_size, last_check check, const qx_agent_guard *guard)
 {
     uint8_t spare[2 * QX_FRAME_OVERHEAD]; // enough to hear a hello
-    agent self = {.link = link, .input = spare};
+    agent self = {.link = link, .check = check, .guard = guard, .input = spare};
     size_t buffer_bytes = sizeof spare / 2;
     if (memory != NULL && memory_size >= QX_AGENT_MIN_MEMORY) {
         buffer_bytes = smaller(memory_size / BUFFER_SHARE, MAX_BUFFER_BYTES);
@@ -237,7 +252,7 @@ static void serve_cases(const qx_port *port, const qx_agent_link *link, void *me
     while (self.frame_waits || await_request_frame(&self)) {
         self.frame_waits = false;
         if (self.reader.header.offset == 0) {
-            try_case(&self, check);
+            try_case(&self);
         }
     }
 }
@@ -245,11 +260,11 @@ static void serve_cases(const qx_port *port, const qx_agent_link *link, void *me
 void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
                     size_t memory_size)
 {
-    serve_cases(port, link, memory, memory_size, NULL);
+    serve_cases(port, link, memory, memory_size, NULL, NULL);
 }
 
 void qx_agent_serve_guarded(const qx_port *port, const qx_agent_link *link, void *memory,
-                            size_t memory_size)
+                            size_t memory_size, const qx_agent_guard *guard)
 {
-    serve_cases(port, link, memory, memory_size, qx_trial_run_at_edge);
+    serve_cases(port, link, memory, memory_size, qx_trial_run_at_edge, guard);
 }

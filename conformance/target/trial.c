@@ -314,11 +314,13 @@ static void move_slot_last(qx_trial *trial, size_t index, uint8_t *end)
     }
 }
 
-void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found)
+qx_over_read qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, const qx_agent_guard *guard,
+                                  qx_findings *found)
 {
+    qx_over_read first = {0};
     if (found->outcome != QX_TRIED || found->status == QX_UNSUPPORTED ||
         found->misdeed != QX_MISDEED_NONE) {
-        return;
+        return first;
     }
     const size_t inputs = trial->call.input_count;
     const uint32_t first_answer = digest_of_answer(trial, found->status);
@@ -334,10 +336,18 @@ void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found)
         void *home = *moved.data;
         *moved.data = memmove(spare.start + room - moved.bytes, home, moved.bytes);
         found->input_offset = (uintptr_t)trial->tensors[0].data % trial->span;
+        if (guard != NULL) {
+            guard->begin(guard->self);
+        }
         found->status = prepare_and_run(trial);
+        const uintptr_t address = guard != NULL ? guard->end(guard->self) : 0;
+        if (address != 0 && first.address == 0) {
+            first = (qx_over_read){address, i, address - (uintptr_t)(spare.start + room) + 1};
+        }
         *moved.data = memmove(home, *moved.data, moved.bytes);
         if (digest_of_answer(trial, found->status) != first_answer) {
             found->misdeed = QX_MISDEED_ALIGNMENT;
         }
     }
+    return first;
 }

@@ -1,10 +1,12 @@
 // A candidate behind the firmware agent, reached through a command or a serial device.
+#include <inttypes.h>
 #include <string.h>
 
 #include "conformance/trial.h"
 #include "core/operations.h"
 #include "firmware_line.h"
 #include "runner/exchange.h"
+#include "runner/judge.h"
 #include "serial.h"
 #include "supervisor.h"
 
@@ -45,6 +47,7 @@ static bool read_greeting(firmware *self, problem *trouble)
     qx_get_text(&in, self->name);
     self->takes_empty_params = self->line.reader.payload.left != 0 &&
                                (qx_get_number(&in, UINT32_MAX) & QX_WIRE_EMPTY_PARAMS) != 0;
+    self->base.base.unguarded = self->line.reader.payload.left == 0 || qx_get_number(&in, 1) == 0;
     if (in.broken) {
         return PROBLEM(trouble, "the agent's greeting is malformed");
     }
@@ -200,6 +203,27 @@ static answer breakdown(firmware *self, line_news news, arena *memory)
                                                      : "the agent changed its version"};
 }
 
+// A wrong answer goes first, or a baseline that knows of the read would hide it.
+static void take_over_read(qx_wire_in *in, const vector_case *vector, answer *given, arena *memory)
+{
+    const size_t input = (size_t)qx_get_number(in, vector->call.input_count - 1);
+    const uint64_t distance = qx_get_number(in, UINT64_MAX);
+    const uint64_t address = qx_get_number(in, UINT64_MAX);
+    if (in->broken) {
+        *given = (answer){.transport_status = VERDICT_HARNESS_ERROR,
+                          .detail = "the reply is cut short or malformed"};
+    } else if (judge(vector, given).outcome == VERDICT_PASS) {
+        *given =
+            (answer){.transport_status = VERDICT_CRASH,
+                     .detail = arena_print(memory,
+                                           "read byte %" PRIu64
+                                           " past the end of input %zu, at address 0x%08" PRIx64
+                                           "; its answer is right",
+                                           distance, input, address),
+                     .trespass = 4 * ((uint32_t)input + 1)};
+    }
+}
+
 static bool converse(supervisor *base, const vector_case *vector, answer *given, arena *memory)
 {
     firmware *self = (firmware *)base;
@@ -221,8 +245,12 @@ static bool converse(supervisor *base, const vector_case *vector, answer *given,
         *given = breakdown(self, news, memory);
         return false;
     }
-    qx_wire_in in = {.get = qx_get_from_bytes, .self = &(qx_wire_bytes){reply.start, reply.size}};
+    qx_wire_bytes unread = {reply.start, reply.size};
+    qx_wire_in in = {.get = qx_get_from_bytes, .self = &unread};
     *given = get_reply(&in, &vector->call, memory);
+    if (given->transport_status == VERDICT_PASS && unread.left != 0) {
+        take_over_read(&in, vector, given, memory);
+    }
     return given->transport_status != VERDICT_HARNESS_ERROR;
 }
 

@@ -4,7 +4,7 @@
 #ifndef CONFORMANCE_TRIAL_H
 #define CONFORMANCE_TRIAL_H
 
-#include <qexact/port.h>
+#include <qexact/agent.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -114,10 +114,17 @@ bool qx_trial_open(qx_trial *trial, qx_tensor *tensors);
 
 qx_findings qx_trial_run(qx_trial *trial);
 
+typedef struct qx_over_read {
+    uintptr_t address; // 0 if there was none
+    size_t input;
+    size_t distance; // 1 for the byte just after the input
+} qx_over_read;
+
 // After a run that `found` no misdeed, runs the call again for each input, moved to the end of
 // `spare`: what qx_take_from_block has left, be it nothing. If the memory beyond faults, a read
-// past the input does.
-void qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, qx_findings *found);
+// past the input does. Returns the first that `guard`, which may be NULL, has noted.
+qx_over_read qx_trial_run_at_edge(qx_trial *trial, qx_slot spare, const qx_agent_guard *guard,
+                                  qx_findings *found);
 
 // FNV-1a; start from QX_DIGEST_START.
 #define QX_DIGEST_START 2166136261U

@@ -57,6 +57,25 @@ Test(firmware, a_guarded_agent_checks_a_case_that_leaves_no_room_for_a_copy)
     expect_contains(verify_on("memory=16000 guarded=1 over_read=0", "cases.jsonl"), "1 failed");
 }
 
+Test(firmware, a_guard_that_forgives_costs_no_restart_and_leaves_no_case_untried)
+{
+    write_cases(40, 8);
+    const char *out = verify_on("guarded=1 forgives=1 over_read=0", "cases.jsonl");
+    expect_contains(out, "0 passed, 40 failed, 0 skipped\n");
+    expect_contains(out, "read byte 1 past the end of input 0, at address 0x");
+    cr_expect_geq(strtol(read_file("cases-run", NULL), NULL, 10), 40);
+    expect_contains(verify_on("guarded=1 forgives=1", "cases.jsonl"), "40 passed, 0 failed");
+}
+
+Test(firmware, a_known_over_read_hides_no_wrong_value)
+{
+    write_cases(3, 8);
+    verify_on("guarded=1 forgives=1 over_read=0", "cases.jsonl --save-failures known.jsonl");
+    const char *options = "cases.jsonl --known known.jsonl";
+    expect_contains(verify_on("guarded=1 forgives=1 over_read=0", options), " 0 failed");
+    expect_contains(verify_on("guarded=1 forgives=1 over_read=0 wrong_at=2", options), " 1 failed");
+}
+
 // The sizes run from too small to ample, so that some leave no spare byte.
 Test(firmware, each_input_meets_the_guard_in_any_memory_that_holds_the_case)
 {

@@ -20,10 +20,20 @@ typedef struct qx_agent_link {
 QX_API void qx_agent_serve(const qx_port *port, const qx_agent_link *link, void *memory,
                            size_t memory_size);
 
-// The same, and it finds reads past an input's end: each case runs once more for each input, moved
-// so that it ends where `memory` does. So the bytes after `memory` must fault when they are read,
-// and their address must be a multiple of 16. It needs no more memory.
+// Lets a case outlive a read past an input, so that it costs no reset.
+typedef struct qx_agent_guard {
+    // From now on, the fault handler notes an address in the guard, lifts the guard and returns.
+    void (*begin)(void *self);
+    // Ends that, and raises the guard again. Returns the address that was noted, or 0.
+    uintptr_t (*end)(void *self);
+    void *self; // the porter's own; passed to both
+} qx_agent_guard;
+
+// As qx_agent_serve, and it finds reads past an input's end: each case runs once more for each
+// input, moved so that it ends where `memory` does. So the bytes after `memory` must fault when
+// they are read, and their address must be a multiple of 16. It needs no more memory. `guard` is
+// NULL if every fault ends in a reset.
 QX_API void qx_agent_serve_guarded(const qx_port *port, const qx_agent_link *link, void *memory,
-                                   size_t memory_size);
+                                   size_t memory_size, const qx_agent_guard *guard);
 
 #endif

@@ -44,6 +44,7 @@ typedef struct candidate {
     const char *value;                 // and that flag's value
     bool built_in;                     // so it is held to this project's rules too
     const struct ref_mistake *mistake; // NULL, or the catalogued one that it makes
+    bool unguarded;                    // firmware that can't see a read past an input
     bool insisted; // the case now coming is tried whatever came before, and costs no patience
     answer (*ask)(struct candidate *self, const vector_case *vector, arena *memory);
     void (*close)(struct candidate *self); // frees it
