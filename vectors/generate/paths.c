@@ -235,6 +235,8 @@ static const gen_layer large_layers[] = {
     {{1, 26, 26, 64}, {{3, 3}, {1, 1}}, 1, GEN_I8, GEN_SAME},
     {{1, 47, 45, 32}, {{3, 3}, {2, 2}}, 1, GEN_I8, 0},
     {{1, 1, 65600, 1}, POINT, 1, GEN_I8, 0},
+    {{1, 1, 32790, 1}, {{3, 3}, {1, 16}}, 1, GEN_I8, GEN_SAME},
+    {{1, 32790, 1, 1}, {{3, 3}, {16, 1}}, 1, GEN_I8, GEN_SAME},
 };
 
 static void large_inputs(gen_builder *b)

@@ -67,6 +67,11 @@ static void large(gen_builder *b)
     dequantize(b, gen_large_codes(b));
 }
 
+static void long_runs(gen_builder *b)
+{
+    dequantize(b, gen_long_run_codes(b));
+}
+
 static void combinations(gen_builder *b)
 {
     dequantize(b, gen_long_codes(b));
@@ -164,6 +169,7 @@ static const gen_family families[] = {
     {GEN_ALL, "zero-point", zero_point, 66, 22},
     {GEN_ALL, "strides", strides, 2 * GEN_AXES, GEN_AXES},
     {PER_CHANNEL, "channels", channels, 70, 33},
+    {PER_CHANNEL, "long-runs", long_runs, 15, 18},
     {QX_BIT(QX_PROFILE_TFLM) | GEN_ONNX, "large", large, 2 * GEN_LARGE_FRAMES,
      4 * GEN_LARGE_FRAMES},
     {GEN_TFLM, "combinations", combinations, GEN_LONG_SHAPES, 0},

@@ -79,6 +79,13 @@ qx_tensor gen_large_codes(gen_builder *b)
     return codes;
 }
 
+qx_tensor gen_long_run_codes(gen_builder *b)
+{
+    static const size_t lengths[] = {81, 130, 1025};
+    const gen_frame frame = {{2, {3, GEN_TURN_OF(b, lengths)}}, 0};
+    return explained_codes(b, frame, "a channel's long run may start inside a byte or a vector");
+}
+
 qx_tensor gen_long_codes(gen_builder *b)
 {
     const qx_shape shape = gen_long_shape(b);

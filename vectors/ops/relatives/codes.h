@@ -15,6 +15,7 @@ qx_tensor gen_zero_point_codes(gen_builder *b);
 qx_tensor gen_strided_codes(gen_builder *b);
 qx_tensor gen_many_channel_codes(gen_builder *b);
 qx_tensor gen_large_codes(gen_builder *b);
+qx_tensor gen_long_run_codes(gen_builder *b);
 qx_tensor gen_long_codes(gen_builder *b);
 qx_tensor gen_empty_codes(gen_builder *b);
 qx_tensor gen_tail_codes(gen_builder *b);
