@@ -8,12 +8,8 @@
 
 #define MAX_SECONDS 86400
 
-const ref_mistake *mistake_of_port(const char *name)
+static const ref_mistake *catalogued(const char *name)
 {
-    if (strncmp(name, WRONG_PORT_PREFIX, strlen(WRONG_PORT_PREFIX)) != 0) {
-        return NULL;
-    }
-    name += strlen(WRONG_PORT_PREFIX);
     if (ref_mistake_named(name) != NULL) {
         return ref_mistake_named(name);
     }
@@ -26,6 +22,45 @@ const ref_mistake *mistake_of_port(const char *name)
     fail("unknown mistake '%.200s'%s%s%s (`qx list mistakes` has them all)", name,
          nearest != NULL ? "; did you mean '" : "", nearest != NULL ? nearest : "",
          nearest != NULL ? "'?" : "");
+}
+
+static bool take_profile(const char *name, ref_combination *made)
+{
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if (strcmp(name, qx_profile_name(profile)) == 0) {
+            *made = (ref_combination){.has_profile = true, .profile = profile};
+        }
+    }
+    return made->has_profile;
+}
+
+const ref_mistake *mistake_of_port(const char *name)
+{
+    static arena kept; // for as long as the ports run
+    if (strncmp(name, WRONG_PORT_PREFIX, strlen(WRONG_PORT_PREFIX)) != 0) {
+        return NULL;
+    }
+    name += strlen(WRONG_PORT_PREFIX);
+    if (strchr(name, '+') == NULL) {
+        return catalogued(name);
+    }
+    ref_combination *made = arena_take(&kept, 1, sizeof *made);
+    for (const char *next = name; next != NULL;) {
+        const char *end = strchr(next, '+');
+        const char *part = arena_print(&kept, "%.*s", (int)strcspn(next, "+"), next);
+        if (next != name || !take_profile(part, made)) {
+            if (made->count == REF_MAX_PARTS) {
+                fail("a port can make at most %d mistakes at once", REF_MAX_PARTS);
+            }
+            if (!ref_combination_add(made, catalogued(part))) {
+                fail("mistake '%s' can't join '%.*s': they replace the same step, or one is about "
+                     "buffers",
+                     part, (int)(next - name - 1), name);
+            }
+        }
+        next = end != NULL ? end + 1 : NULL;
+    }
+    return arena_copy(&kept, &(ref_mistake){.name = name, .whole = made}, 1, sizeof(ref_mistake));
 }
 
 static candidate *open_port(const char *name, const link_options *link, problem *trouble)

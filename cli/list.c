@@ -3,12 +3,41 @@
 #include "ref/mistakes.h"
 #include "runner/ports.h"
 
+// In which operations it is a runtime's arithmetic, and its fix in the others.
+static void print_advice(const ref_mistake *mistake)
+{
+    const ref_combination alone = {.count = 1, .parts = {mistake}};
+    const ref_stock *told = NULL;
+    bool needs_fix = false;
+    for (qx_op op = 0; op < QX_OP_COUNT; op++) {
+        const bool concerned = ref_mistake_concerns(mistake, op);
+        const ref_stock *stock = concerned ? ref_stock_of(&alone, mistake, op) : NULL;
+        needs_fix |= concerned && stock == NULL;
+        if (stock != NULL && stock != told) {
+            printf("%s That is the arithmetic of %s, in %s", told != NULL ? "." : "",
+                   stock->runtime, qx_op_name(op));
+            told = stock;
+        } else if (stock != NULL) {
+            printf(", %s", qx_op_name(op));
+        }
+    }
+    if (told != NULL && told->has_profile) {
+        printf(": --profile %s tests it", qx_profile_name(told->profile));
+    }
+    fputs(told != NULL ? "." : "", stdout);
+    if (needs_fix) {
+        printf(" Fix%s: %s", told != NULL ? " elsewhere" : "", mistake->fix);
+    }
+    putchar('\n');
+}
+
 static void list_mistakes(void)
 {
     for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
         const ref_mistake *mistake = ref_mistake_at(i);
-        printf("%-34s [%s%s] %s Fix: %s\n", mistake->name, ref_mistake_group(i),
-               mistake->project_rule ? ", --strict" : "", mistake->cause, mistake->fix);
+        printf("%-34s [%s%s] %s", mistake->name, ref_mistake_group(i),
+               mistake->project_rule ? ", --strict" : "", mistake->cause);
+        print_advice(mistake);
     }
 }
 

@@ -23,16 +23,33 @@ typedef struct ref_misreading {
     qx_call call;
     qx_attrs attrs;
     qx_tensor *inputs;
-    void *recoded; // freed afterwards
+    void *recoded[REF_MAX_PARTS]; // freed afterwards
+    size_t recoded_count;
 } ref_misreading;
 
 // Gives one input new data of `type`, each element as `read` finds it in the old.
 void ref_recode_input(ref_misreading *copy, size_t input, qx_type type,
                       int64_t (*read)(const qx_tensor *old, size_t element));
 
-// As ref_compute, by a kernel that has the mistake's steps, faults and altered params.
-qx_status ref_compute_with_faults(const ref_mistake *mistake, const qx_call *call,
+// As ref_compute, by a kernel that has the steps, faults and altered params of all the parts. Of
+// two that replace one step, the later counts.
+qx_status ref_compute_with_faults(const ref_combination *made, const qx_call *call,
                                   ref_trace *trace);
+
+// As ref_run.profile: a named profile is the stock one, also where a profile file is in use.
+static inline const ref_profile *ref_file_beneath(const ref_combination *made)
+{
+    return made->has_profile ? &ref_stock_profile : NULL;
+}
+
+// Whether they can't both be made on one element.
+bool ref_replace_one_step(const ref_mistake *one, const ref_mistake *other);
+
+// A rescale that rounds twice, by any two rules.
+int32_t ref_round_twice(int32_t accumulator, ref_pair pair, ref_shift_rule *product,
+                        ref_shift_rule *last);
+
+bool ref_scope_has(const ref_scope *scope, qx_op op);
 
 // A mistake's scope: some operations, all that have a trait, or both.
 #define LISTED(...)                                                                                \

@@ -73,22 +73,23 @@ static int64_t read_half_unsigned(const qx_tensor *old, size_t element)
     return qx_load_element(QX_I4, old->data, element) & 0xf;
 }
 
-static void reread_halves(ref_misreading *copy, int64_t (*read)(const qx_tensor *, size_t))
+static void reread_halves(ref_misreading *copy, qx_type type,
+                          int64_t (*read)(const qx_tensor *, size_t))
 {
     const size_t packed = qx_op_is_weighted(copy->call.op) ? 1 : 0;
     if (copy->inputs[packed].type == QX_I4) {
-        ref_recode_input(copy, packed, QX_I8, read);
+        ref_recode_input(copy, packed, type, read);
     }
 }
 
 static void read_halves_swapped(ref_misreading *copy)
 {
-    reread_halves(copy, read_other_half);
+    reread_halves(copy, QX_I4, read_other_half);
 }
 
 static void read_halves_unsigned(ref_misreading *copy)
 {
-    reread_halves(copy, read_half_unsigned);
+    reread_halves(copy, QX_I8, read_half_unsigned);
 }
 
 static void write_halves_swapped(const qx_call *call)
@@ -113,27 +114,29 @@ static const ref_mistake mistakes[] = {
      FIND_THE_CHANNEL, ONLY(PER_CHANNEL), .faults.channel = as_if_first_axis},
     {"last-axis-assumed",
      "The port changes channel with every element, as if the axis were always the last.",
-     FIND_THE_CHANNEL, ONLY(PER_CHANNEL), .faults.channel = as_if_last_axis},
+     FIND_THE_CHANNEL, ONLY(PER_CHANNEL), .faults.channel = as_if_last_axis,
+     .likelihood = REF_COMMON},
     {"channel-in-8-bits",
      "The port counts channels in 8 bits, so channel 256 gets channel 0's parameters.",
-     "Count channels in a size_t.", ONLY(PER_CHANNEL), .faults.channel = channel_in_8_bits},
+     "Count channels in a size_t.", ONLY(PER_CHANNEL), .faults.channel = channel_in_8_bits,
+     .likelihood = REF_RARE},
     {"first-scale-for-all", "The port uses channel 0's scale in every channel.",
      "Index the scales by channel.", ONLY(QX_OP_QUANTIZE, QX_OP_DEQUANTIZE),
      .faults.scale = first_scale},
     {"tail-skipped", "The port never writes the last n mod 16 elements.",
      "Finish the elements that don't fill a vector.", ALL(ref_op_has_tail),
-     .symptom = REF_LEAVES_UNWRITTEN, .where = in_tail},
+     .symptom = REF_LEAVES_UNWRITTEN, .where = in_tail, .likelihood = REF_COMMON},
     {"tail-truncates",
      "The port's scalar code for the last n mod 16 elements casts where it should round.",
      ONE_ARITHMETIC, ONLY(QX_OP_QUANTIZE), .steps.round = truncate, .where = in_tail},
     {"tail-ties-to-even", "The port rounds ties to even in the last n mod 16 elements.",
      ONE_ARITHMETIC, ONLY(QX_OP_QUANTIZE), ref_in_fixed_point, .steps.round = round_to_even,
-     .where = in_tail},
+     .where = in_tail, .likelihood = REF_RARE},
     {"body-ties-to-even",
      "The port rounds ties to even in its vector loop, and rightly only in the last n mod 16 "
      "elements.",
      ONE_ARITHMETIC, ONLY(QX_OP_QUANTIZE), ref_in_fixed_point, .steps.round = round_to_even,
-     .where = in_body},
+     .where = in_body, .likelihood = REF_RARE},
     {"wrong-when-misaligned", "The port's answer depends on where its buffers lie.",
      "Use unaligned loads and stores, or give the code that reaches alignment the same arithmetic.",
      ONLY(QX_OP_QUANTIZE), .symptom = REF_DEPENDS_ON_ALIGNMENT, .steps.round = truncate,

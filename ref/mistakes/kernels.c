@@ -9,17 +9,14 @@
 
 typedef struct wrong_run {
     ref_run run; // first, so that an evaluation leads here
-    const ref_mistake *mistake;
+    const ref_combination *made;
+    ref_faults faults;
+    ref_rescaler *whole_rescale;
 } wrong_run;
-
-static const ref_mistake *mistake_of(const evaluation *e)
-{
-    return ((const wrong_run *)e->run)->mistake;
-}
 
 static const ref_faults *faults_of(const evaluation *e)
 {
-    return &mistake_of(e)->faults;
+    return &((const wrong_run *)e->run)->faults;
 }
 
 static size_t channel_of(const evaluation *e, size_t i)
@@ -185,8 +182,11 @@ static qx_status sum_in_rows(const evaluation *e)
 static qx_status drive_with_faults(evaluation *e)
 {
     const ref_faults *faults = faults_of(e);
-    if (mistake_of(e)->alter != NULL) {
-        mistake_of(e)->alter(e);
+    const ref_combination *made = ((const wrong_run *)e->run)->made;
+    for (size_t i = 0; i < made->count; i++) {
+        if (made->parts[i]->alter != NULL) {
+            made->parts[i]->alter(e);
+        }
     }
     if (faults->element != NULL) {
         return ref_store_each(e, faults->element);
@@ -205,26 +205,73 @@ static qx_status drive_with_faults(evaluation *e)
     return converts_wrongly && !qx_op_is_layer(e->call->op) ? convert(e) : ref_drive(e);
 }
 
-static ref_steps steps_with(const ref_steps *wrong, const qx_method *method)
+// A step takes no context, so a rescale that is put together from faults finds them here.
+static _Thread_local const wrong_run *running;
+
+static int32_t multiply_and_shift(int32_t accumulator, ref_pair pair)
 {
-    ref_steps steps = *ref_steps_for(method);
-#define TAKE(step) steps.step = wrong->step != NULL ? wrong->step : steps.step
-    TAKE(quotient);
-    TAKE(round);
-    TAKE(clamp);
-    TAKE(decode);
-    TAKE(round_bound);
-    TAKE(ratio);
-    TAKE(legacy_ratio);
-    TAKE(quantize_multiplier);
-    TAKE(rescale);
-    TAKE(rescale_wide);
-    return steps;
+    ref_shift_rule *product = running->faults.product_shift;
+    ref_shift_rule *last = running->faults.final_shift;
+    if (product == NULL && last == NULL) {
+        return running->whole_rescale(accumulator, pair);
+    }
+    return ref_round_twice(accumulator, pair, product != NULL ? product : ref_shift_up,
+                           last != NULL ? last : ref_shift_away);
 }
 
-qx_status ref_compute_with_faults(const ref_mistake *mistake, const qx_call *call, ref_trace *trace)
+static int32_t rescale_with_faults(int32_t accumulator, ref_pair pair)
 {
-    const ref_steps steps = steps_with(&mistake->steps, qx_method_of_call(call));
-    wrong_run wrong = {{.steps = &steps, .trace = trace}, mistake};
-    return ref_evaluate(call, &wrong.run, drive_with_faults);
+    return running->faults.take_shift != NULL
+               ? running->faults.take_shift(accumulator, pair, multiply_and_shift)
+               : multiply_and_shift(accumulator, pair);
+}
+
+// clang-format off
+#define EACH_STEP(DO)                                                                              \
+    DO(quotient) DO(round) DO(clamp) DO(decode) DO(round_bound) DO(ratio) DO(legacy_ratio)         \
+    DO(quantize_multiplier) DO(rescale) DO(rescale_wide)
+#define EACH_FAULT(DO)                                                                             \
+    DO(channel) DO(scale) DO(zero_point) DO(encode) DO(outside) DO(source_channel) DO(accumulate)  \
+    DO(scale_sum) DO(product_shift) DO(final_shift) DO(take_shift) DO(element)
+// clang-format on
+
+static bool replaces_a_shift(const ref_faults *faults)
+{
+    return faults->product_shift != NULL || faults->final_shift != NULL;
+}
+
+bool ref_replace_one_step(const ref_mistake *one, const ref_mistake *other)
+{
+    bool same = (one->altered != REF_UNSHARED && one->altered == other->altered) ||
+                (one->steps.rescale != NULL && replaces_a_shift(&other->faults)) ||
+                (other->steps.rescale != NULL && replaces_a_shift(&one->faults));
+#define SAME_STEP(step) same |= one->steps.step != NULL && other->steps.step != NULL;
+#define SAME_FAULT(fault) same |= one->faults.fault != NULL && other->faults.fault != NULL;
+    EACH_STEP(SAME_STEP)
+    EACH_FAULT(SAME_FAULT)
+    return same;
+}
+
+static void take_part(const ref_mistake *part, ref_steps *steps, ref_faults *faults){
+#define TAKE_STEP(step) steps->step = part->steps.step != NULL ? part->steps.step : steps->step;
+#define TAKE_FAULT(one) faults->one = part->faults.one != NULL ? part->faults.one : faults->one;
+    EACH_STEP(TAKE_STEP) EACH_FAULT(TAKE_FAULT)}
+
+qx_status
+    ref_compute_with_faults(const ref_combination *made, const qx_call *call, ref_trace *trace)
+{
+    ref_steps steps = *ref_steps_for(qx_method_of_call(call));
+    wrong_run wrong = {.run = {.steps = &steps, .profile = ref_file_beneath(made), .trace = trace},
+                       .made = made};
+    for (size_t i = 0; i < made->count; i++) {
+        take_part(made->parts[i], &steps, &wrong.faults);
+    }
+    wrong.whole_rescale = steps.rescale;
+    if (replaces_a_shift(&wrong.faults) || wrong.faults.take_shift != NULL) {
+        steps.rescale = rescale_with_faults;
+    }
+    running = &wrong;
+    const qx_status status = ref_evaluate(call, &wrong.run, drive_with_faults);
+    running = NULL;
+    return status;
 }

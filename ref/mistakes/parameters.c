@@ -3,8 +3,6 @@
 
 #include "groups.h"
 
-typedef int64_t shift_rule(int64_t value, int bits);
-
 static int64_t shift_down(int64_t value, int bits)
 {
     const int64_t divisor = INT64_C(1) << bits;
@@ -23,9 +21,8 @@ static int64_t shifted_left(int64_t value, int32_t shift)
     return value * (INT64_C(1) << (shift < 0 ? 0 : shift > 31 ? 31 : shift));
 }
 
-// Double rounding with any two rules.
-static int32_t round_twice(int32_t accumulator, ref_pair pair, shift_rule *product,
-                           shift_rule *last)
+int32_t ref_round_twice(int32_t accumulator, ref_pair pair, ref_shift_rule *product,
+                        ref_shift_rule *last)
 {
     const int64_t shifted = ref_sat32(shifted_left(accumulator, pair.shift));
     const int right = pair.shift < -31 ? 31 : pair.shift < 0 ? (int)-pair.shift : 0;
@@ -41,43 +38,13 @@ static int64_t shift_nudged(int64_t value, int bits)
 
 static int32_t rounding_twice(int32_t accumulator, ref_pair pair)
 {
-    return round_twice(accumulator, pair, ref_shift_up, ref_shift_away);
+    return ref_round_twice(accumulator, pair, ref_shift_up, ref_shift_away);
 }
 
 static int32_t rounding_once(int32_t accumulator, ref_pair pair)
 {
     return pair.shift > 30 ? rounding_twice(accumulator, pair)
                            : ref_steps_of(QX_PROFILE_TFLM_SINGLE)->rescale(accumulator, pair);
-}
-
-static int32_t last_ties_up(int32_t accumulator, ref_pair pair)
-{
-    return round_twice(accumulator, pair, ref_shift_up, ref_shift_up);
-}
-
-static int32_t last_ties_to_even(int32_t accumulator, ref_pair pair)
-{
-    return round_twice(accumulator, pair, ref_shift_up, shift_to_even);
-}
-
-static int32_t last_unrounded(int32_t accumulator, ref_pair pair)
-{
-    return round_twice(accumulator, pair, ref_shift_up, shift_down);
-}
-
-static int32_t product_ties_away(int32_t accumulator, ref_pair pair)
-{
-    return round_twice(accumulator, pair, ref_shift_away, ref_shift_away);
-}
-
-static int32_t product_unrounded(int32_t accumulator, ref_pair pair)
-{
-    return round_twice(accumulator, pair, shift_down, ref_shift_away);
-}
-
-static int32_t product_nudged(int32_t accumulator, ref_pair pair)
-{
-    return round_twice(accumulator, pair, shift_nudged, ref_shift_away);
 }
 
 static int32_t once_ties_to_even(int32_t accumulator, ref_pair pair)
@@ -94,27 +61,26 @@ static int32_t once_ties_away(int32_t accumulator, ref_pair pair)
                                                       31 - (int)pair.shift));
 }
 
-static int32_t shift_reversed(int32_t accumulator, ref_pair pair)
+static int32_t shift_reversed(int32_t accumulator, ref_pair pair, ref_rescaler *rest)
 {
-    return rounding_twice(accumulator, (ref_pair){pair.multiplier, -pair.shift});
+    return rest(accumulator, (ref_pair){pair.multiplier, pair.shift > 31 ? -31 : -pair.shift});
 }
 
-static int32_t never_left(int32_t accumulator, ref_pair pair)
+static int32_t never_left(int32_t accumulator, ref_pair pair, ref_rescaler *rest)
 {
-    return rounding_twice(accumulator,
-                          (ref_pair){pair.multiplier, pair.shift > 0 ? 0 : pair.shift});
+    return rest(accumulator, (ref_pair){pair.multiplier, pair.shift > 0 ? 0 : pair.shift});
 }
 
-static int32_t left_after_product(int32_t accumulator, ref_pair pair)
+static int32_t left_after_product(int32_t accumulator, ref_pair pair, ref_rescaler *rest)
 {
-    return ref_sat32(shifted_left(never_left(accumulator, pair), pair.shift));
+    return ref_sat32(shifted_left(never_left(accumulator, pair, rest), pair.shift));
 }
 
-static int32_t left_wrapping(int32_t accumulator, ref_pair pair)
+static int32_t left_wrapping(int32_t accumulator, ref_pair pair, ref_rescaler *rest)
 {
     const int64_t low =
         ((shifted_left(accumulator, pair.shift) - INT32_MIN) & UINT32_MAX) + INT32_MIN;
-    return never_left((int32_t)low, pair);
+    return never_left((int32_t)low, pair, rest);
 }
 
 static int32_t wide_with_all_bits(int64_t accumulator, ref_pair pair)
@@ -207,11 +173,11 @@ static const ref_mistake mistakes[] = {
     {"single-rounding",
      "The port rounds a rescaled accumulator once, where this profile rounds twice.",
      "Round after the multiply and again in the shift, or test against profile tflm-single.",
-     RESCALING, ref_rounding_twice, .steps.rescale = rounding_once},
+     RESCALING, ref_rounding_twice, .steps.rescale = rounding_once, .likelihood = REF_COMMON},
     {"double-rounding",
      "The port rounds a rescaled accumulator twice, where this profile rounds once.",
      "Round the 64-bit product once, or test against profile tflm.", RESCALING, ref_rounding_once,
-     .steps.rescale = rounding_twice},
+     .steps.rescale = rounding_twice, .likelihood = REF_COMMON},
     {"single-rounding-ties-away",
      "The port rounds a rescaled accumulator once, with ties away from zero.",
      "Follow the profile's rescale: neither of them does that.", RESCALING, ref_in_fixed_point,
@@ -223,44 +189,48 @@ static const ref_mistake mistakes[] = {
     {"final-shift-ties-up",
      "The port rounds negative ties up in the final shift, as a bare rounding shift instruction "
      "does.",
-     SHIFT_AWAY, RESCALING, ref_rounding_twice, .steps.rescale = last_ties_up},
+     SHIFT_AWAY, RESCALING, ref_rounding_twice, .faults.final_shift = ref_shift_up,
+     .likelihood = REF_COMMON},
     {"final-shift-ties-to-even", "The port rounds ties to even in the final shift.", SHIFT_AWAY,
-     RESCALING, ref_rounding_twice, .steps.rescale = last_ties_to_even},
+     RESCALING, ref_rounding_twice, .faults.final_shift = shift_to_even, .likelihood = REF_RARE},
     {"final-shift-truncates", "The port's final shift drops the low bits without rounding.",
-     SHIFT_AWAY, RESCALING, ref_rounding_twice, .steps.rescale = last_unrounded},
+     SHIFT_AWAY, RESCALING, ref_rounding_twice, .faults.final_shift = shift_down,
+     .likelihood = REF_COMMON},
     {"high-multiply-ties-away",
      "The port rounds the high multiply's negative ties away from zero, not up.", MULTIPLY_UP,
-     RESCALING, ref_rounding_twice, .steps.rescale = product_ties_away},
+     RESCALING, ref_rounding_twice, .faults.product_shift = ref_shift_away, .likelihood = REF_RARE},
     {"high-multiply-truncates", "The port takes the high half of the product without rounding it.",
-     MULTIPLY_UP, RESCALING, ref_rounding_twice, .steps.rescale = product_unrounded},
+     MULTIPLY_UP, RESCALING, ref_rounding_twice, .faults.product_shift = shift_down},
     {"high-multiply-nudged-and-shifted",
      "The port adds gemmlowp's signed nudge and then shifts where gemmlowp divides, so negative "
      "products come out one too low.",
-     MULTIPLY_UP, RESCALING, ref_rounding_twice, .steps.rescale = product_nudged},
+     MULTIPLY_UP, RESCALING, ref_rounding_twice, .faults.product_shift = shift_nudged,
+     .likelihood = REF_RARE},
     {"shift-sign-reversed",
      "The port shifts right for a positive shift, and left for a negative one.",
      "A positive shift is left; only the legacy u8 pair has it the other way.", RESCALING,
-     ref_rounding_twice, .steps.rescale = shift_reversed},
+     ref_rounding_twice, .faults.take_shift = shift_reversed},
     {"shift-sign-derived-reversed", "The port gives a multiplier's shift with the opposite sign.",
      "The shift is frexp()'s exponent: negative for a multiplier below one half.", ONLY(DERIVING),
      ref_rounding_twice, .steps.quantize_multiplier = shift_negated},
     {"left-shift-ignored",
      "The port takes every multiplier for less than one, and ignores a positive shift.", LEFT_FIRST,
-     RESCALING, ref_rounding_twice, .steps.rescale = never_left},
+     RESCALING, ref_rounding_twice, .faults.take_shift = never_left},
     {"left-shift-after-multiply",
      "The port shifts left after the multiply, when the low bits are already gone.", LEFT_FIRST,
-     RESCALING, ref_rounding_twice, .steps.rescale = left_after_product},
+     RESCALING, ref_rounding_twice, .faults.take_shift = left_after_product},
     {"left-shift-wraps", "The port lets the accumulator wrap when it shifts it left.", LEFT_FIRST,
-     RESCALING, ref_rounding_twice, .project_rule = true, .steps.rescale = left_wrapping},
+     RESCALING, ref_rounding_twice, .project_rule = true, .faults.take_shift = left_wrapping},
     {"i64-full-multiplier",
      "The port multiplies 64-bit accumulators by all 31 bits of the multiplier.",
      "Round the multiplier to 15 bits first, and cap it at 32767.",
      ALL_AND(qx_op_is_weighted, QX_OP_RESCALE), ref_in_fixed_point,
      .steps.rescale_wide = wide_with_all_bits},
     {"float-requantization",
-     "The port scales accumulators in f32 and rounds ties to even, as XNNPACK does.",
-     "Use the fixed-point multiplier and shift, or test against profile xnnpack.", RESCALING,
-     ref_in_fixed_point, .steps.rescale = in_f32},
+     "The port turns the fixed-point multiplier into an f32, scales accumulators by that, and "
+     "rounds ties to even.",
+     "Multiply and shift in integers, as the profile does.", RESCALING, ref_in_fixed_point,
+     .steps.rescale = in_f32, .likelihood = REF_COMMON},
     {"carry-missed", "The port lets a fraction that rounds up to 2^31 overflow to -2^31.",
      "Where the rounded fraction is 2^31, halve it and add 1 to the shift.", ONLY(DERIVING),
      ref_rounding_twice, .steps.quantize_multiplier = carry_missed},
@@ -279,20 +249,21 @@ static const ref_mistake mistakes[] = {
      "The port derives real multipliers wholly in f32, which keeps 24 of their 31 bits.",
      "Divide the scales in double.",
      ALL_AND(rescales_by_f64_ratios, QX_OP_CONV_PARAMS, QX_OP_CONV_MULTIPLIER, QX_OP_REQUANTIZE),
-     ref_in_fixed_point, .steps = {.ratio = f32_throughout, .legacy_ratio = f32_throughout}},
+     ref_in_fixed_point, .steps = {.ratio = f32_throughout, .legacy_ratio = f32_throughout},
+     .likelihood = REF_COMMON},
     {"product-in-double",
      "The port keeps the product of two per-tensor scales exact, where this profile rounds it to "
      "f32.",
      "Multiply the two scales in f32, and only then widen.",
      ALL_AND(qx_op_is_weighted, QX_OP_CONV_MULTIPLIER), ref_in_fixed_point,
-     .steps.legacy_ratio = exact_product},
+     .steps.legacy_ratio = exact_product, .likelihood = REF_COMMON},
     {"activation-bounds-truncated",
      "The port truncates an activation's bounds when it quantizes them.",
      "Round them, with ties away from zero.", ALL(ref_op_has_activation), ref_in_fixed_point,
      .steps.round_bound = trunc},
     {"activation-bounds-to-even", "The port rounds an activation's bounds with ties to even.",
      "Round them with ties away from zero.", ALL(ref_op_has_activation), ref_in_fixed_point,
-     .steps.round_bound = ref_even},
+     .steps.round_bound = ref_even, .likelihood = REF_RARE},
     {"bias-scale-unchecked",
      "The port accepts a bias whose scale isn't the input's times the filter's.",
      "Refuse one that is off by more than 0.02 of the output's scale.",

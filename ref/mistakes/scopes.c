@@ -83,15 +83,19 @@ bool ref_to_even(const qx_method *method)
     return method->rounding == QX_ROUND_EVEN;
 }
 
-bool ref_mistake_concerns(const ref_mistake *mistake, qx_op op)
+bool ref_scope_has(const ref_scope *scope, qx_op op)
 {
-    const ref_scope *scope = &mistake->scope;
     for (size_t i = 0; i < scope->count; i++) {
         if (scope->ops[i] == op) {
             return true;
         }
     }
     return scope->trait != NULL && scope->trait(op);
+}
+
+bool ref_mistake_concerns(const ref_mistake *mistake, qx_op op)
+{
+    return ref_scope_has(&mistake->scope, op);
 }
 
 bool ref_mistake_applies(const ref_mistake *mistake, qx_op op, qx_profile profile)

@@ -12,7 +12,27 @@ typedef enum ref_symptom {
     REF_WRITES_PAST_END,
 } ref_symptom;
 
+// Of names that fit equally, the likeliest is given first; among equals, the catalogue's first.
+typedef enum ref_likelihood {
+    REF_COMMON = -1,
+    REF_OCCASIONAL,
+    REF_RARE,
+} ref_likelihood;
+
+// What a mistake's `alter` replaces, where others replace it too.
+typedef enum ref_altered {
+    REF_UNSHARED,
+    REF_STRIDES,
+    REF_DILATIONS,
+    REF_INPUT_OFFSETS,
+} ref_altered;
+
+// value / 2^bits, rounded in some way.
+typedef int64_t ref_shift_rule(int64_t value, int bits);
+typedef int32_t ref_rescaler(int32_t accumulator, ref_pair pair);
+
 struct evaluation;
+struct ref_combination;
 struct ref_misreading;
 
 // The operations in which a mistake can be made: those with a trait, and those in a list.
@@ -40,6 +60,11 @@ typedef struct ref_faults {
                           size_t count);
     // In place of adding the bias to a 32-bit sum of products and rescaling that.
     int64_t (*scale_sum)(const ref_steps *steps, int32_t products, int32_t bias, ref_pair pair);
+    // The two shifts of a rescale that rounds twice: the product's by 31, and the last.
+    ref_shift_rule *product_shift;
+    ref_shift_rule *final_shift;
+    // What becomes of a pair's shift, around the rest of the rescale.
+    int32_t (*take_shift)(int32_t accumulator, ref_pair pair, ref_rescaler *rest);
     // In place of the definition's whole element.
     int64_t (*element)(const struct evaluation *e, size_t i);
 } ref_faults;
@@ -52,6 +77,8 @@ typedef struct ref_mistake {
     bool (*methods)(const qx_method *method); // NULL for all
     bool project_rule; // it shows only in cases that rest on a rule of this project
     ref_symptom symptom;
+    ref_likelihood likelihood;
+    ref_altered altered;
 
     ref_steps steps; // those that aren't NULL replace the method's
     ref_faults faults;
@@ -59,13 +86,53 @@ typedef struct ref_mistake {
     void (*alter)(struct evaluation *e);          // changes the params or the window, once derived
     void (*miswrite)(const qx_call *call);        // changes the outputs afterwards
     bool (*where)(const qx_call *call, size_t element); // the first output's elements that go wrong
+    // Outside the catalogue: it stands for all of this, and has only a name besides.
+    const struct ref_combination *whole;
 } ref_mistake;
+
+#define REF_MAX_PARTS 4
+
+// Mistakes made at once, each where it applies. All zero is the right arithmetic.
+typedef struct ref_combination {
+    bool has_profile; // which is computed in place of the call's
+    qx_profile profile;
+    size_t count;
+    const ref_mistake *parts[REF_MAX_PARTS]; // in the catalogue's order
+} ref_combination;
+
+// False, with nothing changed, if there is no room, if a part already replaces the same step, or
+// if it would join a mistake about buffers to anything.
+bool ref_combination_add(ref_combination *arithmetic, const ref_mistake *part);
+
+bool ref_combination_has(const ref_combination *arithmetic, const ref_mistake *part);
+bool ref_combinations_equal(const ref_combination *one, const ref_combination *other);
+
+// As ref_compute, in that arithmetic. `trace` may be NULL.
+qx_status ref_compute_as(const ref_combination *arithmetic, const qx_call *call, ref_trace *trace);
+
+// Catalogued changes that are, in some operations, just what a released runtime computes.
+typedef struct ref_stock {
+    const char *runtime;
+    const char *names[2]; // the second may be NULL
+    ref_scope scope;
+    bool has_profile; // under which a port with those changes passes
+    qx_profile profile;
+} ref_stock;
+
+// NULL if, in this operation and among these parts, `part` is no runtime's arithmetic.
+const ref_stock *ref_stock_of(const ref_combination *arithmetic, const ref_mistake *part, qx_op op);
+
+// The runtime that a profile follows; NULL for `exact`.
+const char *ref_runtime_of(qx_profile profile);
 
 // NULL past the last.
 const ref_mistake *ref_mistake_at(size_t index);
 
 // The heading that it is listed under, such as "rounding".
 const char *ref_mistake_group(size_t index);
+
+// Its place in the catalogue.
+size_t ref_mistake_index(const ref_mistake *mistake);
 
 // NULL if there is none such.
 const ref_mistake *ref_mistake_named(const char *name);
