@@ -10,6 +10,8 @@ explain_library = static_library(
     'evidence.c',
     'experiments.c',
     'identity.c',
+    'match_questions.c',
+    'match_search.c',
     'match_wording.c',
     'matches.c',
     'patterns.c',

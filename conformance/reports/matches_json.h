@@ -9,6 +9,7 @@
 // Each makes a list. `profiles` has the QX_BIT of each.
 json_t *profiles_as_json(uint32_t profiles);
 json_t *mistakes_as_json(const matches *matching);
+json_t *arithmetic_as_json(const matches *matching); // null if nothing matches
 json_t *pattern_as_json(const patterns *pattern);
 
 #endif

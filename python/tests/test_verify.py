@@ -37,7 +37,7 @@ def test_a_closure_passes_and_what_it_declines_is_skipped(capsys):
     assert capsys.readouterr().out == f"{report}\n" and "Port function:" in report.text
 
 
-def test_a_mistake_is_named_and_its_replay_fails_alone(capsys):
+def test_the_arithmetic_is_named_and_its_replay_fails_alone(capsys):
     def to_even(call):
         x, y = call.inputs[0], call.outputs[0]
         options = {"type": y.type, "axis": y.axis, "narrow": call.attrs["narrow"]}
@@ -45,7 +45,7 @@ def test_a_mistake_is_named_and_its_replay_fails_alone(capsys):
 
     report = qexact.verify(to_even, op="quantize", profile="tflm", type="i8", seed=7, quiet=True)
     assert not report and report.failed == len(report.failures) > 0
-    assert "ties-to-even" in report.mistakes and "onnx" in report.profiles
+    assert report.mistakes == () and report.profiles == ("onnx",)
     assert capsys.readouterr().out == "" and "QEXACT_RELAY" not in report.text
     replay = report.text.split("Replay: ")[1].splitlines()[0]
     again = eval(replay, {"qexact": qexact, "to_even": to_even})

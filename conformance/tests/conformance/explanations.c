@@ -11,12 +11,19 @@
 
 TestSuite(explanations, .init = enter_scratch, .fini = leave_scratch);
 
+// As the likeliest name, or as another name for the same arithmetic.
 static bool names(const char *out, const char *mistake)
 {
     char listed[2][80];
-    snprintf(listed[0], sizeof listed[0], "mistake %s,", mistake);
-    snprintf(listed[1], sizeof listed[1], "mistake %s.", mistake);
+    snprintf(listed[0], sizeof listed[0], " %s,", mistake);
+    snprintf(listed[1], sizeof listed[1], " %s.\n", mistake);
     return strstr(out, listed[0]) != NULL || strstr(out, listed[1]) != NULL;
+}
+
+// Where a profile gives the same answers, the report has the change in words only.
+static bool tells(const char *out, const ref_mistake *mistake)
+{
+    return names(out, mistake->name) || strstr(out, mistake->cause) != NULL;
 }
 
 Test(explanations, every_catalogued_mistake_is_named)
@@ -33,7 +40,7 @@ Test(explanations, every_catalogued_mistake_is_named)
         const outcome run =
             shell("MISTAKE=%s qx verify --suite smoke %s %s", mistake->name, options,
                   ref_mistake_is_about_buffers(mistake) ? SHARED_OBJECT : PROGRAM);
-        cr_expect(run.status == 1 && names(run.out, mistake->name) &&
+        cr_expect(run.status == 1 && tells(run.out, mistake) &&
                       strstr(run.out, "No profile and no") == NULL,
                   "%s: %.900s", mistake->name, run.out);
         arena_clear(&memory);
@@ -57,14 +64,15 @@ Test(explanations, every_profile_that_gives_the_answers_is_named)
 Test(explanations, the_first_screen_has_the_cause_the_fix_a_shrunk_case_and_its_replay)
 {
     const char *screen =
-        shell("qx verify --op conv2d --port wrong:final-shift-ties-up | head -24").out;
-    expect_contains(screen, "Every output matches mistake final-shift-ties-up.\n");
+        shell("qx verify --op conv2d --port wrong:final-shift-truncates | head -24").out;
+    expect_contains(screen, "Every output matches mistake final-shift-truncates.\n");
     expect_contains(screen, "Fix: ");
     expect_contains(screen, "accumulator ");
     expect_contains(screen, "after the multiply ");
-    const char *replayed = shell("qx verify --op conv2d --port wrong:final-shift-ties-up | sed -n "
-                                 "'s/^  Replay: //p' | sh")
-                               .out;
+    const char *replayed =
+        shell("qx verify --op conv2d --port wrong:final-shift-truncates | sed -n "
+              "'s/^  Replay: //p' | sh")
+            .out;
     expect_contains(replayed, "0 passed, 1 failed, 0 skipped\n");
 }
 

@@ -7,6 +7,7 @@ criterion_tests += {
   'identify': files('identify.c'),
   'known_failures': files('known_failures.c'),
   'later_outputs': files('later_outputs.c'),
+  'names': files('names.c'),
   'pages': files(
     'pages/chart_files.c', 'pages/heat_maps.c', 'pages/hostile_names.c', 'pages/page_commands.c',
     'pages/parsed.c',

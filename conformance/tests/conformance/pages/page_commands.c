@@ -2,7 +2,7 @@
 #include "parsed.h"
 
 #define SAMPLE "'" MODELS "sample.tflite' --input '" MODELS "sample.input.bin' "
-#define TIES "qx verify --suite smoke --op quantize --port wrong:ties-to-even "
+#define TIES "qx verify --suite smoke --op quantize --port wrong:ties-up "
 
 TestSuite(pages, .init = enter_scratch, .fini = leave_scratch);
 
@@ -30,7 +30,7 @@ Test(pages, a_failing_cell_leads_to_its_explanation)
                      "operation\ntflm\nonnx\nquantize\n✗ 1 of 1\n✓ 1\n");
     cr_expect_str_eq(parsed("p.html", ".//td/a/@href"), "#port-0-finding-1\n");
     const char *explanation = parsed("p.html", ".//article[@id='port-0-finding-1']");
-    expect_contains(explanation, "mistake ties-to-even");
+    expect_contains(explanation, "profile onnx");
     expect_contains(explanation, "Shrunk to f32 [1], it still fails");
     expect_contains(explanation, "quotient 2.5rounded 3");
     expect_contains(explanation, "too low by 1");

@@ -1,0 +1,255 @@
+// Puts the arithmetics that fit a port's answers to fresh questions. Generated cases are computed
+// in each rival, and the port is asked only those on which they differ from each other or from the
+// right answer.
+#include "explain/experiments.h"
+#include "match_search.h"
+#include "vectors/generate.h"
+
+#define FRESH_SEED 0x6e616d65
+#define MAX_SEARCHES 4
+#define MAX_QUESTION_COST 2000000
+
+// Wrong answers that the likeliest rival must foretell: to be called confirmed, and to end the
+// asking.
+#define LEAST_CONFIRMATIONS 4
+#define ENOUGH_CONFIRMATIONS 24
+
+// A smaller docket may never have met what parts a name from its near neighbours. With so many
+// questions to spare, the port then gets a few of every family, right or wrong.
+#define WHOLE_SUITE 200
+#define QUESTIONS_TO_SPARE 2000
+
+#define SMOKE_SEEDS 4
+#define QUESTIONS_OF_A_FAMILY 3
+#define MAX_ANSWERS 512
+#define MAX_DECLINED 256
+
+typedef struct hearing {
+    experimenter *lab;
+    const scope *about;
+    const docket *all;
+    matches found;
+    uint32_t standing;          // QX_BIT of each rival that no answer has contradicted
+    uint32_t apart[MAX_RIVALS]; // for each, those from which some case parts it
+    bool on_rules;
+    bool has_other_faults; // the port fails cases of the operation that are out of scope
+    bool tours_families;
+    size_t confirmations;
+    size_t set_aside;
+    size_t declined[2]; // by whether the question would have parted rivals
+    const exhibit *answers[2 * MAX_ANSWERS];
+    size_t answer_count;
+    // The cases that are being offered:
+    qx_profile label;
+    size_t offered;
+    char family[96];
+    size_t asked_of_family[2]; // by whether the likeliest rival gets them wrong
+} hearing;
+
+static size_t likeliest(const hearing *h)
+{
+    size_t first = 0;
+    while ((h->standing & QX_BIT(first)) == 0) {
+        first++;
+    }
+    return first;
+}
+
+static bool wants_confirming(const hearing *h)
+{
+    return (h->tours_families || h->confirmations < ENOUGH_CONFIRMATIONS) &&
+           h->answer_count < MAX_ANSWERS && h->declined[0] < MAX_DECLINED && can_experiment(h->lab);
+}
+
+static bool is_open(const hearing *h)
+{
+    return h->standing != 0 && (wants_confirming(h) || (h->standing & (h->standing - 1)) != 0);
+}
+
+static bool is_in_scope(const scope *about, const exhibit *shown)
+{
+    const exhibit *each = scope_next(about, NULL);
+    while (each != NULL && each != shown) {
+        each = scope_next(about, each);
+    }
+    return each != NULL;
+}
+
+static void ask(hearing *h, const qx_call *call, bool parts, arena *scratch)
+{
+    const exhibit *shown = (h->on_rules ? experiment_on_rules : experiment)(h->lab, call, scratch);
+    if (shown == NULL || shown->given.transport_status != VERDICT_PASS) {
+        h->declined[parts] += shown != NULL ? MAX_DECLINED / 4 : 1;
+        return;
+    }
+    uint32_t borne_out = 0;
+    for (size_t i = 0; i < h->found.rival_count; i++) {
+        if ((h->standing & QX_BIT(i)) != 0 && arithmetic_reproduces(&h->found.rivals[i], shown)) {
+            borne_out |= QX_BIT(i);
+        }
+    }
+    // A wrong answer may be another fault's. A right one always counts against a rival.
+    const bool failed = shown->judged.outcome != VERDICT_PASS;
+    if (borne_out == 0 && failed && h->has_other_faults && h->set_aside < MAX_ANSWERS &&
+        !is_in_scope(h->about, shown)) {
+        h->set_aside++;
+        return;
+    }
+    h->standing = borne_out;
+    h->confirmations += failed;
+    h->answers[h->answer_count++] = shown;
+}
+
+// Notes which rivals the case parts. Returns whether the likeliest gets it wrong.
+static bool foretell(hearing *h, const vector_case *vector, bool *parts, arena *scratch)
+{
+    vector_case foretold[MAX_RIVALS];
+    for (size_t i = 0; i < h->found.rival_count; i++) {
+        if ((h->standing & QX_BIT(i)) == 0) {
+            continue;
+        }
+        foretold[i] = prediction_of(&h->found.rivals[i], vector, NULL, scratch);
+        for (size_t j = 0; j < i; j++) {
+            if ((h->standing & QX_BIT(j)) != 0 && !cases_answer_alike(&foretold[i], &foretold[j])) {
+                h->apart[j] |= QX_BIT(i);
+                *parts = true;
+            }
+        }
+    }
+    return !cases_answer_alike(&foretold[likeliest(h)], vector);
+}
+
+// An id is its family, a slash and a number.
+static void note_family(hearing *h, const char *id)
+{
+    const char *slash = strrchr(id, '/');
+    char family[sizeof h->family];
+    snprintf(family, sizeof family, "%.*s", slash != NULL ? (int)(slash - id) : 0, id);
+    if (strcmp(family, h->family) != 0) {
+        memcpy(h->family, family, sizeof family);
+        h->asked_of_family[0] = h->asked_of_family[1] = 0;
+    }
+}
+
+static bool consider(void *user, const vector_case *offered)
+{
+    hearing *h = user;
+    h->offered++;
+    note_family(h, offered->id);
+    const bool may_confirm =
+        wants_confirming(h) && h->asked_of_family[true] < QUESTIONS_OF_A_FAMILY;
+    if (offered->error != QX_OK || cost_of_call(&offered->call) > MAX_QUESTION_COST ||
+        (!may_confirm && (h->standing & (h->standing - 1)) == 0)) {
+        return is_open(h);
+    }
+    arena scratch = {0};
+    qx_call call = offered->call;
+    call.profile = h->label;
+    const vector_case vector =
+        offered->call.profile == h->label ? *offered : case_of_call(&call, &scratch);
+    if (vector.error == QX_OK && (h->on_rules || !case_rests_on_project_rule(&vector))) {
+        bool parts = false;
+        const bool wrong = foretell(h, &vector, &parts, &scratch);
+        parts = parts && h->declined[1] < MAX_DECLINED;
+        const bool tours = h->tours_families && h->asked_of_family[false] == 0;
+        if ((parts || (may_confirm && (wrong || tours))) &&
+            h->answer_count < QX_COUNT_OF(h->answers) && can_experiment(h->lab)) {
+            h->asked_of_family[wrong]++;
+            ask(h, &vector.call, parts, &scratch);
+        }
+    }
+    arena_clear(&scratch);
+    return is_open(h);
+}
+
+// A label for which the suite has no cases gets those of tflm.
+static void offer_suite(hearing *h, gen_suite suite, uint64_t seed)
+{
+    for (h->label = 0; h->label < QX_PROFILE_COUNT && is_open(h); h->label++) {
+        if ((h->all->labels & QX_BIT(h->label)) == 0) {
+            continue;
+        }
+        gen_request request = {suite, seed, qx_op_set_of(h->all->op), QX_BIT(h->label)};
+        h->offered = 0;
+        gen_cases(&request, consider, h);
+        if (h->offered == 0) {
+            request.profiles = QX_BIT(QX_PROFILE_TFLM);
+            gen_cases(&request, consider, h);
+        }
+        h->tours_families = false; // one label's families are much like the next one's
+    }
+}
+
+// A port that is made for one model may answer nothing else.
+static void offer_likenesses(hearing *h, uint64_t seed)
+{
+    const qx_call *model = &h->all->entries[0].shown->vector.call;
+    if (is_open(h) && h->confirmations < LEAST_CONFIRMATIONS &&
+        gen_like_check(model, NULL) == QX_OK) {
+        h->label = model->profile;
+        h->declined[0] = 0;
+        gen_like(model, "like", &(gen_request){.suite = GEN_FULL, .seed = seed}, consider, h);
+    }
+}
+
+static bool has_other_faults(const experimenter *lab, const scope *about, const docket *all)
+{
+    const scope whole = {.first = lab->kept->of[all->op],
+                         .profiles = all->labels,
+                         .project_rules = about->project_rules};
+    size_t failures = 0;
+    for (const exhibit *each = scope_next(&whole, NULL); each != NULL;
+         each = scope_next(&whole, each)) {
+        failures += !each->is_experiment && each->judged.outcome != VERDICT_PASS;
+    }
+    for (size_t i = 0; i < all->failures; i++) {
+        failures -= failures != 0 && !all->entries[i].shown->is_experiment;
+    }
+    return failures != 0;
+}
+
+static void hear(hearing *h, uint64_t seed)
+{
+    h->standing = QX_BIT(h->found.rival_count) - 1;
+    memset(h->apart, 0, sizeof h->apart);
+    h->confirmations = h->set_aside = h->declined[0] = h->declined[1] = 0;
+    h->tours_families = false;
+    h->has_other_faults = has_other_faults(h->lab, h->about, h->all);
+    h->on_rules = false;
+    for (size_t i = 0; i < h->found.rivals->count; i++) {
+        h->on_rules |= h->about->project_rules && h->found.rivals->parts[i]->project_rule;
+    }
+    // The smoke suite's few cases are the most varied.
+    for (uint64_t i = 0; i < SMOKE_SEEDS && can_experiment(h->lab); i++) {
+        offer_suite(h, GEN_SMOKE, seed + 1 + i);
+    }
+    h->tours_families =
+        h->all->count < WHOLE_SUITE && h->lab->spent + QUESTIONS_TO_SPARE < h->lab->budget;
+    offer_suite(h, GEN_STANDARD, seed);
+    offer_likenesses(h, seed);
+}
+
+matches settle_matches(experimenter *lab, const scope *about, arena *memory)
+{
+    hearing h = {.lab = lab, .about = about};
+    for (uint64_t round = 0; round < MAX_SEARCHES; round++) {
+        const docket all = docket_of(about, h.answers, h.answer_count, memory);
+        h.all = &all;
+        h.found = search_docket(&all);
+        if (!is_explained(&h.found) || all.failures == 0 ||
+            (h.found.mistake_count != 0 && ref_mistake_is_about_buffers(h.found.mistakes[0]))) {
+            return h.found;
+        }
+        hear(&h, FRESH_SEED + round * (SMOKE_SEEDS + 1));
+        if (h.standing == 0) {
+            continue;
+        }
+        h.found.alike = ~h.apart[likeliest(&h)];
+        h.found.unconfirmed = h.confirmations < LEAST_CONFIRMATIONS;
+        keep_rivals(&h.found, h.standing);
+        const docket heard = docket_of(about, h.answers, h.answer_count, memory);
+        const bool holds = h.set_aside <= h.confirmations && is_beyond_chance(&h.found, &heard);
+        return holds ? h.found : (matches){0};
+    }
+    return (matches){0};
+}
