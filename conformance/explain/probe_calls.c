@@ -130,7 +130,7 @@ void fill_between(prober *p, const probe *made, size_t input, int64_t least, int
     }
 }
 
-void blank_out(const probe *made)
+void silence_inputs(const probe *made)
 {
     for (size_t i = 0; i < made->call.input_count; i++) {
         if (is_operand(&made->call, i) || is_bias(&made->call, i)) {
@@ -151,7 +151,10 @@ void set_zero_point(const probe *made, size_t input, int32_t zero_point)
     const qx_op op = made->call.op;
     const qx_tensor *tensor = input == THE_OUTPUT ? made->out : &made->in[input];
     const bool is_filter = qx_op_is_weighted(op) && input == 1;
-    if (!qx_type_in(tensor->type, is_filter ? QX_ONLY(QX_U8) : QX_BYTE_TYPES) ||
+    const qx_types with_zero_point = is_filter                            ? QX_ONLY(QX_U8)
+                                     : qx_operation_of(op)->is_conversion ? QX_SMALL_TYPES
+                                                                          : QX_BYTE_TYPES;
+    if (!qx_type_in(tensor->type, with_zero_point) ||
         !(requantizes(op) || (input != THE_OUTPUT && qx_op_has_param(op, QX_PARAM_INPUT_OFFSET)))) {
         return;
     }

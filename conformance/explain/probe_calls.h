@@ -54,7 +54,7 @@ void fill_with(const probe *made, size_t input, int64_t value);
 void fill_between(prober *p, const probe *made, size_t input, int64_t least, int64_t most);
 
 // Every operand at its zero point, and a bias of zeros.
-void blank_out(const probe *made);
+void silence_inputs(const probe *made);
 
 // Does nothing to a tensor whose zero point must be 0, or is fixed by the operation.
 void set_zero_point(const probe *made, size_t input, int32_t zero_point);
@@ -91,6 +91,12 @@ typedef enum probe_result {
 probe_result result_of(const prober *p, const exhibit *shown);
 probe_result try_probe(prober *p, const probe *made);
 
+// Zero points of 0, a multiplier of `unit`, and nothing to compute.
+probe plain_probe(prober *p, double unit);
+
+// Wrong only if it is so with and without a left shift, which leaves the rescale out of it.
+probe_result try_plain(prober *p, const probe *made);
+
 int64_t random_between(prober *p, int64_t least, int64_t most);
 
 // As in "filter[0, 2, 1, 3]", and "output[1, 0]" for the focus.
@@ -109,8 +115,8 @@ bool probe_weighted_stages(prober *p);
 bool probe_zero_points(prober *p);
 bool probe_last_stages(prober *p);
 
-// Which element of an input the focus depends on, among those not `own`: the first is raised from
-// its value in `base` to that in `other`. SIZE_MAX if no single one is found.
+// An element of an input that isn't `own`, yet changes the focus when it goes from its value in
+// `base` to that in `other`. SIZE_MAX if no single one is found.
 size_t find_foreign(prober *p, const probe *base, const probe *other, size_t input,
                     const bool *own);
 

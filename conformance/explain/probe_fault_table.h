@@ -18,7 +18,7 @@ FAULT(CHANNEL_MODULO, ADDRESSING, CONVOLVING, NONE, NONE, "output channel c read
 FAULT(POSITION_WRAPS, ADDRESSING, SLIDING, BYTES, NONE, "a window's position wrapped in {a} bits")
 FAULT(INPUT_INDEX_WRAPS, ADDRESSING, CODES, INDEX_BITS, NONE, "the input's index wrapped in {a} bits")
 FAULT(FILTER_INDEX_WRAPS, ADDRESSING, FORM_WEIGHTED, INDEX_BITS, NONE, "the filter's index wrapped in {a} bits")
-FAULT(SWAPS_HALF_BYTES, ADDRESSING, FORM_WEIGHTED, NONE, NONE, "it swapped the two weights of each pair")
+FAULT(SWAPS_HALF_BYTES, ADDRESSING, FORM_WEIGHTED, NONE, NONE, "it swapped the halves of each byte of the filter")
 FAULT(REPEATS_OPERANDS, ADDRESSING, BINARY, NONE, NONE, "it broadcast by reading element i mod the operand's size")
 FAULT(SWAPS_OPERANDS, ADDRESSING, FORM_ADDITION, NONE, NONE, "it swapped the operands")
 
@@ -42,7 +42,6 @@ FAULT(SCALES_BIAS, BIAS, FORM_WEIGHTED, TIMES, NONE, "it {a} the bias")
 FAULT(BIAS_OVERFLOWS, BIAS, FORM_WEIGHTED, SUM_BITS, OVERFLOW, "the bias {b} in {a} bits")
 FAULT(ADDS_BIAS_LATE, BIAS, FORM_WEIGHTED, NONE, NONE, "it added the bias after the rescale")
 FAULT(RESCALES_BIAS_APART, BIAS, FORM_WEIGHTED, NONE, NONE, "it rescaled the bias and the sum apart")
-FAULT(ROUNDS_BIAS_APART, BIAS, FORM_WEIGHTED, RULE, NONE, "it rescaled the bias and the sum apart, rounding each {a}")
 
 FAULT(SCALES_INPUT_OFFSET, ZERO_POINT, CENTRED, TIMES, TAIL, "it {a} the offset of {b}")
 FAULT(SCALES_SECOND_OFFSET, ZERO_POINT, MULTIPLYING | BINARY, TIMES, NONE, "it {a} the offset of {second}")
@@ -54,7 +53,6 @@ FAULT(PADS_WITH_0, ZERO_POINT, CONVOLVING | FORM_LARGEST, SIDES, NONE, "it padde
 FAULT(PADS_WITH_OFFSET, ZERO_POINT, CONVOLVING, SIDES, NONE, "it padded {a}with minus the zero point")
 FAULT(SCALES_OUTPUT_OFFSET, ZERO_POINT, REQUANTIZING, TIMES, NONE, "it {a} the output's zero point")
 FAULT(DROPS_BOTH_OFFSETS, ZERO_POINT, CENTRED, NONE, NONE, "it left out the zero points of the input and the output")
-FAULT(OFFSETS_BEFORE_ROUNDING, ZERO_POINT, REQUANTIZING, RULE, NONE, "it added the output's zero point first, and then rounded {a}")
 
 FAULT(ROUNDS_ONCE, RESCALE, REQUANTIZING | FORM_AVERAGE, RULE, NONE, "it rounded once, {a}")
 FAULT(ROUNDS_TWICE, RESCALE, CENTRED, RULE, RULE, "it rounded the high multiply {a}, and the right shift {b}")
@@ -77,6 +75,10 @@ FAULT(DIVIDES_IN_DOUBLE, RESCALE, FORM_QUOTIENT, RULE, NONE, "it divided in doub
 FAULT(TAKES_OTHER_CHANNEL, ADDRESSING, FORM_QUOTIENT, CHANNEL, NONE, "it took the element for one of channel {a}")
 FAULT(TAKES_OTHER_SCALE, RESCALE, FORM_QUOTIENT, CHANNEL, NONE, "it took channel {a}'s scale")
 FAULT(TAKES_OTHER_ZERO_POINT, ZERO_POINT, FORM_QUOTIENT, CHANNEL, NONE, "it took channel {a}'s zero point")
+
+// Where a plain rounding gives the same answers, these two add nothing to it.
+FAULT(ROUNDS_BIAS_APART, BIAS, FORM_WEIGHTED, RULE, NONE, "it rescaled the bias and the sum apart, rounding each {a}")
+FAULT(OFFSETS_BEFORE_ROUNDING, ZERO_POINT, REQUANTIZING, RULE, NONE, "it added the output's zero point first, and then rounded {a}")
 
 FAULT(LOSES_BOUNDS, CLAMP, ALL, BOUNDS, NONE, "it ignored the activation's {a}")
 FAULT(NEVER_CLAMPS, CLAMP, ALL, NONE, NONE, "it didn't clamp, so that the result wrapped")

@@ -138,11 +138,8 @@ static values values_of(value_set set, const layer_view *view, size_t element, i
     if (set == INDEX_BITS) {
         // Fewer bits fit by chance in a small tensor.
         add_range(&list, 8, 16);
-    } else if (set == TAIL) {
+    } else if (set == TAIL || set == DROPPED) {
         add_range(&list, 0, tail);
-    } else if (set == DROPPED) {
-        // A window without any term may as well have been looked for in the wrong place.
-        add_range(&list, view->windowed, tail);
     } else if (set == CHANNEL) {
         add_range(&list, 0, 0);
         add_range(&list, channel > REACH ? channel - REACH : 1,
@@ -207,7 +204,7 @@ static const char *value_in_words(const layer_view *view, value_set set, int32_t
         return arena_print(memory, "%d", (int)value);
     }
     if (value == 0) {
-        return set == TAIL ? "the input" : view->depth == 1 ? "the sum's one term" : "every term";
+        return set == TAIL ? "the input" : view->terms == 1 ? "the sum's one term" : "every term";
     }
     return arena_print(memory, "the last %d of the %zu %s", (int)value, view->depth,
                        view->windowed ? "input channels"

@@ -4,6 +4,7 @@
 #include "probe_model.h"
 
 #define CONFIRMATIONS 10 // wrong answers that a fault must foretell
+#define AMPLE_SUPPORT 12 // from other cases, which makes up for some of those
 #define MAX_ROUNDS 36
 #define MAX_WORK 150000 // terms and elements, in the search for one probe
 #define MAX_RIVALS 24   // that a search tries to part
@@ -41,7 +42,7 @@ static int sign_of_addition(prober *p)
     const probe made = probe_of(p->call, &p->scratch);
     set_multiplier(&made, 1);
     set_zero_point(&made, 1, 0);
-    blank_out(&made);
+    silence_inputs(&made);
     fill_with(&made, 1, 9);
     const vector_case answered = case_of_call(&made.call, &p->scratch);
     return answered.error == QX_OK && qx_load_element(made.out->type, answered.call.outputs->data,
@@ -204,9 +205,9 @@ static bool vary_multipliers(const contest *c, const probe *made)
     for (size_t channel = 0; c->view.channels > 1 && channel < c->view.channels; channel++) {
         scale_multiplier(made, channel, exp2((double)random_between(p, -2000, 0) / 1000));
     }
-    // Answers that have all been alike may come from a multiplier too small to show the sum.
-    const int64_t most = c->distinct < 2 ? 12000 : 1000;
-    return scale_multiplier(made, SIZE_MAX, exp2((double)random_between(p, -3000, most) / 1000));
+    // Answers that have all been alike may come from a multiplier that hides the sum.
+    const int64_t reach = c->distinct < 2 ? 10000 : 2000;
+    return scale_multiplier(made, SIZE_MAX, exp2((double)random_between(p, -reach, reach) / 1000));
 }
 
 static void hold_rounds(contest *c)
@@ -253,39 +254,47 @@ static bool reproduces(const layer_view *view, const exhibit *shown, fault wrong
     return same;
 }
 
-// A shrunk case is too plain to part some faults, such as a product's width from the sum's. The
-// port's other failures do: only those rivals stay that give the most of them.
-static void consult_evidence(contest *c)
+// How the rivals fare on the port's other failures.
+typedef struct support {
+    size_t consulted;
+    size_t cases[MAX_RIVALS]; // whose first wrong element it gives, and again if it gives the rest
+    uint32_t beats[MAX_RIVALS]; // a bit for each rival that misses a case which this one gives
+} support;
+
+static support support_of(const contest *c)
 {
-    c->count = c->count < MAX_RIVALS ? c->count : MAX_RIVALS;
-    size_t support[MAX_RIVALS] = {0};
-    size_t most = 0;
-    size_t consulted = 0;
+    support found = {0};
     for (const exhibit *each = c->p->lab->kept->of[c->p->call->op];
-         each != NULL && consulted < 400 && c->count > 1; each = each->next) {
+         each != NULL && found.consulted < 400; each = each->next) {
         if (!exhibit_has_values(each) || each->judged.differing == 0 || each->is_experiment) {
             continue;
         }
         arena memory = {0};
         layer_view view = view_like(c, &each->vector.call, &memory);
-        if (view.form == c->view.form && view.terms <= 4096 &&
-            is_modelled(&view, each, each->judged.element)) {
-            consulted++;
-            for (size_t i = 0; i < c->count; i++) {
-                support[i] += reproduces(&view, each, c->rivals[i], 0);
-                support[i] += reproduces(&view, each, c->rivals[i], 16);
-                most = support[i] > most ? support[i] : most;
+        uint32_t giving = 0;
+        const bool counts = view.form == c->view.form && view.terms <= 4096 &&
+                            is_modelled(&view, each, each->judged.element);
+        found.consulted += counts;
+        for (size_t i = 0; counts && i < c->count; i++) {
+            if (reproduces(&view, each, c->rivals[i], 0)) {
+                giving |= QX_BIT(i);
+                found.cases[i] += 1 + reproduces(&view, each, c->rivals[i], 16);
             }
+        }
+        for (size_t i = 0; i < c->count; i++) {
+            found.beats[i] |= (giving & QX_BIT(i)) != 0 ? ~giving : 0;
         }
         arena_clear(&memory);
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < c->count; i++) {
-        if (support[i] == most) {
-            c->rivals[kept++] = c->rivals[i];
-        }
-    }
-    c->count = kept;
+    return found;
+}
+
+// Whether `rival` only restates `first` in a way that nobody would write.
+static bool is_restatement(fault rival, fault first, stage step)
+{
+    return first.kind == LARGEST_STARTS_AT_0 ||
+           (step == STAGE_RESCALE &&
+            (rival.kind == OFFSETS_BEFORE_ROUNDING || rival.kind == ROUNDS_BIAS_APART));
 }
 
 static bool holds_everywhere(const contest *c, fault wrong)
@@ -311,26 +320,45 @@ static bool tell(contest *c)
         }
     }
     c->count = whole != 0 ? whole : c->count;
-    consult_evidence(c);
-    const fault first = c->rivals[0];
+    c->count = c->count < MAX_RIVALS ? c->count : MAX_RIVALS;
+
+    // A shrunk case is too plain to part some faults, such as a product's width from the sum's.
+    const support others = support_of(c);
+    size_t best = 0;
+    for (size_t i = 1; i < c->count; i++) {
+        best = others.cases[i] > others.cases[best] ? i : best;
+    }
+    const fault first = c->rivals[best];
     const stage step = stage_of_fault(&c->view, first);
-    // Many faults give one constant, and many rules agree on where one element lies.
-    if (step == STAGE_ADDRESSING
-            ? whole == 0 && first.kind != TAKES_OTHER_CHANNEL
-            : c->distinct < 2 && step != STAGE_CLAMP && first.kind != LARGEST_STARTS_AT_0) {
+    // In one small case, many rules agree on where an element lies.
+    const size_t cases = others.cases[best];
+    if (step == STAGE_ADDRESSING && first.kind != TAKES_OTHER_CHANNEL &&
+        (whole == 0 || (cases < AMPLE_SUPPORT / 2 && cases < 2 * others.consulted))) {
         return false;
     }
-    const char *opening = whole != 0 ? "Here it answers"
-                                     : arena_print(&p->scratch, "At %s it answers", focus_name(p));
+    // Many faults give one constant.
+    const bool varied = c->distinct >= 2 || step == STAGE_CLAMP || step == STAGE_ADDRESSING ||
+                        first.kind == LARGEST_STARTS_AT_0;
+    if (!(varied && c->foretold >= CONFIRMATIONS) && cases < AMPLE_SUPPORT) {
+        return false;
+    }
+    // A window without any term may as well have been looked for in the wrong place.
+    if (first.kind == DROPS_TERMS && first.b == 0 && c->view.windowed) {
+        return false;
+    }
+    const char *opening = whole != 0 ? "Here" : arena_print(&p->scratch, "At %s", focus_name(p));
     const char *words = fault_in_words(&c->view, first, &p->scratch);
-    for (size_t i = 1; i < c->count; i++) {
-        // A maximum that starts at 0 is a lower bound of 0, but nobody writes that bound.
-        if (stage_of_fault(&c->view, c->rivals[i]) != step && first.kind != LARGEST_STARTS_AT_0) {
-            return conclude(p, STAGE_UNKNOWN, "%s as if %s, or as if %s.", opening, words,
-                            fault_in_words(&c->view, c->rivals[i], &p->scratch));
+    for (size_t i = 0; i < c->count; i++) {
+        const bool beaten =
+            (others.beats[best] & QX_BIT(i)) != 0 && (others.beats[i] & QX_BIT(best)) == 0;
+        if (stage_of_fault(&c->view, c->rivals[i]) != step && !beaten &&
+            2 * others.cases[i] >= others.cases[best] &&
+            !is_restatement(c->rivals[i], first, step)) {
+            return conclude(p, STAGE_UNKNOWN, "%s it answers as if %s, or as if %s.", opening,
+                            words, fault_in_words(&c->view, c->rivals[i], &p->scratch));
         }
     }
-    return conclude(p, step, "%s as if %s.", opening, words);
+    return conclude(p, step, "%s it answers as if %s.", opening, words);
 }
 
 bool probe_hypotheses(prober *p)
@@ -345,5 +373,5 @@ bool probe_hypotheses(prober *p)
     take_answer(&c, p->failing, true, &p->scratch);
     c.foretold = c.distinct = 0;
     hold_rounds(&c);
-    return c.count != 0 && c.foretold >= CONFIRMATIONS && tell(&c);
+    return c.count != 0 && c.foretold >= CONFIRMATIONS / 3 && tell(&c);
 }

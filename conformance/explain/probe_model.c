@@ -150,8 +150,12 @@ static ref_pair pair_of_channel(const layer_view *view, size_t channel)
 
 static int64_t code_of(const layer_view *view, size_t input, size_t element, bool flips_sign)
 {
-    const int64_t code = element < view->counts[input] ? value_in(view->call, input, element) : 0;
     const qx_type type = view->call->inputs[input].type;
+    if (element >= view->counts[input]) {
+        // What lies beyond a tensor is unknown, and must not pass for a term that was left out.
+        return type == QX_I4 && element == view->counts[input] && element % 2 != 0 ? 0 : 1009;
+    }
+    const int64_t code = value_in(view->call, input, element);
     if (!flips_sign || !qx_type_in(type, QX_SMALL_TYPES)) {
         return held(code, INT32_MIN, INT32_MAX);
     }
@@ -254,10 +258,10 @@ static int64_t summed(const layer_view *view, size_t element, fault wrong, int64
         } else if (at.outside != 0) {
             value = wrong.kind == POOLS_PADDING ? zero_point_in(view->call, 0) : 0;
         }
-        if (wrong.kind == PAIRS_SATURATE && k % 2 != 0) {
+        if (wrong.kind == PAIRS_SATURATE && (k % 2 != 0 || k + 1 == view->terms)) {
             value = in_bits(previous + value, 16, true) - previous;
         }
-        previous = value;
+        previous = k % 2 == 0 ? value : 0;
         sum = view->form != FORM_LARGEST ? sum + value : value > sum ? value : sum;
         sum = saturates ? in_bits(sum, wrong.a, true) : sum;
         ++*count;

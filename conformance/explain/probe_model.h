@@ -80,6 +80,9 @@ typedef struct term {
 term term_of(const layer_view *view, size_t element, size_t k, fault wrong);
 size_t channel_of(const layer_view *view, size_t element);
 
+// Whether it has a window with a stride, a dilation or padding.
+bool skips_or_pads(const layer_view *view);
+
 // A flag for each element of the input: whether the output's element is made from it. NULL if the
 // form doesn't tell.
 bool *elements_read(const layer_view *view, size_t element, size_t input, arena *memory);

@@ -76,7 +76,7 @@ static probe sensitive_to(prober *p, const layer_view *view, size_t input)
 {
     const probe made = probe_of(p->call, &p->scratch);
     set_multiplier(&made, view->form == FORM_REDUCTION ? (double)view->terms : 1);
-    blank_out(&made);
+    silence_inputs(&made);
     fill_with(&made, input, quiet_value(view, input));
     if ((view->form & (FORM_WEIGHTED | FORM_PRODUCT)) != 0 && input <= 1) {
         const int64_t quiet = quiet_value(view, 1 - input);
@@ -102,23 +102,31 @@ static bool touches_padding(const prober *p, const layer_view *view)
     return false;
 }
 
-// Whether the focus is right as long as the elements that aren't its own count for nothing.
-static bool is_right_alone(prober *p, const layer_view *view, size_t input, const bool *own)
+#define MAX_PIECES 16
+
+// Whether each of the focus's own elements counts rightly, while all others count for nothing.
+static bool is_right_alone(prober *p, const layer_view *view, size_t input)
 {
-    const probe made = sensitive_to(p, view, input);
-    set_zero_point(&made, input, 0); // what is taken in may be raw codes
+    const size_t piece = view->form == FORM_LARGEST ? 1 : 24;
     const int64_t quiet = is_centred(view) ? 0 : quiet_value(view, input);
     const int64_t step = is_centred(view) ? 1 : 60;
-    for (int round = 0; round < 4; round++) {
-        for (size_t i = 0; i < view->counts[input]; i++) {
-            const bool shows = own[i] && random_between(p, 0, (int64_t)view->terms / 32) == 0;
-            set_value(&made, input, i, quiet + (shows ? step * random_between(p, 1, 4) : 0));
+    const size_t pieces = (view->terms + piece - 1) / piece;
+    const probe made = sensitive_to(p, view, input);
+    set_zero_point(&made, input, 0); // what is taken in may be raw codes
+    for (size_t round = 0; pieces != 0 && pieces <= MAX_PIECES && round < pieces + 2; round++) {
+        fill_with(&made, input, quiet);
+        for (size_t k = round % pieces * piece, n = 0; k < view->terms && n < piece; k++, n++) {
+            const term at = term_of(view, p->focus, k, (fault){0});
+            if ((input == 0 ? at.x : at.w) < view->counts[input]) {
+                set_value(&made, input, input == 0 ? at.x : at.w,
+                          quiet + step * random_between(p, 1, 4));
+            }
         }
         if (try_probe(p, &made) != PROBE_RIGHT) {
             return false;
         }
     }
-    return true;
+    return pieces <= MAX_PIECES;
 }
 
 static bool tell_foreign(prober *p, const layer_view *view, size_t input, const bool *own,
@@ -132,8 +140,7 @@ static bool tell_foreign(prober *p, const layer_view *view, size_t input, const 
     }
     if (input <= 1 && (view->form & ~(FORM_WEIGHTED | FORM_AVERAGE | FORM_LARGEST | FORM_REDUCTION |
                                       FORM_ROW)) == 0) {
-        if (foreign < last_own && !touches_padding(p, view) && view->terms <= 4096 &&
-            is_right_alone(p, view, input, own)) {
+        if (foreign < last_own && !touches_padding(p, view) && is_right_alone(p, view, input)) {
             return conclude(p, STAGE_SUM,
                             "Besides its own elements, %s takes in %s, which isn't one of them.",
                             focus_name(p), read);
@@ -326,111 +333,11 @@ bool probe_missing_reads(prober *p)
                conclude(p, STAGE_ADDRESSING, "It gives %s the value of a row of one element.",
                         focus_name(p));
     }
-    const bool at_edge = view.windowed && !in_part && (misplaced || touches_padding(p, &view));
+    // A sum loses its last terms, or some channels of a pixel. Other pixels are lost by looking for
+    // them in the wrong place.
+    const bool at_edge = view.windowed && !in_part &&
+                         (misplaced || skips_or_pads(&view) || missing + 1 != view.terms);
     return conclude(p, at_edge ? STAGE_ADDRESSING : STAGE_SUM, "It leaves %s out of %s.",
                     input_element_name(p, 0, term_of(&view, p->focus, missing, (fault){0}).x),
                     focus_name(p));
-}
-
-// A move's inputs, one after another, hold one digit of their elements' numbers from 1 on.
-static size_t write_digits(const probe *made, size_t base, size_t unit)
-{
-    size_t number = 0;
-    for (size_t input = 0; input < made->call.input_count; input++) {
-        for (size_t i = 0; is_operand(&made->call, input) && i < qx_elements_of(&made->in[input]);
-             i++) {
-            const int64_t digit = (int64_t)(number++ / unit % base) + 1;
-            qx_store_element(made->in[input].type, made->in[input].data, i,
-                             made->in[input].type == QX_F32 ? qx_bits_of_f32((float)digit) : digit);
-        }
-    }
-    return number;
-}
-
-static const char *numbered_element(prober *p, size_t number)
-{
-    for (size_t input = 0; input < p->call->input_count; input++) {
-        const size_t count =
-            is_operand(p->call, input) ? qx_elements_of(&p->call->inputs[input]) : 0;
-        if (number < count) {
-            return input_element_name(p, input, number);
-        }
-        number -= count;
-    }
-    return NULL;
-}
-
-// What a move puts at the focus: an element's number, or else the same value whatever they hold.
-typedef struct origin {
-    size_t number;
-    int64_t value;
-    bool constant;
-} origin;
-
-// The reference's and the port's, from digits in one base. False if a question goes unanswered.
-static bool read_origins(prober *p, size_t base, origin found[2])
-{
-    const probe made = probe_of(p->call, &p->scratch);
-    const bool real = made.out[p->output].type == QX_F32;
-    const size_t count = write_digits(&made, base, 1);
-    for (size_t unit = 1; unit == 1 || unit < count; unit *= base) {
-        write_digits(&made, base, unit);
-        const exhibit *shown = ask_values(p, &made);
-        for (size_t side = 0; side < 2 && shown != NULL; side++) {
-            const int64_t value = (side == 0 ? want_at : got_at)(shown, p->output, p->focus);
-            const double digit = real ? qx_f32_of_bits((uint32_t)value) : (double)value;
-            found[side].constant = found[side].constant && value == found[side].value;
-            found[side].number = digit >= 1 && digit <= (double)base && found[side].number < count
-                                     ? found[side].number + ((size_t)digit - 1) * unit
-                                     : SIZE_MAX;
-        }
-        if (shown == NULL) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool probe_moves(prober *p)
-{
-    if (!qx_op_is(p->call->op, QX_ONLY_MOVES) || !is_operand(p->call, 0)) {
-        return false;
-    }
-    const int64_t values[2] = {want_at(p->failing, p->output, p->focus),
-                               got_at(p->failing, p->output, p->focus)};
-    origin one[2] = {{0, values[0], true}, {0, values[1], true}};
-    origin two[2] = {one[0], one[1]};
-    const probe made = probe_of(p->call, &p->scratch);
-    for (size_t input = 0; input < p->call->input_count; input++) {
-        if (is_operand(p->call, input)) {
-            fill_between(p, &made, input, 101, 127);
-        }
-    }
-    const exhibit *high = ask_values(p, &made);
-    if (high == NULL || !read_origins(p, 100, one) || !read_origins(p, 7, two)) {
-        return false;
-    }
-    const char *sources[2];
-    for (size_t side = 0; side < 2; side++) {
-        one[side].constant =
-            one[side].constant && two[side].constant &&
-            (side == 0 ? want_at : got_at)(high, p->output, p->focus) == values[side];
-        sources[side] = one[side].constant ? "padding"
-                        : one[side].number == two[side].number
-                            ? numbered_element(p, one[side].number)
-                            : NULL;
-    }
-    if (one[0].constant && one[1].constant) {
-        return conclude(p, STAGE_ZERO_POINT, "It fills %s with %lld, and not with %lld.",
-                        focus_name(p), (long long)values[1], (long long)values[0]);
-    }
-    if (sources[0] == NULL || sources[1] == NULL || strcmp(sources[0], sources[1]) == 0) {
-        return false;
-    }
-    if (one[1].constant) {
-        return conclude(p, STAGE_ADDRESSING, "It never copies %s to %s.", sources[0],
-                        focus_name(p));
-    }
-    return conclude(p, STAGE_ADDRESSING, "It puts %s at %s, where %s belongs.", sources[1],
-                    focus_name(p), sources[0]);
 }

@@ -121,6 +121,16 @@ size_t channel_of(const layer_view *view, size_t element)
     return element % view->channels;
 }
 
+bool skips_or_pads(const layer_view *view)
+{
+    bool found = false;
+    for (size_t d = 0; view->windowed && d < 2; d++) {
+        const qx_slide *slide = &view->window.along[d];
+        found = found || slide->stride > 1 || slide->dilation > 1 || slide->padding != 0;
+    }
+    return found;
+}
+
 // Of two attributes: 1 for both, swapped, the height's for both, or the width's.
 static void confuse(int32_t *height, int32_t *width, int32_t way)
 {
@@ -246,7 +256,7 @@ term term_of(const layer_view *view, size_t element, size_t k, fault wrong)
     }
     found.x %= wrong.kind == INPUT_INDEX_WRAPS ? (size_t)1 << wrong.a : SIZE_MAX;
     found.w %= wrong.kind == FILTER_INDEX_WRAPS ? (size_t)1 << wrong.a : SIZE_MAX;
-    found.w ^= wrong.kind == SWAPS_HALF_BYTES;
+    found.w ^= wrong.kind == SWAPS_HALF_BYTES && call->inputs[1].type == QX_I4;
     return found;
 }
 

@@ -13,6 +13,7 @@ criterion_tests += {
     'pages/parsed.c',
   ),
   'porting': files('porting.c'),
+  'probes': files('probes.c'),
   'processes': files('backoff.c', 'bad_ports.c'),
   'runner': files('exchange.c', 'operands.c', 'runner.c', 'verify_command.c'),
   'sweep': files('sweep.c'),

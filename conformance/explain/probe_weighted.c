@@ -1,4 +1,4 @@
-// Isolates a layer's stages one after another, for a fault that no hypothesis reproduces.
+// Isolates a weighted layer's stages one after another, for a fault that no hypothesis reproduces.
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,34 +7,6 @@
 // Terms in one probe, so that their small products stay within the output's range.
 #define CHUNK 24
 #define MAX_CHUNKS 10
-
-// Zero points of 0, a unit multiplier, and nothing to compute.
-static probe plain_probe(prober *p, double unit)
-{
-    const probe made = probe_of(p->call, &p->scratch);
-    set_multiplier(&made, unit);
-    for (size_t input = 0; input < made.call.input_count; input++) {
-        if (is_operand(p->call, input)) {
-            set_zero_point(&made, input, 0);
-        }
-    }
-    set_zero_point(&made, THE_OUTPUT, 0);
-    blank_out(&made);
-    return made;
-}
-
-// Wrong only if it is so with and without a left shift, which leaves the rescale out of it.
-static probe_result try_plain(prober *p, const probe *made)
-{
-    const probe_result first = try_probe(p, made);
-    if (first != PROBE_WRONG) {
-        return first;
-    }
-    const probe other = probe_of(&made->call, &p->scratch);
-    set_multiplier(&other, NEARLY_ONE);
-    set_zero_point(&other, THE_OUTPUT, zero_point_in(&made->call, THE_OUTPUT));
-    return try_probe(p, &other);
-}
 
 // Gives terms first..end-1 the weights that they have in `source`, and all others none.
 static void keep_weights(const prober *p, const layer_view *view, const probe *made,
@@ -88,12 +60,14 @@ static bool explain_term(prober *p, const layer_view *view, const probe *made, s
     }
     const int64_t got = got_at(shown, 0, p->focus);
     const int64_t want = want_at(shown, 0, p->focus);
-    if (got == 2 * want || (got == 0 && !view->windowed)) {
-        return conclude(p, STAGE_SUM, "For %s it %s the product of %s and %s%s.", focus_name(p),
+    if (got == 2 * want || got == 0) {
+        const bool misplaced = got == 0 && view->terms > view->depth && skips_or_pads(view);
+        return conclude(p, misplaced ? STAGE_ADDRESSING : STAGE_SUM,
+                        "For %s it %s the product of %s and %s%s.", focus_name(p),
                         got == 0 ? "leaves out" : "counts", partner, weight,
                         got == 0 ? "" : " twice");
     }
-    // It may have read outside the tensors, or have skipped the tap.
+    // It may have read outside the tensors.
     return conclude(p, STAGE_UNKNOWN, "For %s it makes %lld of the product of %s and %s, not %lld.",
                     focus_name(p), (long long)got, partner, weight, (long long)want);
 }
@@ -175,12 +149,13 @@ static bool is_roughly_right(prober *p, const probe *made, int64_t accumulator)
     return shown != NULL && gap_at(&shown->vector, &shown->given, 0, p->focus).size <= 1;
 }
 
-// The failing values of terms first..end-1 under a unit multiplier, with a bias that brings their
-// sum back into range. Unanswered if the port doesn't take that bias rightly by itself.
-static probe_result try_exact_sum(prober *p, const layer_view *view, size_t first, size_t end)
+// The values of terms first..end-1 in `source` under a unit multiplier, with a bias that brings
+// their sum back into range. Unanswered if the port doesn't take that bias rightly by itself.
+static probe_result try_exact_sum(prober *p, const layer_view *view, const qx_call *source,
+                                  size_t first, size_t end)
 {
-    probe made = probe_of(p->call, &p->scratch);
-    keep_weights(p, view, &made, p->call, first, end);
+    probe made = probe_of(source, &p->scratch);
+    keep_weights(p, view, &made, source, first, end);
     const layer_view kept = view_of(&made.call, &p->scratch);
     const int64_t sum = model_sum(&kept, p->focus, (fault){0});
     const int64_t bias = llabs(sum) > 100 ? -sum : 0;
@@ -196,9 +171,55 @@ static probe_result try_exact_sum(prober *p, const layer_view *view, size_t firs
     if (fared != PROBE_WRONG || bias == 0) {
         return fared;
     }
-    blank_out(&made);
+    silence_inputs(&made);
     set_value(&made, THE_BIAS, channel_of(view, p->focus), bias);
     return is_roughly_right(p, &made, bias) ? PROBE_WRONG : PROBE_UNANSWERED;
+}
+
+// Whether the sum is known to have room for a product of this size, of either sign.
+static bool holds_sum_of(prober *p, const layer_view *view, int64_t size)
+{
+    if (llabs(size) <= 127) {
+        return true;
+    }
+    const probe made = plain_probe(p, 1);
+    fill_with(&made, 0, 50);
+    fill_with(&made, 1, 7);
+    return try_exact_sum(p, view, &made.call, 0, view->terms < 16 ? view->terms : 16) ==
+           PROBE_RIGHT;
+}
+
+// One wrong term may come from its operands, their offsets or a narrow accumulator. It is an
+// operand if that is wrong beside a factor of 1, and right beside a factor of 0.
+static bool explain_large_term(prober *p, const layer_view *view, size_t k)
+{
+    const term at = term_of(view, p->focus, k, (fault){0});
+    const size_t places[2] = {at.x, at.w};
+    const bool exists = at.outside == 0 && at.x < view->counts[0] && at.w < view->counts[1];
+    for (size_t input = 0; exists && input < 2; input++) {
+        const size_t other = 1 - input;
+        const int64_t code = value_in(p->call, input, places[input]);
+        const int64_t zero = zero_point_in(p->call, other);
+        const probe made = probe_of(p->call, &p->scratch);
+        set_value(&made, other, places[other], zero + (zero > 0 ? -1 : 1));
+        if (llabs(code) > 255 || try_exact_sum(p, view, &made.call, k, k + 1) != PROBE_WRONG) {
+            continue;
+        }
+        set_value(&made, input, places[input], zero_point_in(p->call, input));
+        const bool own_zero_is_right = try_exact_sum(p, view, &made.call, k, k + 1) == PROBE_RIGHT;
+        set_value(&made, input, places[input], code);
+        set_value(&made, other, places[other], zero);
+        if (own_zero_is_right && holds_sum_of(p, view, code - zero_point_in(p->call, input)) &&
+            try_exact_sum(p, view, &made.call, k, k + 1) == PROBE_RIGHT) {
+            return conclude(p, STAGE_PRODUCTS,
+                            "Small values come out right, but the code %lld in %s gives a wrong "
+                            "product.",
+                            (long long)code, input_element_name(p, input, places[input]));
+        }
+    }
+    return conclude(p, STAGE_UNKNOWN,
+                    "Small values come out right, but one of this case's terms is wrong by itself, "
+                    "before any rescale.");
 }
 
 // Halves the terms until one is wrong by itself, or both halves are right.
@@ -208,14 +229,13 @@ static bool explain_large_sum(prober *p, const layer_view *view)
     size_t end = view->terms;
     while (end - first > 1) {
         const size_t middle = first + (end - first) / 2;
-        const probe_result lower = try_exact_sum(p, view, first, middle);
+        const probe_result lower = try_exact_sum(p, view, p->call, first, middle);
         const probe_result upper =
-            lower == PROBE_RIGHT ? try_exact_sum(p, view, middle, end) : lower;
+            lower == PROBE_RIGHT ? try_exact_sum(p, view, p->call, middle, end) : lower;
         if (upper == PROBE_RIGHT) {
             return conclude(p, STAGE_SUM,
-                            "For %s it sums %zu terms rightly and the next %zu too, but not all "
-                            "together.",
-                            focus_name(p), middle - first, end - middle);
+                            "For %s it gets a sum of %zu terms wrong, but each half of them right.",
+                            focus_name(p), end - first);
         }
         if (upper == PROBE_UNANSWERED) {
             return false;
@@ -226,15 +246,12 @@ static bool explain_large_sum(prober *p, const layer_view *view)
             first = middle;
         }
     }
-    // One wrong term may come from its operands, their offsets or a narrow accumulator.
-    return conclude(p, STAGE_UNKNOWN,
-                    "Small values come out right, but one of this case's terms is wrong by itself, "
-                    "before any rescale.");
+    return end != first && explain_large_term(p, view, first);
 }
 
 static bool probe_large_values(prober *p, const layer_view *view)
 {
-    const probe_result exact = try_exact_sum(p, view, 0, view->terms);
+    const probe_result exact = try_exact_sum(p, view, p->call, 0, view->terms);
     if (exact != PROBE_RIGHT) {
         return exact == PROBE_WRONG && explain_large_sum(p, view);
     }
@@ -258,132 +275,4 @@ bool probe_weighted_stages(prober *p)
         return p->found.count != 0;
     }
     return probe_small_bias(p) || probe_zero_points(p) || probe_large_values(p, &view);
-}
-
-// With the input at its zero point, whatever multiplies it counts for nothing.
-static probe_result try_at_zero_point(prober *p, const layer_view *view, size_t input,
-                                      int32_t zero_point)
-{
-    const probe made = plain_probe(p, view->form == FORM_REDUCTION ? (double)view->terms / 4 : 1);
-    set_zero_point(&made, THE_OUTPUT, made.out->type == QX_U8 ? 64 : 0);
-    if (input == THE_OUTPUT || zero_point == 0) {
-        set_zero_point(&made, THE_OUTPUT, 0);
-    }
-    set_zero_point(&made, input, zero_point);
-    if (zero_point_in(&made.call, input) != zero_point) {
-        return PROBE_UNANSWERED;
-    }
-    blank_out(&made);
-    if (input <= 1 && (view->form & (FORM_WEIGHTED | FORM_PRODUCT)) != 0) {
-        fill_with(&made, 1 - input, 1);
-    }
-    return view->form == FORM_WEIGHTED ? try_plain(p, &made) : try_probe(p, &made);
-}
-
-bool probe_zero_points(prober *p)
-{
-    const layer_view view = view_of(p->call, &p->scratch);
-    const size_t tensors[] = {THE_OUTPUT, 0, 1};
-    for (size_t i = 0; i < QX_COUNT_OF(tensors) && view.form != FORM_UNKNOWN; i++) {
-        const size_t input = tensors[i];
-        if ((input != THE_OUTPUT && !is_operand(p->call, input)) ||
-            zero_point_in(p->call, input) == 0) {
-            continue;
-        }
-        if (try_at_zero_point(p, &view, input, 7) == PROBE_WRONG &&
-            try_at_zero_point(p, &view, input, 0) == PROBE_RIGHT) {
-            const char *name =
-                input == THE_OUTPUT ? "output" : qx_input_operand(p->call->op, input)->name;
-            return conclude(p, STAGE_ZERO_POINT,
-                            "With %s of zeros, %s is right if the %s's zero point is 0, and wrong "
-                            "if it is 7.",
-                            input == 1 && view.form == FORM_WEIGHTED ? "a filter" : "an input",
-                            focus_name(p), name);
-        }
-    }
-    return false;
-}
-
-static bool is_inside(const prober *p, const exhibit *shown)
-{
-    const qx_type type = p->call->outputs->type;
-    const int64_t want = want_at(shown, 0, p->focus);
-    return want > qx_type_min(type) + 1 && want < qx_type_max(type);
-}
-
-// Whether a unit multiplier gives right answers to small values of both signs.
-static bool is_right_unscaled(prober *p, const layer_view *view)
-{
-    for (int round = 0; round < 3; round++) {
-        const probe made = probe_of(p->call, &p->scratch);
-        set_multiplier(&made, 1);
-        for (size_t input = 0; input < made.call.input_count; input++) {
-            if (is_operand(p->call, input)) {
-                const int64_t zero = zero_point_in(p->call, input);
-                fill_between(p, &made, input, zero - 9, zero + 9);
-            }
-        }
-        // The mean of equal codes needs no rounding.
-        if ((view->form & (FORM_AVERAGE | FORM_REDUCTION)) != 0) {
-            fill_with(&made, 0, zero_point_in(p->call, 0) + 30 * (round - 1));
-        }
-        if (try_probe(p, &made) != PROBE_RIGHT) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool probe_last_stages(prober *p)
-{
-    const layer_view view = view_of(p->call, &p->scratch);
-    const qx_type type = p->call->outputs->type;
-    if (view.form == FORM_UNKNOWN || !qx_type_in(type, QX_SMALL_TYPES)) {
-        return false;
-    }
-    const int64_t want = want_at(p->failing, 0, p->focus);
-    const int64_t got = got_at(p->failing, 0, p->focus);
-    const probe made = probe_of(p->call, &p->scratch);
-    open_clamp(&made);
-    const exhibit *open = ask_values(p, &made);
-    if (result_of(p, open) == PROBE_RIGHT && is_inside(p, open)) {
-        return conclude(p, STAGE_CLAMP,
-                        "Without the activation's bounds %s is right, %lld. With them it is %lld, "
-                        "not %lld.",
-                        focus_name(p), (long long)want_at(open, 0, p->focus), (long long)got,
-                        (long long)want);
-    }
-    if (view.form >= FORM_ELEMENT || view.form == FORM_LARGEST ||
-        result_of(p, open) != PROBE_WRONG || !is_inside(p, open)) {
-        return false;
-    }
-    const uint64_t gap = gap_at(&open->vector, &open->given, 0, p->focus).size;
-    if (view.form != FORM_WEIGHTED && (gap != 1 || !is_right_unscaled(p, &view))) {
-        return false;
-    }
-    // A zero point that goes in before the rounding, or a bias that is rounded apart, errs by 1
-    // too.
-    set_zero_point(&made, THE_OUTPUT, 0);
-    const exhibit *plain = ask_values(p, &made);
-    if (result_of(p, plain) != PROBE_WRONG || !is_inside(p, plain) ||
-        gap_at(&plain->vector, &plain->given, 0, p->focus).size != gap) {
-        return false;
-    }
-    if (is_bias(p->call, THE_BIAS)) {
-        const size_t channel = channel_of(&view, p->focus);
-        const int64_t bias = value_in(p->call, THE_BIAS, channel);
-        if (bias != 0) {
-            blank_out(&made);
-            set_value(&made, THE_BIAS, channel, bias + model_sum(&view, p->focus, (fault){0}));
-            if (try_probe(p, &made) != PROBE_WRONG) {
-                return false;
-            }
-        }
-    }
-    return conclude(p, STAGE_RESCALE, "%s, but with this case's %s is off by %llu.",
-                    view.form == FORM_AVERAGE ? "Equal codes give the right average"
-                                              : "A multiplier of 1 gives right answers",
-                    arena_print(&p->scratch, "%s %s",
-                                view.form == FORM_AVERAGE ? "codes" : "multiplier", focus_name(p)),
-                    (unsigned long long)gap);
 }

@@ -1,0 +1,158 @@
+// Isolates the stages that most layers share: the zero points, the rescale and the clamp.
+#include "probe_model.h"
+
+probe plain_probe(prober *p, double unit)
+{
+    const probe made = probe_of(p->call, &p->scratch);
+    set_multiplier(&made, unit);
+    for (size_t input = 0; input < made.call.input_count; input++) {
+        if (is_operand(p->call, input)) {
+            set_zero_point(&made, input, 0);
+        }
+    }
+    set_zero_point(&made, THE_OUTPUT, 0);
+    silence_inputs(&made);
+    return made;
+}
+
+probe_result try_plain(prober *p, const probe *made)
+{
+    const probe_result first = try_probe(p, made);
+    if (first != PROBE_WRONG) {
+        return first;
+    }
+    const probe other = probe_of(&made->call, &p->scratch);
+    set_multiplier(&other, NEARLY_ONE);
+    set_zero_point(&other, THE_OUTPUT, zero_point_in(&made->call, THE_OUTPUT));
+    return try_probe(p, &other);
+}
+
+// With the input at its zero point, whatever multiplies it counts for nothing.
+static probe_result try_at_zero_point(prober *p, const layer_view *view, size_t input,
+                                      int32_t zero_point)
+{
+    const probe made = plain_probe(p, view->form == FORM_REDUCTION ? (double)view->terms / 4 : 1);
+    // An error below 0 must show in a u8 too.
+    set_zero_point(&made, THE_OUTPUT, made.out->type == QX_U8 ? 64 : 0);
+    set_zero_point(&made, input, zero_point);
+    if (zero_point_in(&made.call, input) != zero_point) {
+        return PROBE_UNANSWERED;
+    }
+    silence_inputs(&made);
+    if (input <= 1 && (view->form & (FORM_WEIGHTED | FORM_PRODUCT)) != 0) {
+        fill_with(&made, 1 - input, 1);
+    }
+    return view->form == FORM_WEIGHTED ? try_plain(p, &made) : try_probe(p, &made);
+}
+
+bool probe_zero_points(prober *p)
+{
+    const layer_view view = view_of(p->call, &p->scratch);
+    const size_t tensors[] = {THE_OUTPUT, 0, 1};
+    for (size_t i = 0; i < QX_COUNT_OF(tensors) && view.form != FORM_UNKNOWN; i++) {
+        const size_t input = tensors[i];
+        if ((input != THE_OUTPUT && !is_operand(p->call, input)) ||
+            zero_point_in(p->call, input) == 0) {
+            continue;
+        }
+        if (try_at_zero_point(p, &view, input, 7) == PROBE_WRONG &&
+            try_at_zero_point(p, &view, input, 0) == PROBE_RIGHT) {
+            const char *name =
+                input == THE_OUTPUT ? "output" : qx_input_operand(p->call->op, input)->name;
+            return conclude(p, STAGE_ZERO_POINT,
+                            "Where every real value of the %s is 0, %s is right with a zero point "
+                            "of 0, and wrong with 7.",
+                            name, focus_name(p));
+        }
+    }
+    return false;
+}
+
+static bool is_inside(const prober *p, const exhibit *shown)
+{
+    const qx_type type = p->call->outputs->type;
+    const int64_t want = want_at(shown, 0, p->focus);
+    return want > qx_type_min(type) + 1 && want < qx_type_max(type);
+}
+
+// Whether a unit multiplier gives right answers to small values of both signs.
+static bool is_right_unscaled(prober *p, const layer_view *view)
+{
+    for (int round = 0; round < 3; round++) {
+        const probe made = probe_of(p->call, &p->scratch);
+        set_multiplier(&made, 1);
+        for (size_t input = 0; input < made.call.input_count; input++) {
+            if (is_operand(p->call, input)) {
+                const int64_t zero = zero_point_in(p->call, input);
+                fill_between(p, &made, input, zero - 9, zero + 9);
+            }
+        }
+        // The mean of equal codes needs no rounding.
+        if ((view->form & (FORM_AVERAGE | FORM_REDUCTION)) != 0) {
+            fill_with(&made, 0, zero_point_in(p->call, 0) + 30 * (round - 1));
+        }
+        if (try_probe(p, &made) != PROBE_RIGHT) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool probe_last_stages(prober *p)
+{
+    const layer_view view = view_of(p->call, &p->scratch);
+    const qx_type type = p->call->outputs->type;
+    if (view.form == FORM_UNKNOWN || !qx_type_in(type, QX_SMALL_TYPES)) {
+        return false;
+    }
+    const int64_t want = want_at(p->failing, 0, p->focus);
+    const int64_t got = got_at(p->failing, 0, p->focus);
+    const probe made = probe_of(p->call, &p->scratch);
+    open_clamp(&made);
+    const exhibit *open = ask_values(p, &made);
+    if (result_of(p, open) == PROBE_RIGHT && is_inside(p, open)) {
+        return conclude(p, STAGE_CLAMP,
+                        "Without the activation's bounds %s is right, %lld. With them it is %lld, "
+                        "not %lld.",
+                        focus_name(p), (long long)want_at(open, 0, p->focus), (long long)got,
+                        (long long)want);
+    }
+    if (view.form >= FORM_ELEMENT || view.form == FORM_LARGEST ||
+        result_of(p, open) != PROBE_WRONG || !is_inside(p, open)) {
+        return false;
+    }
+    const uint64_t gap = gap_at(&open->vector, &open->given, 0, p->focus).size;
+    if (view.form != FORM_WEIGHTED && (gap != 1 || !is_right_unscaled(p, &view))) {
+        return false;
+    }
+    // A zero point that goes in before the rounding, or a bias that is rounded apart, errs by 1
+    // too.
+    set_zero_point(&made, THE_OUTPUT, 0);
+    const exhibit *plain = ask_values(p, &made);
+    if (result_of(p, plain) != PROBE_WRONG || !is_inside(p, plain) ||
+        gap_at(&plain->vector, &plain->given, 0, p->focus).size != gap) {
+        return false;
+    }
+    if (is_bias(p->call, THE_BIAS)) {
+        const size_t channel = channel_of(&view, p->focus);
+        const int64_t bias = value_in(p->call, THE_BIAS, channel);
+        if (bias != 0) {
+            silence_inputs(&made);
+            set_value(&made, THE_BIAS, channel, bias + model_sum(&view, p->focus, (fault){0}));
+            if (try_probe(p, &made) != PROBE_WRONG) {
+                return false;
+            }
+        }
+    }
+    if (view.form == FORM_QUOTIENT) {
+        return conclude(p, STAGE_RESCALE,
+                        "Whole numbers of steps come out right, but %s is off by 1.",
+                        focus_name(p));
+    }
+    return conclude(p, STAGE_RESCALE, "%s, but with this case's %s is off by %llu.",
+                    view.form == FORM_AVERAGE ? "Equal codes give the right average"
+                                              : "A multiplier of 1 gives right answers",
+                    arena_print(&p->scratch, "%s %s",
+                                view.form == FORM_AVERAGE ? "codes" : "multiplier", focus_name(p)),
+                    (unsigned long long)gap);
+}

@@ -1,0 +1,292 @@
+// The probes find the step in which a port goes wrong, and never name another.
+#include "explain/probes.h"
+
+#include <criterion/criterion.h>
+
+#include "explain/experiments.h"
+#include "ref/ref.h"
+#include "vectors/generate.h"
+
+#define MAX_CASES 2000
+#define MAX_FAILURES 12
+
+static arena memory;
+static const vector_case *cases[MAX_CASES];
+static size_t case_count;
+
+static bool keep_small_case(void *user, const vector_case *next)
+{
+    (void)user;
+    const bool hybrid = qx_op_is_weighted(next->call.op) && next->call.params == NULL;
+    if (next->error == QX_OK && !hybrid && !case_rests_on_project_rule(next) &&
+        call_bytes(&next->call) < 3000 && case_count < MAX_CASES) {
+        const answer none = {.transport_status = VERDICT_MISSING};
+        cases[case_count++] = &exhibit_of(next, &none, &memory)->vector;
+    }
+    return true;
+}
+
+static void load_cases(qx_op_set ops)
+{
+    case_count = 0;
+    gen_cases(&(gen_request){GEN_SMOKE, GEN_DEFAULT_SEED, ops, QX_BIT(QX_PROFILE_TFLM)},
+              keep_small_case, NULL);
+}
+
+static void free_memory(void)
+{
+    arena_clear(&memory);
+}
+
+TestSuite(probes, .fini = free_memory);
+
+// Probes the smallest of the candidate's first failures, and closes it. False if none fails.
+static bool locate(candidate *tested, qx_op op, size_t questions, located_step *found)
+{
+    evidence kept = {0};
+    const exhibit *smallest = NULL;
+    for (size_t i = 0, failures = 0; i < case_count && failures < MAX_FAILURES; i++) {
+        if (cases[i]->call.op != op) {
+            continue;
+        }
+        const answer given = tested->ask(tested, cases[i], &kept.memory);
+        exhibit *shown = exhibit_of(cases[i], &given, &kept.memory);
+        shown->next = kept.of[op];
+        kept.of[op] = shown;
+        failures += shown->judged.differing != 0;
+        if (shown->judged.differing != 0 &&
+            (smallest == NULL ||
+             call_bytes(&cases[i]->call) < call_bytes(&smallest->vector.call))) {
+            smallest = shown;
+        }
+    }
+    experimenter lab = experimenter_of(tested, &kept, questions, NULL);
+    *found = smallest != NULL ? locate_step(&lab, smallest, &memory) : (located_step){0};
+    cr_expect_leq(lab.asked, MAX_PROBES);
+    arena_clear(&kept.memory);
+    tested->close(tested);
+    return smallest != NULL;
+}
+
+// A wrong port is the reference, given other elements than the call has.
+typedef struct misreading {
+    qx_op op;
+    stage step;
+    size_t input;
+    int64_t (*read)(const qx_tensor *tensor, size_t i);
+    const char *words;
+} misreading;
+
+static int64_t at(const qx_tensor *tensor, size_t i)
+{
+    return qx_load_element(tensor->type, tensor->data, i);
+}
+
+static size_t last_size(const qx_tensor *tensor)
+{
+    return tensor->shape.rank != 0 ? tensor->shape.dims[tensor->shape.rank - 1] : 1;
+}
+
+static int64_t previous_element(const qx_tensor *tensor, size_t i)
+{
+    return at(tensor, i - (i != 0));
+}
+
+static int64_t previous_row(const qx_tensor *tensor, size_t i)
+{
+    return at(tensor, i >= last_size(tensor) ? i - last_size(tensor) : i);
+}
+
+static int64_t without_first_of_row(const qx_tensor *tensor, size_t i)
+{
+    return i % last_size(tensor) == 0 ? qx_zero_point_of(tensor, 0) : at(tensor, i);
+}
+
+static int64_t one_higher(const qx_tensor *tensor, size_t i)
+{
+    return at(tensor, i) + (at(tensor, i) != 0 && at(tensor, i) < INT32_MAX);
+}
+
+static int64_t within_100(const qx_tensor *tensor, size_t i)
+{
+    return tensor->type == QX_I8 && at(tensor, i) > 100 ? 100 : at(tensor, i);
+}
+
+static qx_status misread(void *self, const qx_call *call)
+{
+    const misreading *wrong = self;
+    arena scratch = {0};
+    qx_call copy = *call;
+    qx_tensor *inputs = arena_copy(&scratch, call->inputs, call->input_count, sizeof *inputs);
+    copy.inputs = inputs;
+    if (wrong->input < call->input_count) {
+        qx_tensor *changed = &inputs[wrong->input];
+        changed->data = arena_take(&scratch, qx_tensor_bytes(changed), 1);
+        for (size_t i = 0; i < qx_elements_of(changed); i++) {
+            qx_store_element(changed->type, changed->data, i,
+                             wrong->read(&call->inputs[wrong->input], i));
+        }
+    }
+    const qx_status status = ref_compute(&copy, &(ref_run){0});
+    arena_clear(&scratch);
+    return status;
+}
+
+static located_step step_of(const misreading *wrong, size_t questions)
+{
+    qx_port port = ref_port;
+    port.self = (void *)wrong;
+    port.run = misread;
+    located_step found;
+    load_cases(qx_op_set_of(wrong->op));
+    cr_assert(locate(candidate_of_port(&port), wrong->op, questions, &found));
+    return found;
+}
+
+static void expect_step(located_step found, stage step, const char *words, const char *subject)
+{
+    const char *sentence = found.count != 0 ? found.sentences[0] : "";
+    cr_expect(found.step == step && strstr(sentence, words) != NULL, "%s: stage %d, \"%s\"",
+              subject, (int)found.step, sentence);
+}
+
+Test(probes, faults_that_no_hypothesis_has_get_their_step)
+{
+    static const misreading ports[] = {
+        {QX_OP_CONV2D, STAGE_BIAS, 2, previous_element, "it reads bias["},
+        {QX_OP_FULLY_CONNECTED, STAGE_BIAS, 2, one_higher, "A small bias alone comes out wrong"},
+        {QX_OP_FULLY_CONNECTED, STAGE_ADDRESSING, 1, previous_row, "it reads filter["},
+        {QX_OP_DEPTHWISE_CONV2D, STAGE_ADDRESSING, 0, previous_element, "input["},
+        {QX_OP_FULLY_CONNECTED, STAGE_SUM, 1, without_first_of_row, "It leaves input["},
+        {QX_OP_FULLY_CONNECTED, STAGE_PRODUCTS, 1, within_100, "gives a wrong product"},
+        {QX_OP_MAX_POOL2D, STAGE_ADDRESSING, 0, previous_element, "it reads input["},
+        {QX_OP_MUL, STAGE_ADDRESSING, 1, previous_element, "; the right element is input2["},
+        {QX_OP_TANH, STAGE_ADDRESSING, 0, previous_element, "; the right element is input["},
+        {QX_OP_SOFTMAX, STAGE_ADDRESSING, 0, previous_row, "it reads input["},
+        {QX_OP_TRANSPOSE, STAGE_ADDRESSING, 0, previous_element, "It puts input["},
+        {QX_OP_CONCATENATION, STAGE_ADDRESSING, 1, previous_element, "It puts input 1 at ["},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
+        expect_step(step_of(&ports[i], DEFAULT_QUESTIONS), ports[i].step, ports[i].words,
+                    arena_print(&memory, "port %zu", i));
+    }
+}
+
+Test(probes, a_spent_budget_gives_the_right_step_or_none)
+{
+    const misreading wrong = {QX_OP_FULLY_CONNECTED, STAGE_ADDRESSING, 1, previous_row, NULL};
+    cr_expect_eq(step_of(&wrong, 0).count, 0);
+    for (size_t questions = 1; questions < 20; questions += 3) {
+        const stage step = step_of(&wrong, questions).step;
+        cr_expect(step == STAGE_UNKNOWN || step == wrong.step, "%zu questions", questions);
+    }
+}
+
+Test(probes, the_sentence_says_what_the_port_did)
+{
+    static const struct {
+        const char *mistake;
+        qx_op op;
+        stage step;
+        const char *words;
+    } ports[] = {
+        {"filter-flipped", QX_OP_CONV2D, STAGE_ADDRESSING,
+         "flipped the filter in height and width"},
+        {"padding-with-zero", QX_OP_CONV2D, STAGE_ZERO_POINT, "padded with code 0"},
+        {"16-bit-accumulator", QX_OP_CONV2D, STAGE_SUM, "wrapped in 16 bits"},
+        {"final-shift-truncates", QX_OP_MUL, STAGE_RESCALE, "the right shift downward"},
+        {"pooling-counts-padding", QX_OP_AVERAGE_POOL2D, STAGE_RESCALE, "by the whole window"},
+        {"stops-at-minus-127", QX_OP_ADD, STAGE_CLAMP, "the lower bound were -127"},
+        {"tail-skipped", QX_OP_SUB, STAGE_ADDRESSING, "It never writes"},
+        {"padding-with-zero", QX_OP_PAD, STAGE_ZERO_POINT, "with 0, and not with"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
+        located_step found;
+        load_cases(qx_op_set_of(ports[i].op));
+        locate(candidate_of_mistake(ref_mistake_named(ports[i].mistake)), ports[i].op,
+               DEFAULT_QUESTIONS, &found);
+        expect_step(found, ports[i].step, ports[i].words, ports[i].mistake);
+    }
+}
+
+Test(probes, a_crash_at_a_guard_needs_no_question)
+{
+    load_cases(qx_op_set_of(QX_OP_CONV2D));
+    experimenter lab = {0};
+    const answer crashed = {.transport_status = VERDICT_CRASH, .trespass = 4 * (1 + 1)};
+    expect_step(locate_step(&lab, exhibit_of(cases[0], &crashed, &memory), &memory),
+                STAGE_ADDRESSING, "It reads past the end of the filter.", "guard");
+    const answer elsewhere = {.transport_status = VERDICT_CRASH};
+    cr_expect_eq(locate_step(&lab, exhibit_of(cases[0], &elsewhere, &memory), &memory).count, 0);
+}
+
+#define ONLY(step) QX_BIT(STAGE_##step)
+
+// The stages that a mistake is in, by the first of these words that its name has.
+static uint32_t stages_of(const char *name)
+{
+    static const struct {
+        const char *word;
+        uint32_t stages;
+    } known[] = {
+        {"clamp", ONLY(CLAMP)},
+        {"fma", ONLY(RESCALE) | ONLY(ZERO_POINT)},
+        {"zero-point", ONLY(ZERO_POINT)},
+        {"offset", ONLY(ZERO_POINT)},
+        {"padding-with", ONLY(ZERO_POINT)},
+        {"counts-padding", ONLY(RESCALE)},
+        {"activation", ONLY(CLAMP)},
+        {"minus-12", ONLY(CLAMP)},
+        {"left-shift", ONLY(RESCALE)},
+        {"accumulator", ONLY(SUM)},
+        {"wraps", ONLY(CLAMP)},
+        {"pair-sums", ONLY(SUM) | ONLY(PRODUCTS)},
+        {"depth-tail", ONLY(SUM)},
+        {"bias", ONLY(BIAS)},
+        {"8-as-", ONLY(ADDRESSING) | ONLY(PRODUCTS) | ONLY(CLAMP)},
+        {"i4-unsigned", ONLY(PRODUCTS)},
+        {"weights-clipped", ONLY(PRODUCTS)},
+        {"nibbles", ONLY(ADDRESSING)},
+        {"axis", ONLY(ADDRESSING)},
+        {"channel-in", ONLY(ADDRESSING)},
+        {"tail-skipped", ONLY(ADDRESSING)},
+        {"padding", ONLY(ADDRESSING)},
+        {"stride", ONLY(ADDRESSING)},
+        {"dilation", ONLY(ADDRESSING)},
+        {"flipped", ONLY(ADDRESSING)},
+        {"depth-multiplier", ONLY(ADDRESSING)},
+        {"image", ONLY(ADDRESSING)},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(known); i++) {
+        if (strstr(name, known[i].word) != NULL) {
+            return known[i].stages;
+        }
+    }
+    return ONLY(RESCALE); // most are about a rounding or a multiplier
+}
+
+Test(probes, no_catalogued_mistake_gets_another_stage_than_its_own)
+{
+    load_cases((qx_op_set){{0}});
+    size_t tried = 0;
+    size_t located = 0;
+    for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
+        const ref_mistake *mistake = ref_mistake_at(i);
+        // One operation each, and another for the next mistake.
+        bool failed = ref_mistake_is_about_buffers(mistake);
+        for (size_t nth = 0; nth < QX_OP_COUNT && !failed; nth++) {
+            const qx_op op = (qx_op)((7 * i + nth) % QX_OP_COUNT);
+            located_step found = {0};
+            failed = (qx_op_is_layer(op) || qx_operation_of(op)->is_conversion) &&
+                     ref_mistake_applies(mistake, op, QX_PROFILE_TFLM) &&
+                     locate(candidate_of_mistake(mistake), op, DEFAULT_QUESTIONS, &found);
+            tried += failed;
+            located += found.step != STAGE_UNKNOWN;
+            cr_expect(found.step == STAGE_UNKNOWN ||
+                          (stages_of(mistake->name) & QX_BIT(found.step)) != 0,
+                      "%s in %s: %s. %s", mistake->name, qx_op_name(op), stage_name(found.step),
+                      found.sentences[0]);
+        }
+    }
+    cr_expect(tried >= 70 && 4 * located >= 3 * tried, "%zu of %zu", located, tried);
+}
