@@ -152,29 +152,30 @@ static values values_of(value_set set, const layer_view *view, size_t element, i
     return list;
 }
 
-size_t faults_for(const layer_view *view, size_t element, int64_t got, fault **faults,
-                  arena *memory)
+// Returns their number. `faults` is NULL, or has room for them.
+static size_t list_faults(const layer_view *view, size_t element, int64_t got, fault *faults)
 {
     size_t count = 0;
-    *faults = NULL;
-    for (int pass = 0; pass < 2; pass++) {
-        *faults = arena_take(memory, count, sizeof **faults);
-        count = 0;
-        for (fault_kind kind = NO_FAULT + 1; kind < FAULT_KINDS; kind++) {
-            if ((rows[kind].forms & view->form) == 0 ||
-                ((rows[kind].forms & NEEDS_WINDOW) != 0 && !view->windowed)) {
-                continue;
-            }
-            const values as = values_of(rows[kind].a, view, element, got);
-            const values bs = values_of(rows[kind].b, view, element, got);
-            for (size_t i = 0; i < as.count * bs.count; i++, count++) {
-                if (pass == 1) {
-                    (*faults)[count] = (fault){kind, as.each[i / bs.count], bs.each[i % bs.count]};
-                }
-            }
+    for (fault_kind kind = NO_FAULT + 1; kind < FAULT_KINDS; kind++) {
+        if ((rows[kind].forms & view->form) == 0 ||
+            ((rows[kind].forms & NEEDS_WINDOW) != 0 && !view->windowed)) {
+            continue;
         }
+        const values as = values_of(rows[kind].a, view, element, got);
+        const values bs = values_of(rows[kind].b, view, element, got);
+        for (size_t i = 0; faults != NULL && i < as.count * bs.count; i++) {
+            faults[count + i] = (fault){kind, as.each[i / bs.count], bs.each[i % bs.count]};
+        }
+        count += as.count * bs.count;
     }
     return count;
+}
+
+fault *faults_for(const layer_view *view, size_t element, int64_t got, size_t *count, arena *memory)
+{
+    fault *faults = arena_take(memory, list_faults(view, element, got, NULL), sizeof *faults);
+    *count = list_faults(view, element, got, faults);
+    return faults;
 }
 
 stage stage_of_fault(const layer_view *view, fault wrong)

@@ -368,8 +368,8 @@ bool probe_hypotheses(prober *p)
     if (!is_modelled(&c.view, p->failing, p->focus)) {
         return false;
     }
-    c.count =
-        faults_for(&c.view, p->focus, got_at(p->failing, 0, p->focus), &c.rivals, &p->scratch);
+    c.rivals =
+        faults_for(&c.view, p->focus, got_at(p->failing, 0, p->focus), &c.count, &p->scratch);
     take_answer(&c, p->failing, true, &p->scratch);
     c.foretold = c.distinct = 0;
     hold_rounds(&c);

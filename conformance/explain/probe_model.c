@@ -13,7 +13,7 @@ static int64_t held(int64_t value, int64_t least, int64_t most)
 
 static int64_t in_bits(int64_t value, int bits, bool saturates)
 {
-    const int64_t half = INT64_C(1) << (bits - 1);
+    const int64_t half = INT64_C(1) << held(bits - 1, 0, 60);
     if (saturates) {
         return held(value, -half, half - 1);
     }

@@ -92,7 +92,7 @@ int64_t model_sum(const layer_view *view, size_t element, fault wrong);
 int64_t model_output(const layer_view *view, size_t element, fault wrong);
 
 // Every fault that the form can have. Some take their values from the wrong answer `got`.
-size_t faults_for(const layer_view *view, size_t element, int64_t got, fault **faults,
+fault *faults_for(const layer_view *view, size_t element, int64_t got, size_t *count,
                   arena *memory);
 stage stage_of_fault(const layer_view *view, fault wrong);
 
