@@ -16,6 +16,7 @@ explain_library = static_library(
     'matches.c',
     'patterns.c',
     'probe_calls.c',
+    'probe_contest.c',
     'probe_faults.c',
     'probe_finish.c',
     'probe_hypotheses.c',

@@ -148,6 +148,12 @@ static ref_pair pair_of_channel(const layer_view *view, size_t channel)
                : (ref_pair){params->output_multiplier, params->output_shift};
 }
 
+double model_multiplier(const layer_view *view, size_t element)
+{
+    const ref_pair pair = pair_of_channel(view, channel_of(view, element));
+    return ldexp(pair.multiplier, (int)held(pair.shift, -31, 200) - 31);
+}
+
 static int64_t code_of(const layer_view *view, size_t input, size_t element, bool flips_sign)
 {
     const qx_type type = view->call->inputs[input].type;

@@ -91,6 +91,9 @@ bool *elements_read(const layer_view *view, size_t element, size_t input, arena 
 int64_t model_sum(const layer_view *view, size_t element, fault wrong);
 int64_t model_output(const layer_view *view, size_t element, fault wrong);
 
+// What the sum is multiplied by; 0 if the form has no such.
+double model_multiplier(const layer_view *view, size_t element);
+
 // Every fault that the form can have. Some take their values from the wrong answer `got`.
 fault *faults_for(const layer_view *view, size_t element, int64_t got, size_t *count,
                   arena *memory);

@@ -39,19 +39,28 @@ static bool explain_term(prober *p, const layer_view *view, const probe *made, s
     const char *weight = input_element_name(p, 1, at.w);
     const char *partner = at.outside != 0 ? "padding" : input_element_name(p, 0, at.x);
     const probe loud = plain_probe(p, 1);
-    for (size_t input = 0; input < 2; input++) {
+    const probe blank = plain_probe(p, 1);
+    fill_with(&loud, 1, 1);
+    const size_t stray =
+        find_foreign(p, &blank, &loud, 1, arena_take(&p->scratch, view->counts[1], sizeof(bool)));
+    if (stray != SIZE_MAX) {
+        return conclude(p, STAGE_ADDRESSING,
+                        "With an input of zeros %s still changes %s, so it is multiplied by "
+                        "something from outside the input.",
+                        input_element_name(p, 1, stray), focus_name(p));
+    }
+    for (size_t input = 0; input < (at.outside == 0 ? 2 : 1); input++) {
         const probe base = plain_probe(p, 1);
         bool *own = arena_take(&p->scratch, view->counts[input] + 1, sizeof *own);
         own[input == 1 ? at.w : at.outside == 0 ? at.x : view->counts[0]] = true;
-        if (input == 0 || at.outside == 0) {
-            set_value(&base, 1 - input, input == 0 ? at.w : at.x, 1);
-        }
+        set_value(&base, 1 - input, input == 0 ? at.w : at.x, 1);
         fill_with(&loud, input, 5);
         const size_t foreign = find_foreign(p, &base, &loud, input, own);
         if (foreign != SIZE_MAX) {
-            return conclude(p, STAGE_ADDRESSING, "For %s it multiplies %s by %s, and not by %s.",
-                            focus_name(p), input == 0 ? weight : partner,
-                            input_element_name(p, input, foreign), input == 0 ? partner : weight);
+            return conclude(p, STAGE_ADDRESSING,
+                            "For %s it multiplies %s by %s; the right factor is %s.", focus_name(p),
+                            input == 0 ? weight : partner, input_element_name(p, input, foreign),
+                            input == 0 ? partner : weight);
         }
     }
     const exhibit *shown = ask_values(p, made);
@@ -266,10 +275,26 @@ static bool probe_large_values(prober *p, const layer_view *view)
 bool probe_weighted_stages(prober *p)
 {
     const layer_view view = view_of(p->call, &p->scratch);
-    const probe blank = plain_probe(p, 1);
-    if (view.form != FORM_WEIGHTED || try_plain(p, &blank) != PROBE_RIGHT ||
+    if (view.form != FORM_WEIGHTED ||
         model_output(&view, p->focus, (fault){0}) != want_at(p->failing, 0, p->focus)) {
         return false;
+    }
+    probe blank = plain_probe(p, 1);
+    // An error below 0 must show in a u8 too.
+    set_zero_point(&blank, THE_OUTPUT,
+                   zero_point_in(p->call, THE_OUTPUT) != 0 && blank.out->type == QX_U8 ? 64 : 0);
+    const probe_result empty = try_plain(p, &blank);
+    if (empty == PROBE_WRONG && !is_bias(p->call, THE_BIAS)) {
+        add_bias(&blank, &p->scratch);
+        if (try_plain(p, &blank) == PROBE_RIGHT) {
+            return conclude(
+                p, STAGE_BIAS,
+                "Where there is no bias, it adds something to %s. With a bias of zeros it doesn't.",
+                focus_name(p));
+        }
+    }
+    if (empty != PROBE_RIGHT) {
+        return probe_zero_points(p);
     }
     if (try_small_sums(p, &view) != PROBE_RIGHT) {
         return p->found.count != 0;

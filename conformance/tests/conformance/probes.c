@@ -3,6 +3,7 @@
 
 #include <criterion/criterion.h>
 
+#include "core/layers.h"
 #include "explain/experiments.h"
 #include "ref/ref.h"
 #include "vectors/generate.h"
@@ -170,6 +171,28 @@ Test(probes, faults_that_no_hypothesis_has_get_their_step)
         expect_step(step_of(&ports[i], DEFAULT_QUESTIONS), ports[i].step, ports[i].words,
                     arena_print(&memory, "port %zu", i));
     }
+}
+
+// As when a null bias is offset, and then read.
+static qx_status read_stray_bias(void *self, const qx_call *call)
+{
+    (void)self;
+    const qx_status status = ref_compute(call, &(ref_run){0});
+    const qx_tensor *output = call->outputs;
+    for (size_t i = 0; qx_bias_of(call) == NULL && i < qx_elements_of(output); i++) {
+        qx_store_element(output->type, output->data, i, qx_type_max(output->type));
+    }
+    return status;
+}
+
+Test(probes, an_output_that_is_stuck_at_an_end_is_not_put_down_to_the_clamp)
+{
+    qx_port port = ref_port;
+    port.run = read_stray_bias;
+    located_step found;
+    load_cases(qx_op_set_of(QX_OP_DEPTHWISE_CONV2D));
+    locate(candidate_of_port(&port), QX_OP_DEPTHWISE_CONV2D, DEFAULT_QUESTIONS, &found);
+    expect_step(found, STAGE_BIAS, "Where there is no bias, it adds something", "stray bias");
 }
 
 Test(probes, a_spent_budget_gives_the_right_step_or_none)
