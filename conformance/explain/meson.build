@@ -23,6 +23,7 @@ explain_library = static_library(
     'probe_model.c',
     'probe_moves.c',
     'probe_reads.c',
+    'probe_rows.c',
     'probe_terms.c',
     'probe_weighted.c',
     'probes.c',

@@ -112,8 +112,12 @@ bool probe_hypotheses(prober *p);
 bool probe_foreign_reads(prober *p);
 bool probe_missing_reads(prober *p);
 bool probe_weighted_stages(prober *p);
+bool probe_row(prober *p);
 bool probe_zero_points(prober *p);
 bool probe_last_stages(prober *p);
+
+// Whether the port's answer at the focus changes from the failing one, while the right one stays.
+bool moves_focus(prober *p, const probe *made);
 
 // An element of an input that isn't `own`, yet changes the focus when it goes from its value in
 // `base` to that in `other`. SIZE_MAX if no single one is found.

@@ -45,6 +45,18 @@ static probe_result try_at_zero_point(prober *p, const layer_view *view, size_t 
     return view->form == FORM_WEIGHTED ? try_plain(p, &made) : try_probe(p, &made);
 }
 
+// An output that is stuck at 0 is right too, where everything is 0.
+static bool passes_a_value(prober *p)
+{
+    const probe made = plain_probe(p, 1);
+    fill_with(&made, 0, 20);
+    if (is_operand(p->call, 1)) {
+        fill_with(&made, 1, 1);
+    }
+    const exhibit *shown = ask_values(p, &made);
+    return result_of(p, shown) == PROBE_RIGHT && want_at(shown, 0, p->focus) != 0;
+}
+
 bool probe_zero_points(prober *p)
 {
     const layer_view view = view_of(p->call, &p->scratch);
@@ -56,7 +68,8 @@ bool probe_zero_points(prober *p)
             continue;
         }
         if (try_at_zero_point(p, &view, input, 7) == PROBE_WRONG &&
-            try_at_zero_point(p, &view, input, 0) == PROBE_RIGHT) {
+            try_at_zero_point(p, &view, input, 0) == PROBE_RIGHT &&
+            (input != THE_OUTPUT || passes_a_value(p))) {
             const char *name =
                 input == THE_OUTPUT ? "output" : qx_input_operand(p->call->op, input)->name;
             return conclude(p, STAGE_ZERO_POINT,

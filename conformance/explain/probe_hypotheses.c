@@ -88,7 +88,12 @@ static bool tell(contest *c)
     const support others = support_of(c);
     size_t best = 0;
     for (size_t i = 1; i < c->count; i++) {
-        best = others.cases[i] > others.cases[best] ? i : best;
+        const bool is_native =
+            c->rivals[i].kind == SCALES_IN_F32 && c->view.params.f32_multipliers != NULL;
+        best = others.cases[i] + (is_native && c->rivals[best].kind != SCALES_IN_F32) >
+                       others.cases[best]
+                   ? i
+                   : best;
     }
     const fault first = c->rivals[best];
     const stage step = stage_of_fault(&c->view, first);

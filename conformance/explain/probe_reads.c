@@ -155,8 +155,7 @@ static bool tell_foreign(prober *p, const layer_view *view, size_t input, const 
                     read);
 }
 
-// Whether the port's answer at the focus changes from the failing one, while the right one stays.
-static bool moves_focus(prober *p, const probe *made)
+bool moves_focus(prober *p, const probe *made)
 {
     const int64_t before = got_at(p->failing, 0, p->focus);
     const exhibit *shown = ask_values(p, made);

@@ -101,12 +101,19 @@ static bool probe_unwritten(prober *p)
                     unwritten, count, focus_name(p));
 }
 
-// A curve has no stages that a probe could isolate, but its ends show a missing clamp.
+// A curve has no stages that a probe could isolate, but its ends show a wrong clamp. A row of one
+// element is always at the top.
 static bool probe_wrapped_end(prober *p)
 {
     const qx_type type = p->call->outputs[p->output].type;
     if (!qx_type_in(type, QX_SMALL_TYPES) || qx_op_is(p->call->op, QX_ONLY_MOVES) ||
         !qx_op_is(p->call->op, QX_ELEMENTWISE | QX_ROWWISE) || p->call->input_count != 1) {
+        return false;
+    }
+    const int64_t end = want_at(p->failing, p->output, p->focus);
+    const int64_t instead = got_at(p->failing, p->output, p->focus);
+    const bool wraps = end == qx_type_max(type) && instead == qx_type_min(type);
+    if (!wraps && (end != qx_type_min(type) || instead != end + 1)) {
         return false;
     }
     const probe made = probe_of(p->call, &p->scratch);
@@ -116,7 +123,8 @@ static bool probe_wrapped_end(prober *p)
         for (size_t i = qx_elements_of(&p->call->outputs[p->output]); i-- > 0;) {
             const int64_t want = want_at(shown, p->output, i);
             const int64_t got = got_at(shown, p->output, i);
-            if (got != want && (want != qx_type_max(type) || got != qx_type_min(type))) {
+            if (want == end && !wraps ? got != instead
+                                      : got != want && (want != end || got != instead)) {
                 return false;
             }
             right += got == want;
@@ -124,10 +132,11 @@ static bool probe_wrapped_end(prober *p)
         fill_between(p, &made, 0, -8 * round - 8, 8 * round + 8);
         shown = ask_values(p, &made);
     }
-    return shown != NULL && (right != 0 || qx_elements_of(p->call->outputs) == 1) &&
-           conclude(p, STAGE_CLAMP, "Its only error is %lld in place of %lld, as when %lld wraps.",
-                    (long long)qx_type_min(type), (long long)qx_type_max(type),
-                    (long long)qx_type_max(type) + 1);
+    return shown != NULL && (right != 0 || (wraps && qx_op_is(p->call->op, QX_ROWWISE))) &&
+           conclude(p, STAGE_CLAMP,
+                    "In these probes its only error is %lld in place of %lld, as when %s.",
+                    (long long)instead, (long long)end,
+                    wraps ? "a result above that wraps" : "its lower bound is one too high");
 }
 
 static bool probe_values(prober *p)
@@ -144,7 +153,7 @@ static bool probe_values(prober *p)
     if (qx_op_is_weighted(p->call->op)) {
         return probe_weighted_stages(p);
     }
-    return probe_zero_points(p) || probe_last_stages(p) || probe_wrapped_end(p);
+    return probe_zero_points(p) || probe_last_stages(p) || probe_wrapped_end(p) || probe_row(p);
 }
 
 static bool probe_failure(prober *p)

@@ -113,6 +113,11 @@ static int64_t within_100(const qx_tensor *tensor, size_t i)
     return tensor->type == QX_I8 && at(tensor, i) > 100 ? 100 : at(tensor, i);
 }
 
+static int64_t reversed_row(const qx_tensor *tensor, size_t i)
+{
+    return at(tensor, i + last_size(tensor) - 1 - 2 * (i % last_size(tensor)));
+}
+
 static qx_status misread(void *self, const qx_call *call)
 {
     const misreading *wrong = self;
@@ -164,6 +169,7 @@ Test(probes, faults_that_no_hypothesis_has_get_their_step)
         {QX_OP_MUL, STAGE_ADDRESSING, 1, previous_element, "; the right element is input2["},
         {QX_OP_TANH, STAGE_ADDRESSING, 0, previous_element, "; the right element is input["},
         {QX_OP_SOFTMAX, STAGE_ADDRESSING, 0, previous_row, "it reads input["},
+        {QX_OP_SOFTMAX, STAGE_ADDRESSING, 0, reversed_row, "the result for input["},
         {QX_OP_TRANSPOSE, STAGE_ADDRESSING, 0, previous_element, "It puts input["},
         {QX_OP_CONCATENATION, STAGE_ADDRESSING, 1, previous_element, "It puts input 1 at ["},
     };
@@ -195,6 +201,26 @@ Test(probes, an_output_that_is_stuck_at_an_end_is_not_put_down_to_the_clamp)
     expect_step(found, STAGE_BIAS, "Where there is no bias, it adds something", "stray bias");
 }
 
+static qx_status write_zeros(void *self, const qx_call *call)
+{
+    (void)self;
+    memset(call->outputs->data, 0, qx_tensor_bytes(call->outputs));
+    return QX_OK;
+}
+
+Test(probes, an_output_that_is_always_0_gets_no_step)
+{
+    qx_port port = ref_port;
+    port.run = write_zeros;
+    const qx_op ops[] = {QX_OP_QUANTIZE, QX_OP_CONV2D, QX_OP_ADD, QX_OP_MEAN, QX_OP_SOFTMAX};
+    for (size_t i = 0; i < QX_COUNT_OF(ops); i++) {
+        located_step found;
+        load_cases(qx_op_set_of(ops[i]));
+        cr_assert(locate(candidate_of_port(&port), ops[i], DEFAULT_QUESTIONS, &found));
+        expect_step(found, STAGE_UNKNOWN, "", qx_op_name(ops[i]));
+    }
+}
+
 Test(probes, a_spent_budget_gives_the_right_step_or_none)
 {
     const misreading wrong = {QX_OP_FULLY_CONNECTED, STAGE_ADDRESSING, 1, previous_row, NULL};
@@ -220,6 +246,7 @@ Test(probes, the_sentence_says_what_the_port_did)
         {"final-shift-truncates", QX_OP_MUL, STAGE_RESCALE, "the right shift downward"},
         {"pooling-counts-padding", QX_OP_AVERAGE_POOL2D, STAGE_RESCALE, "by the whole window"},
         {"stops-at-minus-127", QX_OP_ADD, STAGE_CLAMP, "the lower bound were -127"},
+        {"i4-nibbles-swapped", QX_OP_CONV2D, STAGE_ADDRESSING, "the halves of each byte"},
         {"tail-skipped", QX_OP_SUB, STAGE_ADDRESSING, "It never writes"},
         {"padding-with-zero", QX_OP_PAD, STAGE_ZERO_POINT, "with 0, and not with"},
     };
