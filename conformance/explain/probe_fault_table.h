@@ -36,6 +36,7 @@ FAULT(SUM_SATURATES_EARLY, SUM, SUMMING, SUM_BITS, NONE, "the sum saturated in {
 FAULT(TOTAL_SATURATES_EARLY, SUM, FORM_WEIGHTED, SUM_BITS, NONE, "the accumulator started at the bias, and saturated in {a} bits after each term")
 FAULT(CODE_SUM_OVERFLOWS, SUM, FORM_REDUCTION, SUM_BITS, OVERFLOW, "the sum of the codes {b} in {a} bits")
 FAULT(PAIRS_SATURATE, SUM, FORM_WEIGHTED, NONE, NONE, "the sum of each two products saturated in 16 bits")
+FAULT(NEGATES_SECOND, SUM, FORM_ADDITION, NONE, NONE, "the second operand had the other sign")
 FAULT(LARGEST_STARTS_AT_0, SUM, FORM_LARGEST, NONE, NONE, "the running maximum started at 0")
 
 FAULT(SCALES_BIAS, BIAS, FORM_WEIGHTED, TIMES, NONE, "it {a} the bias")
@@ -45,7 +46,7 @@ FAULT(RESCALES_BIAS_APART, BIAS, FORM_WEIGHTED, NONE, NONE, "it rescaled the bia
 
 FAULT(SCALES_INPUT_OFFSET, ZERO_POINT, CENTRED, TIMES, TAIL, "it {a} the offset of {b}")
 FAULT(SCALES_SECOND_OFFSET, ZERO_POINT, MULTIPLYING | BINARY, TIMES, NONE, "it {a} the offset of {second}")
-FAULT(SHARES_OFFSET, ZERO_POINT, BINARY, SHARED, NONE, "it {a}")
+FAULT(SHARES_OFFSET, ZERO_POINT, BINARY, SHARED, NONE, "it {a} offset")
 FAULT(OFFSETS_ONCE, ZERO_POINT, FORM_REDUCTION, NONE, NONE, "it subtracted the input's zero point once, and not for each term")
 FAULT(INPUT_OFFSET_WRAPS, ZERO_POINT, CENTRED, NONE, NONE, "it held each input's offset in 8 signed bits")
 FAULT(ZERO_POINT_WRAPS, ZERO_POINT, REQUANTIZING, NONE, NONE, "it held each zero point in 8 signed bits")
@@ -66,7 +67,8 @@ FAULT(LEFT_SHIFT_WRAPS, RESCALE, CENTRED, NONE, NONE, "the left shift wrapped in
 FAULT(NEGATES_SHIFT, RESCALE, CENTRED, NONE, NONE, "it shifted in the other direction")
 FAULT(MISCOUNTS_SHIFT, RESCALE, CENTRED, STEP, NONE, "the shift were {a}")
 FAULT(TAKES_OTHER_PAIR, RESCALE, FORM_WEIGHTED, CHANNEL, PAIR_PART, "it took channel {a}'s {b}")
-FAULT(SWAPS_PAIRS, RESCALE, FORM_ADDITION, NONE, NONE, "it swapped the operands' multipliers")
+FAULT(SHARES_PAIR, RESCALE, FORM_ADDITION, SHARED, NONE, "it {a} multiplier")
+FAULT(IGNORES_OPERAND_SHIFT, RESCALE, FORM_ADDITION, NONE, NONE, "it ignored the shifts of the operands' own multipliers")
 FAULT(TAKES_OTHER_LEFT_SHIFT, RESCALE, FORM_ADDITION, SUM_BITS, NONE, "it shifted the operands left by {a}, in 32 bits")
 FAULT(COUNTS_PADDING, RESCALE, FORM_AVERAGE, NONE, NONE, "it divided by the whole window, padding included")
 FAULT(DIVIDES_BY, RESCALE, FORM_AVERAGE, DIVISOR, NONE, "it divided by {a}")

@@ -76,9 +76,9 @@ static const choice choices[] = {
     {PARITY, 2, "the weights at odd positions"},
     {OVERFLOW, 0, "wrapped"}, {OVERFLOW, 1, "saturated"},
     {TIMES, 0, "left out"}, {TIMES, -1, "negated"}, {TIMES, 2, "doubled"},
-    {SHARED, 1, "gave both operands the first one's offset"},
-    {SHARED, 2, "gave both operands the second one's offset"},
-    {SHARED, 3, "swapped the operands' offsets"},
+    {SHARED, 1, "gave both operands the first one's"},
+    {SHARED, 2, "gave both operands the second one's"},
+    {SHARED, 3, "gave each operand the other's"},
     {SIDES, 15, ""}, {SIDES, SIDE_TOP, "the top "}, {SIDES, SIDE_BOTTOM, "the bottom "},
     {SIDES, SIDE_LEFT, "the left "}, {SIDES, SIDE_RIGHT, "the right "},
     {SIDES, SIDE_TOP | SIDE_BOTTOM, "the top and bottom "},
@@ -146,6 +146,9 @@ static values values_of(value_set set, const layer_view *view, size_t element, i
                   channel + REACH < last_channel ? channel + REACH : last_channel);
     } else if (set == DIVISOR) {
         add_range(&list, 1, 2 * REACH);
+        // A count that wraps in 8 bits.
+        const int64_t wrapped = (int64_t)(view->terms % 256);
+        add_range(&list, wrapped != 0 ? wrapped : 1, wrapped);
     } else if (set == ANSWER) {
         add_range(&list, got, got);
     }

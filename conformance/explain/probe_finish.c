@@ -1,4 +1,6 @@
 // Isolates the stages that most layers share: the zero points, the rescale and the clamp.
+#include <math.h>
+
 #include "probe_model.h"
 
 probe plain_probe(prober *p, double unit)
@@ -104,11 +106,27 @@ static bool is_right_unscaled(prober *p, const layer_view *view)
         if ((view->form & (FORM_AVERAGE | FORM_REDUCTION)) != 0) {
             fill_with(&made, 0, zero_point_in(p->call, 0) + 30 * (round - 1));
         }
-        if (try_probe(p, &made) != PROBE_RIGHT) {
+        if (try_plain(p, &made) != PROBE_RIGHT) {
             return false;
         }
     }
     return true;
+}
+
+// Whether the failing codes give the right answer, to within 1, under a power of two.
+static bool is_right_coarsely(prober *p, const layer_view *view)
+{
+    if ((view->form & (FORM_PRODUCT | FORM_ADDITION | FORM_SCALED)) == 0) {
+        return false;
+    }
+    const probe made = probe_of(p->call, &p->scratch);
+    const double size = view->form == FORM_ADDITION
+                            ? 4.0 * (double)qx_type_max(made.in->type)
+                            : fabs((double)model_sum(view, p->focus, (fault){0}));
+    const double room = (double)qx_type_max(made.out->type) / (made.out->type == QX_U8 ? 2 : 1);
+    set_multiplier(&made, exp2(-fmax(1, ceil(log2((size + 1) / room)))));
+    const exhibit *shown = ask_values(p, &made);
+    return shown != NULL && gap_at(&shown->vector, &shown->given, 0, p->focus).size <= 1;
 }
 
 bool probe_last_stages(prober *p)
@@ -135,7 +153,8 @@ bool probe_last_stages(prober *p)
         return false;
     }
     const uint64_t gap = gap_at(&open->vector, &open->given, 0, p->focus).size;
-    if (view.form != FORM_WEIGHTED && (gap != 1 || !is_right_unscaled(p, &view))) {
+    if (view.form != FORM_WEIGHTED &&
+        !((gap == 1 || (gap > 4 && is_right_coarsely(p, &view))) && is_right_unscaled(p, &view))) {
         return false;
     }
     // A zero point that goes in before the rounding, or a bias that is rounded apart, errs by 1

@@ -239,11 +239,13 @@ static int64_t added(const layer_view *view, size_t element, fault wrong)
     for (size_t i = 0; i < 2; i++) {
         const int64_t raised = in_bits(operands[i] * (INT64_C(1) << held(shift, 0, 31)), 32, false);
         const bool rounds_otherwise = wrong.kind == ROUNDS_ONCE || wrong.kind == ROUNDS_TWICE;
-        parts[i] = scaled(view, raised, pairs[i ^ (wrong.kind == SWAPS_PAIRS)],
-                          rounds_otherwise ? wrong : (fault){0});
+        ref_pair pair = pairs[i ^ (wrong.kind == SHARES_PAIR && (wrong.a >> (1 - i) & 1) != 0)];
+        pair.shift = wrong.kind == IGNORES_OPERAND_SHIFT ? 0 : pair.shift;
+        parts[i] = scaled(view, raised, pair, rounds_otherwise ? wrong : (fault){0});
     }
     const size_t first = wrong.kind == SWAPS_OPERANDS;
-    return parts[first] + view->sign * parts[1 - first];
+    return parts[first] +
+           (wrong.kind == NEGATES_SECOND ? -view->sign : view->sign) * parts[1 - first];
 }
 
 // Also counts the terms.

@@ -111,13 +111,14 @@ static probe_result try_distance(prober *p, int64_t distance)
 
 static bool probe_distance(prober *p, row own)
 {
-    const int64_t half = INT64_C(1) << (qx_type_bits(p->call->inputs->type) - 1);
+    const qx_type type = p->call->inputs->type;
+    const int64_t half = (qx_type_max(type) - qx_type_min(type) + 1) / 2;
     return own.most - own.least > half && try_distance(p, half - 1) == PROBE_RIGHT &&
            try_distance(p, half / 2) == PROBE_RIGHT && try_distance(p, half + 1) == PROBE_WRONG &&
            conclude(p, STAGE_PRODUCTS,
                     "A code %lld below its row's maximum comes out right and one %lld below wrong, "
                     "as when the difference has %zu bits.",
-                    (long long)half - 1, (long long)half + 1, qx_type_bits(p->call->inputs->type));
+                    (long long)half - 1, (long long)half + 1, qx_type_bits(type));
 }
 
 bool probe_row(prober *p)
