@@ -48,7 +48,7 @@ static void add_model(const arguments *given, case_source *source)
         }
     }
     source->model = model;
-    source->either_release = true;
+    source->either_release = ref_profile_in_use() == NULL;
     const char *asked = NULL;
     for (size_t i = 0; (asked = argument_nth(given, "--profile", i)) != NULL; i++) {
         source->either_release &= strstr(asked, qx_profile_name(QX_MODEL_PROFILE)) == NULL;
@@ -70,6 +70,19 @@ static void add_model(const arguments *given, case_source *source)
     }
 }
 
+// Generated cases are those of the file's parent, unless --profile chooses among its relatives.
+static void choose_parent(const ref_profile *own, case_source *source)
+{
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        if ((source->chosen.profiles & QX_BIT(profile)) != 0) {
+            check_profile_suits_file(profile);
+        }
+    }
+    for (qx_op op = 0; source->chosen.profiles == 0 && op < QX_OP_COUNT; op++) {
+        source->request.profiles |= QX_BIT(qx_defining_profile(op, own->parent));
+    }
+}
+
 case_source case_source_of(const arguments *given, gen_suite default_suite)
 {
     if (given->operand_count != 0 &&
@@ -88,6 +101,8 @@ case_source case_source_of(const arguments *given, gen_suite default_suite)
     require_with(given, "--input-type", "--input");
     if (argument_given(given, "--model")) {
         add_model(given, &source);
+    } else if (ref_profile_in_use() != NULL) {
+        choose_parent(ref_profile_in_use(), &source);
     }
     return source;
 }
@@ -97,6 +112,9 @@ typedef struct filter {
     case_sink sink;
     void *user;
     bool stopped;
+    bool noted;
+    size_t covered;   // cases of a file whose profile the profile file stands for
+    size_t uncovered;
 } filter;
 
 static bool pass_if_chosen(void *user, const vector_case *vector)
@@ -107,9 +125,33 @@ static bool pass_if_chosen(void *user, const vector_case *vector)
     return !through->stopped;
 }
 
+static bool pass_stored(void *user, const vector_case *stored)
+{
+    filter *through = user;
+    const ref_profile *own = ref_profile_in_use();
+    if (own == NULL && !through->noted && case_own_digest(stored) != 0) {
+        through->noted = true;
+        fputs("qx: note: these cases hold the values of a profile file. They stand, but shrinking and "
+              "explaining a failure need its --profile-file\n", stderr);
+    }
+    if (own == NULL || stored->unknown != NULL || !selection_takes(through->chosen, stored)) {
+        return pass_if_chosen(user, stored);
+    }
+    if (ref_profile_stands_for(own, stored->call.profile)) {
+        through->covered++;
+    } else {
+        through->uncovered++;
+    }
+    arena memory = {0};
+    const vector_case vector = case_under_profile_file(stored, &memory);
+    const bool wanted = pass_if_chosen(user, &vector);
+    arena_clear(&memory);
+    return wanted;
+}
+
 void read_cases(const case_source *source, case_sink sink, void *user, const char **file)
 {
-    filter through = {&source->chosen, sink, user, false};
+    filter through = {.chosen = &source->chosen, .sink = sink, .user = user};
     if (source->model != NULL) {
         layer_cases(&source->model->graph, source->activations, &source->request, pass_if_chosen,
                     &through);
@@ -121,8 +163,9 @@ void read_cases(const case_source *source, case_sink sink, void *user, const cha
             *file = source->files[i];
         }
         problem trouble;
-        if (!jsonl_read_file(source->files[i], pass_if_chosen, &through, &trouble)) {
+        if (!jsonl_read_file(source->files[i], pass_stored, &through, &trouble)) {
             fail("%s", trouble.text);
         }
     }
+    report_uncovered_cases(through.covered, through.uncovered);
 }

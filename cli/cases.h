@@ -4,13 +4,15 @@
 
 #include "arguments.h"
 #include "models.h"
+#include "own_profile.h"
 #include "runner/session.h"
 
 // clang-format off
 #define MODEL_CASE_OPTIONS \
     {"--model", "FILE", "cases from the layers of a .tflite model; --profile [OP=]P sets theirs", 0, false}, \
     {"--input", "FILE", "a tensor file with one sample for that model (default: a seeded one)", 0, true}, \
-    INPUT_TYPE_OPTION
+    INPUT_TYPE_OPTION, \
+    PROFILE_FILE_OPTION
 
 #define CASE_OPTIONS \
     MODEL_CASE_OPTIONS, \

@@ -2,6 +2,7 @@
 #include "base/output_file.h"
 #include "diff/report.h"
 #include "models.h"
+#include "own_profile.h"
 
 static device_dump read_dump(const arguments *given, const qx_graph *graph)
 {
@@ -33,7 +34,7 @@ static int diff(const arguments *given)
     if (!opened || !inference_run(&golden)) {
         fail("%s: %s", model->path, spell_fault(&model->graph, &golden.fault, given->memory));
     }
-    const model_diff found = argument_given(given, "--profile") ? diff_model(&golden, &dump)
+    const model_diff found = argument_given(given, "--profile") || ref_profile_in_use() != NULL ? diff_model(&golden, &dump)
                                                                 : diff_releases(&golden, &dump);
     print_model_diff(page != NULL && output_is_stdout(page_path) ? stderr : stdout, &found);
     if (page != NULL) {
@@ -51,6 +52,7 @@ static const option options[] = {
     {"--partial", NULL, "accept a dump that lacks the model's outputs", 0, false},
     {"--profile", "[OP=]P", "of the model (default: tflm-f64 or tflm), or of one operation", 0,
      true},
+    PROFILE_FILE_OPTION,
     {"--html", "FILE", "write a page with each layer's differences and heat maps", 0, false},
     {0},
 };

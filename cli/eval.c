@@ -1,16 +1,19 @@
 // qx eval: fills in the expected outputs of the user's own calls.
 #include "arguments.h"
 #include "base/output_file.h"
+#include "own_profile.h"
 #include "vectors/jsonl.h"
 
 typedef struct evaluating {
     const arguments *given;
     FILE *stream;
+    size_t cases;
+    size_t covered; // by the profile file
 } evaluating;
 
 static bool evaluate(void *user, const vector_case *asked)
 {
-    const evaluating *job = user;
+    evaluating *job = user;
     const char *path = job->given->operands[0];
     if (asked->unknown != NULL) {
         fail("%s: case %s: unknown %s", path, asked->id, asked->unknown);
@@ -22,6 +25,8 @@ static bool evaluate(void *user, const vector_case *asked)
     if (argument_given(job->given, "--profile")) {
         call.profile = argument_profile(job->given);
     }
+    job->cases++;
+    job->covered += ref_profile_in_use() != NULL && ref_profile_stands_for(ref_profile_in_use(), call.profile);
     vector_case answered = case_of_call(&call, &memory);
     answered.id = asked->id;
     answered.why = asked->why;
@@ -46,19 +51,21 @@ static bool evaluate(void *user, const vector_case *asked)
 
 static int run(const arguments *given)
 {
-    (void)argument_profile(given);
-    const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
-    evaluating job = {given, open_output(NULL, path)};
-    problem trouble;
-    if (!jsonl_read_calls(given->operands[0], true, evaluate, &job, &trouble) ||
-        !output_commit(&trouble)) {
-        fail("%s", trouble.text);
+    if (argument_given(given, "--profile")) {
+        check_profile_suits_file(argument_profile(given));
     }
+    const char *path = argument_given(given, "--output") ? argument_text(given, "--output") : "-";
+    evaluating job = {.given = given, .stream = open_output(NULL, path)};
+    problem trouble;
+    or_fail(jsonl_read_calls(given->operands[0], true, evaluate, &job, &trouble), &trouble);
+    report_uncovered_cases(job.covered, job.cases - job.covered);
+    commit_outputs();
     return 0;
 }
 
 static const option options[] = {
     {"--profile", "NAME", "compute in this profile, not in each case's own", 0, false},
+    PROFILE_FILE_OPTION,
     {"--output", "FILE", "where to write (default: standard output)", 'o', false},
     {0},
 };
@@ -66,7 +73,7 @@ static const option options[] = {
 const command eval_command = {
     .name = "eval",
     .summary = "Fill in the expected outputs of a vector file from the reference.",
-    .usage = "FILE [--profile NAME] [-o FILE]",
+    .usage = "FILE [--profile NAME] [--profile-file FILE] [-o FILE]",
     .example = "qx eval my-calls.jsonl -o my-vectors.jsonl",
     .options = options,
     .min_operands = 1,

@@ -6,6 +6,7 @@
 
 #include "arguments.h"
 #include "base/process.h"
+#include "own_profile.h"
 
 extern const command compare_command;
 extern const command dequantize_command;
@@ -114,6 +115,7 @@ static int dispatch(int count, char *const *words, arena *memory)
     }
     const arguments given = parse_arguments(chosen, count - 1, words + 1, memory);
     check_overwriting(chosen, &given);
+    use_profile_file(&given);
     return chosen->run(&given);
 }
 

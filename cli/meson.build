@@ -33,6 +33,7 @@ qx = executable(
     'models.c',
     'new_port.c',
     'overwriting.c',
+    'own_profile.c',
     'params.c',
     'quantize.c',
     'run.c',

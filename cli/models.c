@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "conformance/trial.h"
+#include "own_profile.h"
 
 static qx_profile profile_named(const char *name)
 {
@@ -52,6 +53,11 @@ static profile_choice argument_profiles(const arguments *given)
                  equals != NULL ? "that operation" : "the model", qx_profile_name(*slot));
         }
         *slot = profile;
+    }
+    if (chosen.whole != QX_PROFILE_RESERVED) {
+        check_profile_suits_file(chosen.whole);
+    } else if (ref_profile_in_use() != NULL) {
+        chosen.whole = ref_profile_in_use()->parent;
     }
     return chosen;
 }

@@ -9,6 +9,7 @@
 #include "formats/floats.h"
 #include "formats/tensor_file.h"
 #include "models.h"
+#include "own_profile.h"
 
 #define PRINTED_VALUES 32
 
@@ -120,6 +121,7 @@ static const option options[] = {
     {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin; npy:DIR for .npy", 0,
      false},
     MODEL_PROFILE_OPTION,
+    PROFILE_FILE_OPTION,
     CANDIDATE_OPTIONS,
     THREADS_OPTION,
     {0},

@@ -11,6 +11,7 @@
 #include "formats/floats.h"
 #include "formats/npy.h"
 #include "raw_samples.h"
+#include "ref/profile.h"
 #include "runner/ports.h"
 
 // For what can't be streamed: all but raw bytes, and a .npy in the processor's own order.
@@ -193,7 +194,7 @@ static bool quantize(const sample_file *file, void *data, problem *trouble)
                           .outputs = &codes,
                           .reason = &reason};
     builtin_port opened;
-    return builtin_port_open(&opened, needs_reference(call.op, call.profile) ? "ref" : "lib",
+    return builtin_port_open(&opened, needs_reference(call.op, call.profile) || ref_arithmetic_of(ref_profile_in_use(), &call) != NULL ? "ref" : "lib",
                              trouble) &&
            (port_compute(&opened.port, &call) == QX_OK ||
             PROBLEM(trouble, "%s: can't be quantized for the input: %s %s", file->asked.path,

@@ -153,6 +153,11 @@ void print_release(FILE *stream, const model_diff *diff)
         [RELEASE_EARLIER] = "Judged against " EARLIER_RELEASE ", which fits the device best.",
         [RELEASE_EITHER] = "Judged against " CURRENT_RELEASE "; earlier releases fit no better.",
     };
+    if (ref_profile_in_use() != NULL && diff->compared != 0) {
+        fprintf(stream, "%s the profile file %s.\n",
+                model_diff_agrees(diff) ? "The device is exactly" : "Judged against",
+                ref_profile_in_use()->name);
+    }
     if (diff->release != RELEASE_NOT_ASKED && diff->compared != 0) {
         fprintf(stream, "%s%s\n",
                 diff->mixes_releases

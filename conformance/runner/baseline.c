@@ -14,7 +14,8 @@
 
 static uint64_t case_digest_of(const vector_case *vector)
 {
-    return fingerprint_of(&vector->call) ^
+    // A failure under one profile file is unknown under another.
+    return fingerprint_of(&vector->call) ^ ((uint64_t)case_own_digest(vector) << 32) ^
            qx_digest(QX_DIGEST_START, vector->id, strlen(vector->id));
 }
 

@@ -101,8 +101,7 @@ vector_case gen_finish(gen_builder *b, const char *id)
     return (vector_case){
         .id = id,
         .why = b->why,
-        .source = run.rule != NULL ? arena_print(&b->memory, CASE_PROJECT_RULE ": %s", run.rule)
-                                   : "qexact reference",
+        .source = source_of_values(&b->call, run.rule, &b->memory),
         .call = b->call,
         .error = error,
     };

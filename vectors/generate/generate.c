@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "families.h"
+#include "own_edges.h"
 
 #define FULL_FACTOR 10
 
@@ -65,7 +65,7 @@ bool gen_family_cases(const gen_family_list *list, size_t index, const gen_reque
             bool wants_more = true;
             if (in_suite(request->suite, id)) {
                 b.random = gen_stream(request->seed, id);
-                family->build(&b);
+                gen_build_as_stock(&b, family->build);
                 const vector_case next = gen_finish(&b, id);
                 wants_more = sink(user, &next);
             }
@@ -98,6 +98,9 @@ bool gen_cases(const gen_request *request, case_sink sink, void *user)
                 wants_more = gen_family_cases(list, places[i].index, request, sink, user);
             }
         }
+    }
+    for (qx_op op = 0; wants_more && op < QX_OP_COUNT; op++) {
+        wants_more = gen_own_cases(&lists[op], request, sink, user);
     }
     arena_clear(&memory);
     return wants_more;

@@ -2,6 +2,7 @@
 #include "vectors/generate.h"
 
 #include "layer_data.h"
+#include "own_edges.h"
 #include "ref/ref.h"
 
 // After the styles comes the variant that keeps the given constants.
@@ -44,11 +45,13 @@ void gen_keep_given_data(gen_builder *b, size_t first)
 
 static void fill(gen_builder *b, gen_style style)
 {
+    const ref_profile *profile = ref_pause_profile();
     gen_fill_layer(b, style == OWN_CONSTANTS ? GEN_SPREAD : style);
     if (style == OWN_CONSTANTS) {
         gen_keep_given_data(b, 1);
         gen_fill_for_weights(b);
     }
+    ref_resume_profile(profile);
 }
 
 qx_status gen_like_check(const qx_call *model, qx_reason *reason)
@@ -76,6 +79,40 @@ static size_t variant_count(const qx_call *model)
         return GEN_PAIR_SUMS;
     }
     return GEN_STYLE_COUNT + (qx_op_is_weighted(model->op) && model->inputs[1].data != NULL);
+}
+
+// Further cases, which aim at the arithmetic of the profile in use.
+static bool give_own_edges(const qx_call *model, const char *id, const gen_request *request,
+                           size_t count, bool keeps_constants, case_sink sink, void *user)
+{
+    const ref_arithmetic *own = ref_arithmetic_of(ref_profile_in_use(), model);
+    if (own == NULL) {
+        return true;
+    }
+    const gen_neighbours near = gen_neighbours_of(own, model->op, model->profile, ref_width_of(model));
+    const bool keeps_weights = keeps_constants && variant_count(model) > OWN_CONSTANTS;
+    bool wanted = true;
+    for (size_t i = 0; wanted && i < count; i++) {
+        gen_builder b;
+        gen_begin(&b, model->op, model->profile, (gen_random){0}, i);
+        const char *own_id =
+            arena_print(&b.memory, "%s/%s/%zu", id, gen_own_family(own, &b.memory), i + 1);
+        b.random = gen_stream(request->seed, own_id);
+        b.why = "data on which the profile file's arithmetic parts from its neighbours";
+        copy_description(&b, model);
+        fill(&b, keeps_weights ? OWN_CONSTANTS : GEN_TIES);
+        if (keeps_constants) {
+            gen_keep_given_data(&b, 1);
+        }
+        gen_aim_data(&b, &near, keeps_constants);
+        if (keeps_constants) {
+            gen_keep_given_data(&b, 0);
+        }
+        const vector_case next = gen_finish(&b, own_id);
+        wanted = sink(user, &next);
+        arena_clear(&b.memory);
+    }
+    return wanted;
 }
 
 static bool give_variants(const qx_call *model, const char *id, const gen_request *request,
@@ -106,7 +143,7 @@ static bool give_variants(const qx_call *model, const char *id, const gen_reques
         wanted = sink(user, &next);
         arena_clear(&b.memory);
     }
-    return wanted;
+    return wanted && give_own_edges(model, id, request, rounds[request->suite], keeps_constants, sink, user);
 }
 
 bool gen_like(const qx_call *model, const char *id, const gen_request *request, case_sink sink,

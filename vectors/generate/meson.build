@@ -17,6 +17,8 @@ generate_sources = files(
   'networks.c',
   'order.c',
   'output_scales.c',
+  'own_edges.c',
+  'own_weighted.c',
   'paths.c',
   'pooled_data.c',
   'random.c',

@@ -244,6 +244,7 @@ bool profile_file_read(const char *path, ref_profile *profile, problem *trouble)
         problem_locate(trouble, "%s", path);
         good = false;
     }
+    profile->path = path;
     arena_clear(&memory);
     return good;
 }
@@ -322,16 +323,12 @@ static uint32_t digest_of(uint32_t digest, size_t byte)
     return (digest ^ (uint8_t)byte) * UINT32_C(16777619);
 }
 
-const char *profile_signature(const ref_profile *profile, const qx_call *call, arena *memory)
+uint32_t profile_digest(const ref_arithmetic *own)
 {
-    const ref_arithmetic *own = ref_arithmetic_of(profile, call);
-    if (own == NULL) {
-        return NULL;
-    }
     uint32_t digest = UINT32_C(2166136261);
     for (size_t i = 0; i < REF_SETTING_COUNT; i++) {
         const uint8_t value = ref_setting_value(own, &ref_settings[i]);
         digest = value != 0 ? digest_of(digest_of(digest, i), value) : digest;
     }
-    return arena_print(memory, "%s %08lx", profile->name, (unsigned long)digest);
+    return digest;
 }

@@ -99,6 +99,7 @@ typedef enum ref_width {
 
 typedef struct ref_profile {
     char name[REF_MAX_NAME + 1];
+    const char *path; // NULL, or of the file that it was read from
     qx_profile parent;
     ref_arithmetic arithmetic[QX_OP_COUNT][REF_WIDTH_COUNT]; // each passes ref_check_arithmetic
 } ref_profile;
@@ -159,5 +160,23 @@ extern const ref_profile ref_stock_profile;
 // Call it while no other thread computes.
 void ref_use_profile(const ref_profile *profile);
 const ref_profile *ref_profile_in_use(void);
+
+// Between these two no profile is in use. If none was, they write nothing, and any thread may call
+// them.
+static inline const ref_profile *ref_pause_profile(void)
+{
+    const ref_profile *paused = ref_profile_in_use();
+    if (paused != NULL) {
+        ref_use_profile(NULL);
+    }
+    return paused;
+}
+
+static inline void ref_resume_profile(const ref_profile *paused)
+{
+    if (paused != NULL) {
+        ref_use_profile(paused);
+    }
+}
 
 #endif

@@ -33,6 +33,16 @@ typedef bool (*case_sink)(void *user, const vector_case *next);
 // Whether the expected answer rests on a rule of this project and not on a runtime.
 bool case_rests_on_project_rule(const vector_case *vector);
 
+// The source of values that the reference gave for the call. `rule` is NULL, or the project's rule
+// on which they rest. It names the profile file in use, if that stands for the call's profile.
+const char *source_of_values(const qx_call *call, const char *rule, arena *memory);
+
+// The digest of the profile file's arithmetic that the source names; 0 if it names none.
+uint32_t case_own_digest(const vector_case *vector);
+
+// A stored case with the values of the profile file in use, where that changes them.
+vector_case case_under_profile_file(const vector_case *stored, arena *memory);
+
 // Sets call->params from the reference: NULL if the call has none, or must be refused.
 void attach_params(qx_call *call, arena *memory);
 

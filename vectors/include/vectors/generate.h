@@ -22,7 +22,8 @@ typedef struct gen_request {
     uint32_t profiles; // QX_BIT of each profile wanted; 0 for all
 } gen_request;
 
-// Hands each case to `sink` in turn. False if the sink stopped it.
+// Hands each case to `sink` in turn. False if the sink stopped it. Under a profile in use the calls
+// are the same, and cases that aim at its arithmetic follow them.
 bool gen_cases(const gen_request *request, case_sink sink, void *user);
 
 bool gen_selects(const gen_request *request, qx_op op, qx_profile profile);

@@ -20,8 +20,7 @@ void profile_file_write(FILE *stream, const ref_profile *profile);
 // The text, cut to length, with '-' for each byte that a name can't have; "chip" if it is empty.
 void profile_set_name(ref_profile *profile, const char *text);
 
-// The name and a digest of what the profile states for a call whose structure is checked, such as
-// "npu 5f0c12ab"; NULL if it states nothing. The same settings have one digest in every release.
-const char *profile_signature(const ref_profile *profile, const qx_call *call, arena *memory);
+// The same settings have one digest in every release: ids and baselines hold it.
+uint32_t profile_digest(const ref_arithmetic *own);
 
 #endif

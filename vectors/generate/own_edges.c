@@ -1,0 +1,339 @@
+// Searches for calls that tell a profile file's arithmetic from each of its neighbours.
+#include "own_edges.h"
+
+#include <math.h>
+
+#include "layer_data.h"
+#include "ref/ref.h"
+#include "vectors/profile_file.h"
+
+// A round of the search draws so many calls. It keeps the first few, and then those that tell a
+// further neighbour apart.
+#define ROUND 160
+#define ALWAYS_KEPT 12
+#define SMOKE_CASES 2
+#define FULL_ROUNDS 5
+#define REDRAWS 12
+#define MOST_ELEMENTS 4096
+#define MOST_SUMMED_ELEMENTS 0x20000
+
+// What the changed setting needs, or rules out, follows it.
+static ref_arithmetic with_setting(ref_arithmetic own, const ref_setting *setting, int value)
+{
+    ref_set_setting(&own, setting, (uint8_t)value);
+    if (setting->offset == offsetof(ref_arithmetic, multiplier)) {
+        const bool has_bits = value == REF_BITS || value == REF_FRACTION_BITS;
+        own.multiplier_bits = !has_bits ? 0 : own.multiplier_bits != 0 ? own.multiplier_bits : 2;
+        own.multiplier_rounding =
+            own.multiplier_rounding != REF_NEAREST_EXPONENT ? own.multiplier_rounding : 0;
+        own.multiplier_carry = 0;
+        own.first_rounding = value == REF_BITS || value == REF_POWER_OF_TWO ? own.first_rounding : 0;
+    }
+    return own;
+}
+
+// The arithmetic with the parent's settings spelled out, as far as the operation takes them.
+static ref_arithmetic spelled_out(const ref_arithmetic *own, qx_op op, qx_profile label,
+                                  ref_width width)
+{
+    if (!ref_op_shares_rescale(op)) {
+        return *own;
+    }
+    const bool wide = width == REF_16_BIT && (qx_op_is_weighted(op) || !qx_op_is_layer(op)) &&
+                      !qx_operation_of(op)->is_conversion;
+    ref_arithmetic whole = ref_completed(own, qx_method_of(op, label), wide);
+    for (size_t i = 0; i < REF_SETTING_COUNT; i++) {
+        if (!ref_op_takes(op, &ref_settings[i])) {
+            ref_set_setting(&whole, &ref_settings[i], 0);
+        }
+    }
+    return whole;
+}
+
+gen_neighbours gen_neighbours_of(const ref_arithmetic *own, qx_op op, qx_profile label,
+                                 ref_width width)
+{
+    gen_neighbours near = {.own = *own, .count = 1};
+    const ref_arithmetic whole = spelled_out(own, op, label, width);
+    for (size_t i = 0; i < REF_SETTING_COUNT; i++) {
+        const ref_setting *setting = &ref_settings[i];
+        const int now = ref_setting_value(&whole, setting);
+        const bool is_number = setting->values.count == 0;
+        const int first = setting->offset == offsetof(ref_arithmetic, first_rounding) ? 0 : 1;
+        for (int value = first; value <= setting->most; value++) {
+            const ref_arithmetic other = with_setting(whole, setting, value);
+            if (value != now && (!is_number || value == now - 1 || value == now + 1) &&
+                ref_check_arithmetic(&other, op, label).key == NULL &&
+                near.count < GEN_MOST_NEIGHBOURS) {
+                near.each[near.count++] = other;
+            }
+        }
+    }
+    return near;
+}
+
+// The call's outputs under the arithmetic, in new memory; NULL if it has none. `run` may be NULL.
+static const qx_tensor *outputs_under(const qx_call *call, const ref_arithmetic *own, ref_run *run,
+                                      arena *memory)
+{
+    ref_profile profile = {.parent = call->profile};
+    profile.arithmetic[call->op][REF_8_BIT] = profile.arithmetic[call->op][REF_16_BIT] = *own;
+    qx_tensor *outputs = arena_copy(memory, call->outputs, call->output_count, sizeof *outputs);
+    for (size_t i = 0; i < call->output_count; i++) {
+        outputs[i].data =
+            arena_take(memory, qx_bytes_of(outputs[i].type, qx_elements_of(&outputs[i])), 1);
+    }
+    qx_call copy = *call;
+    copy.outputs = outputs;
+    ref_run under = {.profile = &profile};
+    const qx_status status = ref_compute(&copy, &under);
+    if (run != NULL) {
+        run->rule = under.rule;
+    }
+    return status == QX_OK ? outputs : NULL;
+}
+
+static bool gives(const qx_call *call, const ref_arithmetic *own, const qx_tensor *outputs)
+{
+    arena memory = {0};
+    const qx_tensor *other = outputs_under(call, own, NULL, &memory);
+    bool same = other != NULL;
+    for (size_t i = 0; same && i < call->output_count; i++) {
+        const size_t bytes = qx_bytes_of(other[i].type, qx_elements_of(&other[i]));
+        same = bytes == 0 || memcmp(other[i].data, outputs[i].data, bytes) == 0;
+    }
+    arena_clear(&memory);
+    return same;
+}
+
+bool gen_parts(const qx_call *call, const ref_arithmetic *one, const ref_arithmetic *other)
+{
+    arena memory = {0};
+    const qx_tensor *outputs = outputs_under(call, one, NULL, &memory);
+    const bool parts = outputs != NULL && !gives(call, other, outputs);
+    arena_clear(&memory);
+    return parts;
+}
+
+void gen_build_as_stock(gen_builder *b, void (*build)(gen_builder *b))
+{
+    const ref_profile *profile = ref_pause_profile();
+    build(b);
+    ref_resume_profile(profile);
+}
+
+const char *gen_own_family(const ref_arithmetic *own, arena *memory)
+{
+    return arena_print(memory, "own-%08lx", (unsigned long)profile_digest(own));
+}
+
+double gen_multiplier_at_edge(gen_random *random, const ref_arithmetic *own, double real)
+{
+    const int exponent = ilogb(real) + 1;
+    if (gen_one_in(random, 4)) {
+        return ldexp(1 - 0x1p-24, exponent);
+    }
+    const int bits = own->multiplier == REF_POWER_OF_TWO    ? 1
+                     : own->multiplier == REF_FRACTION_BITS ? own->multiplier_bits + exponent
+                     : own->multiplier == REF_BITS          ? own->multiplier_bits
+                                                            : 24;
+    const int halves = (int)gen_limited(bits, 1, 31) + 1;
+    const int64_t count = gen_between(random, INT64_C(1) << (halves - 1), (INT64_C(1) << halves) - 1);
+    return ldexp((double)count, exponent - halves);
+}
+
+static bool has_one_scale(const qx_tensor *tensor)
+{
+    return tensor->quantization.count == 1 && tensor->quantization.scales != NULL;
+}
+
+static void round_scale(const qx_tensor *tensor)
+{
+    if (has_one_scale(tensor)) {
+        *gen_scales(tensor) = ldexpf(1, ilogbf(*gen_scales(tensor)));
+    }
+}
+
+// With powers of two as the other scales, the first input's has the multiplier's bits.
+static void aim_scales(gen_builder *b, const ref_arithmetic *own)
+{
+    for (size_t i = 0; i < b->call.input_count; i++) {
+        round_scale(&b->inputs[i]);
+    }
+    for (size_t i = 0; i < b->call.output_count; i++) {
+        round_scale(&b->outputs[i]);
+    }
+    if (has_one_scale(b->inputs) && has_one_scale(b->outputs)) {
+        const double output = gen_scale(b->outputs, 0);
+        const double ratio = gen_scale(b->inputs, 0) / output;
+        *gen_scales(b->inputs) = (float)(gen_multiplier_at_edge(&b->random, own, ratio) * output);
+    }
+}
+
+// A sum that runs toward one end of the accumulator, and then part of the way back.
+static void fill_there_and_back(gen_builder *b)
+{
+    const size_t count = qx_elements_of(b->inputs);
+    const size_t turn = count - count / (size_t)gen_int(&b->random, 2, 8);
+    const bool rises = gen_one_in(&b->random, 2);
+    for (size_t i = 0; i < count; i++) {
+        gen_put(b->inputs, i, (i < turn) == rises ? INT64_MAX : INT64_MIN);
+    }
+}
+
+// Redraws, near its old value or anywhere, each element on which the rival agrees.
+static void redraw_agreements(gen_builder *b, const ref_arithmetic *own, const ref_arithmetic *rival)
+{
+    const qx_type type = b->inputs->type;
+    for (int round = 0; round < REDRAWS; round++) {
+        arena memory = {0};
+        const qx_tensor *ours = outputs_under(&b->call, own, NULL, &memory);
+        const qx_tensor *theirs = outputs_under(&b->call, rival, NULL, &memory);
+        for (size_t i = 0; ours != NULL && theirs != NULL && i < qx_elements_of(ours); i += 2) {
+            if (gen_code(ours, i) != gen_code(theirs, i)) {
+                continue;
+            }
+            const int64_t old = gen_limited(gen_code(b->inputs, i), -(INT64_C(1) << 46), INT64_C(1) << 46);
+            gen_put(b->inputs, i,
+                    qx_type_in(type, QX_ACTIVATION_TYPES) && round % 3 == 0
+                        ? gen_between(&b->random, qx_type_min(type), qx_type_max(type))
+                        : old + gen_any_size(&b->random, -64, 64));
+        }
+        arena_clear(&memory);
+    }
+}
+
+void gen_aim_data(gen_builder *b, const gen_neighbours *near, bool keeps_constants)
+{
+    const size_t count = qx_elements_of(b->outputs);
+    if (count == 0 || !qx_type_in(b->inputs->type, QX_INTEGER_TYPES)) {
+        return;
+    }
+    if (qx_op_is_weighted(b->call.op)) {
+        if (!keeps_constants && qx_bias_of(&b->call) != NULL && b->call.params != NULL) {
+            gen_steer_own_bias(b, near);
+        }
+    } else if (qx_op_is(b->call.op, QX_ELEMENTWISE)) {
+        if (count == qx_elements_of(b->inputs) && count <= MOST_ELEMENTS) {
+            redraw_agreements(b, &near->own, &near->each[gen_below(&b->random, near->count)]);
+        }
+    } else if (near->own.accumulator_bits != 0 && b->number % 3 == 2) {
+        fill_there_and_back(b);
+    }
+}
+
+// Starts from a call of one of the operation's own families. False if that one doesn't suit.
+static bool build_from_family(gen_builder *b, const gen_family_list *list,
+                              const gen_neighbours *near, ref_width width)
+{
+    const gen_family *family = &list->families[gen_below(&b->random, list->count)];
+    const qx_profile label = b->call.profile;
+    const bool inherits = label == QX_MODEL_PROFILE && (family->profiles & GEN_TFLM) != 0;
+    const size_t count = label == QX_PROFILE_TFLM || inherits ? family->tflm : family->others;
+    if (((family->profiles & QX_BIT(label)) == 0 && !inherits) || count == 0) {
+        return false;
+    }
+    const size_t attempt = b->number;
+    b->number = gen_below(&b->random, count);
+    b->call.profile = inherits ? QX_PROFILE_TFLM : label;
+    gen_build_as_stock(b, family->build);
+    b->call.profile = label;
+    b->number = attempt;
+    const size_t most = near->own.accumulator_bits != 0 ? MOST_SUMMED_ELEMENTS : MOST_ELEMENTS;
+    if (b->rule != NULL || qx_check_call(&b->call) != QX_OK || ref_width_of(&b->call) != width ||
+        qx_elements_of(b->inputs) > most || qx_elements_of(b->outputs) > MOST_ELEMENTS ||
+        !gen_is_runtime_behaviour(b)) {
+        return false;
+    }
+    if (attempt % 2 == 1 && ref_op_shares_rescale(b->call.op)) {
+        aim_scales(b, &near->own);
+    }
+    gen_aim_data(b, near, false);
+    return true;
+}
+
+// Whether the call is one to keep. It takes from the list the neighbours that it tells apart.
+static bool is_kept(const gen_builder *b, gen_neighbours *left, bool needs_news)
+{
+    arena memory = {0};
+    ref_run run = {0};
+    const qx_tensor *outputs = outputs_under(&b->call, &left->own, &run, &memory);
+    const bool binds = outputs != NULL && run.rule == NULL && qx_elements_of(outputs) != 0;
+    const size_t before = left->count;
+    for (size_t i = before; binds && i-- > 0;) {
+        if (!gives(&b->call, &left->each[i], outputs)) {
+            left->each[i] = left->each[--left->count];
+        }
+    }
+    arena_clear(&memory);
+    return binds && (!needs_news || left->count != before);
+}
+
+typedef struct search {
+    const gen_family_list *list;
+    const gen_request *request;
+    qx_profile label;
+    ref_width width;
+    gen_neighbours near;
+    case_sink sink;
+    void *user;
+} search;
+
+static const char *case_id(const search *job, gen_builder *b)
+{
+    const bool plain = job->label == QX_PROFILE_TFLM;
+    return arena_print(&b->memory, "%s/%s%s%s%s/%zu", qx_op_name(job->list->op),
+                       plain ? "" : qx_profile_name(job->label), plain ? "" : "/",
+                       gen_own_family(&job->near.own, &b->memory),
+                       job->width == REF_16_BIT ? "-wide" : "", b->number + 1);
+}
+
+static bool search_round(const search *job, size_t round)
+{
+    gen_neighbours left = job->near;
+    const size_t most = job->request->suite == GEN_SMOKE ? SMOKE_CASES : SIZE_MAX;
+    bool wanted = true;
+    for (size_t i = 0, kept = 0; wanted && i < ROUND && kept < most && left.count != 0; i++) {
+        gen_builder b;
+        gen_begin(&b, job->list->op, job->label, (gen_random){0}, round * ROUND + i);
+        const char *id = case_id(job, &b);
+        b.random = gen_stream(job->request->seed, id);
+        const gen_neighbours *aims = kept < ALWAYS_KEPT ? &job->near : &left;
+        const bool built = qx_op_is_weighted(job->list->op)
+                               ? gen_build_own_weighted(&b, aims, job->width)
+                               : build_from_family(&b, job->list, aims, job->width);
+        if (built && is_kept(&b, &left, kept >= ALWAYS_KEPT)) {
+            b.why = "data on which the profile file's arithmetic parts from its neighbours";
+            const vector_case next = gen_finish(&b, id);
+            wanted = job->sink(job->user, &next);
+            kept++;
+        }
+        arena_clear(&b.memory);
+    }
+    return wanted;
+}
+
+bool gen_own_cases(const gen_family_list *list, const gen_request *request, case_sink sink,
+                   void *user)
+{
+    const ref_profile *profile = ref_profile_in_use();
+    const qx_op op = list->op;
+    const qx_types wide_types = QX_ONLY(QX_I16) | QX_ONLY(QX_I64);
+    bool wanted = true;
+    for (qx_profile label = 0; profile != NULL && label < QX_PROFILE_COUNT; label++) {
+        for (ref_width width = 0; width < REF_WIDTH_COUNT; width++) {
+            const ref_arithmetic *own = &profile->arithmetic[op][width];
+            if (ref_states_nothing(own) || !qx_op_has_profile(op, label) ||
+                !ref_profile_stands_for(profile, label) || !gen_selects(request, op, label) ||
+                (width == REF_16_BIT && (qx_input_operand(op, 0)->types & wide_types) == 0)) {
+                continue;
+            }
+            const search job = {list, request, label, width, gen_neighbours_of(own, op, label, width),
+                                sink, user};
+            for (size_t round = 0; round < (request->suite == GEN_FULL ? FULL_ROUNDS : 1); round++) {
+                wanted = wanted && search_round(&job, round);
+            }
+        }
+    }
+    return wanted;
+}
