@@ -86,7 +86,8 @@ test(
 # Pages whose examples are performed. Some link the library, which they can't if it is instrumented.
 pages = [
   'checkpoints', 'command-line', 'export', 'firmware', 'library-bugs', 'mistakes', 'models',
-  'pipe-and-shared-objects', 'porting', 'reports', 'tensor-files', 'text-files', 'vector-format',
+  'pipe-and-shared-objects', 'porting', 'profile-files',
+  'reports', 'tensor-files', 'text-files', 'vector-format',
 ]
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
   pages += ['../README', 'benchmark', 'c-api', 'installing', 'single-file']

@@ -1,3 +1,3 @@
 criterion_tests += {
-  'cli': files('convert.c', 'gen.c', 'overwriting.c', 'usage.c'),
+  'cli': files('convert.c', 'gen.c', 'overwriting.c', 'profile_files.c', 'usage.c'),
 }

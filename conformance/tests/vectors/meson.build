@@ -3,6 +3,7 @@ criterion_tests += {
   'jsonl': files('jsonl.c'),
   'kernel_paths': files('case_features.c', 'kernel_paths.c'),
   'layer_vectors': files('case_features.c', 'layer_vectors.c'),
+  'own_arithmetic': files('own_arithmetic.c'),
   'params': files('params.c'),
   'power': files('case_features.c', 'power.c'),
   'shared_edges': files('shared_edges.c'),
