@@ -1,6 +1,7 @@
 // Cases with the description of a given call, and data that seeks its edges.
 #include "vectors/generate.h"
 
+#include "core/stated.h"
 #include "layer_data.h"
 #include "own_edges.h"
 #include "ref/ref.h"
@@ -59,6 +60,10 @@ qx_status gen_like_check(const qx_call *model, qx_reason *reason)
     qx_call bare = *model;
     bare.reason = reason;
     QX_TRY(qx_check_description(&bare));
+    if (qx_is_stated_by_params(model)) {
+        return qx_refuse(reason, QX_ERROR_SCALE, "params",
+                         "alone can't guide new data; give the tensors scales");
+    }
     gen_builder b;
     gen_begin(&b, model->op, model->profile, (gen_random){0}, 0);
     copy_description(&b, model);

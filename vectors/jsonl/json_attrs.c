@@ -76,6 +76,10 @@ static bool read_value(const json_t *value, const qx_attribute *attribute, words
             return PROBLEM(trouble, "has more than %d integers", QX_ATTR_MAX_WORDS);
         }
         for (size_t i = 0; i < json_array_size(value); i++) {
+            if (json_is_number(json_array_get(value, i))) {
+                return PROBLEM(trouble,
+                               "must be a list of pairs, [before, after] for each dimension");
+            }
             if (!append_integers(json_array_get(value, i), true, read, trouble)) {
                 return false;
             }

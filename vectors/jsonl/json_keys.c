@@ -174,9 +174,10 @@ static bool is_taken(const checking *check, const json_t *object, level kind, si
     if (check->op == QX_OP_RESERVED || (kind != IN_ATTRS && kind != IN_PARAMS)) {
         return true;
     }
-    // A window takes "paddings" only beside "padding". Alone, it is a slip for that.
-    const qx_attrs padded = {.padding = json_field(object, "padding") != NULL ? QX_PADDING_EXPLICIT
-                                                                              : QX_PADDING_SAME};
+    // Unless it is a list or stands beside "padding", a window's "paddings" is a slip for that.
+    const bool meant =
+        json_field(object, "padding") != NULL || json_is_array(json_field(object, "paddings"));
+    const qx_attrs padded = {.padding = meant ? QX_PADDING_EXPLICIT : QX_PADDING_SAME};
     return kind == IN_ATTRS ? qx_reads_attr(check->op, &padded, (qx_attr)index)
                             : qx_op_has_param(check->op, (qx_param)index);
 }

@@ -165,6 +165,8 @@ Test(params, bad_explicit_padding_is_refused)
     const char *const faults[][2] = {
         {POOL(ACROSS("2,0"), "4"), "nothing to pool"},
         {POOL(ACROSS("0,2"), "4"), "nothing to pool"},
+        {POOL("\"padding\":\"explicit\",\"paddings\":[0,1,0,1]", "4"), "[before, after]"},
+        {POOL("\"paddings\":[[0,0],[1,1]]", "4"), "attrs.padding: is missing"},
         {POOL(ACROSS("-1,1"), "2"), "negative"},
         {POOL(ACROSS("2147483647,1"), "2"), "2^31"},
         {POOL("\"padding\":\"explicit\",\"paddings\":[[1,1]]", "4"), "top, bottom"},
@@ -176,6 +178,16 @@ Test(params, bad_explicit_padding_is_refused)
         write_text("a", faults[i][0]);
         expect_refusal("qx eval a", faults[i][1]);
     }
+}
+
+Test(params, alone_they_are_no_model_for_new_cases)
+{
+    // Without its params, this would be another call: one that fills with 0.
+    write_text("a", ROW_OF_3("pad", "\"paddings\":[[0,0],[0,0],[1,0],[0,0]]",
+                             "\"output_offset\":-7", "", "4"));
+    expect_refusal("qx gen --like a", "give the tensors scales");
+    write_text("a", DENSE(HALF));
+    expect_refusal("qx gen --like a", "give the tensors scales");
 }
 
 Test(params, no_profile_or_mistake_explains_a_refusal_of_them_alone)
