@@ -149,7 +149,8 @@ static candidate_list open_ways_in(const arguments *given, const char *otherwise
     if (opened.count == 0 && otherwise != NULL) {
         open_if_way_in("--port", otherwise, &link);
     } else if (opened.count == 0 && ref_profile_in_use() != NULL) {
-        fail("--profile-file needs a port to check, such as --port or --exec: the built-in back ends "
+        fail("--profile-file needs a port to check, such as --port or --exec: the built-in back "
+             "ends "
              "have only the stock profiles");
     } else if (opened.count == 0) {
         for (size_t i = 0; i < builtins; i++) {
@@ -168,14 +169,16 @@ candidate_list open_candidates(const arguments *given)
 
 candidate *open_one_candidate(const arguments *given)
 {
-    const candidate_list list = open_ways_in(given, ref_profile_in_use() != NULL ? ref_port.name : "lib");
+    const candidate_list list =
+        open_ways_in(given, ref_profile_in_use() != NULL ? ref_port.name : "lib");
     if (list.count != 1) {
         fail("%zu ports are given; this command takes one at a time", list.count);
     }
     const candidate *one = list.each[0];
     if (ref_profile_in_use() != NULL && one->built_in && strcmp(one->name, ref_port.name) != 0) {
         fail("--port %s has only the stock profiles; leave it out, and the reference computes the "
-             "profile file", one->value);
+             "profile file",
+             one->value);
     }
     return list.each[0];
 }

@@ -113,7 +113,7 @@ typedef struct filter {
     void *user;
     bool stopped;
     bool noted;
-    size_t covered;   // cases of a file whose profile the profile file stands for
+    size_t covered; // cases of a file whose profile the profile file stands for
     size_t uncovered;
 } filter;
 
@@ -131,8 +131,10 @@ static bool pass_stored(void *user, const vector_case *stored)
     const ref_profile *own = ref_profile_in_use();
     if (own == NULL && !through->noted && case_own_digest(stored) != 0) {
         through->noted = true;
-        fputs("qx: note: these cases hold the values of a profile file. They stand, but shrinking and "
-              "explaining a failure need its --profile-file\n", stderr);
+        fputs("qx: note: these cases hold the values of a profile file. They stand, but shrinking "
+              "and "
+              "explaining a failure need its --profile-file\n",
+              stderr);
     }
     if (own == NULL || stored->unknown != NULL || !selection_takes(through->chosen, stored)) {
         return pass_if_chosen(user, stored);

@@ -34,8 +34,9 @@ static int diff(const arguments *given)
     if (!opened || !inference_run(&golden)) {
         fail("%s: %s", model->path, spell_fault(&model->graph, &golden.fault, given->memory));
     }
-    const model_diff found = argument_given(given, "--profile") || ref_profile_in_use() != NULL ? diff_model(&golden, &dump)
-                                                                : diff_releases(&golden, &dump);
+    const model_diff found = argument_given(given, "--profile") || ref_profile_in_use() != NULL
+                                 ? diff_model(&golden, &dump)
+                                 : diff_releases(&golden, &dump);
     print_model_diff(page != NULL && output_is_stdout(page_path) ? stderr : stdout, &found);
     if (page != NULL) {
         write_diff_page(page, &found, model->path, argument_text(given, "--against"));

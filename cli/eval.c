@@ -26,7 +26,8 @@ static bool evaluate(void *user, const vector_case *asked)
         call.profile = argument_profile(job->given);
     }
     job->cases++;
-    job->covered += ref_profile_in_use() != NULL && ref_profile_stands_for(ref_profile_in_use(), call.profile);
+    job->covered +=
+        ref_profile_in_use() != NULL && ref_profile_stands_for(ref_profile_in_use(), call.profile);
     vector_case answered = case_of_call(&call, &memory);
     answered.id = asked->id;
     answered.why = asked->why;

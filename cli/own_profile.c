@@ -33,6 +33,8 @@ void report_uncovered_cases(size_t covered, size_t uncovered)
         fail("no case is in profile %s, whose place the profile file %s takes",
              qx_profile_name(own->parent), own->name);
     }
-    fprintf(stderr, "qx: note: %zu of %zu cases aren't in profile %s, so the profile file %s leaves them alone\n",
+    fprintf(stderr,
+            "qx: note: %zu of %zu cases aren't in profile %s, so the profile file %s leaves them "
+            "alone\n",
             uncovered, covered + uncovered, qx_profile_name(own->parent), own->name);
 }

@@ -6,7 +6,8 @@
 #include "ref/profile.h"
 
 #define PROFILE_FILE_OPTION                                                                        \
-    {"--profile-file", "FILE", "a chip's own arithmetic, in the place of its parent profile", 0, false}
+    {"--profile-file", "FILE", "a chip's own arithmetic, in the place of its parent profile", 0,   \
+     false}
 
 // Has the reference follow the file, if the option is given. main calls it for every command.
 void use_profile_file(const arguments *given);
@@ -14,8 +15,8 @@ void use_profile_file(const arguments *given);
 // Fails if a file is in use that doesn't stand for this value of --profile.
 void check_profile_suits_file(qx_profile profile);
 
-// Of the cases in vector files, so many have a profile that the file stands for, and so many another.
-// Fails if it stood for none, and notes those that it left alone.
+// Of the cases in vector files, so many have a profile that the file stands for, and so many
+// another. Fails if it stood for none, and notes those that it left alone.
 void report_uncovered_cases(size_t covered, size_t uncovered);
 
 #endif

@@ -194,7 +194,11 @@ static bool quantize(const sample_file *file, void *data, problem *trouble)
                           .outputs = &codes,
                           .reason = &reason};
     builtin_port opened;
-    return builtin_port_open(&opened, needs_reference(call.op, call.profile) || ref_arithmetic_of(ref_profile_in_use(), &call) != NULL ? "ref" : "lib",
+    return builtin_port_open(&opened,
+                             needs_reference(call.op, call.profile) ||
+                                     ref_arithmetic_of(ref_profile_in_use(), &call) != NULL
+                                 ? "ref"
+                                 : "lib",
                              trouble) &&
            (port_compute(&opened.port, &call) == QX_OK ||
             PROBLEM(trouble, "%s: can't be quantized for the input: %s %s", file->asked.path,

@@ -18,7 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     capture words;
     profile_file_write(capture_start(&words), &first);
     const char *text = capture_end(&words, &memory);
-    if (!profile_file_parse(text, strlen(text), &second, &trouble) || first.parent != second.parent ||
+    if (!profile_file_parse(text, strlen(text), &second, &trouble) ||
+        first.parent != second.parent ||
         memcmp(first.arithmetic, second.arithmetic, sizeof first.arithmetic) != 0) {
         abort();
     }

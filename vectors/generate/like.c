@@ -94,7 +94,8 @@ static bool give_own_edges(const qx_call *model, const char *id, const gen_reque
     if (own == NULL) {
         return true;
     }
-    const gen_neighbours near = gen_neighbours_of(own, model->op, model->profile, ref_width_of(model));
+    const gen_neighbours near =
+        gen_neighbours_of(own, model->op, model->profile, ref_width_of(model));
     const bool keeps_weights = keeps_constants && variant_count(model) > OWN_CONSTANTS;
     bool wanted = true;
     for (size_t i = 0; wanted && i < count; i++) {
@@ -148,7 +149,8 @@ static bool give_variants(const qx_call *model, const char *id, const gen_reques
         wanted = sink(user, &next);
         arena_clear(&b.memory);
     }
-    return wanted && give_own_edges(model, id, request, rounds[request->suite], keeps_constants, sink, user);
+    return wanted &&
+           give_own_edges(model, id, request, rounds[request->suite], keeps_constants, sink, user);
 }
 
 bool gen_like(const qx_call *model, const char *id, const gen_request *request, case_sink sink,

@@ -13,7 +13,8 @@
 #define ALWAYS_KEPT 12
 #define SMOKE_CASES 2
 #define FULL_ROUNDS 5
-#define REDRAWS 12
+#define REDRAWS 48
+#define SCALE_TRIES 4096
 #define MOST_ELEMENTS 4096
 #define MOST_SUMMED_ELEMENTS 0x20000
 
@@ -27,7 +28,8 @@ static ref_arithmetic with_setting(ref_arithmetic own, const ref_setting *settin
         own.multiplier_rounding =
             own.multiplier_rounding != REF_NEAREST_EXPONENT ? own.multiplier_rounding : 0;
         own.multiplier_carry = 0;
-        own.first_rounding = value == REF_BITS || value == REF_POWER_OF_TWO ? own.first_rounding : 0;
+        own.first_rounding =
+            value == REF_BITS || value == REF_POWER_OF_TWO ? own.first_rounding : 0;
     }
     return own;
 }
@@ -138,7 +140,8 @@ double gen_multiplier_at_edge(gen_random *random, const ref_arithmetic *own, dou
                      : own->multiplier == REF_BITS          ? own->multiplier_bits
                                                             : 24;
     const int halves = (int)gen_limited(bits, 1, 31) + 1;
-    const int64_t count = gen_between(random, INT64_C(1) << (halves - 1), (INT64_C(1) << halves) - 1);
+    const int64_t count =
+        gen_between(random, INT64_C(1) << (halves - 1), (INT64_C(1) << halves) - 1);
     return ldexp((double)count, exponent - halves);
 }
 
@@ -154,7 +157,16 @@ static void round_scale(const qx_tensor *tensor)
     }
 }
 
-// With powers of two as the other scales, the first input's has the multiplier's bits.
+// Whether rounding the pair again gives another multiplier than rounding the real one.
+static bool depends_on_source(const ref_arithmetic *whole, double real)
+{
+    const ref_pair pair = ref_steps_of(QX_PROFILE_TFLM)->quantize_multiplier(real);
+    return ref_own_factor(whole, pair).multiplier !=
+           ref_own_factor(whole, ref_own_pair(whole, real)).multiplier;
+}
+
+// With powers of two as the other scales, the first input's has the multiplier's bits. Every other
+// time, it and the output's make a ratio that is within 2^-32 of an edge.
 static void aim_scales(gen_builder *b, const ref_arithmetic *own)
 {
     for (size_t i = 0; i < b->call.input_count; i++) {
@@ -163,10 +175,21 @@ static void aim_scales(gen_builder *b, const ref_arithmetic *own)
     for (size_t i = 0; i < b->call.output_count; i++) {
         round_scale(&b->outputs[i]);
     }
-    if (has_one_scale(b->inputs) && has_one_scale(b->outputs)) {
+    if (!has_one_scale(b->inputs) || !has_one_scale(b->outputs)) {
+        return;
+    }
+    const ref_arithmetic whole = ref_completed(own, qx_method_of_call(&b->call), false);
+    const double unit = gen_scale(b->outputs, 0);
+    const double ratio = gen_scale(b->inputs, 0) / unit;
+    const bool searches = b->number % 4 == 3 && own->multiplier != 0;
+    for (int attempt = 0; attempt < (searches ? SCALE_TRIES : 1); attempt++) {
+        *gen_scales(b->outputs) = (float)(searches ? unit * gen_f32(&b->random, 0, 0) : unit);
         const double output = gen_scale(b->outputs, 0);
-        const double ratio = gen_scale(b->inputs, 0) / output;
         *gen_scales(b->inputs) = (float)(gen_multiplier_at_edge(&b->random, own, ratio) * output);
+        const double real = gen_scale(b->inputs, 0) / output;
+        if (!isfinite(real) || depends_on_source(&whole, real)) {
+            break;
+        }
     }
 }
 
@@ -181,19 +204,21 @@ static void fill_there_and_back(gen_builder *b)
     }
 }
 
-// Redraws, near its old value or anywhere, each element on which the rival agrees.
-static void redraw_agreements(gen_builder *b, const ref_arithmetic *own, const ref_arithmetic *rival)
+// Redraws, near its old value or anywhere, three in four of the elements on which the rival agrees.
+static void redraw_agreements(gen_builder *b, const ref_arithmetic *own,
+                              const ref_arithmetic *rival)
 {
     const qx_type type = b->inputs->type;
     for (int round = 0; round < REDRAWS; round++) {
         arena memory = {0};
         const qx_tensor *ours = outputs_under(&b->call, own, NULL, &memory);
         const qx_tensor *theirs = outputs_under(&b->call, rival, NULL, &memory);
-        for (size_t i = 0; ours != NULL && theirs != NULL && i < qx_elements_of(ours); i += 2) {
-            if (gen_code(ours, i) != gen_code(theirs, i)) {
+        for (size_t i = 0; ours != NULL && theirs != NULL && i < qx_elements_of(ours); i++) {
+            if (i % 4 == 3 || gen_code(ours, i) != gen_code(theirs, i)) {
                 continue;
             }
-            const int64_t old = gen_limited(gen_code(b->inputs, i), -(INT64_C(1) << 46), INT64_C(1) << 46);
+            const int64_t old =
+                gen_limited(gen_code(b->inputs, i), -(INT64_C(1) << 46), INT64_C(1) << 46);
             gen_put(b->inputs, i,
                     qx_type_in(type, QX_ACTIVATION_TYPES) && round % 3 == 0
                         ? gen_between(&b->random, qx_type_min(type), qx_type_max(type))
@@ -328,9 +353,10 @@ bool gen_own_cases(const gen_family_list *list, const gen_request *request, case
                 (width == REF_16_BIT && (qx_input_operand(op, 0)->types & wide_types) == 0)) {
                 continue;
             }
-            const search job = {list, request, label, width, gen_neighbours_of(own, op, label, width),
-                                sink, user};
-            for (size_t round = 0; round < (request->suite == GEN_FULL ? FULL_ROUNDS : 1); round++) {
+            const search job = {
+                list, request, label, width, gen_neighbours_of(own, op, label, width), sink, user};
+            for (size_t round = 0; round < (request->suite == GEN_FULL ? FULL_ROUNDS : 1);
+                 round++) {
                 wanted = wanted && search_round(&job, round);
             }
         }

@@ -26,7 +26,8 @@ void gen_build_as_stock(gen_builder *b, void (*build)(gen_builder *b));
 // The family's name in ids: "own-" and the arithmetic's digest.
 const char *gen_own_family(const ref_arithmetic *own, arena *memory);
 
-// Hands `sink` the operation's further cases under the profile in use. False if the sink stopped it.
+// Hands `sink` the operation's further cases under the profile in use. False if the sink stopped
+// it.
 bool gen_own_cases(const gen_family_list *list, const gen_request *request, case_sink sink,
                    void *user);
 

@@ -166,7 +166,8 @@ static void fill_there_and_back(gen_builder *b, size_t channels, size_t depth)
     for (size_t i = qx_elements_of(b->inputs); i-- > 0;) {
         const int64_t inward = gen_between(&b->random, 0, 16);
         gen_put(b->inputs, i,
-                high ? qx_type_max(b->inputs->type) - inward : qx_type_min(b->inputs->type) + inward);
+                high ? qx_type_max(b->inputs->type) - inward
+                     : qx_type_min(b->inputs->type) + inward);
     }
     const qx_window window = qx_weighted_shape_of(&b->call).window;
     const size_t width = (size_t)window.along[1].taps;
@@ -226,8 +227,9 @@ static void build_limits(gen_builder *b, gen_plan *plan, double limit)
     for (size_t c = 0; c < channels; c++) {
         const int64_t products = ref_sum_of_products(&b->call, c);
         const int64_t end = gen_sign(&b->random) * (int64_t)limit;
-        const int64_t beside = c % 2 == 0 ? gen_between(&b->random, -2, 1)
-                                          : gen_between(&b->random, -(int64_t)limit, (int64_t)limit) / 2;
+        const int64_t beside = c % 2 == 0
+                                   ? gen_between(&b->random, -2, 1)
+                                   : gen_between(&b->random, -(int64_t)limit, (int64_t)limit) / 2;
         gen_put(&b->inputs[2], c, deep ? beside : end + beside - (c % 4 < 3 ? products : 0));
     }
 }

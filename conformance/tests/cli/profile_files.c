@@ -1,21 +1,26 @@
 // --profile-file, through the real program.
 #include "command.h"
+#include "models.h"
 
 TestSuite(profile_files, .init = enter_scratch, .fini = leave_scratch);
 
-#define FILE_WITH(entry) "{\"format\":1,\"name\":\"t\",\"parent\":\"tflm\",\"arithmetic\":[{" entry "}]}"
+#define FILE_WITH(entry)                                                                           \
+    "{\"format\":1,\"name\":\"t\",\"parent\":\"tflm\",\"arithmetic\":[{" entry "}]}"
 #define ROUNDING(rule) FILE_WITH("\"operations\":[\"rescaling\"],\"rounding\":\"" rule "\"")
-#define MODEL SOURCE_ROOT "/conformance/models/sample.tflite --input " SOURCE_ROOT "/conformance/models/sample.input.bin"
+#define FORMAT_1 " --profile-file '" SOURCE_DIR "/conformance/tests/recorded/profile-1.json'"
 #define MUL " --op mul --suite smoke "
 
 Test(profile_files, a_fault_in_the_file_is_named)
 {
     static const char *const rows[][2] = {
         {FILE_WITH("\"operations\":[\"add\"],\"roundng\":\"floor\""), "did you mean 'rounding'"},
-        {FILE_WITH("\"operations\":[\"add\"],\"parent\":\"tflm\""), "\"parent\" belongs at the top"},
+        {FILE_WITH("\"operations\":[\"add\"],\"parent\":\"tflm\""),
+         "\"parent\" belongs at the top"},
         {FILE_WITH("\"operations\":[\"conv\"]"), "unknown operation 'conv'"},
-        {FILE_WITH("\"operations\":[\"add\"],\"bias\":\"first\""), "for add, \"bias\" is about a step"},
-        {FILE_WITH("\"operations\":[\"softmax\"],\"rounding\":\"floor\""), "for softmax, \"rounding\""},
+        {FILE_WITH("\"operations\":[\"add\"],\"bias\":\"first\""),
+         "for add, \"bias\" is about a step"},
+        {FILE_WITH("\"operations\":[\"softmax\"],\"rounding\":\"floor\""),
+         "for softmax, \"rounding\""},
         {FILE_WITH("\"operations\":[\"mean\"],\"accumulator_bits\":49"), "from 2 to 48"},
         {FILE_WITH("\"operations\":[\"mean\"],\"accumulator_bits\":24"), "needs \"overflow\""},
         {FILE_WITH("\"operations\":[\"mul\"],\"multiplier_bits\":8"), "needs \"multiplier\""},
@@ -32,15 +37,20 @@ Test(profile_files, a_fault_in_the_file_is_named)
 
 Test(profile_files, a_file_of_format_1_keeps_its_meaning)
 {
-    cr_expect_str_eq(expect_success("qx eval " SOURCE_ROOT "/conformance/tests/recorded/cases.jsonl --profile-file " SOURCE_ROOT
-                                    "/conformance/tests/recorded/profile-1.json >/dev/null 2>&1; echo"), "\n");
+    cr_expect_str_eq(
+        expect_success("qx run " SAMPLE FORMAT_1 " --dump d -o out && cat d/tensor-* | cksum"),
+        "2078997074 4007\n");
+    expect_contains(expect_success("qx gen" MUL FORMAT_1 " -o v && grep -o -m1 'npu[^)]*)' v"),
+                    "npu-1.0 (arithmetic cbaf093b)");
 }
 
 Test(profile_files, one_rounding_with_ties_up_is_tflm_single)
 {
     write_text("f", ROUNDING("ties_up"));
-    expect_success("qx run " MODEL " --profile-file f --dump a && qx diff " MODEL " --against a --profile-file f");
-    expect_success("qx gen --op mul --op add --profile tflm-single --suite smoke | sed 's/\"profile\":\"tflm-single\"/\"profile\":\"tflm\"/' >v"
+    expect_success("qx run " SAMPLE " --profile-file f --dump a && qx diff " SAMPLE
+                   " --against a --profile-file f");
+    expect_success("qx gen --op mul --op add --profile tflm-single --suite smoke | sed "
+                   "'s/\"profile\":\"tflm-single\"/\"profile\":\"tflm\"/' >v"
                    " && qx verify v --port ref --profile-file f && ! qx verify v --port ref");
 }
 
@@ -48,14 +58,22 @@ Test(profile_files, the_parents_bits_never_pass_for_the_files)
 {
     write_text("f", ROUNDING("floor"));
     expect_refusal("qx verify --profile-file f", "needs a port");
-    expect_refusal("qx run " MODEL " --profile-file f --port lib", "only the stock profiles");
+    expect_refusal("qx run " SAMPLE " --profile-file f --port lib", "only the stock profiles");
     expect_refusal("qx gen --profile-file f --profile onnx", "no effect");
-    expect_refusal("qx gen --op quantize --profile onnx --suite smoke >v; qx eval v --profile-file f -o w", "no case is in profile tflm");
+    expect_refusal(
+        "qx gen --op quantize --profile onnx --suite smoke >v; qx eval v --profile-file f -o w",
+        "no case is in profile tflm");
     expect_refusal("qx gen --profile-file f -o f" MUL, "f: ");
-    expect_success("qx gen" MUL "-o stock && qx verify stock --port lib && ! qx verify stock --port lib --profile-file f");
-    expect_success("! qx verify --model " MODEL " --op conv2d --port lib --profile-file f --profile tflm-f64");
-    expect_success("qx run " MODEL " --dump a && ! qx diff " MODEL " --against a --profile-file f");
-    expect_contains(expect_success("qx export stock --profile-file f --format hex -o d && cat d/cases.jsonl"), "under profile file t (arithmetic ");
+    expect_success(
+        "qx gen" MUL
+        "-o stock && qx verify stock --port lib && ! qx verify stock --port lib --profile-file f");
+    expect_success("! qx verify --model " SAMPLE
+                   " --op conv2d --port lib --profile-file f --profile tflm-f64");
+    expect_success("qx run " SAMPLE " --dump a && ! qx diff " SAMPLE
+                   " --against a --profile-file f");
+    expect_contains(
+        expect_success("qx export stock --profile-file f --format hex -o d && cat d/cases.jsonl"),
+        "under profile file t (arithmetic ");
 }
 
 Test(profile_files, a_baseline_holds_only_under_its_own_settings)

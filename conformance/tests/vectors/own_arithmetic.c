@@ -35,8 +35,9 @@ Test(own_arithmetic, each_rule_rounds_as_the_manual_says)
             cr_expect_eq(ref_round_by((ref_rounding)rule, quarters[i] / 4.0, 0), wanted[rule][i]);
             cr_expect_eq(rescaled(own, quarters[i], (ref_pair){1 << 30, -1}, 0), wanted[rule][i]);
             // The same through a product of more than 64 bits.
-            cr_expect_eq(rescaled(own, quarters[i] * (INT64_C(1) << 40), (ref_pair){1 << 30, -41}, 0),
-                         wanted[rule][i]);
+            cr_expect_eq(
+                rescaled(own, quarters[i] * (INT64_C(1) << 40), (ref_pair){1 << 30, -41}, 0),
+                wanted[rule][i]);
         }
     }
 }
@@ -54,7 +55,9 @@ Test(own_arithmetic, multipliers_take_their_form)
         {{REF_BITS, 7, .multiplier_carry = REF_CARRY_STAYS}, 0x7f800000, {0x80000000, -3}},
         {{REF_BITS, 7, .multiplier_carry = REF_CARRY_SATURATES}, 0x7f800000, {0x7f000000, -3}},
         {{.multiplier = REF_POWER_OF_TWO}, 0x5fffffff, {0x40000000, -3}},
-        {{REF_POWER_OF_TWO, .multiplier_rounding = REF_NEAREST_EXPONENT}, 1518500250, {0x40000000, -2}},
+        {{REF_POWER_OF_TWO, .multiplier_rounding = REF_NEAREST_EXPONENT},
+         1518500250,
+         {0x40000000, -2}},
         {{REF_FRACTION_BITS, .multiplier_bits = 6}, 0x5a000000, {0x60000000, -3}},
         {{.multiplier = REF_F32}, 0x400000c0, {0x40000100, -3}},
     };
@@ -98,8 +101,9 @@ static ref_profile parsed(const char *entry)
 
 Test(own_arithmetic, a_written_profile_reads_back)
 {
-    ref_profile first = parsed("\"operations\":\"rescaling\",\"rounding\":\"floor\"},{\"operations\":"
-                               "\"conv2d\",\"activation_bits\":16,\"bias\":\"first\"");
+    ref_profile first =
+        parsed("\"operations\":\"rescaling\",\"rounding\":\"floor\"},{\"operations\":"
+               "\"conv2d\",\"activation_bits\":16,\"bias\":\"first\"");
     ref_profile second;
     arena memory = {0};
     capture words;
@@ -128,8 +132,9 @@ static bool strike_parted(void *user, const vector_case *next)
 // The neighbours that the file's own cases don't tell from it, each as the settings that differ.
 static const char *untold(qx_op op, const char *settings, arena *memory)
 {
-    const ref_profile profile = parsed(arena_print(
-        memory, "\"operations\":\"%s\",\"activation_bits\":8,%s", qx_operation_of(op)->name, settings));
+    const ref_profile profile =
+        parsed(arena_print(memory, "\"operations\":\"%s\",\"activation_bits\":8,%s",
+                           qx_operation_of(op)->name, settings));
     const ref_arithmetic *own = &profile.arithmetic[op][REF_8_BIT];
     gen_neighbours left = gen_neighbours_of(own, op, QX_PROFILE_TFLM, REF_8_BIT);
     const gen_family_list list = gen_families_of(op, gen_operation_of(op), memory);
@@ -146,20 +151,25 @@ static const char *untold(qx_op op, const char *settings, arena *memory)
             }
             const int now = ref_setting_value(own, setting);
             // The first name of a setting with a default is that default.
-            if (listed && value != (now != 0 ? now : 1) && (now != 0 || setting->values.count <= 4)) {
+            if (listed && value != (now != 0 ? now : 1) &&
+                (now != 0 || setting->values.count <= 4)) {
                 words = setting->values.count != 0
-                            ? arena_print(memory, "%s %s=%s", words, setting->key, setting->values.names[value - 1])
-                            : now != 0 ? arena_print(memory, "%s %s=%d", words, setting->key, value) : words;
+                            ? arena_print(memory, "%s %s=%s", words, setting->key,
+                                          setting->values.names[value - 1])
+                        : now != 0 ? arena_print(memory, "%s %s=%d", words, setting->key, value)
+                                   : words;
             }
         }
     }
     return words;
 }
 
-#define BITS(count, rule) "\"multiplier\":\"bits\",\"multiplier_bits\":" #count ",\"multiplier_rounding\":\"" rule "\","
+#define BITS(count, rule)                                                                          \
+    "\"multiplier\":\"bits\",\"multiplier_bits\":" #count ",\"multiplier_rounding\":\"" rule "\","
 #define SATURATING(bits) "\"accumulator_bits\":" #bits ",\"overflow\":\"saturate_each_step\""
 
-// What stays untold is the same arithmetic: a multiplier is positive, and so on.
+// What stays untold is the same arithmetic: under one rounding a carry may stay, 31 bits have none,
+// and a depthwise sum has one channel. Only an average's f32 reciprocal is truly missed.
 Test(own_arithmetic, its_cases_tell_a_file_from_its_neighbours)
 {
     static const struct {
@@ -167,14 +177,20 @@ Test(own_arithmetic, its_cases_tell_a_file_from_its_neighbours)
         const char *settings;
         const char *untold;
     } rows[] = {
-        {QX_OP_FULLY_CONNECTED, BITS(15, "ties_even") "\"rounding\":\"ties_even\"," SATURATING(24), ""},
-        {QX_OP_CONV2D, BITS(8, "ties_even") "\"first_rounding\":\"ties_up\",\"rounding\":\"ties_away\"," SATURATING(20), ""},
-        {QX_OP_DEPTHWISE_CONV2D, "\"rounding\":\"ties_away\",\"bias\":\"first\"," SATURATING(20), ""},
-        {QX_OP_REQUANTIZE, BITS(8, "ties_even") "\"rounding\":\"ties_even\"", ""},
-        {QX_OP_ADD, BITS(15, "ties_even") "\"rounding\":\"ties_even\"", ""},
-        {QX_OP_MUL, BITS(15, "ties_even") "\"rounding\":\"ties_even\"", ""},
-        {QX_OP_MEAN, "\"rounding\":\"ties_even\"," SATURATING(16), ""},
-        {QX_OP_AVERAGE_POOL2D, "\"rounding\":\"ties_even\"," SATURATING(12), ""},
+        {QX_OP_FULLY_CONNECTED, BITS(15, "ties_even") "\"rounding\":\"ties_even\"," SATURATING(24),
+         " multiplier_carry=keep"},
+        {QX_OP_CONV2D,
+         BITS(8, "ties_even") "\"first_rounding\":\"ties_up\",\"rounding\":\"ties_"
+                              "away\"," SATURATING(20),
+         ""},
+        {QX_OP_DEPTHWISE_CONV2D, "\"rounding\":\"ties_away\",\"bias\":\"first\"," SATURATING(20),
+         " multiplier_from=scales multiplier_carry=saturate order=channel_height_width"},
+        {QX_OP_REQUANTIZE, BITS(8, "ties_even") "\"rounding\":\"ties_even\"",
+         " multiplier_carry=keep"},
+        {QX_OP_ADD, BITS(15, "ties_even") "\"rounding\":\"ties_even\"", " multiplier_carry=keep"},
+        {QX_OP_MUL, BITS(15, "ties_even") "\"rounding\":\"ties_even\"", " multiplier_carry=keep"},
+        {QX_OP_MEAN, "\"rounding\":\"ties_even\"," SATURATING(16), " multiplier_carry=saturate"},
+        {QX_OP_AVERAGE_POOL2D, "\"rounding\":\"ties_even\"," SATURATING(12), " multiplier=f32"},
         {QX_OP_QUANTIZE, "\"rounding\":\"ties_even\"", ""},
     };
     for (size_t i = 0; i < QX_COUNT_OF(rows); i++) {
