@@ -135,6 +135,26 @@ static void overlay(ref_arithmetic *onto, const ref_arithmetic *later)
     }
 }
 
+static bool names_operation(const json_t *list, qx_op op)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (qx_op_named(json_string_value(json_array_get(list, i))) == (int32_t)op) {
+            return true;
+        }
+    }
+    return json_is_string(list) && qx_op_named(json_string_value(list)) == (int32_t)op;
+}
+
+// The function rescale has neither scales nor a zero point. As one of a group, it doesn't keep the
+// others from settings about those.
+static ref_arithmetic share_of(const json_t *entry, ref_arithmetic own, qx_op op)
+{
+    if (op == QX_OP_RESCALE && !names_operation(json_object_get(entry, "operations"), op)) {
+        own.multiplier_from = own.output_zero_point = 0;
+    }
+    return own;
+}
+
 static bool read_entry(json_t *entry, ref_profile *profile, problem *trouble)
 {
     if (!json_is_object(entry)) {
@@ -156,7 +176,8 @@ static bool read_entry(json_t *entry, ref_profile *profile, problem *trouble)
             if (bits != NULL && json_number_value(bits) != activation_bits[width]) {
                 continue;
             }
-            overlay(&profile->arithmetic[op][width], &own);
+            const ref_arithmetic share = share_of(entry, own, (qx_op)op);
+            overlay(&profile->arithmetic[op][width], &share);
             const ref_objection objection =
                 ref_check_arithmetic(&profile->arithmetic[op][width], (qx_op)op, profile->parent);
             if (objection.key != NULL) {

@@ -76,6 +76,16 @@ Test(profile_files, the_parents_bits_never_pass_for_the_files)
         "under profile file t (arithmetic ");
 }
 
+Test(profile_files, a_group_takes_settings_about_scales_though_rescale_has_none)
+{
+    write_text(
+        "f", FILE_WITH("\"operations\":[\"rescaling\"],\"output_zero_point\":\"before_rounding\""));
+    expect_success("qx gen --profile-file f" MUL "| grep -c own-");
+    write_text("f",
+               FILE_WITH("\"operations\":[\"rescale\"],\"output_zero_point\":\"before_rounding\""));
+    expect_refusal("qx gen --profile-file f", "for rescale, \"output_zero_point\"");
+}
+
 Test(profile_files, a_baseline_holds_only_under_its_own_settings)
 {
     write_text("f", ROUNDING("floor"));
