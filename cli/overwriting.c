@@ -24,6 +24,8 @@ static const char *const report_starts[] = {
 
 static const char *const baseline_starts[] = {"{\"format\":[0-9],\"id\":*[[]failure*ofport*", NULL};
 
+static const char *const profile_starts[] = {"{\"format\":[0-9],\"name\":*,\"parent\":*", NULL};
+
 typedef struct writer {
     const char *option;
     const char *const *starts; // of the only files that it may replace; NULL if it may replace any
@@ -35,6 +37,7 @@ static const writer writers[] = {
     {"--save-zero-points", NULL, false}, {"--save-failures", baseline_starts, false},
     {"--json", report_starts, false},    {"--junit", report_starts, false},
     {"--html", report_starts, false},    {"--dump", NULL, true},
+    {"--save-profile", profile_starts, false},
 };
 
 // What a dump may replace in its folder.

@@ -8,28 +8,29 @@ typedef struct inquiry {
     const identity *known;
     gen_request request;
     qx_op_set wanted;
+    uint32_t labels[QX_OP_COUNT]; // QX_BIT of each in which to fit it
     progress *meter;
     arena *memory;
 } inquiry;
 
-static bool is_wanted(const op_identity *known, bool all)
+// An operation that only ever broke down is tried in any label.
+static uint32_t labels_to_fit(const op_identity *known, bool all)
 {
     if (all) {
-        return known->labels != 0 || known->troubles != 0;
+        return known->labels == 0 && known->troubles != 0 ? UINT32_MAX : known->labels;
     }
-    bool lacks_profile = known->right == 0 && known->labels != 0;
+    uint32_t labels = 0;
     for (qx_profile label = 0; label < QX_PROFILE_COUNT; label++) {
-        lacks_profile &= known->in[label].matching.profiles == 0;
+        const reading *read = &known->in[label];
+        labels |= read->wrong != 0 && read->matching.profiles == 0 ? QX_BIT(label) : 0;
     }
-    return lacks_profile;
+    return labels;
 }
 
-// An operation that only ever broke down has no labels, and is tried in any.
 static bool is_answered(const inquiry *asked, qx_op op, qx_profile parent)
 {
-    const uint32_t labels = asked->known->of[op].labels;
-    return qx_op_set_has(&asked->wanted, op) && qx_method_of(op, parent) != NULL &&
-           (labels == 0 || (labels & QX_BIT(qx_defining_profile(op, parent))) != 0);
+    return qx_method_of(op, parent) != NULL &&
+           (asked->labels[op] & QX_BIT(qx_defining_profile(op, parent))) != 0;
 }
 
 // More operations answered, then more of them right already. 0 if it can't be the parent.
@@ -110,7 +111,8 @@ port_fit *fit_port(candidate *tested, const identity *known, gen_request request
 {
     inquiry asked = {tested, known, request, .meter = meter, .memory = memory};
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        if (is_wanted(&known->of[op], all)) {
+        asked.labels[op] = labels_to_fit(&known->of[op], all);
+        if (asked.labels[op] != 0) {
             qx_op_set_add(&asked.wanted, op);
         }
     }

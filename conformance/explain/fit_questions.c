@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "ref/own_steps.h"
+#include "core/stated.h"
 #include "vectors/generate.h"
 
 #define CHANNELS 16

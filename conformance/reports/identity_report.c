@@ -2,6 +2,7 @@
 #include <jansson.h>
 
 #include "explain/diagnosis.h"
+#include "fit_report.h"
 #include "matches_json.h"
 #include "reports/identity_report.h"
 #include "reports/terminal.h"
@@ -119,7 +120,7 @@ static json_t *operation_as_json(const op_identity *known)
                      "all", reading_as_json(&known->whole), "by_label", labels);
 }
 
-void write_identity_json(FILE *stream, const identity *found)
+void write_identity_json(FILE *stream, const identity *found, const port_fit *fit)
 {
     json_t *operations = json_object();
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
@@ -128,9 +129,9 @@ void write_identity_json(FILE *stream, const identity *found)
         }
     }
     // A name that isn't UTF-8 becomes null.
-    json_t *report = json_pack("{si so? sI ss? so}", "format", REPORT_FORMAT, "name",
+    json_t *report = json_pack("{si so? sI ss? so so}", "format", REPORT_FORMAT, "name",
                                json_string(found->name), "questions", (json_int_t)found->questions,
-                               "shortfall", found->shortfall, "operations", operations);
+                               "shortfall", found->shortfall, "operations", operations, "own_arithmetic", fit_as_json(fit));
     json_dumpf(report, stream, JSON_INDENT(1));
     fputc('\n', stream);
     json_decref(report);

@@ -11,6 +11,7 @@ page_style = custom_target(
 reports_library = static_library(
   'qexact-reports',
   files(
+    'fit_report.c',
     'heat_map.c',
     'identity_report.c',
     'matches_json.c',
