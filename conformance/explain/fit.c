@@ -3,10 +3,13 @@
 
 #include "fit_operation.h"
 
+#define SAMPLING_STRIDE 7
+
 typedef struct inquiry {
     candidate *tested;
     const identity *known;
     gen_request request;
+    size_t stride;
     qx_op_set wanted;
     uint32_t labels[QX_OP_COUNT]; // QX_BIT of each in which to fit it
     progress *meter;
@@ -52,7 +55,9 @@ static port_fit *begin_fit(const inquiry *asked, qx_profile parent)
 {
     port_fit *fit = arena_take(asked->memory, 1, sizeof *fit);
     fit->tested = asked->tested;
+    fit->known = asked->known;
     fit->request = asked->request;
+    fit->stride = asked->stride;
     fit->profile.parent = parent;
     return fit;
 }
@@ -109,7 +114,7 @@ static void note_other_labels(const inquiry *asked, port_fit *fit)
 port_fit *fit_port(candidate *tested, const identity *known, gen_request request, bool all,
                    progress *meter, arena *memory)
 {
-    inquiry asked = {tested, known, request, .meter = meter, .memory = memory};
+    inquiry asked = {tested, known, request, all || request.suite == GEN_SMOKE ? 1 : SAMPLING_STRIDE, .meter = meter, .memory = memory};
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         asked.labels[op] = labels_to_fit(&known->of[op], all);
         if (asked.labels[op] != 0) {

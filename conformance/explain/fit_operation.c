@@ -6,6 +6,7 @@
 
 #define MAX_DRAWS 64 // for a stage's opening questions, of which the port may decline many
 #define MAX_PARTINGS 8
+#define LONG_SUMS 4
 #define MAX_CHECKS 12
 #define DECLINES_OF_A_KIND 3
 
@@ -56,6 +57,7 @@ typedef struct fitting {
 
     // Of the current check.
     ref_profile *checked;
+    size_t cases;
     size_t passes;
     size_t since_failure;
     size_t failure_count;
@@ -202,6 +204,30 @@ static void look_past_32_bits(fitting *work, fit_questioner *asker)
     }
 }
 
+// A bias reaches the end of a wide accumulator, but doesn't show what the products do there.
+static void part_by_long_sums(fitting *work, fit_questioner *asker)
+{
+    fit_search *search = asker->search;
+    const int held = search->best.accumulator_bits;
+    const bool is_open = held != 0 ? held > FIT_SHORT_REACH && held <= 32 && search->best.overflow != REF_WRAPS
+                                   : search->best.bias == REF_BIAS_AFTER_RESCALE;
+    fit_rivals rivals = {0};
+    if (is_open && search->misfit == 0 && qx_op_is_weighted(work->op)) {
+        fit_find_rivals(search, FIT_SUMS, &rivals);
+    }
+    for (size_t i = 0; i < LONG_SUMS && rivals.count != 0 && search->misfit == 0; i++) {
+        arena memory = {0};
+        const qx_call call = fit_draw_long_sum(asker, held != 0 ? held - 1 : 29, &memory);
+        if (is_worth_asking(work, search, &call, false, &memory) && fit_drop_parted(search, &call, &rivals)) {
+            (void)ask(work, search, &call, false, &memory);
+        }
+        arena_clear(&memory);
+    }
+    if (search->misfit != 0) {
+        (void)fit_descend(search, FIT_SUMS);
+    }
+}
+
 static void experiment_on(fitting *work, fit_questioner *asker)
 {
     fit_search *search = asker->search;
@@ -214,11 +240,13 @@ static void experiment_on(fitting *work, fit_questioner *asker)
     if (work->answered[search->width]) {
         part_rivals(work, asker);
         look_past_32_bits(work, asker);
+        part_by_long_sums(work, asker);
     }
 }
 
 static void keep_failure(fitting *work, const exhibit *failure)
 {
+    work->broken = shows_arithmetic(failure) ? work->broken : failure;
     work->failure_count += work->failure_count < KEPT_FAILURES;
     for (size_t i = 0; i < work->failure_count && failure != NULL; i++) {
         const exhibit *other = work->failures[i];
@@ -232,7 +260,7 @@ static void keep_failure(fitting *work, const exhibit *failure)
 static bool check_case(void *user, const vector_case *vector)
 {
     fitting *work = user;
-    if (case_rests_on_project_rule(vector)) {
+    if (case_rests_on_project_rule(vector) || work->cases++ % work->fit->stride != 0) {
         return true;
     }
     // A port in this process may be made of the reference, and must not follow the profile.
@@ -244,21 +272,34 @@ static bool check_case(void *user, const vector_case *vector)
     work->passes += failure == NULL && work->has_values;
     if (failure != NULL) {
         keep_failure(work, failure);
-        work->broken = shows_arithmetic(failure) ? work->broken : failure;
     }
     work->since_failure += work->failure_count != 0;
     return work->since_failure < CASES_AFTER_A_FAILURE && (failure == NULL || work->outcome == VERDICT_MISMATCH);
 }
 
+// No result may contradict an answer that the port has given.
+static void judge_earlier_answers(fitting *work)
+{
+    const scope earlier = {work->fit->known->of[work->op].answers, QX_BIT(work->askers[0].label), false};
+    for (const exhibit *each = scope_next(&earlier, NULL); each != NULL; each = scope_next(&earlier, each)) {
+        vector_case vector = case_of_call(&each->vector.call, work->memory);
+        vector.id = each->vector.id;
+        if (!case_rests_on_project_rule(&vector) && judge(&vector, &each->given).outcome != VERDICT_PASS) {
+            keep_failure(work, exhibit_of(&vector, &each->given, work->memory));
+        }
+    }
+}
+
 static bool passes_check(fitting *work, const ref_arithmetic own[REF_WIDTH_COUNT])
 {
     memcpy(work->checked->arithmetic[work->op], own, REF_WIDTH_COUNT * sizeof *own);
-    work->passes = work->since_failure = work->failure_count = 0;
+    work->cases = work->passes = work->since_failure = work->failure_count = 0;
     memset((void *)work->failures, 0, sizeof work->failures);
     gen_request request = work->fit->request;
     request.ops = qx_op_set_of(work->op);
     request.profiles = QX_BIT(work->askers[0].label);
     ref_use_profile(work->checked);
+    judge_earlier_answers(work);
     gen_cases(&request, check_case, work);
     ref_use_profile(NULL);
     return work->failure_count == 0;

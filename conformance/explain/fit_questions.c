@@ -11,6 +11,7 @@
 #define ROWS 4
 #define SUMMING_CHANNELS 8
 #define MAX_TAPS 4096
+#define MAX_LONG_TAPS (1 << 18) // i8 products that pass 32 bits, and come back
 #define MAX_AVERAGED 70000 // i8 codes that pass 24 bits
 #define MAX_MODEL_BYTES 2048
 
@@ -206,17 +207,17 @@ static void design_swing(fit_questioner *asker, const design *layer, size_t c, i
     set_multiplier(layer, c, ldexp(1, (int)limited(shown - extent - one_in(asker, 2), -31, 0)));
 }
 
-static qx_call ask_weighted_sums(fit_questioner *asker, int reach, arena *memory)
+static qx_call ask_weighted_sums(fit_questioner *asker, int reach, bool is_long, arena *memory)
 {
     const qx_type type = draw_type(asker);
     // log2 of the input and of the number of taps. A weight gives the other 7 bits.
     const int input_bits = (int)limited(reach - 7, 1, type == QX_I16 ? 15 : 8);
-    int tap_bits = (int)limited(reach + 2 - 7 - input_bits, 3, ilogb(MAX_TAPS));
+    int tap_bits = (int)limited(reach + 2 - 7 - input_bits, 3, ilogb(is_long ? MAX_LONG_TAPS : MAX_TAPS));
     size_t taps[3] = {2, 2, 2};
     for (; tap_bits > 3; tap_bits--) {
         taps[between(asker, 0, 2)] *= 2;
     }
-    const design made = design_weighted(asker, type, taps, SUMMING_CHANNELS, 1, memory);
+    const design made = design_weighted(asker, type, taps, is_long ? 2 : SUMMING_CHANNELS, 1, memory);
     const int64_t sign = one_in(asker, 2) ? 1 : -1;
     const int64_t input = sign * ((INT64_C(1) << input_bits) - 1);
     set_zero_point(&made.in[0], input_bits == 8 ? (sign > 0 ? -128 : 127) : -sign * between(asker, 0, 127));
@@ -234,7 +235,9 @@ static qx_call ask_averaged_sums(fit_questioner *asker, int reach, arena *memory
     design made = begin_design(asker, 1, memory);
     const qx_type type = draw_type(asker);
     const int64_t top = qx_type_max(type);
-    const size_t count = (size_t)limited(INT64_C(3) << limited(reach - ilogb((double)top + 1), 0, 30), 4, MAX_AVERAGED);
+    // Long sums are costly, so they seek only the likeliest width and the one that was found.
+    const bool goes_far = reach == 23 || reach + 1 == asker->search->best.accumulator_bits;
+    const size_t count = (size_t)limited(INT64_C(3) << limited(reach - ilogb((double)top + 1), 0, 30), 4, goes_far ? MAX_AVERAGED : MAX_TAPS / ROWS);
     const size_t channels = count > MAX_TAPS ? 1 : ROWS;
     made.in[0] = tensor_of(type, (qx_shape){4, {1, 2, count / 2, channels}}, 1, memory);
     made.out[0] = tensor_of(type, (qx_shape){4, {1, 1, 1, channels}}, 1, memory);
@@ -382,6 +385,11 @@ static qx_call ask_like_the_suite(fit_questioner *asker, bool powers_of_two, are
     return call;
 }
 
+qx_call fit_draw_long_sum(fit_questioner *asker, int reach, arena *memory)
+{
+    return ask_weighted_sums(asker, reach, true, memory);
+}
+
 int fit_opening_reach(const fit_questioner *asker, size_t nth)
 {
     static const int reaches[] = {11, 15, 19, 23, 26, 29, 38, 45};
@@ -394,9 +402,7 @@ int fit_any_reach(fit_questioner *asker)
     if (held != 0 && !one_in(asker, 4)) {
         return held - 1;
     }
-    // An average has a term for each 2^7, so its large sums are costly.
-    const int most = asker->search->width == REF_16_BIT ? 47 : 30;
-    return (int)between(asker, 4, qx_op_is_weighted(asker->search->op) ? most : most * 6 / 10);
+    return (int)between(asker, 4, asker->search->width == REF_16_BIT ? 47 : 30);
 }
 
 qx_call fit_draw_question(fit_questioner *asker, fit_stage stage, int reach, arena *memory)
@@ -404,7 +410,7 @@ qx_call fit_draw_question(fit_questioner *asker, fit_stage stage, int reach, are
     const qx_op op = asker->search->op;
     if (qx_op_is_weighted(op)) {
         return stage == FIT_ROUNDINGS ? ask_roundings(asker, memory)
-               : stage == FIT_SUMS    ? ask_weighted_sums(asker, reach, memory)
+               : stage == FIT_SUMS    ? ask_weighted_sums(asker, reach, false, memory)
                                       : ask_multipliers(asker, memory);
     }
     if (stage == FIT_SUMS && qx_op_is(op, QX_AVERAGES) && reach < 40) {

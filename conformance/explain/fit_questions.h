@@ -28,4 +28,8 @@ int fit_any_reach(fit_questioner *asker);
 // 2^reach in FIT_SUMS, and in FIT_MULTIPLIER it aims at the steps of the search's best arithmetic.
 qx_call fit_draw_question(fit_questioner *asker, fit_stage stage, int reach, arena *memory);
 
+// Products pass 2^FIT_SHORT_REACH only in this question of a weighted layer, which is up to 1 MB.
+#define FIT_SHORT_REACH 25
+qx_call fit_draw_long_sum(fit_questioner *asker, int reach, arena *memory);
+
 #endif

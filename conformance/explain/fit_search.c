@@ -27,11 +27,10 @@ static const group groups[] = {
     {FIT_SUMS, true, {AT(accumulator_bits), AT(overflow)}},
     {FIT_SUMS, true, {AT(overflow), AT(order), AT(bias), AT(input_zero_point)}},
     {FIT_SUMS, false, {AT(accumulator_bits), AT(overflow), AT(bias), AT(input_zero_point)}},
-    {FIT_MULTIPLIER, true, {AT(multiplier), AT(multiplier_bits)}},
+    {FIT_MULTIPLIER, true, {AT(multiplier), AT(multiplier_bits), AT(multiplier_from)}},
     {FIT_MULTIPLIER, true, {AT(multiplier_rounding), AT(multiplier_from), AT(multiplier_carry)}},
     {FIT_MULTIPLIER, true, {AT(first_rounding), AT(multiplier_carry)}},
     {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(multiplier_rounding)}},
-    {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(multiplier_from)}},
     {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(rounding)}},
 };
 

@@ -252,6 +252,11 @@ static void conclude(op_identity *known, const exhibit *first, arena *memory)
     }
     known->whole = reading_of(&(scope){first, known->labels, false}, memory);
     known->use = use_of(known);
+    for (const exhibit *each = first; each != NULL; each = each->next) {
+        exhibit *copy = exhibit_of(&each->vector, &each->given, memory);
+        copy->next = known->answers;
+        known->answers = copy;
+    }
 }
 
 const identity *identify(candidate *tested, gen_request request, progress *meter, arena *memory)

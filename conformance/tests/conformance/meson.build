@@ -3,6 +3,7 @@ criterion_tests += {
   'export_folders': files('export_folders.c'),
   'export_program': files('export_program.c'),
   'firmware': files('firmware.c'),
+  'fit': files('fit.c'),
   'fuzz': files('fuzz.c'),
   'identify': files('identify.c'),
   'known_failures': files('known_failures.c'),

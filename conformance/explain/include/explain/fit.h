@@ -25,7 +25,9 @@ typedef struct op_fit {
 
 typedef struct port_fit {
     const candidate *tested;
+    const identity *known;
     gen_request request;
+    size_t stride;       // the check asks one in so many of the suite's cases
     ref_profile profile; // states nothing for an operation that failed
     size_t questions;    // in all, with the checks and the parents that were given up
     size_t fitted;       // operations
@@ -33,8 +35,9 @@ typedef struct port_fit {
     op_fit of[QX_OP_COUNT];
 } port_fit;
 
-// Fits the operations that `known` has answers to: all of them, or only those whose answers no
-// profile gives. `request` limits the operations and parents, and its suite is the final check.
+// Fits the operations that `known` has answers to: `all` of them, checked on the whole of the
+// request's suite, or else those whose answers no profile gives, checked on a sample of it. The
+// request's profiles limit the parents.
 port_fit *fit_port(candidate *tested, const identity *known, gen_request request, bool all,
                    progress *meter, arena *memory);
 

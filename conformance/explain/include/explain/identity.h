@@ -29,6 +29,7 @@ typedef struct op_identity {
     uint32_t labels; // QX_BIT of each that it answered in
     uint32_t right;  // and of each in which all its answers are right
     size_t troubles; // crashes, timeouts and garbled replies
+    exhibit *answers;
     reading whole;
     reading in[QX_PROFILE_COUNT];
 } op_identity;
