@@ -1,5 +1,5 @@
 // Descends over groups of settings: each group tries all its values while the others stay. The
-// whole space has billions of points, and the largest group about a thousand.
+// whole space has billions of points, and the largest group two thousand.
 #include "fit_search.h"
 
 #include "ref/own_steps.h"
@@ -30,7 +30,7 @@ static const group groups[] = {
     {FIT_MULTIPLIER, true, {AT(multiplier), AT(multiplier_bits), AT(multiplier_from)}},
     {FIT_MULTIPLIER, true, {AT(multiplier_rounding), AT(multiplier_from), AT(multiplier_carry)}},
     {FIT_MULTIPLIER, true, {AT(first_rounding), AT(multiplier_carry)}},
-    {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(multiplier_rounding)}},
+    {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(multiplier_rounding), AT(multiplier_from)}},
     {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(rounding)}},
 };
 
@@ -276,37 +276,57 @@ static bool descend_in(fit_search *search, const group *varied)
     return moved;
 }
 
-// Each stage's settings, and all of them, as the sibling has them and as the parent does.
+// `own` with the lender's settings of some stages, a QX_BIT each.
+static ref_arithmetic borrowed(qx_op op, ref_arithmetic own, const ref_arithmetic *lender, uint32_t stages)
+{
+    for (const group *each = groups; each < groups + QX_COUNT_OF(groups); each++) {
+        for (size_t k = 0; k < MAX_GROUP && each->keys[k] != 0 && (stages & QX_BIT(each->stage)) != 0; k++) {
+            const ref_setting *setting = setting_at(each->keys[k]);
+            ref_set_setting(&own, setting, ref_op_takes(op, setting) ? ref_setting_value(lender, setting) : 0);
+        }
+    }
+    return own;
+}
+
 static bool try_borrowing(fit_search *search)
 {
+    const ref_arithmetic lenders[] = {{0}, search->sibling};
     bool moved = false;
-    for (unsigned choice = 0; choice < 2U << FIT_STAGE_COUNT; choice++) {
-        const ref_arithmetic *lender = choice % 2 != 0 ? &search->sibling : &(ref_arithmetic){0};
-        ref_arithmetic own = search->best;
-        for (const group *each = groups; each < groups + QX_COUNT_OF(groups); each++) {
-            for (size_t k = 0; k < MAX_GROUP && each->keys[k] != 0 && (choice / 2 >> each->stage & 1) != 0; k++) {
-                const ref_setting *setting = setting_at(each->keys[k]);
-                ref_set_setting(&own, setting,
-                                ref_op_takes(search->op, setting) ? ref_setting_value(lender, setting) : 0);
-            }
+    for (uint32_t stages = 1; stages < QX_BIT(FIT_STAGE_COUNT); stages++) {
+        for (size_t i = 0; i < QX_COUNT_OF(lenders); i++) {
+            const ref_arithmetic own = borrowed(search->op, search->best, &lenders[i], stages);
+            moved |= is_valid(search, &own) && take_if_better(search, &own);
         }
-        moved |= is_valid(search, &own) && take_if_better(search, &own);
     }
     return moved;
 }
 
-bool fit_descend(fit_search *search, fit_stage first)
+void fit_descend(fit_search *search, fit_stage first)
 {
     size_t at = 0;
     while (groups[at].stage != first) {
         at++;
     }
-    (void)try_borrowing(search);
     // Every move lowers the misfit or the complexity, so this ends.
-    for (size_t unmoved = 0; unmoved < QX_COUNT_OF(groups); at = (at + 1) % QX_COUNT_OF(groups)) {
-        unmoved = descend_in(search, &groups[at]) ? 1 : unmoved + 1;
-        if (unmoved == QX_COUNT_OF(groups) && try_borrowing(search)) {
-            unmoved = 0;
+    (void)try_borrowing(search);
+    do {
+        for (size_t unmoved = 0; unmoved < QX_COUNT_OF(groups); at = (at + 1) % QX_COUNT_OF(groups)) {
+            unmoved = descend_in(search, &groups[at]) ? 1 : unmoved + 1;
+        }
+    } while (try_borrowing(search));
+}
+
+bool fit_solve(fit_search *search, fit_stage first)
+{
+    fit_descend(search, first);
+    // A wrong setting that makes up for another can trap the descent. It starts again without them.
+    const ref_arithmetic trapped = search->best;
+    for (fit_stage stage = 0; stage < FIT_STAGE_COUNT && search->misfit != 0; stage++) {
+        const ref_arithmetic start = borrowed(search->op, trapped, &(ref_arithmetic){0}, QX_BIT(stage) | QX_BIT(FIT_MULTIPLIER));
+        if (memcmp(&start, &trapped, sizeof start) != 0 && is_valid(search, &start)) {
+            search->best = start;
+            search->misfit = misfit_of(search, &start, UINT64_MAX);
+            fit_descend(search, stage == FIT_MULTIPLIER ? FIT_ROUNDINGS : stage);
         }
     }
     return search->misfit == 0;

@@ -39,8 +39,11 @@ void fit_add_clue(fit_search *search, const exhibit *shown, bool strict);
 void fit_retreat(fit_search *search, const ref_arithmetic *earlier);
 
 // Moves `best` to the simplest arithmetic with the least misfit that it finds, beginning with the
-// stage's settings. True if that gives every answer.
-bool fit_descend(fit_search *search, fit_stage first);
+// stage's settings.
+void fit_descend(fit_search *search, fit_stage first);
+
+// The same from several starts, until it finds one that gives every answer; whether it did.
+bool fit_solve(fit_search *search, fit_stage first);
 
 // NULL, or the smallest answer that an arithmetic doesn't give.
 const exhibit *fit_smallest_miss(fit_search *search, const ref_arithmetic *own);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "explain/experiments.h"
+
 // For each operation and label: questions beyond the smoke suite, and how many of them open a label
 // that the smoke suite leaves out.
 #define MAX_FOLLOW_UPS 24
@@ -64,9 +66,8 @@ static bool defines_any(const scope *about, qx_profile profile)
 }
 
 // A profile that defines no call with values contradicts nothing, but has shown nothing either.
-static matches fitting_in(const scope *about)
+static matches shown_in(const scope *about, matches fitting)
 {
-    matches fitting = find_matches(about);
     for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
         if ((fitting.profiles & QX_BIT(profile)) != 0 && !defines_any(about, profile)) {
             fitting.profiles &= ~QX_BIT(profile);
@@ -78,7 +79,8 @@ static matches fitting_in(const scope *about)
 
 static void update_fitting(interview *talk, qx_op op, qx_profile label)
 {
-    talk->fitting[op][label] = fitting_in(&(scope){talk->kept.of[op], QX_BIT(label), false});
+    const scope about = {talk->kept.of[op], QX_BIT(label), false};
+    talk->fitting[op][label] = shown_in(&about, find_matches(&about));
 }
 
 static bool same_outputs(const qx_call *one, const qx_call *other)
@@ -108,23 +110,6 @@ static bool tells_profiles_apart(const vector_case *vector, uint32_t profiles)
         } else if (next.error == QX_OK) {
             apart = !same_outputs(&first.call, &next.call);
         }
-    }
-    arena_clear(&memory);
-    return apart;
-}
-
-static bool tells_mistakes_apart(const vector_case *vector, const matches *fitting)
-{
-    arena memory = {0};
-    vector_case first = {0};
-    bool apart = false;
-    for (size_t i = 0; fitting->mistake_count > 1 && !apart && i < fitting->mistake_count; i++) {
-        vector_case next = case_of_call(&vector->call, &memory);
-        if (!ref_mistake_is_about_buffers(fitting->mistakes[i])) {
-            next.error = ref_compute_wrongly(fitting->mistakes[i], &next.call, NULL);
-        }
-        first = i == 0 ? next : first;
-        apart = next.error != first.error || !same_outputs(&first.call, &next.call);
     }
     arena_clear(&memory);
     return apart;
@@ -163,11 +148,11 @@ static bool ask_if_telling(void *user, const vector_case *vector)
     const size_t asked = tally_size(&talk->counts.cells[op][label]);
     const bool opens = asked == talk->follow_ups[op][label] && asked < OPENING_QUESTIONS;
     const bool undecided =
-        (fitting->profiles & (fitting->profiles - 1)) != 0 || fitting->mistake_count > 1;
+        (fitting->profiles & (fitting->profiles - 1)) != 0 || fitting->rival_count > 1;
     const bool thin = needs_answers(talk, op, label);
     if (is_binding(vector) && (opens || (thin && opens_a_family(vector)) ||
                                tells_profiles_apart(vector, fitting->profiles) ||
-                               tells_mistakes_apart(vector, fitting))) {
+                               (fitting->rival_count > 1 && call_parts_matches(fitting, &vector->call)))) {
         session_take(&talk->run, vector);
         talk->follow_ups[op][label]++;
         update_fitting(talk, op, label);
@@ -207,8 +192,13 @@ static void follow_up(interview *talk, uint64_t seed, qx_op op, qx_profile label
     }
 }
 
-static reading reading_of(const scope *about, arena *memory)
+static reading reading_of(experimenter *lab, const scope *about, arena *memory)
 {
+    // A mistake is named only once fresh questions have confirmed it.
+    matches fitting = find_matches(about);
+    if (fitting.mistake_count != 0) {
+        fitting = settle_matches(lab, about, memory);
+    }
     reading read = {0};
     bool has_values = false;
     for (const exhibit *each = scope_next(about, NULL); each != NULL;
@@ -219,7 +209,7 @@ static reading reading_of(const scope *about, arena *memory)
     }
     // Refusals and empty tensors show no arithmetic.
     if (has_values) {
-        read.matching = fitting_in(about);
+        read.matching = shown_in(about, fitting);
     } else if (read.wrong == 0) {
         return (reading){0};
     }
@@ -241,16 +231,16 @@ static label_use use_of(const op_identity *known)
                                                                                : LABEL_MIXED;
 }
 
-static void conclude(op_identity *known, const exhibit *first, arena *memory)
+static void conclude(experimenter *lab, op_identity *known, const exhibit *first, arena *memory)
 {
     for (qx_profile label = 0; label < QX_PROFILE_COUNT; label++) {
-        known->in[label] = reading_of(&(scope){first, QX_BIT(label), false}, memory);
+        known->in[label] = reading_of(lab, &(scope){first, QX_BIT(label), false}, memory);
         if (known->in[label].answers != 0) {
             known->labels |= QX_BIT(label);
             known->right |= known->in[label].wrong == 0 ? QX_BIT(label) : 0;
         }
     }
-    known->whole = reading_of(&(scope){first, known->labels, false}, memory);
+    known->whole = reading_of(lab, &(scope){first, known->labels, false}, memory);
     known->use = use_of(known);
     for (const exhibit *each = first; each != NULL; each = each->next) {
         exhibit *copy = exhibit_of(&each->vector, &each->given, memory);
@@ -268,6 +258,7 @@ const identity *identify(candidate *tested, gen_request request, progress *meter
     talk->run = (session){&tested, &talk->counts, 1, .observers = &talk->base};
     talk->run.demands =
         demands_of(&(selection){.ops = request.ops, .profiles = request.profiles}, 1, memory);
+    experimenter lab = experimenter_of(tested, &talk->kept, DEFAULT_QUESTIONS, meter);
     request.suite = GEN_SMOKE;
     gen_cases(&request, ask_if_binding, talk);
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
@@ -276,8 +267,9 @@ const identity *identify(candidate *tested, gen_request request, progress *meter
                 follow_up(talk, request.seed, op, label);
             }
         }
-        conclude(&found->of[op], talk->kept.of[op], memory);
+        conclude(&lab, &found->of[op], talk->kept.of[op], memory);
     }
+    found->questions += lab.asked;
     found->shortfall = session_shortfall(&talk->run, 0, memory);
     progress_erase(meter);
     arena_clear(&talk->kept.memory);

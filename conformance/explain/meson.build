@@ -10,6 +10,7 @@ explain_library = static_library(
     'evidence.c',
     'experiments.c',
     'fit.c',
+    'fit_experiments.c',
     'fit_operation.c',
     'fit_questions.c',
     'fit_search.c',

@@ -33,11 +33,16 @@ static void print_labels(FILE *stream, uint32_t labels)
     }
 }
 
-static void print_reading(FILE *stream, const reading *read)
+// Profiles that no question parts are one arithmetic, which gets one name: its label's, if it can.
+static void print_reading(FILE *stream, const reading *read, uint32_t labels)
 {
     if (read->matching.profiles != 0) {
+        const uint32_t own = read->matching.profiles & labels;
+        const uint32_t names = own != 0 ? own : read->matching.profiles;
+        const stock_match stock = stock_of_matches(&read->matching);
+        const bool is_stock = read->wrong != 0 && stock.runtime != NULL && stock.has_profile;
         fputs("profile ", stream);
-        print_labels(stream, read->matching.profiles);
+        print_labels(stream, is_stock ? QX_BIT(stock.profile) : names & (~names + 1));
     } else if (read->matching.mistake_count != 0) {
         print_matches(stream, &read->matching);
     } else {
@@ -55,7 +60,7 @@ static void print_operation(FILE *stream, qx_op op, const op_identity *known)
     if (known->use == LABEL_ONLY_ONE || known->use == LABEL_IGNORED ||
         known->whole.matching.mistake_count != 0) {
         fputs(": ", stream);
-        print_reading(stream, &known->whole);
+        print_reading(stream, &known->whole, known->labels);
     } else if (known->right != 0) {
         fputs(": right in ", stream);
         print_labels(stream, known->right);
@@ -72,7 +77,7 @@ static void print_operation(FILE *stream, qx_op op, const op_identity *known)
     for (qx_profile label = 0; known->use == LABEL_MIXED && label < QX_PROFILE_COUNT; label++) {
         if (known->in[label].wrong != 0) {
             fprintf(stream, "  %*s  asked in %s: ", OP_WIDTH, "", qx_profile_name(label));
-            print_reading(stream, &known->in[label]);
+            print_reading(stream, &known->in[label], QX_BIT(label));
             fputc('\n', stream);
         }
     }
@@ -101,10 +106,10 @@ void print_identity(FILE *stream, const identity *found)
 
 static json_t *reading_as_json(const reading *read)
 {
-    return json_pack("{sI sI so so so}", "answers", (json_int_t)read->answers, "wrong",
+    return json_pack("{sI sI so so so so}", "answers", (json_int_t)read->answers, "wrong",
                      (json_int_t)read->wrong, "matching_profiles",
                      profiles_as_json(read->matching.profiles), "matching_mistakes",
-                     mistakes_as_json(&read->matching), "pattern", pattern_as_json(&read->pattern));
+                     mistakes_as_json(&read->matching), "arithmetic", arithmetic_as_json(&read->matching), "pattern", pattern_as_json(&read->pattern));
 }
 
 static json_t *operation_as_json(const op_identity *known)

@@ -1,7 +1,5 @@
 // Fitting, on ports that compute a profile file.
 #include <criterion/criterion.h>
-#include <stdlib.h>
-#include <time.h>
 
 #include "explain/fit.h"
 #include "ref/ref.h"
@@ -216,21 +214,22 @@ Test(fit, any_profile_file_comes_back_as_an_equivalent_one)
 {
     static const qx_op ops[] = {QX_OP_CONV2D, QX_OP_FULLY_CONNECTED, QX_OP_DEPTHWISE_CONV2D, QX_OP_REQUANTIZE, QX_OP_ADD,
         QX_OP_MUL, QX_OP_MEAN, QX_OP_AVERAGE_POOL2D, QX_OP_QUANTIZE, QX_OP_RESCALE, QX_OP_LEAKY_RELU, QX_OP_SVDF};
-    for (uint64_t seed = atoi(getenv("FROM")); seed < (uint64_t)atoi(getenv("TO")); seed++) {
+    for (uint64_t seed = 0; seed < QX_COUNT_OF(ops); seed++) {
         uint64_t state = seed;
         const qx_op op = ops[seed % QX_COUNT_OF(ops)];
         const qx_profile parent = draw(&state, 3) == 0 ? QX_PROFILE_TFLM_SINGLE : QX_PROFILE_TFLM;
         chip made = chip_of(op, draw_arithmetic(&state, op, parent));
         made.profile.parent = parent;
         made.labels = QX_BIT(parent);
-        clock_t t0 = clock();
-        const port_fit *fit = fit_chip(&made, op, GEN_SMOKE);
+        // Only a weighted layer's questions aim well enough to do without a long check.
+        const port_fit *fit = fit_chip(&made, op, qx_op_is_weighted(op) ? GEN_SMOKE : GEN_STANDARD);
         comparison seen = {.fitted = &fit->profile};
         ref_use_profile(&made.profile);
         gen_cases(&(gen_request){GEN_SMOKE, 99, qx_op_set_of(op), made.labels}, compare, &seen);
         ref_use_profile(NULL);
-        fprintf(stderr, "%d %s %.2f q%zu f%zu %s\n", (int)seed, qx_op_name(op), (double)(clock() - t0) / 1e6, fit->of[op].questions, fit->failed, seen.differing ? "DIFF" : "");
-        if (fit->failed || seen.differing) fprintf(stderr, "%s%s", text_of(&made.profile), text_of(&fit->profile));
+        cr_assert_eq(fit->fitted, 1, "%s", text_of(&made.profile));
+        cr_assert_gt(seen.compared, 0);
+        cr_assert_null(seen.differing, "%s: %s came back as %s", seen.differing, text_of(&made.profile), text_of(&fit->profile));
         arena_clear(&memory);
     }
 }
