@@ -20,13 +20,17 @@ static void name_profile(ref_profile *profile, const char *path, arena *memory)
 static void print_saving(FILE *text, const port_fit *fit, const char *path)
 {
     if (path == NULL) {
-        fputs(fit_has_own(fit) ? "--save-profile FILE saves it, for --profile-file on verify, gen and run.\n" : "", text);
+        fputs(fit_has_own(fit)
+                  ? "--save-profile FILE saves it, for --profile-file on verify, gen and run.\n"
+                  : "",
+              text);
     } else if (fit->fitted == 0) {
         fputs("No operation fits, so no profile is saved.\n", text);
     } else {
         fputs("Saved ", text);
         print_as_text(text, path);
-        fprintf(text, ": %zu operation%s fitted, %zu left out.\n", fit->fitted, fit->fitted == 1 ? "" : "s", fit->failed);
+        fprintf(text, ": %zu operation%s fitted, %zu left out.\n", fit->fitted,
+                fit->fitted == 1 ? "" : "s", fit->failed);
     }
 }
 
@@ -76,8 +80,10 @@ static const option options[] = {
     {"--recorded", "PATH", "refused: a recording can't be asked questions", 0, true},
     {"--op", "OP", "ask only about this operation", 0, true},
     {"--profile", "NAME", "ask only under this label", 0, true},
-    {"--save-profile", "FILE", "find the port's own arithmetic, and write it as a profile file", 0, false},
-    {"--suite", "NAME", "that checks its own arithmetic: smoke, standard (default) or full", 0, false},
+    {"--save-profile", "FILE", "find the port's own arithmetic, and write it as a profile file", 0,
+     false},
+    {"--suite", "NAME", "that checks its own arithmetic: smoke, standard (default) or full", 0,
+     false},
     {"--seed", "N", "varies the questions (default 1)", 0, false},
     {"--json", "FILE", "write the result as JSON", 0, false},
     {0},

@@ -33,10 +33,14 @@ typedef struct writer {
 } writer;
 
 static const writer writers[] = {
-    {"--output", NULL, false},           {"--save-scales", NULL, false},
-    {"--save-zero-points", NULL, false}, {"--save-failures", baseline_starts, false},
-    {"--json", report_starts, false},    {"--junit", report_starts, false},
-    {"--html", report_starts, false},    {"--dump", NULL, true},
+    {"--output", NULL, false},
+    {"--save-scales", NULL, false},
+    {"--save-zero-points", NULL, false},
+    {"--save-failures", baseline_starts, false},
+    {"--json", report_starts, false},
+    {"--junit", report_starts, false},
+    {"--html", report_starts, false},
+    {"--dump", NULL, true},
     {"--save-profile", profile_starts, false},
 };
 

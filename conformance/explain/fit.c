@@ -83,7 +83,8 @@ static port_fit *try_parent(const inquiry *asked, qx_profile parent, port_fit *b
     qx_op_set rest = {{0}};
     size_t reachable = 0;
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
-        const bool differs = qx_defining_profile(op, parent) != qx_defining_profile(op, best->profile.parent);
+        const bool differs =
+            qx_defining_profile(op, parent) != qx_defining_profile(op, best->profile.parent);
         qx_op_set_add(differs && best->of[op].outcome == FIT_FAILED ? &failed : &rest, op);
         reachable += is_answered(asked, op, parent);
     }
@@ -114,7 +115,9 @@ static void note_other_labels(const inquiry *asked, port_fit *fit)
 port_fit *fit_port(candidate *tested, const identity *known, gen_request request, bool all,
                    progress *meter, arena *memory)
 {
-    inquiry asked = {tested, known, request, all || request.suite == GEN_SMOKE ? 1 : SAMPLING_STRIDE, .meter = meter, .memory = memory};
+    inquiry asked = {tested,         known,
+                     request,        all || request.suite == GEN_SMOKE ? 1 : SAMPLING_STRIDE,
+                     .meter = meter, .memory = memory};
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         asked.labels[op] = labels_to_fit(&known->of[op], all);
         if (asked.labels[op] != 0) {

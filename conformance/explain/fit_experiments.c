@@ -43,7 +43,8 @@ static call_kind *kind_of(fitting *work, const qx_call *call)
 {
     uint64_t key = call->outputs[0].type;
     for (size_t i = 0; i < call->input_count; i++) {
-        key = key * 32 + 2 * (uint64_t)call->inputs[i].type + call->inputs[i].quantization.per_channel;
+        key = key * 32 + 2 * (uint64_t)call->inputs[i].type +
+              call->inputs[i].quantization.per_channel;
     }
     call_kind *each = work->kinds;
     while (each < work->kinds + FIT_KINDS - 1 && each->key != 0 && each->key != key) {
@@ -77,7 +78,8 @@ static bool is_worth_asking(fitting *work, fit_search *search, const qx_call *ca
 static bool ask(fitting *work, fit_search *search, const qx_call *call, bool on_rule, arena *memory)
 {
     vector_case vector = case_of_call(call, memory);
-    vector.id = arena_print(memory, "%s/experiment/%zu", qx_op_name(work->op), ++work->found->questions);
+    vector.id =
+        arena_print(memory, "%s/experiment/%zu", qx_op_name(work->op), ++work->found->questions);
     work->keeps_passes = true;
     session_take(&work->run, &vector);
     call_kind *sort = kind_of(work, call);
@@ -94,12 +96,15 @@ static bool ask(fitting *work, fit_search *search, const qx_call *call, bool on_
 }
 
 // `reach` is 0 for those that open the stage.
-static void ask_several(fitting *work, fit_questioner *asker, fit_stage stage, int reach, bool on_rule)
+static void ask_several(fitting *work, fit_questioner *asker, fit_stage stage, int reach,
+                        bool on_rule)
 {
     size_t answers = 0;
-    for (size_t i = 0; i < MAX_DRAWS && answers < stages[stage].opening && work->broken == NULL; i++) {
+    for (size_t i = 0; i < MAX_DRAWS && answers < stages[stage].opening && work->broken == NULL;
+         i++) {
         arena memory = {0};
-        const qx_call call = fit_draw_question(asker, stage, reach != 0 ? reach : fit_opening_reach(asker, i), &memory);
+        const qx_call call = fit_draw_question(
+            asker, stage, reach != 0 ? reach : fit_opening_reach(asker, i), &memory);
         answers += is_worth_asking(work, asker->search, &call, on_rule, &memory) &&
                    ask(work, asker->search, &call, on_rule, &memory);
         arena_clear(&memory);
@@ -112,12 +117,14 @@ static bool withstands_rivals(fitting *work, fit_questioner *asker, fit_stage st
     fit_search *search = asker->search;
     fit_rivals rivals;
     fit_find_rivals(search, stage, &rivals);
-    for (size_t i = 0; i < stages[stage].draws && rivals.count != 0 && search->misfit == 0 && work->broken == NULL; i++) {
+    for (size_t i = 0; i < stages[stage].draws && rivals.count != 0 && search->misfit == 0 &&
+                       work->broken == NULL;
+         i++) {
         arena memory = {0};
         const qx_call call = fit_draw_question(asker, stage, fit_any_reach(asker), &memory);
         fit_rivals rest = rivals;
-        if (is_worth_asking(work, search, &call, false, &memory) && fit_drop_parted(search, &call, &rest) &&
-            ask(work, search, &call, false, &memory)) {
+        if (is_worth_asking(work, search, &call, false, &memory) &&
+            fit_drop_parted(search, &call, &rest) && ask(work, search, &call, false, &memory)) {
             rivals = rest;
         }
         arena_clear(&memory);
@@ -128,7 +135,8 @@ static bool withstands_rivals(fitting *work, fit_questioner *asker, fit_stage st
 void fit_part_rivals(fitting *work, fit_questioner *asker)
 {
     size_t partings = 0;
-    for (fit_stage stage = 0, settled = 0; settled < FIT_STAGE_COUNT && asker->search->misfit == 0 && partings < MAX_PARTINGS;
+    for (fit_stage stage = 0, settled = 0;
+         settled < FIT_STAGE_COUNT && asker->search->misfit == 0 && partings < MAX_PARTINGS;
          stage = (stage + 1) % FIT_STAGE_COUNT) {
         if (!fit_has_stage(asker->search, stage) || withstands_rivals(work, asker, stage)) {
             settled++;
@@ -163,8 +171,9 @@ static void part_by_long_sums(fitting *work, fit_questioner *asker)
 {
     fit_search *search = asker->search;
     const int held = search->best.accumulator_bits;
-    const bool is_open = held != 0 ? held > FIT_SHORT_REACH && held <= 32 && search->best.overflow != REF_WRAPS
-                                   : search->best.bias == REF_BIAS_AFTER_RESCALE;
+    const bool is_open =
+        held != 0 ? held > FIT_SHORT_REACH && held <= 32 && search->best.overflow != REF_WRAPS
+                  : search->best.bias == REF_BIAS_AFTER_RESCALE;
     fit_rivals rivals = {0};
     if (is_open && search->misfit == 0 && qx_op_is_weighted(work->op)) {
         fit_find_rivals(search, FIT_SUMS, &rivals);
@@ -172,7 +181,8 @@ static void part_by_long_sums(fitting *work, fit_questioner *asker)
     for (size_t i = 0; i < LONG_SUMS && rivals.count != 0 && search->misfit == 0; i++) {
         arena memory = {0};
         const qx_call call = fit_draw_long_sum(asker, held != 0 ? held - 1 : 29, &memory);
-        if (is_worth_asking(work, search, &call, false, &memory) && fit_drop_parted(search, &call, &rivals)) {
+        if (is_worth_asking(work, search, &call, false, &memory) &&
+            fit_drop_parted(search, &call, &rivals)) {
             (void)ask(work, search, &call, false, &memory);
         }
         arena_clear(&memory);
@@ -200,4 +210,3 @@ void fit_experiment(fitting *work, fit_questioner *asker)
         part_by_long_sums(work, asker);
     }
 }
-

@@ -39,17 +39,21 @@ static bool check_case(void *user, const vector_case *vector)
         keep_failure(work, failure);
     }
     work->since_failure += work->failure_count != 0;
-    return work->since_failure < CASES_AFTER_A_FAILURE && (failure == NULL || work->outcome == VERDICT_MISMATCH);
+    return work->since_failure < CASES_AFTER_A_FAILURE &&
+           (failure == NULL || work->outcome == VERDICT_MISMATCH);
 }
 
 // No result may contradict an answer that the port has given.
 static void judge_earlier_answers(fitting *work)
 {
-    const scope earlier = {work->fit->known->of[work->op].answers, QX_BIT(work->askers[0].label), false};
-    for (const exhibit *each = scope_next(&earlier, NULL); each != NULL; each = scope_next(&earlier, each)) {
+    const scope earlier = {work->fit->known->of[work->op].answers, QX_BIT(work->askers[0].label),
+                           false};
+    for (const exhibit *each = scope_next(&earlier, NULL); each != NULL;
+         each = scope_next(&earlier, each)) {
         vector_case vector = case_of_call(&each->vector.call, work->memory);
         vector.id = each->vector.id;
-        if (!case_rests_on_project_rule(&vector) && judge(&vector, &each->given).outcome != VERDICT_PASS) {
+        if (!case_rests_on_project_rule(&vector) &&
+            judge(&vector, &each->given).outcome != VERDICT_PASS) {
             keep_failure(work, exhibit_of(&vector, &each->given, work->memory));
         }
     }
@@ -74,7 +78,8 @@ static bool passes_check(fitting *work, const ref_arithmetic own[REF_WIDTH_COUNT
 static bool learn_from_failures(fitting *work)
 {
     for (size_t i = 0; i < work->failure_count; i++) {
-        fit_add_clue(&work->searches[ref_width_of(&work->failures[i]->vector.call)], work->failures[i], false);
+        fit_add_clue(&work->searches[ref_width_of(&work->failures[i]->vector.call)],
+                     work->failures[i], false);
     }
     work->found->questions += work->failure_count;
     for (ref_width width = 0; width < REF_WIDTH_COUNT; width++) {
@@ -101,7 +106,8 @@ static const char *reason_of(const fitting *work, const exhibit *failing)
     return "no settings were found that give all its answers";
 }
 
-static void give_up(fitting *work, const exhibit *failing, const ref_arithmetic *nearest, bool from_suite)
+static void give_up(fitting *work, const exhibit *failing, const ref_arithmetic *nearest,
+                    bool from_suite)
 {
     op_fit *found = work->found;
     found->outcome = FIT_FAILED;
@@ -126,7 +132,8 @@ static void give_up_early(fitting *work, fit_search *stuck)
 // The operation's share of what was found last: at its other width, or else for another operation.
 static ref_arithmetic sibling_of(const fitting *work, ref_width width)
 {
-    ref_arithmetic sibling = width == REF_16_BIT ? work->searches[REF_8_BIT].best : (ref_arithmetic){0};
+    ref_arithmetic sibling =
+        width == REF_16_BIT ? work->searches[REF_8_BIT].best : (ref_arithmetic){0};
     for (int pass = 0; pass < 2; pass++) {
         for (qx_op op = 0; op < QX_OP_COUNT && ref_states_nothing(&sibling); op++) {
             if (pass == 1 || qx_op_is_weighted(op)) {
@@ -149,7 +156,8 @@ static void conclude(fitting *work, const ref_arithmetic found[REF_WIDTH_COUNT])
     own[REF_8_BIT] = found[work->answered[REF_8_BIT] ? REF_8_BIT : REF_16_BIT];
     own[REF_16_BIT] = found[work->answered[REF_16_BIT] ? REF_16_BIT : REF_8_BIT];
     work->found->checked = work->passes;
-    work->found->outcome = ref_states_nothing(&own[0]) && ref_states_nothing(&own[1]) ? FIT_AS_PARENT : FIT_OWN;
+    work->found->outcome =
+        ref_states_nothing(&own[0]) && ref_states_nothing(&own[1]) ? FIT_AS_PARENT : FIT_OWN;
     if (work->passes == 0) {
         memset(own, 0, REF_WIDTH_COUNT * sizeof *own);
         work->found->outcome = FIT_UNANSWERED;
@@ -168,7 +176,8 @@ static void fit_and_check(fitting *work)
         }
     }
     for (size_t checks = 1;; checks++) {
-        const ref_arithmetic own[] = {work->searches[REF_8_BIT].best, work->searches[REF_16_BIT].best};
+        const ref_arithmetic own[] = {work->searches[REF_8_BIT].best,
+                                      work->searches[REF_16_BIT].best};
         if (passes_check(work, own)) {
             conclude(work, own);
             return;
@@ -185,14 +194,19 @@ void fit_operation(port_fit *fit, candidate *tested, qx_op op, progress *meter, 
 {
     arena scratch = {0};
     fitting *work = arena_take(&scratch, 1, sizeof *work);
-    *work = (fitting){.base.see = fit_see, .fit = fit, .found = &fit->of[op], .op = op, .meter = meter, .memory = &scratch};
+    *work = (fitting){.base.see = fit_see,
+                      .fit = fit,
+                      .found = &fit->of[op],
+                      .op = op,
+                      .meter = meter,
+                      .memory = &scratch};
     work->run = (session){&tested, &work->counts, 1, .observers = &work->base};
     const qx_profile parent = fit->profile.parent;
     work->checked = arena_copy(&scratch, &fit->profile, 1, sizeof *work->checked);
     for (ref_width width = 0; width < REF_WIDTH_COUNT; width++) {
         work->searches[width] = fit_search_of(op, width, parent, &scratch);
-        work->askers[width] = (fit_questioner){&work->searches[width], qx_defining_profile(op, parent),
-                                               .seed = ~fit->request.seed};
+        work->askers[width] = (fit_questioner){
+            &work->searches[width], qx_defining_profile(op, parent), .seed = ~fit->request.seed};
     }
     fit_and_check(work);
     const exhibit *failing = work->found->failing;

@@ -12,7 +12,7 @@
 #define SUMMING_CHANNELS 8
 #define MAX_TAPS 4096
 #define MAX_LONG_TAPS (1 << 18) // i8 products that pass 32 bits, and come back
-#define MAX_AVERAGED 70000 // i8 codes that pass 24 bits
+#define MAX_AVERAGED 70000      // i8 codes that pass 24 bits
 #define MAX_MODEL_BYTES 2048
 
 static int64_t between(fit_questioner *asker, int64_t min, int64_t max)
@@ -94,21 +94,22 @@ static design begin_design(const fit_questioner *asker, size_t inputs, arena *me
     made.attrs->padding = QX_PADDING_VALID;
     made.in = arena_take(memory, inputs, sizeof *made.in);
     made.out = arena_take(memory, 1, sizeof *made.out);
-    made.call = (qx_call){sizeof(qx_call), asker->search->op, asker->label, made.attrs,
-                          .input_count = inputs, .inputs = made.in, .output_count = 1, .outputs = made.out};
+    made.call =
+        (qx_call){sizeof(qx_call),       asker->search->op, asker->label,      made.attrs,
+                  .input_count = inputs, .inputs = made.in, .output_count = 1, .outputs = made.out};
     return made;
 }
 
 static qx_type draw_type(fit_questioner *asker)
 {
-    return asker->search->width == REF_16_BIT                                 ? QX_I16
+    return asker->search->width == REF_16_BIT                         ? QX_I16
            : qx_op_is_weighted(asker->search->op) && one_in(asker, 4) ? QX_U8
-                                                                              : QX_I8;
+                                                                      : QX_I8;
 }
 
 // Each channel has `rows` outputs, and each of those its own row of the input, or rows.
-static design design_weighted(fit_questioner *asker, qx_type type, const size_t taps[3], size_t channels, size_t rows,
-                              arena *memory)
+static design design_weighted(fit_questioner *asker, qx_type type, const size_t taps[3],
+                              size_t channels, size_t rows, arena *memory)
 {
     design made = begin_design(asker, 3, memory);
     const bool channelwise = qx_op_is(made.call.op, QX_CHANNELWISE);
@@ -156,14 +157,16 @@ static void put_weight(const design *layer, size_t channel, size_t tap, int64_t 
 {
     const size_t count = layer->taps[0] * layer->taps[1] * layer->taps[2];
     put(&layer->in[1],
-        qx_op_is(layer->call.op, QX_CHANNELWISE) ? tap * layer->channels + channel : channel * count + tap,
+        qx_op_is(layer->call.op, QX_CHANNELWISE) ? tap * layer->channels + channel
+                                                 : channel * count + tap,
         limited(weight, -127, 127));
 }
 
 // One tap, whose input in row r is first + r.
 static design design_one_tap(fit_questioner *asker, int64_t first, arena *memory)
 {
-    const design made = design_weighted(asker, draw_type(asker), (size_t[]){1, 1, 1}, CHANNELS, ROWS, memory);
+    const design made =
+        design_weighted(asker, draw_type(asker), (size_t[]){1, 1, 1}, CHANNELS, ROWS, memory);
     const size_t count = qx_elements_of(&made.in[0]);
     for (size_t i = 0; i < count; i++) {
         put(&made.in[0], i, first + (int64_t)(i / (count / ROWS)));
@@ -185,12 +188,14 @@ static qx_call ask_roundings(fit_questioner *asker, arena *memory)
 }
 
 // Products that rise and come back along one axis of the filter, from a bias of 0 or near 2^reach.
-static void design_swing(fit_questioner *asker, const design *layer, size_t c, int reach, int64_t input)
+static void design_swing(fit_questioner *asker, const design *layer, size_t c, int reach,
+                         int64_t input)
 {
     const size_t *taps = layer->taps;
     const size_t count = taps[0] * taps[1] * taps[2];
     const double size = ldexp(significand_of(asker), reach - one_in(asker, 4));
-    const int64_t weight = limited((int64_t)(2 * size / (double)count / (double)llabs(input)), 1, 127);
+    const int64_t weight =
+        limited((int64_t)(2 * size / (double)count / (double)llabs(input)), 1, 127);
     const int64_t swing = weight * llabs(input) * (int64_t)count;
     const size_t axis = (size_t)between(asker, 0, 2);
     const size_t turn = one_in(asker, 3) ? taps[axis] : (taps[axis] + 1) / 2;
@@ -199,7 +204,8 @@ static void design_swing(fit_questioner *asker, const design *layer, size_t c, i
         const size_t at[3] = {tap / taps[2] / taps[1], tap / taps[2] % taps[1], tap % taps[2]};
         put_weight(layer, c, tap, (at[axis] < turn ? sign : -sign) * (weight - one_in(asker, 4)));
     }
-    const int64_t biases[] = {0, (int64_t)size, (INT64_C(1) << reach) - swing / 8, (INT64_C(1) << reach) - 1};
+    const int64_t biases[] = {0, (int64_t)size, (INT64_C(1) << reach) - swing / 8,
+                              (INT64_C(1) << reach) - 1};
     const int64_t bias = biases[between(asker, 0, QX_COUNT_OF(biases) - 1)];
     put(&layer->in[2], c, one_in(asker, 2) ? bias : -bias);
     const int shown = layer->out[0].type == QX_I16 ? 14 : 6;
@@ -212,15 +218,18 @@ static qx_call ask_weighted_sums(fit_questioner *asker, int reach, bool is_long,
     const qx_type type = draw_type(asker);
     // log2 of the input and of the number of taps. A weight gives the other 7 bits.
     const int input_bits = (int)limited(reach - 7, 1, type == QX_I16 ? 15 : 8);
-    int tap_bits = (int)limited(reach + 2 - 7 - input_bits, 3, ilogb(is_long ? MAX_LONG_TAPS : MAX_TAPS));
+    int tap_bits =
+        (int)limited(reach + 2 - 7 - input_bits, 3, ilogb(is_long ? MAX_LONG_TAPS : MAX_TAPS));
     size_t taps[3] = {2, 2, 2};
     for (; tap_bits > 3; tap_bits--) {
         taps[between(asker, 0, 2)] *= 2;
     }
-    const design made = design_weighted(asker, type, taps, is_long ? 2 : SUMMING_CHANNELS, 1, memory);
+    const design made =
+        design_weighted(asker, type, taps, is_long ? 2 : SUMMING_CHANNELS, 1, memory);
     const int64_t sign = one_in(asker, 2) ? 1 : -1;
     const int64_t input = sign * ((INT64_C(1) << input_bits) - 1);
-    set_zero_point(&made.in[0], input_bits == 8 ? (sign > 0 ? -128 : 127) : -sign * between(asker, 0, 127));
+    set_zero_point(&made.in[0],
+                   input_bits == 8 ? (sign > 0 ? -128 : 127) : -sign * between(asker, 0, 127));
     for (size_t i = qx_elements_of(&made.in[0]); i-- > 0;) {
         put(&made.in[0], i, input);
     }
@@ -237,7 +246,9 @@ static qx_call ask_averaged_sums(fit_questioner *asker, int reach, arena *memory
     const int64_t top = qx_type_max(type);
     // Long sums are costly, so they seek only the likeliest width and the one that was found.
     const bool goes_far = reach == 23 || reach + 1 == asker->search->best.accumulator_bits;
-    const size_t count = (size_t)limited(INT64_C(3) << limited(reach - ilogb((double)top + 1), 0, 30), 4, goes_far ? MAX_AVERAGED : MAX_TAPS / ROWS);
+    const size_t count =
+        (size_t)limited(INT64_C(3) << limited(reach - ilogb((double)top + 1), 0, 30), 4,
+                        goes_far ? MAX_AVERAGED : MAX_TAPS / ROWS);
     const size_t channels = count > MAX_TAPS ? 1 : ROWS;
     made.in[0] = tensor_of(type, (qx_shape){4, {1, 2, count / 2, channels}}, 1, memory);
     made.out[0] = tensor_of(type, (qx_shape){4, {1, 1, 1, channels}}, 1, memory);
@@ -247,7 +258,8 @@ static qx_call ask_averaged_sums(fit_questioner *asker, int reach, arena *memory
     made.attrs->window[0] = 2;
     made.attrs->window[1] = (int32_t)(count / 2);
     for (size_t c = 0; c < channels; c++) {
-        const int64_t code = limited((INT64_C(3) << reach) / (int64_t)count, 1, top) * (one_in(asker, 2) ? 1 : -1);
+        const int64_t code =
+            limited((INT64_C(3) << reach) / (int64_t)count, 1, top) * (one_in(asker, 2) ? 1 : -1);
         const size_t turn = c % 2 == 0 ? count : count * 3 / 4;
         for (size_t i = 0; i < count / 2 * 2; i++) {
             put(&made.in[0], i * channels + c, i < turn ? code : -code);
@@ -279,7 +291,8 @@ static void bisect(fit_questioner *asker, const design *layer, knob *knobs)
     const qx_tensor *output = layer->out;
     for (bool first = true, open = true; open; first = false) {
         for (size_t c = 0; c < CHANNELS; c++) {
-            turn(layer, c, &knobs[c], first ? knobs[c].low : knobs[c].low + (knobs[c].high - knobs[c].low) / 2);
+            turn(layer, c, &knobs[c],
+                 first ? knobs[c].low : knobs[c].low + (knobs[c].high - knobs[c].low) / 2);
         }
         if (!fit_compute(asker->search, &asker->search->best, &layer->call, NULL)) {
             return;
@@ -312,7 +325,8 @@ static qx_call ask_multipliers(fit_questioner *asker, arena *memory)
         made.output_scale *= significand_of(asker);
     }
     const int held = asker->search->best.accumulator_bits;
-    const int most = (int)limited(held != 0 ? held - 2 : 47, 1, made.in[2].type == QX_I64 ? 38 : 30);
+    const int most =
+        (int)limited(held != 0 ? held - 2 : 47, 1, made.in[2].type == QX_I64 ? 38 : 30);
     const bool per_channel = made.in[1].quantization.per_channel;
     const int shown = made.out[0].type == QX_I16 ? 13 : 5;
     knob knobs[CHANNELS];
@@ -321,7 +335,8 @@ static qx_call ask_multipliers(fit_questioner *asker, arena *memory)
     for (size_t c = 0; c < CHANNELS; c++) {
         if (per_channel || c == 0) {
             bits = one_in(asker, 2) ? most : (int)between(asker, 1, most);
-            const int exponent = (int)limited(shown - bits - (one_in(asker, 4) ? between(asker, 0, 5) : 0), -31, 1);
+            const int exponent =
+                (int)limited(shown - bits - (one_in(asker, 4) ? between(asker, 0, 5) : 0), -31, 1);
             // Just below a power of two, rounding the multiplier carries.
             const double shortfall = ldexp(significand_of(asker), -(int)between(asker, 1, 24));
             multiplier = ldexp(one_in(asker, 4) ? 2 - shortfall : significand_of(asker), exponent);
@@ -348,7 +363,8 @@ static bool keep_model(void *user, const vector_case *vector)
         ref_width_of(call) == asker->search->width && call_bytes(call) <= MAX_MODEL_BYTES &&
         qx_elements_of(&call->outputs[0]) >= ROWS) {
         const answer none = {.transport_status = VERDICT_UNSUPPORTED};
-        asker->models[asker->model_count++] = &exhibit_of(vector, &none, asker->search->memory)->vector.call;
+        asker->models[asker->model_count++] =
+            &exhibit_of(vector, &none, asker->search->memory)->vector.call;
     }
     return asker->model_count < FIT_MAX_MODELS;
 }
@@ -371,7 +387,8 @@ static qx_call ask_like_the_suite(fit_questioner *asker, bool powers_of_two, are
 {
     if (!asker->has_models) {
         asker->has_models = true;
-        gen_cases(&(gen_request){GEN_STANDARD, asker->seed, qx_op_set_of(asker->search->op), QX_BIT(asker->label)},
+        gen_cases(&(gen_request){GEN_STANDARD, asker->seed, qx_op_set_of(asker->search->op),
+                                 QX_BIT(asker->label)},
                   keep_model, asker);
     }
     if (asker->model_count == 0) {

@@ -15,7 +15,8 @@ typedef struct fit_questioner {
     size_t words_drawn;
     bool has_models;
     size_t model_count;
-    const qx_call *models[FIT_MAX_MODELS]; // small generated cases, of another seed than the check's
+    const qx_call
+        *models[FIT_MAX_MODELS]; // small generated cases, of another seed than the check's
 } fit_questioner;
 
 // The size, in bits, of the sums that the nth opening question of FIT_SUMS reaches.
@@ -24,8 +25,9 @@ int fit_opening_reach(const fit_questioner *asker, size_t nth);
 // The same for a question that may part rivals.
 int fit_any_reach(fit_questioner *asker);
 
-// A call that may be invalid; it has no inputs if there is nothing to draw from. Its sums reach about
-// 2^reach in FIT_SUMS, and in FIT_MULTIPLIER it aims at the steps of the search's best arithmetic.
+// A call that may be invalid; it has no inputs if there is nothing to draw from. Its sums reach
+// about 2^reach in FIT_SUMS, and in FIT_MULTIPLIER it aims at the steps of the search's best
+// arithmetic.
 qx_call fit_draw_question(fit_questioner *asker, fit_stage stage, int reach, arena *memory);
 
 // Products pass 2^FIT_SHORT_REACH only in this question of a weighted layer, which is up to 1 MB.

@@ -16,7 +16,7 @@
 // Settings that only make sense together, or that can stand in for each other.
 typedef struct group {
     fit_stage stage;
-    bool has_rivals;         // small enough to list all its values that fit
+    bool has_rivals;        // small enough to list all its values that fit
     size_t keys[MAX_GROUP]; // AT of each; then 0
 } group;
 
@@ -30,7 +30,9 @@ static const group groups[] = {
     {FIT_MULTIPLIER, true, {AT(multiplier), AT(multiplier_bits), AT(multiplier_from)}},
     {FIT_MULTIPLIER, true, {AT(multiplier_rounding), AT(multiplier_from), AT(multiplier_carry)}},
     {FIT_MULTIPLIER, true, {AT(first_rounding), AT(multiplier_carry)}},
-    {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(multiplier_rounding), AT(multiplier_from)}},
+    {FIT_MULTIPLIER,
+     false,
+     {AT(multiplier), AT(multiplier_bits), AT(multiplier_rounding), AT(multiplier_from)}},
     {FIT_MULTIPLIER, false, {AT(multiplier), AT(multiplier_bits), AT(rounding)}},
 };
 
@@ -75,7 +77,8 @@ static qx_call with_new_outputs(const qx_call *call, arena *memory)
 {
     qx_tensor *outputs = arena_copy(memory, call->outputs, call->output_count, sizeof *outputs);
     for (size_t i = 0; i < call->output_count; i++) {
-        outputs[i].data = arena_take(memory, qx_bytes_of(outputs[i].type, qx_elements_of(&outputs[i])), 1);
+        outputs[i].data =
+            arena_take(memory, qx_bytes_of(outputs[i].type, qx_elements_of(&outputs[i])), 1);
     }
     qx_call copy = *call;
     copy.outputs = outputs;
@@ -164,7 +167,7 @@ static unsigned rarity_of(const ref_setting *setting, uint8_t value)
     if (setting->values.count < REF_TO_ODD) {
         return value - 1U;
     }
-    return value == REF_TIES_UP || value == REF_FLOOR                                    ? 0
+    return value == REF_TIES_UP || value == REF_FLOOR                                     ? 0
            : value == REF_TIES_AWAY || value == REF_TIES_EVEN || value == REF_TOWARD_ZERO ? 1
                                                                                           : 2;
 }
@@ -239,7 +242,8 @@ static bool next_in(qx_op op, const group *varied, ref_arithmetic *own)
     for (size_t k = 0; k < MAX_GROUP && varied->keys[k] != 0; k++) {
         const ref_setting *setting = setting_at(varied->keys[k]);
         const uint8_t value = ref_setting_value(own, setting);
-        const int next = value != 0 ? value + 1 : setting->least + starts_with_default(varied->keys[k]);
+        const int next =
+            value != 0 ? value + 1 : setting->least + starts_with_default(varied->keys[k]);
         if (next <= setting->most && ref_op_takes(op, setting)) {
             ref_set_setting(own, setting, (uint8_t)next);
             return true;
@@ -277,12 +281,15 @@ static bool descend_in(fit_search *search, const group *varied)
 }
 
 // `own` with the lender's settings of some stages, a QX_BIT each.
-static ref_arithmetic borrowed(qx_op op, ref_arithmetic own, const ref_arithmetic *lender, uint32_t stages)
+static ref_arithmetic borrowed(qx_op op, ref_arithmetic own, const ref_arithmetic *lender,
+                               uint32_t stages)
 {
     for (const group *each = groups; each < groups + QX_COUNT_OF(groups); each++) {
-        for (size_t k = 0; k < MAX_GROUP && each->keys[k] != 0 && (stages & QX_BIT(each->stage)) != 0; k++) {
+        for (size_t k = 0;
+             k < MAX_GROUP && each->keys[k] != 0 && (stages & QX_BIT(each->stage)) != 0; k++) {
             const ref_setting *setting = setting_at(each->keys[k]);
-            ref_set_setting(&own, setting, ref_op_takes(op, setting) ? ref_setting_value(lender, setting) : 0);
+            ref_set_setting(&own, setting,
+                            ref_op_takes(op, setting) ? ref_setting_value(lender, setting) : 0);
         }
     }
     return own;
@@ -310,7 +317,8 @@ void fit_descend(fit_search *search, fit_stage first)
     // Every move lowers the misfit or the complexity, so this ends.
     (void)try_borrowing(search);
     do {
-        for (size_t unmoved = 0; unmoved < QX_COUNT_OF(groups); at = (at + 1) % QX_COUNT_OF(groups)) {
+        for (size_t unmoved = 0; unmoved < QX_COUNT_OF(groups);
+             at = (at + 1) % QX_COUNT_OF(groups)) {
             unmoved = descend_in(search, &groups[at]) ? 1 : unmoved + 1;
         }
     } while (try_borrowing(search));
@@ -322,7 +330,8 @@ bool fit_solve(fit_search *search, fit_stage first)
     // A wrong setting that makes up for another can trap the descent. It starts again without them.
     const ref_arithmetic trapped = search->best;
     for (fit_stage stage = 0; stage < FIT_STAGE_COUNT && search->misfit != 0; stage++) {
-        const ref_arithmetic start = borrowed(search->op, trapped, &(ref_arithmetic){0}, QX_BIT(stage) | QX_BIT(FIT_MULTIPLIER));
+        const ref_arithmetic start = borrowed(search->op, trapped, &(ref_arithmetic){0},
+                                              QX_BIT(stage) | QX_BIT(FIT_MULTIPLIER));
         if (memcmp(&start, &trapped, sizeof start) != 0 && is_valid(search, &start)) {
             search->best = start;
             search->misfit = misfit_of(search, &start, UINT64_MAX);

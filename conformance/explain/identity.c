@@ -150,9 +150,10 @@ static bool ask_if_telling(void *user, const vector_case *vector)
     const bool undecided =
         (fitting->profiles & (fitting->profiles - 1)) != 0 || fitting->rival_count > 1;
     const bool thin = needs_answers(talk, op, label);
-    if (is_binding(vector) && (opens || (thin && opens_a_family(vector)) ||
-                               tells_profiles_apart(vector, fitting->profiles) ||
-                               (fitting->rival_count > 1 && call_parts_matches(fitting, &vector->call)))) {
+    if (is_binding(vector) &&
+        (opens || (thin && opens_a_family(vector)) ||
+         tells_profiles_apart(vector, fitting->profiles) ||
+         (fitting->rival_count > 1 && call_parts_matches(fitting, &vector->call)))) {
         session_take(&talk->run, vector);
         talk->follow_ups[op][label]++;
         update_fitting(talk, op, label);

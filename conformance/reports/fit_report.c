@@ -31,7 +31,8 @@ static void print_multiplier(FILE *stream, const char *indent, const ref_arithme
     fprintf(stream, "%sthe multiplier ", indent);
     if (own->multiplier_bits != 0) {
         fprintf(stream, "has %d %sbit%s", own->multiplier_bits,
-                own->multiplier == REF_BITS ? "" : "fraction ", own->multiplier_bits == 1 ? "" : "s");
+                own->multiplier == REF_BITS ? "" : "fraction ",
+                own->multiplier_bits == 1 ? "" : "s");
     } else {
         fputs(own->multiplier == REF_F32 ? "and the product are f32" : "is a power of two", stream);
     }
@@ -75,7 +76,8 @@ static void print_arithmetic(FILE *stream, const char *indent, const ref_arithme
         {own->bias == REF_BIAS_FIRST, "the sum starts from the bias"},
         {own->bias == REF_BIAS_AFTER_RESCALE, "the bias is rescaled apart, and added afterwards"},
         {own->input_zero_point == REF_IN_BIAS, "the input's zero point is folded into the bias"},
-        {own->output_zero_point == REF_BEFORE_ROUNDING, "the output's zero point goes in before the rounding"},
+        {own->output_zero_point == REF_BEFORE_ROUNDING,
+         "the output's zero point goes in before the rounding"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(places); i++) {
         if (places[i].applies) {
@@ -166,9 +168,11 @@ void print_fit(FILE *stream, const port_fit *fit, bool in_full)
 {
     const char *parent = qx_profile_name(fit->profile.parent);
     if (fit_has_own(fit)) {
-        fprintf(stream, "Its own arithmetic, with the parent %s (%zu more questions):\n", parent, fit->questions);
+        fprintf(stream, "Its own arithmetic, with the parent %s (%zu more questions):\n", parent,
+                fit->questions);
     } else if (in_full && fit->fitted != 0) {
-        fprintf(stream, "Its arithmetic is that of %s (%zu more questions):\n", parent, fit->questions);
+        fprintf(stream, "Its arithmetic is that of %s (%zu more questions):\n", parent,
+                fit->questions);
     }
     qx_op_set told = {{0}};
     for (fit_outcome outcome = FIT_OWN; outcome >= (in_full ? FIT_AS_PARENT : FIT_OWN); outcome--) {
@@ -194,8 +198,9 @@ static json_t *arithmetic_json(const ref_arithmetic *own)
         const uint8_t value = ref_setting_value(own, setting);
         if (value != 0) {
             json_object_set_new(settings, setting->key,
-                                setting->values.count != 0 ? json_string(setting->values.names[value - 1])
-                                                           : json_integer(value));
+                                setting->values.count != 0
+                                    ? json_string(setting->values.names[value - 1])
+                                    : json_integer(value));
         }
     }
     return settings;
@@ -214,8 +219,8 @@ static json_t *case_json(const exhibit *shown)
     fclose(stream);
     json_t *line = json_stringn(text, size);
     free(text);
-    return json_pack("{ss ss so?}", "id", shown->vector.id, "verdict", verdict_name(shown->judged.outcome),
-                     "line", line);
+    return json_pack("{ss ss so?}", "id", shown->vector.id, "verdict",
+                     verdict_name(shown->judged.outcome), "line", line);
 }
 
 static json_t *op_fit_json(const op_fit *found, const ref_arithmetic own[REF_WIDTH_COUNT])
@@ -225,9 +230,9 @@ static json_t *op_fit_json(const op_fit *found, const ref_arithmetic own[REF_WID
                          arithmetic_json(&found->nearest), "failing_case",
                          found->failing != NULL ? case_json(found->failing) : NULL);
     }
-    return json_pack("{sb sI sI so so}", "fits", true, "questions", (json_int_t)found->questions, "checked",
-                     (json_int_t)found->checked, "8_bit", arithmetic_json(&own[REF_8_BIT]), "16_bit",
-                     arithmetic_json(&own[REF_16_BIT]));
+    return json_pack("{sb sI sI so so}", "fits", true, "questions", (json_int_t)found->questions,
+                     "checked", (json_int_t)found->checked, "8_bit",
+                     arithmetic_json(&own[REF_8_BIT]), "16_bit", arithmetic_json(&own[REF_16_BIT]));
 }
 
 json_t *fit_as_json(const port_fit *fit)
@@ -238,7 +243,8 @@ json_t *fit_as_json(const port_fit *fit)
     json_t *operations = json_object();
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         if (fit->of[op].outcome != FIT_UNANSWERED) {
-            json_object_set_new(operations, qx_op_name(op), op_fit_json(&fit->of[op], fit->profile.arithmetic[op]));
+            json_object_set_new(operations, qx_op_name(op),
+                                op_fit_json(&fit->of[op], fit->profile.arithmetic[op]));
         }
     }
     return json_pack("{ss sI so}", "parent", qx_profile_name(fit->profile.parent), "questions",

@@ -106,10 +106,11 @@ void print_identity(FILE *stream, const identity *found)
 
 static json_t *reading_as_json(const reading *read)
 {
-    return json_pack("{sI sI so so so so}", "answers", (json_int_t)read->answers, "wrong",
-                     (json_int_t)read->wrong, "matching_profiles",
-                     profiles_as_json(read->matching.profiles), "matching_mistakes",
-                     mistakes_as_json(&read->matching), "arithmetic", arithmetic_as_json(&read->matching), "pattern", pattern_as_json(&read->pattern));
+    return json_pack(
+        "{sI sI so so so so}", "answers", (json_int_t)read->answers, "wrong",
+        (json_int_t)read->wrong, "matching_profiles", profiles_as_json(read->matching.profiles),
+        "matching_mistakes", mistakes_as_json(&read->matching), "arithmetic",
+        arithmetic_as_json(&read->matching), "pattern", pattern_as_json(&read->pattern));
 }
 
 static json_t *operation_as_json(const op_identity *known)
@@ -134,9 +135,10 @@ void write_identity_json(FILE *stream, const identity *found, const port_fit *fi
         }
     }
     // A name that isn't UTF-8 becomes null.
-    json_t *report = json_pack("{si so? sI ss? so so}", "format", REPORT_FORMAT, "name",
-                               json_string(found->name), "questions", (json_int_t)found->questions,
-                               "shortfall", found->shortfall, "operations", operations, "own_arithmetic", fit_as_json(fit));
+    json_t *report =
+        json_pack("{si so? sI ss? so so}", "format", REPORT_FORMAT, "name",
+                  json_string(found->name), "questions", (json_int_t)found->questions, "shortfall",
+                  found->shortfall, "operations", operations, "own_arithmetic", fit_as_json(fit));
     json_dumpf(report, stream, JSON_INDENT(1));
     fputc('\n', stream);
     json_decref(report);

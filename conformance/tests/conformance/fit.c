@@ -78,8 +78,13 @@ static void expect_found(chip *made, qx_op op)
     cr_assert_str_eq(text_of(&fit->profile), text_of(&made->profile));
 }
 
-static const ref_arithmetic narrow = {REF_BITS, 15, REF_FLOOR, .rounding = REF_TIES_EVEN, .accumulator_bits = 24,
-                                      .overflow = REF_SATURATES_EACH_STEP, .bias = REF_BIAS_FIRST};
+static const ref_arithmetic narrow = {REF_BITS,
+                                      15,
+                                      REF_FLOOR,
+                                      .rounding = REF_TIES_EVEN,
+                                      .accumulator_bits = 24,
+                                      .overflow = REF_SATURATES_EACH_STEP,
+                                      .bias = REF_BIAS_FIRST};
 
 Test(fit, each_kind_of_setting_comes_back_as_it_was_stated)
 {
@@ -93,7 +98,9 @@ Test(fit, each_kind_of_setting_comes_back_as_it_was_stated)
         {.rounding = REF_TOWARD_ZERO, .output_zero_point = REF_BEFORE_ROUNDING},
         {.rounding = REF_TIES_UP, .bias = REF_BIAS_AFTER_RESCALE},
         {.accumulator_bits = 32, .overflow = REF_SATURATES_AT_END},
-        {.accumulator_bits = 20, .overflow = REF_SATURATES_EACH_STEP, .order = REF_CHANNEL_HEIGHT_WIDTH,
+        {.accumulator_bits = 20,
+         .overflow = REF_SATURATES_EACH_STEP,
+         .order = REF_CHANNEL_HEIGHT_WIDTH,
          .input_zero_point = REF_IN_BIAS},
     };
     for (size_t i = 0; i < QX_COUNT_OF(kinds); i++) {
@@ -124,7 +131,8 @@ Test(fit, the_two_widths_of_activations_may_differ)
 
 Test(fit, a_stock_profile_is_only_a_parent_whatever_the_label)
 {
-    const qx_profile stock[] = {QX_PROFILE_TFLM, QX_PROFILE_TFLM_SINGLE, QX_PROFILE_TFLM_F64, QX_PROFILE_XNNPACK};
+    const qx_profile stock[] = {QX_PROFILE_TFLM, QX_PROFILE_TFLM_SINGLE, QX_PROFILE_TFLM_F64,
+                                QX_PROFILE_XNNPACK};
     for (size_t i = 0; i < QX_COUNT_OF(stock); i++) {
         chip made = {.profile.parent = stock[i], .ignores_labels = true};
         expect_found(&made, QX_OP_FULLY_CONNECTED);
@@ -133,7 +141,9 @@ Test(fit, a_stock_profile_is_only_a_parent_whatever_the_label)
 
 Test(fit, the_parent_is_a_label_that_the_port_answers)
 {
-    chip made = {.profile.parent = QX_PROFILE_TFLM_SINGLE, .ignores_labels = true, .labels = QX_BIT(QX_PROFILE_TFLM)};
+    chip made = {.profile.parent = QX_PROFILE_TFLM_SINGLE,
+                 .ignores_labels = true,
+                 .labels = QX_BIT(QX_PROFILE_TFLM)};
     const port_fit *fit = fit_chip(&made, QX_OP_MUL, GEN_SMOKE);
     const chip wanted = chip_of(QX_OP_MUL, (ref_arithmetic){.rounding = REF_TIES_UP});
     cr_assert_str_eq(text_of(&fit->profile), text_of(&wanted.profile));
@@ -173,9 +183,12 @@ static ref_arithmetic draw_arithmetic(uint64_t *state, qx_op op, qx_profile pare
     const bool wants_multiplier = ref_op_takes(op, ref_settings) && draw(state, 4) != 0;
     for (;;) {
         ref_arithmetic own = {0};
-        for (const ref_setting *each = ref_settings; each < ref_settings + REF_SETTING_COUNT; each++) {
+        for (const ref_setting *each = ref_settings; each < ref_settings + REF_SETTING_COUNT;
+             each++) {
             if (ref_op_takes(op, each) && draw(state, 2) == 0) {
-                ref_set_setting(&own, each, (uint8_t)(each->least + draw(state, each->most - each->least + 1U)));
+                ref_set_setting(
+                    &own, each,
+                    (uint8_t)(each->least + draw(state, each->most - each->least + 1U)));
             }
         }
 
@@ -202,7 +215,8 @@ static bool compare(void *user, const vector_case *vector)
     const vector_case again = case_of_call(&vector->call, &scratch);
     ref_run run = {.profile = so_far->fitted};
     cr_assert_eq(ref_compute(&again.call, &run), QX_OK);
-    if (run.rule == NULL && memcmp(again.call.outputs[0].data, vector->call.outputs[0].data, qx_tensor_bytes(&again.call.outputs[0])) != 0) {
+    if (run.rule == NULL && memcmp(again.call.outputs[0].data, vector->call.outputs[0].data,
+                                   qx_tensor_bytes(&again.call.outputs[0])) != 0) {
         so_far->differing = arena_print(&memory, "%s", vector->id);
     }
     so_far->compared++;
@@ -212,8 +226,18 @@ static bool compare(void *user, const vector_case *vector)
 
 Test(fit, any_profile_file_comes_back_as_an_equivalent_one)
 {
-    static const qx_op ops[] = {QX_OP_CONV2D, QX_OP_FULLY_CONNECTED, QX_OP_DEPTHWISE_CONV2D, QX_OP_REQUANTIZE, QX_OP_ADD,
-        QX_OP_MUL, QX_OP_MEAN, QX_OP_AVERAGE_POOL2D, QX_OP_QUANTIZE, QX_OP_RESCALE, QX_OP_LEAKY_RELU, QX_OP_SVDF};
+    static const qx_op ops[] = {QX_OP_CONV2D,
+                                QX_OP_FULLY_CONNECTED,
+                                QX_OP_DEPTHWISE_CONV2D,
+                                QX_OP_REQUANTIZE,
+                                QX_OP_ADD,
+                                QX_OP_MUL,
+                                QX_OP_MEAN,
+                                QX_OP_AVERAGE_POOL2D,
+                                QX_OP_QUANTIZE,
+                                QX_OP_RESCALE,
+                                QX_OP_LEAKY_RELU,
+                                QX_OP_SVDF};
     for (uint64_t seed = 0; seed < QX_COUNT_OF(ops); seed++) {
         uint64_t state = seed;
         const qx_op op = ops[seed % QX_COUNT_OF(ops)];
@@ -229,7 +253,8 @@ Test(fit, any_profile_file_comes_back_as_an_equivalent_one)
         ref_use_profile(NULL);
         cr_assert_eq(fit->fitted, 1, "%s", text_of(&made.profile));
         cr_assert_gt(seen.compared, 0);
-        cr_assert_null(seen.differing, "%s: %s came back as %s", seen.differing, text_of(&made.profile), text_of(&fit->profile));
+        cr_assert_null(seen.differing, "%s: %s came back as %s", seen.differing,
+                       text_of(&made.profile), text_of(&fit->profile));
         arena_clear(&memory);
     }
 }
