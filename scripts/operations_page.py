@@ -37,8 +37,9 @@ def table(headings: list[str], rows: Iterable[str]) -> str:
 
 
 def linked(op: str) -> str:
-    is_layer = f"\n## {op}\n" in (ROOT / "docs/layers.md").read_text()
-    return f"[`{op}`]({'layers' if is_layer else 'arithmetic'}.md#{op})"
+    pages = [PAGE.with_name("arithmetic.md"), *PAGE.parent.glob("layers-*.md")]
+    (page,) = (page for page in pages if f"\n## {op}\n" in page.read_text())
+    return f"[`{op}`]({page.name}#{op})"
 
 
 def types_taken(qx: str, op: str, profile: str) -> tuple[str, str]:

@@ -11,8 +11,18 @@ if meson.is_subproject()
   freestanding_args += cc.get_supported_arguments('-ffp-contract=off')
 endif
 
+row_files = files(
+  'include/core/rows/binary_table.h',
+  'include/core/rows/conversions_table.h',
+  'include/core/rows/moves_table.h',
+  'include/core/rows/reductions_table.h',
+  'include/core/rows/state_table.h',
+  'include/core/rows/unary_table.h',
+  'include/core/rows/weighted_table.h',
+)
+
 # Exported programs and new ports carry both lists.
-core_headers = files(
+core_headers = row_files + files(
   'include/core/attributes.h',
   'include/core/checks.h',
   'include/core/element_table.h',
@@ -48,10 +58,12 @@ core_sources = files(
 
 # The names in the table's rows, for the folders that have a file for each operation.
 operation_names = []
-foreach line : import('fs').read('include/core/operation_table.h').split('\n')
-  if line.split('(')[0] in ['QX_LAYER', 'QX_CONVERSION', 'QX_FUNCTION']
-    operation_names += line.split(',')[1].strip()
-  endif
+foreach rows : row_files
+  foreach line : import('fs').read(rows).split('\n')
+    if line.split('(')[0] in ['QX_LAYER', 'QX_CONVERSION', 'QX_FUNCTION']
+      operation_names += line.split(',')[1].strip()
+    endif
+  endforeach
 endforeach
 
 core_library = static_library(

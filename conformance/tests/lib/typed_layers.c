@@ -6,45 +6,49 @@
 #include "conformance/trial.h"
 #include "vectors/generate.h"
 
-typedef qx_status unary(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *);
-typedef qx_status binary(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *,
-                         const qx_tensor *);
-typedef qx_status weighted(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *,
-                           const qx_tensor *, const qx_tensor *);
+typedef qx_status (*unary)(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *);
+typedef qx_status (*binary)(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *,
+                            const qx_tensor *);
+typedef qx_status (*ternary)(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *,
+                             const qx_tensor *, const qx_tensor *);
+typedef qx_status (*repeated)(const qx_context *, qx_layer *, const qx_tensor *, size_t,
+                              const qx_tensor *);
+
+// A layer with several outputs has no typed function.
+#define qx_split_prepare NULL
+#define qx_svdf_prepare NULL
+
+#define UNDER_ITS_TYPE(f)                                                                          \
+    {_Generic(f, unary: (f), default: NULL), _Generic(f, binary: (f), default: NULL),              \
+     _Generic(f, ternary: (f), default: NULL), _Generic(f, repeated: (f), default: NULL)}
+
+static const struct {
+    unary of_one;
+    binary of_two;
+    ternary of_three;
+    repeated of_many;
+} typed_functions[QX_OP_COUNT] = {
+#define QX_LAYER(ID, name, ...) [QX_OP_##ID] = UNDER_ITS_TYPE(qx_##name##_prepare),
+#include "core/operation_table.h"
+};
 
 static qx_status prepare(const qx_context *context, qx_layer *layer, const qx_call *call)
 {
-    static unary *const unaries[QX_OP_COUNT] = {[QX_OP_AVERAGE_POOL2D] = qx_average_pool2d_prepare,
-                                                [QX_OP_MAX_POOL2D] = qx_max_pool2d_prepare,
-                                                [QX_OP_MEAN] = qx_mean_prepare,
-                                                [QX_OP_SOFTMAX] = qx_softmax_prepare,
-                                                [QX_OP_LOGISTIC] = qx_logistic_prepare,
-                                                [QX_OP_TANH] = qx_tanh_prepare,
-                                                [QX_OP_LEAKY_RELU] = qx_leaky_relu_prepare,
-                                                [QX_OP_HARD_SWISH] = qx_hard_swish_prepare,
-                                                [QX_OP_PAD] = qx_pad_prepare,
-                                                [QX_OP_TRANSPOSE] = qx_transpose_prepare,
-                                                [QX_OP_RESHAPE] = qx_reshape_prepare};
-    static binary *const binaries[QX_OP_COUNT] = {[QX_OP_ADD] = qx_add_prepare,
-                                                  [QX_OP_SUB] = qx_sub_prepare,
-                                                  [QX_OP_MUL] = qx_mul_prepare,
-                                                  [QX_OP_GATHER] = qx_gather_prepare};
-    static weighted *const weighteds[QX_OP_COUNT] = {
-        [QX_OP_FULLY_CONNECTED] = qx_fully_connected_prepare,
-        [QX_OP_CONV2D] = qx_conv2d_prepare,
-        [QX_OP_DEPTHWISE_CONV2D] = qx_depthwise_conv2d_prepare};
+    const qx_op op = call->op;
     const qx_tensor *in = call->inputs;
-    if (unaries[call->op] != NULL) {
-        return unaries[call->op](context, layer, in, call->outputs);
+    const qx_tensor *second = call->input_count > 1 ? &in[1] : NULL;
+    const qx_tensor *third = call->input_count > 2 ? &in[2] : NULL;
+    if (typed_functions[op].of_one != NULL) {
+        return typed_functions[op].of_one(context, layer, in, call->outputs);
     }
-    if (binaries[call->op] != NULL) {
-        return binaries[call->op](context, layer, &in[0], &in[1], call->outputs);
+    if (typed_functions[op].of_two != NULL) {
+        return typed_functions[op].of_two(context, layer, in, second, call->outputs);
     }
-    if (weighteds[call->op] != NULL) {
-        return weighteds[call->op](context, layer, &in[0], &in[1],
-                                   call->input_count > 2 ? &in[2] : NULL, call->outputs);
+    if (typed_functions[op].of_three != NULL) {
+        return typed_functions[op].of_three(context, layer, in, second, third, call->outputs);
     }
-    return qx_concatenation_prepare(context, layer, in, call->input_count, call->outputs);
+    cr_assert(typed_functions[op].of_many != NULL, "%s has no typed function", qx_op_name(op));
+    return typed_functions[op].of_many(context, layer, in, call->input_count, call->outputs);
 }
 
 static void expect_same_params(const qx_call *call, arena *memory)

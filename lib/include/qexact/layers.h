@@ -48,6 +48,7 @@ QX_API qx_status qx_depthwise_conv2d_prepare(const qx_context *context, qx_layer
                                              const qx_tensor *input, const qx_tensor *filter,
                                              const qx_tensor *bias, const qx_tensor *output);
 
+// Element-wise, with two operands.
 QX_API qx_status qx_add_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                                 const qx_tensor *second, const qx_tensor *output);
 QX_API qx_status qx_sub_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
@@ -55,12 +56,7 @@ QX_API qx_status qx_sub_prepare(const qx_context *context, qx_layer *layer, cons
 QX_API qx_status qx_mul_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                                 const qx_tensor *second, const qx_tensor *output);
 
-QX_API qx_status qx_average_pool2d_prepare(const qx_context *context, qx_layer *layer,
-                                           const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_max_pool2d_prepare(const qx_context *context, qx_layer *layer,
-                                       const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_mean_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
-                                 const qx_tensor *output);
+// Activations.
 QX_API qx_status qx_softmax_prepare(const qx_context *context, qx_layer *layer,
                                     const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_logistic_prepare(const qx_context *context, qx_layer *layer,
@@ -71,20 +67,28 @@ QX_API qx_status qx_leaky_relu_prepare(const qx_context *context, qx_layer *laye
                                        const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_hard_swish_prepare(const qx_context *context, qx_layer *layer,
                                        const qx_tensor *input, const qx_tensor *output);
+
+// Pools and reductions.
+QX_API qx_status qx_average_pool2d_prepare(const qx_context *context, qx_layer *layer,
+                                           const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_max_pool2d_prepare(const qx_context *context, qx_layer *layer,
+                                       const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_mean_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *output);
+
+// Moves. A list has at most 256 inputs.
 QX_API qx_status qx_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                 const qx_tensor *output);
 QX_API qx_status qx_transpose_prepare(const qx_context *context, qx_layer *layer,
                                       const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer,
                                     const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_gather_prepare(const qx_context *context, qx_layer *layer,
-                                   const qx_tensor *input, const qx_tensor *indices,
-                                   const qx_tensor *output);
-
-// At most 256 inputs.
 QX_API qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,
                                           const qx_tensor *inputs, size_t input_count,
                                           const qx_tensor *output);
+QX_API qx_status qx_gather_prepare(const qx_context *context, qx_layer *layer,
+                                   const qx_tensor *input, const qx_tensor *indices,
+                                   const qx_tensor *output);
 
 // Runs a prepared layer. `inputs` has the data of each input that isn't a filter or a bias; none
 // may overlap the output. Part of the layer's memory is scratch, so one layer runs once at a time.
