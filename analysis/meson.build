@@ -38,6 +38,7 @@ analysis_library = static_library(
     'run/result_files.c',
     'run/samples.c',
     'run/samples_text.c',
+    'run/skipped_layers.c',
   ),
   include_directories: 'include',
   dependencies: [analysis_uses, jansson_dep],

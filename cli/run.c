@@ -70,10 +70,24 @@ static void print_outputs(const inference *run, size_t sample, size_t samples)
     }
 }
 
+// With --dump, a layer that qexact lacks ends the command only after the others have run.
+static model_file *load_model_to_run(const arguments *given, bool *whole, problem *lack)
+{
+    model_file *model = load_model(given, given->operands[0]);
+    problem trouble;
+    or_fail(check_modest_tensors(model, &trouble), &trouble);
+    *whole = check_nothing_lacks(model, given->memory, lack);
+    or_fail(*whole || argument_given(given, "--dump"), lack);
+    or_fail(check_well_formed(model, given->memory, &trouble), *whole ? &trouble : lack);
+    return model;
+}
+
 static int run_model(const arguments *given)
 {
     require_argument(given, "--input");
-    model_file *model = load_runnable_model(given, given->operands[0]);
+    bool whole = false;
+    problem lack;
+    model_file *model = load_model_to_run(given, &whole, &lack);
     sample_file *inputs = open_inputs(given, model, false);
     const size_t samples = inputs[0].count;
     const char *folder = argument_text(given, "--dump");
@@ -81,22 +95,23 @@ static int run_model(const arguments *given)
     model_run job;
     problem trouble;
     or_fail(model_run_open(&job, model, inputs, open_one_candidate(given), folder != NULL,
-                           given->memory, &trouble),
+                           argument_given(given, "--reset"), given->memory, &trouble),
             &trouble);
-    const bool writes = argument_given(given, "--output");
+    or_fail(whole || job.run.results.count != 0, &lack);
+    const bool writes = whole && argument_given(given, "--output");
     if (writes) {
         const char *const *paths =
             argument_for_each(given, "--output", model, model->graph.outputs.count);
         or_fail(model_run_write_to(&job, paths, &trouble), &trouble);
     }
-    dump_writer dump;
+    dump_writer dump = {0};
     bool good = folder == NULL || dump_open(&dump, folder, &job.run, samples, &trouble);
     progress meter = progress_on(stderr);
     for (size_t sample = 0; good && sample < samples; sample++) {
         or_fail(model_run_compute(&job, sample, &trouble), &trouble);
         if (writes) {
             or_fail(model_run_write(&job, sample, &trouble), &trouble);
-        } else {
+        } else if (whole) {
             progress_erase(&meter);
             print_outputs(&job.run, sample, samples);
         }
@@ -110,6 +125,10 @@ static int run_model(const arguments *given)
     if (!good || !output_commit(&trouble) || (folder != NULL && !dump_commit(&dump, &trouble))) {
         fail("%s", trouble.text);
     }
+    if (!whole) {
+        fail("%s; %s has the %zu tensor%s that could be computed", lack.text, dump.path,
+             job.run.results.count, job.run.results.count == 1 ? "" : "s");
+    }
     return 0;
 }
 
@@ -119,6 +138,8 @@ static const option options[] = {
     {"--output", "FILE", "by its ending, or else raw; once for each output (default: print them)",
      'o', true},
     {"--dump", "DIR", "write each layer's output as DIR/tensor-<index>.bin; npy:DIR for .npy", 0,
+     false},
+    {"--reset", NULL, "start each sample from the model's first state (default: carry it on)", 0,
      false},
     MODEL_PROFILE_OPTION,
     PROFILE_FILE_OPTION,

@@ -130,7 +130,9 @@ model_diff diff_model(const inference *golden, const device_dump *dump)
         }
     }
     for (size_t i = 0; i < graph->node_count; i++) {
-        diff.layers[i] = diff_layer(golden, i, dump, &device);
+        diff.layers[i] = golden->layers[i].call.output_count != 0
+                             ? diff_layer(golden, i, dump, &device)
+                             : (layer_diff){.missing = SIZE_MAX, .first_blind = i};
         diff.counts[diff.layers[i].standing]++;
         diff.compared += diff.layers[i].overall.compared;
         diff.missing_outputs += !dump->partial && diff.layers[i].missing != SIZE_MAX;

@@ -35,7 +35,10 @@ static layer_call layer_call_of(const qx_graph *graph, size_t index, arena *memo
 {
     const qx_node *node = &graph->nodes[index];
     const size_t room = 2 * node->inputs.count + node->outputs.count;
-    layer_call layer = {0};
+    layer_call layer = {.call = {.size = sizeof layer.call, .op = QX_OP_RESERVED}};
+    if (qx_node_is_idle(node)) {
+        return layer;
+    }
     layer.status =
         qx_call_of_node(graph, index, &layer.call, arena_take(memory, 1, sizeof(qx_attrs)),
                         arena_take(memory, room, sizeof(qx_tensor)), room, &layer.fault);
@@ -56,12 +59,17 @@ layer_call *layer_calls_of(const qx_graph *graph, arena *memory)
     return layers;
 }
 
-qx_indices results_of(const qx_graph *graph, const layer_call *layers, arena *memory)
+qx_indices results_of(const qx_graph *graph, const layer_call *layers, const bool *skipped,
+                      arena *memory)
 {
     bool *listed = arena_take(memory, graph->tensor_count, sizeof *listed);
     int32_t *tensors = arena_take(memory, graph->tensor_count, sizeof *tensors);
     size_t count = 0;
     for (size_t i = 0; i < graph->node_count; i++) {
+        if (layers[i].status != QX_OK || (skipped != NULL && skipped[i]) ||
+            qx_node_assigns_variable(&graph->nodes[i])) {
+            continue;
+        }
         for (size_t output = 0; output < layers[i].call.output_count; output++) {
             const int32_t tensor = layers[i].results[output];
             if (!listed[tensor]) {
@@ -73,18 +81,6 @@ qx_indices results_of(const qx_graph *graph, const layer_call *layers, arena *me
     return (qx_indices){count, tensors};
 }
 
-static void *at_zero_point(const qx_tensor *tensor, arena *memory)
-{
-    void *data = arena_take(memory, qx_tensor_bytes(tensor), 1);
-    if (qx_type_in(tensor->type, QX_INTEGER_TYPES) && tensor->quantization.count == 1) {
-        const size_t count = qx_elements_of(tensor);
-        for (size_t i = 0; i < count; i++) {
-            qx_store_element(tensor->type, data, i, qx_zero_point_of(tensor, 0));
-        }
-    }
-    return data;
-}
-
 void **initial_activations(const qx_graph *graph, arena *memory)
 {
     void **activations = (void **)arena_take(memory, graph->tensor_count, sizeof *activations);
@@ -93,7 +89,8 @@ void **initial_activations(const qx_graph *graph, arena *memory)
         if (each->storage == QX_STORAGE_CONSTANT) {
             activations[i] = each->tensor.data;
         } else if (each->variable && each->lacking == NULL) {
-            activations[i] = at_zero_point(&each->tensor, memory);
+            activations[i] = arena_take(memory, qx_tensor_bytes(&each->tensor), 1);
+            qx_start_variable(each, activations[i]);
         }
     }
     return activations;
@@ -138,5 +135,7 @@ bool needs_reference(qx_op op, qx_profile profile)
 
 const char *layer_id(const qx_graph *graph, size_t index, arena *memory)
 {
-    return arena_print(memory, "layer-%zu/%s", index, qx_op_name(graph->nodes[index].op));
+    return arena_print(memory, "layer-%zu/%s", index,
+                       graph->nodes[index].op != QX_OP_RESERVED ? qx_node_name(&graph->nodes[index])
+                                                                : "unknown");
 }

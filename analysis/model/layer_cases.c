@@ -2,6 +2,7 @@
 #include "analysis/layer_calls.h"
 
 #include "conformance/trial.h"
+#include "graph/nodes.h"
 
 static bool give_unknown(const char *id, const char *what, case_sink sink, void *user)
 {
@@ -40,6 +41,13 @@ bool layer_cases(const qx_graph *graph, void *const *activations, const gen_requ
     bool wanted = true;
     for (size_t i = 0; wanted && i < graph->node_count; i++) {
         const layer_call *layer = &layers[i];
+        if (qx_node_is_idle(&graph->nodes[i])) {
+            continue;
+        }
+        if (layer->status == QX_OK && qx_node_copies_variable(&graph->nodes[i])) {
+            values[layer->results[0]] = values[layer->sources[0]];
+            continue;
+        }
         const char *id = layer_id(graph, i, &memory);
         qx_reason reason = layer->fault.reason;
         if (layer->status != QX_OK || gen_like_check(&layer->call, &reason) != QX_OK) {

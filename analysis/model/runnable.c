@@ -151,7 +151,7 @@ static bool has_start(const qx_graph_tensor *tensor)
 static bool check_inputs_are_no_state(const model_file *model, arena *memory, problem *trouble)
 {
     const qx_graph *graph = &model->graph;
-    const qx_indices results = results_of(graph, layer_calls_of(graph, memory), memory);
+    const qx_indices results = results_of(graph, layer_calls_of(graph, memory), NULL, memory);
     bool *written = arena_take(memory, graph->tensor_count, sizeof *written);
     for (size_t i = 0; i < results.count; i++) {
         written[results.values[i]] = true;
@@ -180,14 +180,18 @@ static bool check_order(const model_file *model, arena *memory, problem *trouble
             step == 0 || step > graph->node_count ? &ends : &graph->nodes[step - 1];
         for (size_t i = 0; i < node->inputs.count; i++) {
             const int32_t index = node->inputs.values[i];
-            if (index < 0 ? node == &ends : !written[index] && !has_start(&graph->tensors[index])) {
+            const bool unknown =
+                node != &ends && index >= 0 && graph->tensors[index].lacking != NULL;
+            if (index < 0 ? node == &ends
+                          : !written[index] && !has_start(&graph->tensors[index]) && !unknown) {
                 return PROBLEM(trouble, "%s: tensor %d is read before anything writes it",
                                model->path, index);
             }
         }
         for (size_t i = 0; i < node->outputs.count; i++) {
             const int32_t index = node->outputs.values[i];
-            if (index < 0 || written[index] || graph->tensors[index].lacking != NULL) {
+            if (index < 0 || (written[index] && !qx_node_assigns_variable(node)) ||
+                (node == &ends && graph->tensors[index].lacking != NULL)) {
                 return PROBLEM(
                     trouble,
                     "%s: tensor %d can't be written: it is missing, constant, written twice or of "
@@ -200,11 +204,8 @@ static bool check_order(const model_file *model, arena *memory, problem *trouble
     return true;
 }
 
-bool check_runnable(const model_file *model, arena *memory, problem *trouble)
+bool check_nothing_lacks(const model_file *model, arena *memory, problem *trouble)
 {
-    if (!check_quantized(model, trouble) || !check_modest_tensors(model, trouble)) {
-        return false;
-    }
     const char *lacking = lacking_operators(model, memory);
     if (lacking != NULL) {
         return PROBLEM(
@@ -213,5 +214,17 @@ bool check_runnable(const model_file *model, arena *memory, problem *trouble)
             "other layers",
             model->path, lacking);
     }
-    return check_order(model, memory, trouble) && check_inputs_are_no_state(model, memory, trouble);
+    return true;
+}
+
+bool check_well_formed(const model_file *model, arena *memory, problem *trouble)
+{
+    return check_quantized(model, trouble) && check_modest_tensors(model, trouble) &&
+           check_order(model, memory, trouble) && check_inputs_are_no_state(model, memory, trouble);
+}
+
+bool check_runnable(const model_file *model, arena *memory, problem *trouble)
+{
+    return check_quantized(model, trouble) && check_modest_tensors(model, trouble) &&
+           check_nothing_lacks(model, memory, trouble) && check_well_formed(model, memory, trouble);
 }

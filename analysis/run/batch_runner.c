@@ -47,6 +47,7 @@ bool batch_runner_open(batch_runner *runner, inference *original)
     *runner = (batch_runner){
         .members = arena_take(memory, thread_pool_size(), sizeof(inference)),
         .member_count = thread_pool_size(),
+        .resets = keeps_state(original->graph),
         .samples = arena_take(memory, MOST_IN_A_BATCH, sizeof(void **)),
     };
     size_t bytes = 0;
@@ -76,6 +77,9 @@ static void take_samples(void *work, size_t member)
     inference *run = &shared->runner->members[member];
     for (size_t i = shared->next++; i < shared->count; i = shared->next++) {
         void *const *sample = shared->runner->samples[i];
+        if (shared->runner->resets) {
+            inference_reset(run);
+        }
         copy_activations(run->graph, run->graph->inputs, sample, run->activations);
         if (!inference_run(run)) {
             shared->failed = run;

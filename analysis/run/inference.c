@@ -3,7 +3,9 @@
 
 #include "base/capture.h"
 #include "explain/describe.h"
+#include "graph/nodes.h"
 #include "ref/ref.h"
+#include "skipped_layers.h"
 
 qx_tensor inference_tensor(const inference *run, size_t index)
 {
@@ -54,25 +56,41 @@ static void make_room(const inference *run, qx_indices list)
     }
 }
 
+static void choose_layers(inference *run, bool carries_state)
+{
+    run->skipped = skipped_layers(run->graph, run->layers, carries_state, run->memory);
+    run->partial = memchr(run->skipped, true, run->graph->node_count) != NULL;
+    run->results = results_of(run->graph, run->layers, run->skipped, run->memory);
+    make_room(run, run->results);
+}
+
+void inference_forgo_state(inference *run)
+{
+    choose_layers(run, false);
+}
+
 static void lay_out(inference *run, qx_graph *graph, arena *memory)
 {
     *run = (inference){.graph = graph,
                        .layers = layer_calls_of(graph, memory),
                        .activations = initial_activations(graph, memory),
                        .memory = memory};
-    run->results = results_of(graph, run->layers, memory);
     make_room(run, graph->inputs);
-    make_room(run, run->results);
+    choose_layers(run, true);
 }
 
 bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
                     arena *memory)
 {
     lay_out(run, graph, memory);
-    run->tested = tested != NULL && !tested->built_in ? tested : NULL;
+    const bool is_library =
+        tested != NULL && tested->built_in && strcmp(tested->name, ref_port.name) != 0;
+    // The library plans only whole models.
+    run->tested =
+        tested != NULL && (!tested->built_in || (is_library && run->partial)) ? tested : NULL;
     problem unused;
-    run->planned = tested != NULL && tested->built_in && strcmp(tested->name, ref_port.name) != 0 &&
-                   builtin_port_open(&run->library, tested->name, &unused);
+    run->planned =
+        is_library && !run->partial && builtin_port_open(&run->library, tested->name, &unused);
     return !run->planned || plan(run, keeps_all);
 }
 
@@ -156,8 +174,10 @@ static bool run_layer(inference *run, size_t index)
     for (size_t i = 0; i < call.output_count; i++) {
         outputs[i] = vector.call.outputs[i].data;
     }
-    const bool good = vector.error == QX_OK &&
-                      (run->tested == NULL || ask_candidate(run, &vector, outputs, &memory));
+    // Keeping a variable is the interpreter's work, and not a port's.
+    const bool asks = run->tested != NULL && !qx_node_copies_variable(&run->graph->nodes[index]);
+    const bool good =
+        vector.error == QX_OK && (!asks || ask_candidate(run, &vector, outputs, &memory));
     for (size_t i = 0; good && i < call.output_count; i++) {
         memcpy(run->activations[layer->results[i]], outputs[i], qx_tensor_bytes(&call.outputs[i]));
     }
@@ -171,11 +191,24 @@ bool inference_run(inference *run)
         return invoke(run);
     }
     for (size_t i = 0; i < run->graph->node_count; i++) {
-        if (!run_layer(run, i)) {
+        if (!run->skipped[i] && !qx_node_is_idle(&run->graph->nodes[i]) && !run_layer(run, i)) {
             return false;
         }
     }
     return true;
+}
+
+void inference_reset(inference *run)
+{
+    for (size_t i = 0; i < run->graph->tensor_count; i++) {
+        const qx_graph_tensor *each = &run->graph->tensors[i];
+        if (each->variable && each->lacking == NULL && each->storage != QX_STORAGE_CONSTANT) {
+            qx_start_variable(each, run->activations[i]);
+        }
+    }
+    if (run->planned) {
+        (void)qx_model_reset(&run->model);
+    }
 }
 
 qx_tensor inference_output(const inference *run, size_t position)

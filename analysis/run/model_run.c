@@ -16,14 +16,18 @@ static bool tell_fault(const model_run *job, problem *trouble)
 }
 
 bool model_run_open(model_run *job, model_file *model, sample_file *inputs, candidate *tested,
-                    bool keeps_all, arena *memory, problem *trouble)
+                    bool keeps_all, bool resets, arena *memory, problem *trouble)
 {
-    *job = (model_run){.model = model, .inputs = inputs, .samples = inputs[0].count};
+    *job =
+        (model_run){.model = model, .inputs = inputs, .samples = inputs[0].count, .resets = resets};
     if (!inference_open(&job->run, &model->graph, tested, keeps_all, memory)) {
         return tell_fault(job, trouble);
     }
+    if (job->run.partial && (resets || job->samples == 1)) {
+        inference_forgo_state(&job->run);
+    }
     const bool side_by_side = job->run.planned && !keeps_all && thread_pool_size() > 1 &&
-                              job->samples > 1 && !keeps_state(&model->graph);
+                              job->samples > 1 && (resets || !keeps_state(&model->graph));
     return !side_by_side || batch_runner_open(&job->batches, &job->run) || tell_fault(job, trouble);
 }
 
@@ -44,6 +48,9 @@ bool model_run_compute(model_run *job, size_t sample, problem *trouble)
 {
     inference *run = &job->run;
     if (job->batches.capacity == 0) {
+        if (job->resets) {
+            inference_reset(run);
+        }
         return model_inputs_next(job->inputs, run->graph, run->activations, trouble) &&
                (inference_run(run) || tell_fault(job, trouble));
     }

@@ -1,7 +1,8 @@
 // Runs a model in fixed memory, and writes each node's output as tensor-<index>.bin, little-endian.
-// It reads model.tflite and input.bin; all are in the current folder, which on a board is the
-// debugger's or QEMU's. MODEL_MEMORY is the number of bytes for the graph and the arena together.
-// If there is a file named tflm, the layers follow that profile.
+// It reads model.tflite, input.bin and any input2.bin; all are in the current folder, which on a
+// board is the debugger's or QEMU's. Several samples run in turn, and their tensors go to the
+// folders sample-<number>, which must exist. MODEL_MEMORY is the number of bytes for the graph and
+// the arena together. If there is a file named tflm, the layers follow that profile.
 #include <qexact/qexact.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,13 +11,14 @@
 
 static bool failed;
 
-static size_t load(const char *path, void *bytes, size_t capacity)
+static size_t load(const char *path, size_t start, void *bytes, size_t capacity)
 {
     FILE *file = fopen(path, "rb");
     if (file == NULL) {
         failed = true;
         return 0;
     }
+    failed |= fseek(file, (long)start, SEEK_SET) != 0;
     const size_t size = fread(bytes, 1, capacity, file);
     failed |= fclose(file) != 0;
     return size;
@@ -45,13 +47,11 @@ static void swap_bytes(const qx_tensor *tensor)
     }
 }
 
-static void dump(void *user, const qx_graph *graph, size_t node)
+static void dump_tensor(const char *folder, const qx_graph *graph, int index)
 {
-    (void)user;
-    const int index = (int)graph->nodes[node].outputs.values[0];
     const qx_tensor *tensor = &graph->tensors[index].tensor;
-    char path[32];
-    (void)snprintf(path, sizeof path, "tensor-%d.bin", index);
+    char path[64];
+    (void)snprintf(path, sizeof path, "%.30stensor-%d.bin", folder, index);
     FILE *file = fopen(path, "wb");
     if (file == NULL) {
         failed = true;
@@ -61,6 +61,34 @@ static void dump(void *user, const qx_graph *graph, size_t node)
     failed |= fwrite(tensor->data, 1, bytes_of(tensor), file) != bytes_of(tensor);
     swap_bytes(tensor);
     failed |= fclose(file) != 0;
+}
+
+// A node's outputs, and its state.
+static void dump(void *folder, const qx_graph *graph, size_t position)
+{
+    const qx_node *node = &graph->nodes[position];
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        dump_tensor(folder, graph, (int)node->outputs.values[i]);
+    }
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        if (qx_graph_variable_at(graph, node->inputs, i) != NULL) {
+            dump_tensor(folder, graph, (int)node->inputs.values[i]);
+        }
+    }
+}
+
+// False after the last sample.
+static bool load_sample(const qx_graph *graph, size_t sample)
+{
+    static const char *const paths[] = {"input.bin", "input2.bin"};
+    bool whole = graph->inputs.count == 1 || graph->inputs.count == 2;
+    for (size_t i = 0; whole && i < graph->inputs.count; i++) {
+        const qx_tensor *input = &qx_graph_tensor_at(graph, graph->inputs, i)->tensor;
+        const size_t bytes = bytes_of(input);
+        whole = bytes != 0 && load(paths[i], sample * bytes, input->data, bytes) == bytes;
+        swap_bytes(input);
+    }
+    return whole;
 }
 
 static void choose_profile(const qx_graph *graph)
@@ -90,7 +118,7 @@ int main(void)
     if (qx_context_init(&context, MODEL_BACKEND) != QX_OK) {
         return SKIPPED;
     }
-    const size_t size = load("model.tflite", flash, sizeof flash);
+    const size_t size = load("model.tflite", 0, flash, sizeof flash);
     qx_graph graph = {.size = sizeof graph};
     qx_model model = {.size = sizeof model, .graph = &graph, .observer = dump};
     size_t graph_bytes = 0;
@@ -105,16 +133,19 @@ int main(void)
     if (qx_model_prepare(&context, &model) != QX_OK) {
         return report(&model.fault);
     }
-    const qx_graph_tensor *input = qx_graph_tensor_at(&graph, graph.inputs, 0);
-    if (input == NULL || load("input.bin", input->tensor.data, bytes_of(&input->tensor)) !=
-                             bytes_of(&input->tensor)) {
-        return EXIT_FAILURE;
-    }
-    swap_bytes(&input->tensor);
-    if (qx_model_invoke(&context, &model) != QX_OK) {
-        return report(&model.fault);
+    const bool several = load_sample(&graph, 1);
+    char folder[32] = "";
+    model.user = folder;
+    size_t sample = 0;
+    for (; load_sample(&graph, sample); sample++) {
+        if (several) {
+            (void)snprintf(folder, sizeof folder, "sample-%lu/", (unsigned long)sample);
+        }
+        if (qx_model_invoke(&context, &model) != QX_OK) {
+            return report(&model.fault);
+        }
     }
     printf("graph %lu bytes, arena %lu bytes\n", (unsigned long)graph_bytes,
            (unsigned long)model.memory_needed);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return failed || sample == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

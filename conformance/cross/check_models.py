@@ -22,19 +22,15 @@ def wrong_layers(sums: Path, dump: Path) -> list[str]:
     ]
 
 
-def has_one_input(model: Path) -> bool:
-    """A model-dump program fills only the first input."""
-    return (
-        model.with_suffix(".input.bin").exists() and not model.with_suffix(".input2.bin").exists()
-    )
-
-
 def check(model: Path, command: list[str], tflm: bool) -> bool:
     """Prints one line on the model."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copyfile(model, folder / "model.tflite")
-        shutil.copyfile(model.with_suffix(".input.bin"), folder / "input.bin")
+        for path in model.parent.glob(f"{model.stem}.input*.bin"):
+            shutil.copyfile(path, folder / path.name.removeprefix(f"{model.stem}."))
+        for line in model.with_suffix(".sha256").read_text().splitlines():
+            (folder / line.split()[1]).parent.mkdir(exist_ok=True)
         if tflm:
             (folder / "tflm").touch()
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
@@ -50,12 +46,16 @@ def main() -> int:
     """Skips if there are no models."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tflm", action="store_true", help="the sums are those of profile tflm")
+    parser.add_argument("--only", action="append", metavar="NAME", help="default: every model")
     parser.add_argument("folder", type=Path, help="NAME.tflite, NAME.input.bin and NAME.sha256")
     parser.add_argument("command", nargs="+", help="an emulator, if any, and the program")
     arguments = parser.parse_args()
     command = [*arguments.command[:-1], str(Path(arguments.command[-1]).resolve())]
-    models = sorted(arguments.folder.glob("*.tflite"))
-    passed = [check(model, command, arguments.tflm) for model in models if has_one_input(model)]
+    found = sorted(arguments.folder.glob("*.input.bin"))
+    names = [path.name.removesuffix(".input.bin") for path in found]
+    names = arguments.only if found and arguments.only else names
+    models = [arguments.folder / f"{name}.tflite" for name in names]
+    passed = [check(model, command, arguments.tflm) for model in models]
     if not passed:
         return SKIPPED
     return 0 if all(passed) else 1

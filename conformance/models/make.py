@@ -7,6 +7,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
 import fields
 import operands
+import resources
 import variants
 from releases import two_releases_model
 from sample import layer_sums, sample_image, sample_layers, serialize
@@ -36,7 +37,7 @@ def main() -> None:
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
     (folder / "fields").mkdir(exist_ok=True)
-    for name, contents in (files | fields.files() | operands.files()).items():
+    for name, contents in (files | fields.files() | operands.files() | resources.files()).items():
         (folder / name).write_bytes(contents)
 
 

@@ -62,12 +62,12 @@ static qx_status fold_into_attribute(const qx_graph *graph, int32_t at, qx_attr 
         return qx_blame(fault, QX_ERROR_ATTRIBUTE, at, index, subject,
                         "must be at most 16 integers of type i32 or i64");
     }
-    if (count != 0 &&
-        (graph->tensors[index].storage != QX_STORAGE_CONSTANT || given->data == NULL)) {
+    const void *known = qx_known_data(&graph->tensors[index]);
+    if (count != 0 && known == NULL) {
         return qx_blame(fault, QX_UNSUPPORTED, at, index, subject, "must be constant");
     }
     for (size_t i = 0; i < count; i++) {
-        const int64_t value = qx_load_element(given->type, given->data, i);
+        const int64_t value = qx_load_element(given->type, known, i);
         if (value < INT32_MIN || value > INT32_MAX) {
             return qx_blame(fault, QX_ERROR_ATTRIBUTE, at, index, subject, "must fit 32 bits");
         }
@@ -85,6 +85,9 @@ static qx_status check_node(const qx_graph *graph, int32_t at, qx_fault *fault)
     const qx_node *node = &graph->nodes[at];
     if (node->lacking != NULL) {
         return qx_blame(fault, QX_UNSUPPORTED, at, QX_NO_INDEX, "operator", node->lacking);
+    }
+    if (qx_node_is_idle(node)) {
+        return qx_blame(fault, QX_UNSUPPORTED, at, QX_NO_INDEX, "operator", "computes nothing");
     }
     if (node->inputs.values == NULL && node->inputs.count != 0) {
         return qx_blame(fault, QX_ERROR_ARGUMENT, at, QX_NO_INDEX, "node", "wasn't set up");
@@ -137,7 +140,9 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
             i < inputs ? qx_call_input_index(node, i) : qx_call_output_index(node, i - inputs);
         tensors[i] = (qx_tensor){.type = QX_ABSENT};
         if (tensor != QX_NO_INDEX) {
+            void *known = i < inputs ? qx_known_data(&graph->tensors[tensor]) : NULL;
             tensors[i] = graph->tensors[tensor].tensor;
+            tensors[i].data = known != NULL ? known : tensors[i].data;
         }
     }
     *call = (qx_call){

@@ -1,5 +1,5 @@
 // The names of nodes. A firmware that never asks for one doesn't carry this list.
-#include <qexact/graph.h>
+#include "graph/nodes.h"
 
 // By builtin code, up to an empty name. As separate literals, GCC would pool them with the strings
 // of the single file's other tables, and a linker would keep them all.
@@ -56,6 +56,12 @@ const char *qx_node_name(const qx_node *node)
 {
     if (node == NULL) {
         return "unknown";
+    }
+    if (qx_node_is_idle(node)) {
+        return node->builtin_code == QX_CODE_VAR_HANDLE ? "var_handle" : "call_once";
+    }
+    if (qx_node_copies_variable(node)) {
+        return qx_node_assigns_variable(node) ? "assign_variable" : "read_variable";
     }
     if (node->op != QX_OP_RESERVED) {
         return qx_op_name(node->op);

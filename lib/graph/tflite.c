@@ -18,18 +18,6 @@ enum {
     CODE_CUSTOM_NAME,
     CODE_NEW = 3
 };
-enum {
-    SUBGRAPH_TENSORS,
-    SUBGRAPH_INPUTS,
-    SUBGRAPH_OUTPUTS,
-    SUBGRAPH_OPERATORS
-};
-enum {
-    OPERATOR_CODE,
-    OPERATOR_INPUTS,
-    OPERATOR_OUTPUTS,
-    OPERATOR_INTERMEDIATES = 8
-};
 
 static qx_indices read_indices(qx_flat *flat, qx_flat_table table, size_t id, int32_t lowest,
                                const qx_graph *graph)
@@ -48,17 +36,27 @@ static qx_indices read_indices(qx_flat *flat, qx_flat_table table, size_t id, in
     return (qx_indices){list.count, qx_flat_native(flat, list, 4)};
 }
 
+static qx_flat_table code_of_operator(qx_flat *flat, qx_flat_table table, qx_flat_vector codes)
+{
+    return qx_flat_item(flat, codes, qx_flat_scalar(flat, table, OPERATOR_CODE, 4, 0),
+                        "has an operator-code index that is out of range");
+}
+
+int32_t qx_tflite_builtin_code(qx_flat *flat, qx_flat_table table, qx_flat_vector codes)
+{
+    const qx_flat_table code = code_of_operator(flat, table, codes);
+    const int32_t old_code = (int32_t)(qx_flat_scalar(flat, code, CODE_OLD, 1, 0) ^ 0x80) - 0x80;
+    const int32_t new_code = (int32_t)qx_flat_scalar(flat, code, CODE_NEW, 4, 0);
+    return old_code > new_code ? old_code : new_code;
+}
+
 static qx_node read_node(qx_flat *flat, qx_flat_table table, qx_flat_vector codes,
                          const qx_graph *graph)
 {
-    const qx_flat_table code =
-        qx_flat_item(flat, codes, qx_flat_scalar(flat, table, OPERATOR_CODE, 4, 0),
-                     "has an operator-code index that is out of range");
-    const int32_t old_code = (int32_t)(qx_flat_scalar(flat, code, CODE_OLD, 1, 0) ^ 0x80) - 0x80;
-    const int32_t new_code = (int32_t)qx_flat_scalar(flat, code, CODE_NEW, 4, 0);
-    qx_node node = {.builtin_code = old_code > new_code ? old_code : new_code};
+    qx_node node = {.builtin_code = qx_tflite_builtin_code(flat, table, codes)};
     if (node.builtin_code == CUSTOM_CODE) {
-        node.custom_name = qx_flat_string(flat, code, CODE_CUSTOM_NAME);
+        node.custom_name =
+            qx_flat_string(flat, code_of_operator(flat, table, codes), CODE_CUSTOM_NAME);
     }
     node.inputs = read_indices(flat, table, OPERATOR_INPUTS, QX_NO_INDEX, graph);
     node.outputs = read_indices(flat, table, OPERATOR_OUTPUTS, QX_NO_INDEX, graph);
@@ -155,8 +153,8 @@ static qx_graph read_graph(qx_flat *flat)
     const qx_flat_table model = read_root(flat);
     const qx_flat_vector codes = qx_flat_list(flat, model, MODEL_CODES, 4);
     const qx_flat_vector buffers = qx_flat_list(flat, model, MODEL_BUFFERS, 4);
-    const qx_flat_table subgraph =
-        qx_flat_item(flat, qx_flat_list(flat, model, MODEL_SUBGRAPHS, 4), 0, "has no subgraph");
+    const qx_flat_vector subgraphs = qx_flat_list(flat, model, MODEL_SUBGRAPHS, 4);
+    const qx_flat_table subgraph = qx_flat_item(flat, subgraphs, 0, "has no subgraph");
     const qx_flat_vector tensors = qx_flat_list(flat, subgraph, SUBGRAPH_TENSORS, 4);
     const qx_flat_vector operators = qx_flat_list(flat, subgraph, SUBGRAPH_OPERATORS, 4);
     if (tensors.count > MAX_TABLES || operators.count > MAX_TABLES) {
@@ -171,11 +169,14 @@ static qx_graph read_graph(qx_flat *flat)
     graph.inputs = read_indices(flat, subgraph, SUBGRAPH_INPUTS, 0, &graph);
     graph.outputs = read_indices(flat, subgraph, SUBGRAPH_OUTPUTS, 0, &graph);
     const qx_flat_vector metadata = qx_flat_list(flat, model, MODEL_METADATA, 4);
-    read_tensors(flat, tensors, buffers,
-                 qx_tflite_metadata(flat, metadata, buffers, "COMPRESSION_METADATA"), &graph);
+    const qx_flat_vector compression =
+        qx_tflite_metadata(flat, metadata, buffers, "COMPRESSION_METADATA");
+    read_tensors(flat, tensors, buffers, compression, &graph);
     read_nodes(flat, operators, codes, &graph);
     qx_tflite_check_plan(
         flat, qx_tflite_metadata(flat, metadata, buffers, "OfflineMemoryAllocation"), &graph);
+    const qx_tflite_lists lists = {codes, buffers, subgraphs, operators, compression.count != 0};
+    qx_tflite_read_variables(flat, &lists, &graph);
     return graph;
 }
 

@@ -4,6 +4,38 @@
 
 #include "flatbuffer.h"
 
+// The fields of a SubGraph, and of an Operator.
+enum {
+    SUBGRAPH_TENSORS,
+    SUBGRAPH_INPUTS,
+    SUBGRAPH_OUTPUTS,
+    SUBGRAPH_OPERATORS
+};
+enum {
+    OPERATOR_CODE,
+    OPERATOR_INPUTS,
+    OPERATOR_OUTPUTS,
+    OPERATOR_OPTIONS_KIND,
+    OPERATOR_OPTIONS,
+    OPERATOR_CUSTOM_OPTIONS,
+    OPERATOR_INTERMEDIATES = 8
+};
+
+typedef struct qx_tflite_lists {
+    qx_flat_vector codes;
+    qx_flat_vector buffers;
+    qx_flat_vector subgraphs;
+    qx_flat_vector operators; // of the first subgraph
+    bool some_compressed;
+} qx_tflite_lists;
+
+// Of an Operator.
+int32_t qx_tflite_builtin_code(qx_flat *flat, qx_flat_table table, qx_flat_vector codes);
+
+// Gives the nodes that were read for CALL_ONCE and for resource variables their meaning.
+QX_COLD void qx_tflite_read_variables(qx_flat *flat, const qx_tflite_lists *file,
+                                      const qx_graph *graph);
+
 // Of a node or a tensor.
 #define QX_MISREAD(entry, cause)                                                                   \
     ((entry)->lacking = (cause), (entry)->reserved[QX_QUIRKS] |= QX_QUIRK_MISREAD)

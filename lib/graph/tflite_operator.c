@@ -4,12 +4,6 @@
 #include "mapping.h"
 #include "tflite.h"
 
-enum {
-    OPERATOR_OPTIONS_KIND = 3,
-    OPERATOR_OPTIONS = 4,
-    OPERATOR_CUSTOM_OPTIONS = 5
-};
-
 // Returns what qexact lacks, or NULL.
 static const char *read_attribute(qx_flat *flat, qx_flat_table options, size_t id, unsigned word,
                                   qx_attrs *attrs)

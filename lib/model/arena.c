@@ -8,12 +8,12 @@
 
 // What a tensor's `reserved` words hold. Node i runs at time i + 1; the caller writes at time 0.
 enum {
-    WRITTEN_AT,
+    WRITTEN_AT = QX_FIRST_DATA + 1,
     NEEDED_UNTIL,
     BYTES,
     OFFSET,
     OWNER,
-    NEXT_ALIVE
+    NEXT_ALIVE = WRITTEN_AT // once it is placed
 };
 #define NEVER SIZE_MAX // as WRITTEN_AT, and as an index
 
@@ -227,7 +227,7 @@ qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault)
 {
     for (size_t i = 0; i < graph->tensor_count; i++) {
         size_t *notes = graph->tensors[i].reserved;
-        memset(notes, 0, sizeof graph->tensors[i].reserved);
+        memset(&notes[WRITTEN_AT], 0, (OWNER - WRITTEN_AT) * sizeof *notes);
         notes[WRITTEN_AT] = NEVER;
         notes[OWNER] = NEVER;
     }
@@ -240,18 +240,6 @@ qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault)
     return QX_OK;
 }
 
-static void start_variable(const qx_tensor *tensor, size_t bytes)
-{
-    const qx_quantization *quantization = &tensor->quantization;
-    memset(tensor->data, 0, bytes);
-    if (qx_type_in(tensor->type, QX_INTEGER_TYPES) && quantization->count == 1) {
-        const size_t count = qx_elements_of(tensor);
-        for (size_t i = 0; i < count; i++) {
-            qx_store_element(tensor->type, tensor->data, i, qx_zero_point_of(tensor, 0));
-        }
-    }
-}
-
 void qx_arena_bind(qx_graph *graph, char *memory)
 {
     for (size_t i = 0; i < graph->tensor_count; i++) {
@@ -262,9 +250,16 @@ void qx_arena_bind(qx_graph *graph, char *memory)
         tensor->tensor.data = NULL;
         if (is_used(tensor)) {
             tensor->tensor.data = memory + graph->tensors[tensor->reserved[OWNER]].reserved[OFFSET];
-            if (tensor->variable) {
-                start_variable(&tensor->tensor, tensor->reserved[BYTES]);
-            }
+        }
+    }
+}
+
+void qx_arena_reset(const qx_graph *graph)
+{
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        const qx_graph_tensor *tensor = &graph->tensors[i];
+        if (tensor->variable && tensor->storage == QX_STORAGE_ARENA && is_used(tensor)) {
+            qx_start_variable(tensor, tensor->tensor.data);
         }
     }
 }

@@ -8,8 +8,11 @@
 // take: SIZE_MAX if that overflows. Every node has made a call. Keeps its findings in the tensors.
 QX_COLD qx_status qx_arena_plan(qx_graph *graph, size_t *bytes, qx_fault *fault);
 
-// Points the planned tensors into `memory`, and starts the variable ones at their zero points.
+// Points the planned tensors into `memory`.
 void qx_arena_bind(qx_graph *graph, char *memory);
+
+// Gives the variable ones among them their first values.
+void qx_arena_reset(const qx_graph *graph);
 
 // Each dynamic tensor that the planned graph uses has aligned data.
 qx_status qx_check_dynamic_tensors(const qx_graph *graph, qx_fault *fault);

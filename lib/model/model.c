@@ -62,6 +62,7 @@ static qx_status fill_arena(const qx_context *context, qx_model *model, qx_graph
     char *scratch = memory + sizes->steps_end;
     char *tensors = scratch + sizes->scratch;
     qx_arena_bind(graph, tensors + (0 - (uintptr_t)tensors) % QX_LAYER_ALIGNMENT);
+    qx_arena_reset(graph);
     for (size_t n = 0; n < graph->node_count; n++) {
         qx_node *node = &graph->nodes[n];
         qx_layer_sizes own = {0};
@@ -94,13 +95,28 @@ static qx_status prepare_model(const qx_context *context, qx_model *model, qx_gr
     return fill_arena(context, model, graph, &sizes);
 }
 
-static qx_status check_invocation(const qx_context *context, qx_model *model, const qx_graph *graph)
+static qx_status check_prepared(qx_model *model, const qx_graph *graph)
 {
     const model_header *header = model->memory;
     if (header == NULL || graph->scratch.reserved[PLANNED_FOR] != (uintptr_t)header ||
         header->graph != model->graph) {
         return refuse_model(model, QX_ERROR_ARGUMENT, "model", "wasn't prepared");
     }
+    return QX_OK;
+}
+
+static qx_status reset_model(const qx_context *context, qx_model *model, qx_graph *graph)
+{
+    (void)context;
+    QX_TRY(check_prepared(model, graph));
+    qx_arena_reset(graph);
+    return QX_OK;
+}
+
+static qx_status check_invocation(const qx_context *context, qx_model *model, const qx_graph *graph)
+{
+    QX_TRY(check_prepared(model, graph));
+    const model_header *header = model->memory;
     if (!qx_context_is_set_up(context) || header->backend != context->backend ||
         header->threads < context->threads) {
         return refuse_model(model, QX_ERROR_ARGUMENT, "context",
@@ -112,9 +128,15 @@ static qx_status check_invocation(const qx_context *context, qx_model *model, co
 static qx_status invoke_model(const qx_context *context, qx_model *model, qx_graph *graph)
 {
     QX_TRY(check_invocation(context, model, graph));
+    qx_context planned = *context;
+    planned.threads = ((const model_header *)model->memory)->threads;
     for (size_t n = 0; n < graph->node_count; n++) {
-        const qx_status status = qx_step_run(
-            context, graph, n, (char *)model->memory + graph->nodes[n].reserved[STEP_AT]);
+        if (qx_node_is_idle(&graph->nodes[n])) {
+            continue;
+        }
+        void *step = (char *)model->memory + graph->nodes[n].reserved[STEP_AT];
+        qx_status status = qx_step_renew(&planned, graph, n, step);
+        status = status == QX_OK ? qx_step_run(context, graph, n, step) : status;
         if (status != QX_OK) {
             return qx_blame(&model->fault, status, (int32_t)n, QX_NO_INDEX, "node",
                             status == QX_ERROR_FLOAT_MODE
@@ -152,6 +174,11 @@ static qx_status with_whole_model(const qx_context *context, qx_model *model,
 qx_status qx_model_prepare(const qx_context *context, qx_model *model)
 {
     return with_whole_model(context, model, prepare_model);
+}
+
+qx_status qx_model_reset(qx_model *model)
+{
+    return with_whole_model(NULL, model, reset_model);
 }
 
 qx_status qx_model_invoke(const qx_context *context, qx_model *model)

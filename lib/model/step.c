@@ -12,6 +12,7 @@
 // A layer's step follows the indices of the tensors whose data it takes.
 typedef struct layer_step {
     qx_scaled_layer *layer;
+    bool has_changing_weights;
     int32_t indices[];
 } layer_step;
 
@@ -31,10 +32,13 @@ typedef struct step_order {
     void *scratch;
     qx_layer_sizes *sizes;
     qx_fault *fault;
+    bool running; // the node's inputs hold their values
 } step_order;
 
-// A layer's constants are read once, and its state must outlast an invocation.
-static qx_status check_storage_of_inputs(const step_order *order, const qx_call *call)
+// A layer's constants are read when it is prepared, and its state must outlast an invocation. No
+// size or refusal depends on the values of a filter or a bias, so those may come later.
+static qx_status check_storage_of_inputs(const step_order *order, const qx_call *call,
+                                         bool *has_changing_weights)
 {
     for (size_t i = 0; i < call->input_count; i++) {
         const int32_t index = qx_call_input_index(&order->graph->nodes[order->node], i);
@@ -43,8 +47,12 @@ static qx_status check_storage_of_inputs(const step_order *order, const qx_call 
         }
         const qx_graph_tensor *tensor = &order->graph->tensors[index];
         const qx_operand *operand = qx_input_operand(call->op, i);
-        if ((operand->roles & QX_CONSTANT) != 0 && tensor->storage != QX_STORAGE_CONSTANT) {
-            return qx_refuse(call->reason, QX_UNSUPPORTED, operand->name, "must be constant");
+        if ((operand->roles & QX_CONSTANT) != 0 && tensor->storage != QX_STORAGE_CONSTANT &&
+            qx_known_data(tensor) == NULL) {
+            if (!qx_op_is_weighted(call->op) || (operand->roles & QX_INDICES) != 0) {
+                return qx_refuse(call->reason, QX_UNSUPPORTED, operand->name, "must be constant");
+            }
+            *has_changing_weights = true;
         }
         if ((operand->roles & QX_STATE) != 0 && !tensor->variable) {
             return qx_refuse(call->reason, QX_UNSUPPORTED, operand->name, "must be variable");
@@ -56,7 +64,8 @@ static qx_status check_storage_of_inputs(const step_order *order, const qx_call 
 static qx_status prepare_layer_step(const step_order *order, const qx_call *call)
 {
     QX_TRY(qx_check_layer(call));
-    QX_TRY(check_storage_of_inputs(order, call));
+    bool has_changing_weights = false;
+    QX_TRY(check_storage_of_inputs(order, call, &has_changing_weights));
     const qx_node *node = &order->graph->nodes[order->node];
     layer_step *step = order->memory;
     size_t count = 0;
@@ -77,9 +86,10 @@ static qx_status prepare_layer_step(const step_order *order, const qx_call *call
     order->sizes->plan_bytes = qx_add_sizes(layer_at, order->sizes->plan_bytes);
     if (step != NULL) {
         step->layer = (qx_scaled_layer *)((char *)step + layer_at);
+        step->has_changing_weights = has_changing_weights;
     }
-    return qx_prepare_scaled_layer(order->context, call, step != NULL ? step->layer : NULL,
-                                   order->scratch);
+    const bool now = step != NULL && (order->running || !has_changing_weights);
+    return qx_prepare_scaled_layer(order->context, call, now ? step->layer : NULL, order->scratch);
 }
 
 // A conversion's scales are judged by preparing it, so with no memory that is done on the stack.
@@ -168,13 +178,30 @@ QX_NOINLINE static qx_status prepare_with_many_tensors(const step_order *order)
                           "node", "has more than 256 tensors beside an output");
 }
 
+QX_NOINLINE static qx_status prepare_step(const step_order *order)
+{
+    qx_tensor tensors[FEW_TENSORS];
+    const qx_status status = prepare_with_room(order, tensors, FEW_TENSORS);
+    return status == QX_ERROR_MEMORY ? prepare_with_many_tensors(order) : status;
+}
+
 qx_status qx_step_prepare(const qx_context *context, const qx_graph *graph, size_t node,
                           void *memory, void *scratch, qx_layer_sizes *sizes, qx_fault *fault)
 {
-    const step_order order = {context, graph, node, memory, scratch, sizes, fault};
-    qx_tensor tensors[FEW_TENSORS];
-    const qx_status status = prepare_with_room(&order, tensors, FEW_TENSORS);
-    return status == QX_ERROR_MEMORY ? prepare_with_many_tensors(&order) : status;
+    const step_order order = {context, graph, node, memory, scratch, sizes, fault, false};
+    *sizes = (qx_layer_sizes){0};
+    return qx_node_is_idle(&graph->nodes[node]) ? QX_OK : prepare_step(&order);
+}
+
+qx_status qx_step_renew(const qx_context *context, const qx_graph *graph, size_t node, void *memory)
+{
+    if (!qx_op_is_layer(graph->nodes[node].op) ||
+        !((const layer_step *)memory)->has_changing_weights) {
+        return QX_OK;
+    }
+    qx_layer_sizes sizes;
+    return prepare_step(&(step_order){context, graph, node, memory, graph->scratch.tensor.data,
+                                      &sizes, NULL, true});
 }
 
 qx_status qx_step_run(const qx_context *context, const qx_graph *graph, size_t node, void *memory)

@@ -11,6 +11,11 @@ QX_COLD qx_status qx_step_prepare(const qx_context *context, const qx_graph *gra
                                   void *memory, void *scratch, qx_layer_sizes *sizes,
                                   qx_fault *fault);
 
+// Prepares the step again if it has weights that aren't constant. The context has as many threads
+// as the one that first prepared it.
+qx_status qx_step_renew(const qx_context *context, const qx_graph *graph, size_t node,
+                        void *memory);
+
 // Runs on the data that the node's tensors have now.
 qx_status qx_step_run(const qx_context *context, const qx_graph *graph, size_t node, void *memory);
 

@@ -136,11 +136,11 @@ PyObject *describe_layer(const qx_graph *graph, size_t index)
         free(tensors);
         return refuse(status, "", fault.reason);
     }
-    PyObject *described =
-        Py_BuildValue("(ssNNNN)", qx_op_name(call.op), qx_profile_name(call.profile),
-                      describe_attrs(call.op, call.attrs), describe_params(call),
-                      describe_operands(node, call.input_count, qx_call_input_index),
-                      describe_operands(node, call.output_count, qx_call_output_index));
+    PyObject *described = Py_BuildValue(
+        "(nsssNNNN)", (Py_ssize_t)index, qx_node_name(node), qx_op_name(call.op),
+        qx_profile_name(call.profile), describe_attrs(call.op, call.attrs), describe_params(call),
+        describe_operands(node, call.input_count, qx_call_input_index),
+        describe_operands(node, call.output_count, qx_call_output_index));
     free(tensors);
     return described;
 }

@@ -102,7 +102,7 @@ static PyObject *describe_model(PyObject *capsule, const qx_graph *graph)
 {
     PyObject *layers = PyList_New(0);
     for (size_t i = 0; layers != NULL && i < graph->node_count; i++) {
-        if (!append(layers, describe_layer(graph, i))) {
+        if (!qx_node_is_idle(&graph->nodes[i]) && !append(layers, describe_layer(graph, i))) {
             Py_CLEAR(layers);
         }
     }
@@ -145,6 +145,15 @@ PyObject *native_tensor(PyObject *module, PyObject *args)
     const qx_graph_tensor *found = qx_graph_tensor_at(&self->graph, (qx_indices){1, &index}, 0);
     return found != NULL ? describe_tensor(found)
                          : refuse(QX_ERROR_ARGUMENT, "", (qx_reason){"a tensor", "is missing"});
+}
+
+PyObject *native_reset(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    loaded_model *self = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
+    return self != NULL && succeeded(qx_model_reset(&self->model), &self->graph, &self->model.fault)
+               ? Py_NewRef(Py_None)
+               : NULL;
 }
 
 static bool feed(const qx_graph *graph, PyObject *inputs)

@@ -103,6 +103,7 @@ PyMODINIT_FUNC PyInit__native(void)
         {"load", native_load, METH_VARARGS, NULL},
         {"profile_in_model", profile_in_model, METH_VARARGS, NULL},
         {"run", native_run, METH_VARARGS, NULL},
+        {"reset", native_reset, METH_O, NULL},
         {"tensor", native_tensor, METH_VARARGS, NULL},
         {0},
     };

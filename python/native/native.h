@@ -44,6 +44,7 @@ PyObject *native_compute(PyObject *module, PyObject *args, PyObject *keywords);
 PyObject *native_load(PyObject *module, PyObject *args);
 PyObject *native_tensor(PyObject *module, PyObject *args);
 PyObject *native_run(PyObject *module, PyObject *args);
+PyObject *native_reset(PyObject *module, PyObject *capsule);
 
 PyObject *describe_indices(const int32_t *values, size_t count);
 

@@ -157,7 +157,7 @@ class Model:
         self.inputs, self.outputs = tuple(map(tensor, inputs)), tuple(map(tensor, outputs))
         self.layers = tuple(
             make_call(
-                f"layer-{number}/{op}",
+                f"layer-{number}/{label}",
                 op,
                 name,
                 attrs,
@@ -165,7 +165,7 @@ class Model:
                 [tensor(index) if index >= 0 else None for index in sources],
                 [tensor(index) for index in results],
             )
-            for number, (op, name, attrs, params, sources, results) in enumerate(layers)
+            for number, label, op, name, attrs, params, sources, results in layers
         )
 
     def _samples(self, inputs: tuple[ArrayLike, ...]) -> tuple[list[Array], int | None, bool]:
@@ -182,11 +182,17 @@ class Model:
             raise Refused("shape", "the inputs hold different numbers of samples")
         return arrays, batches[0][0] if batches else None, all(each for _, each in batches)
 
-    def run(self, *inputs: ArrayLike) -> Any:  # noqa: ANN401 (the model decides)
+    def reset(self) -> None:
+        """Forgets all earlier samples: the state is again that of a model just loaded."""
+        with self._lock:
+            _native.reset(self._model)
+
+    def run(self, *inputs: ArrayLike, reset: bool = False) -> Any:  # noqa: ANN401 (the model decides)
         """The output's array, or a tuple of them if the model has several.
 
         An input is codes, or floats to quantize; one sample, or a batch along a first axis.
-        Variable tensors carry their values from each sample to the next, and on to the next run.
+        State is carried from each sample to the next, and on to the next run. With `reset`, each
+        sample starts from the first state.
         """
         arrays, count, replaces = self._samples(inputs)
         rows = 1 if count is None else count
@@ -194,6 +200,8 @@ class Model:
         with self._lock:
             for row in range(rows):
                 sample, room = ([a[row : row + 1] for a in side] for side in (arrays, results))
+                if reset:
+                    _native.reset(self._model)
                 _native.run(self._model, sample, room, False)
         if count is None:
             results = [result[0, ...] for result in results]

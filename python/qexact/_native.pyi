@@ -7,8 +7,10 @@ from ._call import Array
 
 # Type, shape, scales, zero points, axis and data.
 _Operand: TypeAlias = tuple[str, tuple[int, ...], Array, Array, int | None, Array | None]
-# Operation, profile, attributes, params, and the indices of the inputs and of the output.
-_Layer: TypeAlias = tuple[str, str, dict[str, Any], dict[str, Any] | None, list[int], list[int]]
+# Number, name, operation, profile, attributes, params, and the indices of the inputs and outputs.
+_Layer: TypeAlias = tuple[
+    int, str, str, str, dict[str, Any], dict[str, Any] | None, list[int], list[int]
+]
 
 version: str
 
@@ -41,5 +43,6 @@ def tensor(
 ) -> tuple[bytes, str, list[int], bytes | None, bytes | None, int | None, bytes | None, bool]:
     """Name, type, shape, scales, zero points, axis, data, and whether it is variable."""
 
+def reset(model: object, /) -> None: ...
 def run(model: object, inputs: list[Array], results: list[Array], of_layers: bool, /) -> None:
     """Fills the results with the model's outputs, or with each layer's."""

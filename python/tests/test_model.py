@@ -248,6 +248,22 @@ def test_state_is_carried_through_samples_runs_and_traces(models):
     assert model.layers[0].inputs[1].data is None
 
 
+def test_resource_variables_are_tflite_micros_and_can_be_reset(models):
+    model = qexact.Model(models / "resources.tflite")
+    x = np.fromfile(models / "resources.input.bin", np.int8).reshape(4, 1, 4)
+    sums = (models / "resources.sha256").read_text()
+    for number, sample in enumerate(x):
+        for call in model.trace(sample):
+            for y in call.outputs:
+                digest = hashlib.sha256(y.data.tobytes()).hexdigest()
+                assert y.variable or f"{digest}  sample-{number}/tensor-{y.index}.bin" in sums
+    assert model.layers[0].id == "layer-3/read_variable"
+    model.reset()
+    carried = model.run(x)
+    assert carried[1].tolist() == [[23, 87, 87, -33]]
+    assert model.run(x, reset=True).tolist() == [carried[0].tolist()] * 4
+
+
 def test_several_outputs_indices_and_state_are_tflite_micros(models):
     model = qexact.Model(models / "streaming.tflite")
     x = np.fromfile(models / "streaming.input.bin", np.int8).reshape(4, 1, 12)

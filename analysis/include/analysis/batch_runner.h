@@ -1,5 +1,5 @@
 // Runs the samples of a data set side by side: one copy of a planned model for each thread of the
-// pool. This scales where splitting small layers can't, but only suits a model without state.
+// pool. This scales where splitting small layers can't, but no state is carried on.
 #ifndef ANALYSIS_BATCH_RUNNER_H
 #define ANALYSIS_BATCH_RUNNER_H
 
@@ -11,6 +11,7 @@ typedef struct batch_runner {
     // A batch: for each sample, activations that have room for the model's inputs and outputs.
     void ***samples;
     size_t capacity;
+    bool resets; // the model has state, and each sample starts from the first
 } batch_runner;
 
 // `original` is planned. False if a copy can't be, with the reason in original->fault.

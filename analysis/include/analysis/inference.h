@@ -12,7 +12,9 @@
 typedef struct inference {
     qx_graph *graph;
     const layer_call *layers;
-    qx_indices results; // what the layers write
+    bool *skipped; // for each layer: it makes no call, or needs a tensor that one of those gives
+    bool partial;  // whether any is
+    qx_indices results; // what the others write
     void **activations; // fill the model's inputs here, and read its outputs
     candidate *tested;  // NULL for the reference and the library
     bool planned;
@@ -22,16 +24,23 @@ typedef struct inference {
     arena *memory;
 } inference;
 
-// Every layer of the graph must make a call. A `tested` of NULL is the reference. Unless
-// `keeps_all`, only the model's outputs are sure to be among the activations after a run.
+// A `tested` of NULL is the reference. Unless `keeps_all`, only the model's outputs are sure to be
+// among the activations after a run. What only skipped layers write has no activations. A state
+// that they change is unknown from the start, unless inference_forgo_state follows.
 bool inference_open(inference *run, qx_graph *graph, candidate *tested, bool keeps_all,
                     arena *memory);
+
+// For a partial inference whose every run starts from the first state, which is known.
+void inference_forgo_state(inference *run);
 
 // Another plan of a planned model, for one thread.
 bool inference_copy(inference *copy, const inference *original);
 
 // Variable tensors keep their values for the next run.
 bool inference_run(inference *run);
+
+// Gives them their first values.
+void inference_reset(inference *run);
 
 // A tensor of the graph with its present values.
 qx_tensor inference_tensor(const inference *run, size_t index);

@@ -16,13 +16,16 @@ typedef struct layer_call {
     const int32_t *results; // the same for its outputs, of which its state comes last
 } layer_call;
 
-// One for each node. Scales and zero points aren't judged.
+// One for each node. Scales and zero points aren't judged. An idle node (graph/nodes.h) has QX_OK,
+// and a call with no operation and no tensors.
 layer_call *layer_calls_of(const qx_graph *graph, arena *memory);
 
-// The tensors that the layers write, each once, in running order. Every layer must make a call.
-qx_indices results_of(const qx_graph *graph, const layer_call *layers, arena *memory);
+// The tensors that the layers write, each once, in running order. Left out are resource variables,
+// and the outputs of layers that make no call or are `skipped`, which may be NULL.
+qx_indices results_of(const qx_graph *graph, const layer_call *layers, const bool *skipped,
+                      arena *memory);
 
-// Activations before the first sample: the constants, and variable tensors at their zero point.
+// Activations before the first sample: the constants, and variable tensors at their first value.
 void **initial_activations(const qx_graph *graph, arena *memory);
 
 // Whether a tensor is variable, so that a sample's outputs depend on the samples before it.

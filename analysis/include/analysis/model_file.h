@@ -39,7 +39,13 @@ bool check_quantized(const model_file *model, problem *trouble);
 // False if the activations would take more memory than a stated limit.
 bool check_modest_tensors(const model_file *model, problem *trouble);
 
-// Both of those, and that every layer makes a call and reads only what was written before.
+// Both of those, and that every layer reads only what was written before.
+bool check_well_formed(const model_file *model, arena *memory, problem *trouble);
+
+// Every layer makes a call.
+bool check_nothing_lacks(const model_file *model, arena *memory, problem *trouble);
+
+// All of those.
 bool check_runnable(const model_file *model, arena *memory, problem *trouble);
 
 // Such as "layer 3 (conv2d), tensor 17: filter must be constant".

@@ -12,14 +12,16 @@ typedef struct model_run {
     const model_file *model;
     sample_file *inputs;
     size_t samples;
+    bool resets; // before each sample
     inference run;
     batch_runner batches; // has no capacity if samples run one at a time
     result_file *results; // NULL until model_run_write_to
 } model_run;
 
-// `tested` and `keeps_all` are as for inference_open.
+// `tested` and `keeps_all` are as for inference_open. Unless it `resets`, state is carried from
+// each sample to the next.
 bool model_run_open(model_run *job, model_file *model, sample_file *inputs, candidate *tested,
-                    bool keeps_all, arena *memory, problem *trouble);
+                    bool keeps_all, bool resets, arena *memory, problem *trouble);
 
 // Leaves a sample's outputs in the activations of job->run. Samples must be asked for in order.
 bool model_run_compute(model_run *job, size_t sample, problem *trouble);

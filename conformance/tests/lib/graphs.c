@@ -198,7 +198,7 @@ Test(graphs, scratch_shows_as_a_temporary)
     append(QX_OP_FULLY_CONNECTED, 0, 5);
     tensors[0].tensor.type = tensors[1].tensor.type = QX_F32;
     tensors[1].tensor.shape.dims[1] = tensors[5].tensor.shape.dims[0] = 8;
-    expect_fault(QX_UNSUPPORTED, 0, 5, "must be constant");
+    expect_fault(QX_ERROR_ARGUMENT, 0, 5, "nothing writes it");
     tensors[5].storage = QX_STORAGE_CONSTANT;
     expect_fault(QX_ERROR_ARGUMENT, 0, 5, "data is missing");
     tensors[5].tensor.data = weights;

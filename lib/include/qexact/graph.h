@@ -42,7 +42,7 @@ typedef struct qx_indices {
 } qx_indices;
 
 typedef struct qx_node {
-    qx_op op; // QX_OP_RESERVED for an operator that qexact lacks
+    qx_op op; // QX_OP_RESERVED for an operator that qexact lacks, or that computes nothing
     qx_profile profile;
     const qx_attrs *attrs; // NULL for the defaults; nodes may share them
     qx_indices inputs;     // as in the file, so with a mean's axes or a reshape's shape
@@ -98,7 +98,8 @@ QX_API void qx_make_dynamic(qx_graph_tensor *tensor);
 QX_API bool qx_node_is_hybrid(const qx_graph *graph, const qx_node *node);
 
 // qx_op_name of its operation. For an operator that qexact lacks, its custom name or TensorFlow
-// Lite's ("LSTM"); "unknown" for a builtin code that is newer than this library.
+// Lite's ("LSTM"); "unknown" for a builtin code that is newer than this library. The nodes of a
+// resource variable are "call_once", "var_handle", "read_variable" and "assign_variable".
 QX_API const char *qx_node_name(const qx_node *node);
 
 // Makes the call of the node at `index`. It points to copies of the node's tensors in `tensors`,
@@ -110,8 +111,9 @@ QX_API const char *qx_node_name(const qx_node *node);
 // *attrs gets the fields up to `perm`, and the call points to it. For an operation with a later
 // attribute it points to the node's own instead.
 //
-// QX_UNSUPPORTED if the node or one of its tensors is `lacking`, or those lists aren't constant;
-// QX_ERROR_ATTRIBUTE if they are no short lists of integers; QX_ERROR_ARGUMENT for a bad index.
+// QX_UNSUPPORTED if the node or one of its tensors is `lacking`, if it computes nothing, or if
+// those lists don't follow from constants and shapes; QX_ERROR_ATTRIBUTE if they are no short lists
+// of integers; QX_ERROR_ARGUMENT for a bad index.
 QX_API qx_status qx_node_call(const qx_graph *graph, size_t index, qx_call *call, qx_attrs *attrs,
                               qx_tensor *tensors, size_t capacity, qx_fault *fault);
 

@@ -6,7 +6,8 @@
 #include "context.h"
 #include "graph.h"
 
-// Called after each node has run, while its inputs and outputs still hold their values.
+// Called after each node has run, while its inputs and outputs still hold their values. Not
+// called for a var_handle or a call_once, which have none.
 typedef void (*qx_observer)(void *user, const qx_graph *graph, size_t node);
 
 // Only ever grows at its end.
@@ -25,11 +26,11 @@ typedef struct qx_model {
 // with no memory: a graph that is otherwise right gives QX_ERROR_MEMORY, and sets memory_needed.
 //
 // It sets the data of the arena's tensors and the nodes' temporaries, so a graph serves one model
-// at a time. Afterwards only the data of dynamic tensors may be changed. Variable tensors start at
-// their zero point.
+// at a time. Afterwards only the data of dynamic tensors may be changed. Variable tensors start as
+// after qx_model_reset.
 //
-// Errors: those of qx_node_call and qx_call_prepare; QX_UNSUPPORTED for weights or a bias that
-// aren't constant, or a state that isn't variable; QX_ERROR_ARGUMENT for a tensor that is read
+// Errors: those of qx_node_call and qx_call_prepare; QX_UNSUPPORTED for an operand that must be
+// constant and isn't, or a state that isn't variable; QX_ERROR_ARGUMENT for a tensor that is read
 // before it is written, or written twice, or that is a node's input and its output or state.
 QX_API qx_status qx_model_prepare(const qx_context *context, qx_model *model);
 
@@ -41,5 +42,9 @@ QX_API qx_status qx_model_prepare(const qx_context *context, qx_model *model);
 // the first node that computes in floating point, and QX_ERROR_INDEX from the first that meets an
 // index outside its tensor. The nodes before it have then run, and changed their state.
 QX_API qx_status qx_model_invoke(const qx_context *context, qx_model *model);
+
+// Forgets all earlier invocations. Each variable tensor in the arena gets the value that the file's
+// call_once assigns it, or else its zero point. QX_ERROR_ARGUMENT if the model wasn't prepared.
+QX_API qx_status qx_model_reset(qx_model *model);
 
 #endif

@@ -18,7 +18,48 @@ typedef enum qx_quirk {
     QX_QUIRK_CUSTOM_OPTIONS = 32,
     QX_QUIRK_SHORT_PLAN = 64,
     QX_QUIRK_OTHER_SHAPE = 128,
+    QX_QUIRK_STALE_SHAPE = 256, // the graph has LiteRT's shape for an output, and not the file's
 } qx_quirk;
+
+// TensorFlow Lite's numbers for the operators on resource variables.
+enum {
+    QX_CODE_CALL_ONCE = 129,
+    QX_CODE_VAR_HANDLE = 142,
+    QX_CODE_READ_VARIABLE = 143,
+    QX_CODE_ASSIGN_VARIABLE = 144
+};
+
+// A VAR_HANDLE or CALL_ONCE whose work the reader has done. It has no tensors, and makes no call.
+static inline bool qx_node_is_idle(const qx_node *node)
+{
+    return node->op == QX_OP_RESERVED && node->lacking == NULL &&
+           node->inputs.count + node->outputs.count == 0 &&
+           (node->builtin_code == QX_CODE_VAR_HANDLE || node->builtin_code == QX_CODE_CALL_ONCE);
+}
+
+// These are reshapes to and from the variable's tensor, which a device has only a handle for.
+static inline bool qx_node_assigns_variable(const qx_node *node)
+{
+    return node->op == QX_OP_RESHAPE && node->builtin_code == QX_CODE_ASSIGN_VARIABLE;
+}
+
+static inline bool qx_node_copies_variable(const qx_node *node)
+{
+    return qx_node_assigns_variable(node) ||
+           (node->op == QX_OP_RESHAPE && node->builtin_code == QX_CODE_READ_VARIABLE);
+}
+
+// A tensor's reserved[QX_FIRST_DATA] points to what it holds before the graph runs, or is NULL: a
+// variable's first value, or the only value of a tensor that follows from constants and shapes.
+#define QX_FIRST_DATA 0
+void *qx_first_data(const qx_graph_tensor *tensor);
+void qx_set_first_data(qx_graph_tensor *tensor, const void *data);
+
+// The values that a tensor has in every invocation; NULL if they aren't known.
+void *qx_known_data(const qx_graph_tensor *tensor);
+
+// Fills `data` with a variable tensor's first value, or else with its zero point.
+void qx_start_variable(const qx_graph_tensor *variable, void *data);
 
 // Fills *fault, which may be NULL.
 static inline qx_status qx_blame(qx_fault *fault, qx_status status, int32_t node, int32_t tensor,

@@ -1,0 +1,58 @@
+// Resource variables, resetting, and models that run only in part.
+#include "command.h"
+#include "models.h"
+
+#define RESOURCES OUR_MODELS "/resources"
+#define RUN "qx run " RESOURCES ".tflite --input-type i8 --input "
+#define OBJECT "--port " BUILD_DIR "/conformance/tests/libmistaken-port.so"
+#define PROGRAM "--exec " BUILD_DIR "/conformance/tests/mistaken"
+
+TestSuite(resources, .init = enter_scratch, .fini = leave_scratch);
+
+static const char *const ways[] = {"",           "--port scalar", "--threads 2",
+                                   "--port ref", (OBJECT),        (PROGRAM)};
+
+Test(resources, a_dump_has_tflite_micros_tensors_and_no_handle_on_every_way_to_run)
+{
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        const outcome ran = shell(
+            "rm -rf dump; " RUN RESOURCES ".input.bin --dump dump %s && cd dump && "
+            "sha256sum --quiet -c " RESOURCES ".sha256 && "
+            "test $(find . -type f | wc -l) = $(wc -l <" RESOURCES ".sha256) && " RUN RESOURCES
+            ".input.bin --output ../y.bin %s && cat */tensor-16.bin | cmp - ../y.bin",
+            ways[i], ways[i]);
+        cr_expect_eq(ran.status, 0, "%s: %s%s", ways[i], ran.out, ran.err);
+    }
+}
+
+Test(resources, with_reset_each_sample_is_as_if_it_came_first)
+{
+    write_text("steps.csv", "1,2,3,-4\n1,2,3,-4\n10,0,0,0\n");
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        const outcome summed = shell("qx run " OUR_MODELS "/running-sum.tflite --input steps.csv "
+                                     "--reset --output y.bin %s && od -An -td1 y.bin | tr -s ' '",
+                                     ways[i]);
+        cr_expect_str_eq(summed.out, " 6 7 8 1 6 7 8 1 15 5 5 5\n", "%s: %s", ways[i], summed.err);
+        const outcome ran =
+            shell("rm -rf all one; tail -c 4 " RESOURCES ".input.bin >last.bin; " RUN RESOURCES
+                  ".input.bin --reset --dump all %s && " RUN "last.bin --dump one && "
+                  "diff -r all/sample-3 one",
+                  ways[i]);
+        cr_expect_eq(ran.status, 0, "%s: %s%s", ways[i], ran.out, ran.err);
+    }
+}
+
+Test(resources, a_dump_has_all_that_can_be_computed_around_unknown_operators)
+{
+    expect_success("qx run " SAMPLE " --dump whole");
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        const outcome ran = shell("rm -rf part; qx run " OUR_MODELS "/unknown-operators.tflite "
+                                  "--input " SAMPLE_INPUT " --dump part --output y.bin %s",
+                                  ways[i]);
+        cr_expect_eq(ran.status, 2);
+        expect_contains(ran.err, "L2_POOL_2D (layer 5)");
+        expect_contains(ran.err, "part has the 6 tensors that could be computed");
+        expect_success("test ! -e y.bin && cd part && test $(ls | wc -l) = 6 && "
+                       "for name in *; do cmp $name ../whole/$name || exit 1; done");
+    }
+}
