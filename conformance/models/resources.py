@@ -94,7 +94,7 @@ def resources_model() -> Any:  # noqa: ANN401 (the schema has no type informatio
     file.add("FULLY_CONNECTED", [old, weights, -1], [y], schema.FullyConnectedOptionsT())
     file.graph.inputs, file.graph.outputs = [x], [y]
     file.begin()
-    first = file.constant(np.arange(-35, 45, 10, np.int8).reshape(1, 8), codes)
+    first = file.constant(np.arange(-35, 45, 10, dtype=np.int8).reshape(1, 8), codes)
     file.add("ASSIGN_VARIABLE", [file.handle("a", "memory"), first], [])
     return file.model
 

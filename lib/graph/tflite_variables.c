@@ -78,7 +78,7 @@ static size_t *link_to_variable(variable_reader *reader, variable_name wanted)
 {
     qx_flat *flat = reader->flat;
     size_t *link = &reader->first;
-    while (*link != 0) {
+    while (*link != 0 && reader->graph->tensors != NULL) {
         size_t *notes = reader->graph->tensors[*link - 1].reserved;
         const variable_name own =
             name_in(flat, operator_at(flat, reader->file->operators, notes[HANDLE_OPERATOR]));
@@ -115,7 +115,7 @@ static void read_handle(variable_reader *reader, qx_flat_table table, size_t pos
         qx_flat_refuse(reader->flat, QX_ERROR_OVERFLOW, table.at,
                        "is one of more than 1024 VAR_HANDLEs");
     }
-    if (graph->nodes == NULL) {
+    if (graph->nodes == NULL || graph->tensors == NULL) {
         return;
     }
     qx_node *node = &graph->nodes[position];
