@@ -36,6 +36,7 @@ typedef struct evaluation {
     qx_window window;
     size_t input_channels; // under the window
     size_t channels;
+    size_t groups;   // of a weighted layer's channels
     bool wide;       // whether the accumulator has 64 bits
     ref_patch patch; // if it has values, ref_product fills them
     struct {
@@ -73,7 +74,7 @@ typedef struct ref_definition {
     double (*rescaled)(const evaluation *e, size_t i);  // v, where y = finish(v)
     int64_t (*products)(const evaluation *e, size_t i); // a weighted layer's sum, less its bias
 
-    // Whether `products` is a patch of all input channels against a row of the filter.
+    // Whether `products` is a patch of a group's input channels against a row of the filter.
     bool is_matrix_product;
     // Whether `rescaled` applies its pairs by arithmetic of its own, and not by ref_rescale.
     bool has_own_rescale;

@@ -30,6 +30,7 @@ ref_sources = files(
   'mistakes/kernels.c',
   'mistakes/layers.c',
   'mistakes/parameters.c',
+  'mistakes/products.c',
   'mistakes/rounding.c',
   'mistakes/scopes.c',
   'mistakes/stock.c',

@@ -10,6 +10,15 @@ static bool is_zero_point(qx_type type, int64_t code)
     return code >= allowed.min && code <= allowed.max;
 }
 
+static bool filter_offset_is_valid(const evaluation *e)
+{
+    const bool has_one = qx_op_is_weighted(e->call->op) &&
+                         (e->in[1].type == QX_U8 || qx_takes_signed_filter_offset(e->call));
+    const ref_range allowed = has_one ? ref_range_of(e->in[1].type, false) : (ref_range){0, 0};
+    const int64_t code = -(int64_t)e->params.filter_offset;
+    return code >= allowed.min && code <= allowed.max;
+}
+
 static bool offsets_are_valid(const evaluation *e)
 {
     const qx_params *p = &e->params;
@@ -18,8 +27,7 @@ static bool offsets_are_valid(const evaluation *e)
            is_zero_point(type, -(int64_t)p->input2_offset) &&
            is_zero_point(e->out[0].type, p->output_offset) &&
            is_zero_point(e->out[e->call->output_count - 1].type, -(int64_t)p->state_offset) &&
-           (type == QX_U8 ? is_zero_point(type, -(int64_t)p->filter_offset)
-                          : p->filter_offset == 0);
+           filter_offset_is_valid(e);
 }
 
 static bool is_pair(const evaluation *e, int32_t multiplier, int32_t shift, int32_t max_shift)
@@ -68,7 +76,7 @@ static bool takes_pairs(evaluation *e)
                is_pair(e, p->output_multiplier, p->output_shift, 1);
     }
     return is_pair(e, p->input_multiplier, p->input_shift, INT32_MAX) &&
-           is_pair(e, p->output_multiplier, p->output_shift, INT32_MAX);
+           is_pair(e, p->output_multiplier, p->output_shift, e->wide ? 7 : INT32_MAX);
 }
 
 qx_status ref_prepare_stated(evaluation *e)
@@ -79,6 +87,8 @@ qx_status ref_prepare_stated(evaluation *e)
     } else if (qx_op_is(op, QX_WINDOWED)) {
         e->window = qx_window_of(e->call);
         e->channels = e->out[0].shape.dims[3];
+    } else if (qx_op_is(op, QX_CONTRACTS)) {
+        e->wide = e->in[0].type == QX_I16;
     }
     if (op == QX_OP_SVDF) {
         ref_note_svdf_rules(e);

@@ -1,6 +1,30 @@
 // From a weighted layer's sum of products to its output.
 #include "weighted.h"
 
+int64_t ref_convolution_products(const evaluation *e, size_t element)
+{
+    const ref_position at = ref_position_of(e, element);
+    const int32_t height = e->window.along[0].taps;
+    const int32_t width = e->window.along[1].taps;
+    const size_t depth = e->input_channels / e->groups;
+    const size_t first = ref_group_of(e, at.channel) * depth;
+    int64_t sum = 0;
+    for (int32_t i = 0; i < height; i++) {
+        for (int32_t j = 0; j < width; j++) {
+            size_t pixel = 0;
+            if (!ref_pixel_under(e, at, i, j, &pixel)) {
+                continue;
+            }
+            const size_t tap =
+                (at.channel * (size_t)height + (size_t)i) * (size_t)width + (size_t)j;
+            for (size_t k = 0; k < depth; k++) {
+                sum += ref_product(e, pixel * e->input_channels + first + k, tap * depth + k);
+            }
+        }
+    }
+    return sum;
+}
+
 int64_t ref_bias(const evaluation *e, size_t i)
 {
     return qx_bias_of(e->call) != NULL ? ref_code(&e->in[2], i % e->channels) : 0;

@@ -1,4 +1,4 @@
-// What fully_connected, conv2d and depthwise_conv2d share: all but their sums of products.
+// What the layers with a filter and a bias share.
 #ifndef REF_WEIGHTED_H
 #define REF_WEIGHTED_H
 
@@ -32,6 +32,20 @@ static inline int64_t ref_products(const evaluation *e, size_t i)
 {
     return e->input_channels != 0 ? e->definition->products(e, i) : 0;
 }
+
+static inline size_t ref_group_of(const evaluation *e, size_t channel)
+{
+    return channel / (e->channels / e->groups);
+}
+
+// Whether an output channel reads other inputs than the one before it.
+static inline bool ref_starts_patch(const evaluation *e, size_t channel)
+{
+    return !e->definition->is_matrix_product || channel % (e->channels / e->groups) == 0;
+}
+
+// The sum over all taps (i, j) and the group's input channels k, with w[c, i, j, k].
+int64_t ref_convolution_products(const evaluation *e, size_t element);
 
 int64_t ref_bias(const evaluation *e, size_t i);
 

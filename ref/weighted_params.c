@@ -1,4 +1,4 @@
-// The params of fully_connected, conv2d and depthwise_conv2d.
+// The params of the layers with a filter and a bias.
 #include <math.h>
 
 #include "weighted.h"
@@ -7,7 +7,7 @@ static qx_status check_filter(const evaluation *e)
 {
     const qx_tensor *filter = &e->in[1];
     QX_TRY(ref_check_encoding(e, filter, "filter"));
-    for (size_t c = 0; filter->type != QX_U8 && c < filter->quantization.count; c++) {
+    for (size_t c = 0; !qx_filter_has_offset(e->call) && c < filter->quantization.count; c++) {
         if (qx_zero_point_of(filter, c) != 0) {
             return ref_refuse(e, QX_ERROR_ZERO_POINT, "filter",
                               "is signed, so its zero points must be 0");
@@ -66,6 +66,7 @@ void ref_measure_weighted(evaluation *e)
     e->window = shape.window;
     e->input_channels = shape.input_channels;
     e->channels = shape.channels;
+    e->groups = shape.groups;
     e->wide = shape.wide;
 }
 
@@ -78,7 +79,7 @@ qx_status ref_prepare_weighted(evaluation *e)
     }
     QX_TRY(ref_begin_params(e, 1));
     ref_set_front_padding(e);
-    e->params.filter_offset = e->in[1].type == QX_U8 ? -qx_zero_point_of(&e->in[1], 0) : 0;
+    e->params.filter_offset = qx_filter_has_offset(e->call) ? -qx_zero_point_of(&e->in[1], 0) : 0;
     if (e->out[0].type == QX_I32 || ref_is_exact(e)) {
         return QX_OK;
     }

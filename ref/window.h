@@ -35,6 +35,13 @@ static inline int64_t ref_tap(const qx_slide *slide, int64_t position, int64_t t
     return position * slide->stride + tap * slide->dilation - front;
 }
 
+// Where the window scatters: the input position whose tap reaches an output position, or -1.
+static inline int64_t ref_scattering_tap(const qx_slide *slide, int64_t position, int64_t tap, int32_t front)
+{
+    const int64_t start = position + front - tap * slide->dilation;
+    return start % slide->stride == 0 ? start / slide->stride : -1;
+}
+
 // The number of an input pixel, counted through all images.
 static inline size_t ref_pixel(const evaluation *e, size_t image, int64_t y, int64_t x)
 {
@@ -47,8 +54,11 @@ static inline size_t ref_pixel(const evaluation *e, size_t image, int64_t y, int
 static inline bool ref_pixel_under(const evaluation *e, ref_position at, int32_t i, int32_t j,
                                    size_t *pixel)
 {
-    const int64_t y = ref_tap(&e->window.along[0], at.row, i, e->params.padding_top);
-    const int64_t x = ref_tap(&e->window.along[1], at.column, j, e->params.padding_left);
+    const qx_slide *along = e->window.along;
+    const int32_t top = e->params.padding_top;
+    const int32_t left = e->params.padding_left;
+    const int64_t y = e->window.scatters ? ref_scattering_tap(&along[0], at.row, i, top) : ref_tap(&along[0], at.row, i, top);
+    const int64_t x = e->window.scatters ? ref_scattering_tap(&along[1], at.column, j, left) : ref_tap(&along[1], at.column, j, left);
     *pixel = ref_pixel(e, at.image, y, x);
     return y >= 0 && y < e->window.along[0].input && x >= 0 && x < e->window.along[1].input;
 }

@@ -98,7 +98,7 @@ layer_view view_of(const qx_call *call, arena *memory)
         const qx_weighted_shape shape = qx_weighted_shape_of(own);
         view.wide = shape.wide;
         view.channels = shape.channels;
-        view.terms = view.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels;
+        view.terms = view.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels / shape.groups;
     } else if (view.form == FORM_REDUCTION) {
         view.terms = view.depth = qx_reduced_count(own);
     } else if (view.form == FORM_ROW) {
@@ -182,6 +182,10 @@ static term windowed_term(const layer_view *view, size_t element, size_t k, faul
             position = position < 0 ? position : (position + half) % (2 * half) - half;
         }
         position += (int64_t)tap[d] * slide->dilation;
+        if (window.scatters) {
+            const int64_t start = (int64_t)at[d] + slide->front - (int64_t)tap[d];
+            position = start % slide->stride == 0 ? start / slide->stride : -1;
+        }
         found.outside |= (position < 0 ? 1U : position >= slide->input ? 2U : 0U) << 2 * d;
         place = place * (size_t)slide->input + (size_t)position;
         if (wrong.kind == FLIPS_FILTER && (wrong.a >> d & 1) != 0) {
@@ -197,7 +201,8 @@ static term windowed_term(const layer_view *view, size_t element, size_t k, faul
             (wrong.kind == CHANNEL_MODULO ? channel % inputs : channel * inputs / view->channels);
         found.w = weight * view->channels + channel;
     } else {
-        found.x = place * inputs + k % view->depth;
+        const size_t group = channel / (view->channels / (inputs / view->depth));
+        found.x = place * inputs + group * view->depth + k % view->depth;
         found.w = (channel * height * width + weight) * view->depth + k % view->depth;
     }
     return found;

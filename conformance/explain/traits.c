@@ -57,7 +57,7 @@ static bool in_channel_tail(const qx_call *call, size_t element, size_t lanes)
 static bool at_border(const qx_call *call, size_t element, size_t unused)
 {
     (void)unused;
-    if (!qx_op_is(call->op, QX_WINDOWED)) {
+    if (!qx_op_is(call->op, QX_WINDOWED) || qx_op_is(call->op, QX_SCATTERS)) {
         return false;
     }
     const qx_window window = qx_window_of(call);

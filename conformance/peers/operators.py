@@ -22,6 +22,7 @@ class Operator:
     operand: str | None = None  # an attribute that it takes as a constant input
     operand_at: int = 1  # that input's position in the file
     constants: tuple[int, ...] = ()  # positions among the call's inputs
+    filter_first: bool = False  # the file has the call's first two inputs in the other order
     state: tuple[int, ...] = ()  # the same; their next values are the call's last outputs
     activation: str = "none"  # the one that is fused where the call names none
     exact_in_litert: bool = False  # its reference kernel computes in floating point
@@ -33,6 +34,8 @@ OPERATORS = {
     "fully_connected": Operator(constants=(1, 2), exact_in_litert=True),
     "conv2d": Operator(constants=(1, 2)),
     "depthwise_conv2d": Operator(constants=(1, 2)),
+    "transpose_conv": Operator(operand="shape", operand_at=0, constants=(1, 2), filter_first=True),
+    "batch_matmul": Operator(options="BatchMatMulOptions"),
     "average_pool2d": Operator(options="Pool2DOptions"),
     "max_pool2d": Operator(options="Pool2DOptions"),
     "mean": Operator(options="ReducerOptions", operand="axes"),

@@ -109,6 +109,9 @@ class ModelBuilder:
         indices += [-1 for position in operator.constants if position >= len(inputs)]
         for position in operator.state:
             self._graph.tensors[indices[position]].isVariable = True
+        if operator.filter_first:
+            # Such a node has no -1 for an absent bias.
+            indices = [indices[1], indices[0], *(index for index in indices[2:] if index != -1)]
         if operator.operand:
             given = {"shape": outputs[0].shape, "axis": 0, **attrs}[operator.operand]
             operand = np.array(given, np.int32)

@@ -50,6 +50,7 @@ core_sources = files(
   'rules_conversions.c',
   'rules_functions.c',
   'rules_layers.c',
+  'rules_matmul.c',
   'rules_moves.c',
   'rules_weighted.c',
   'shape.c',

@@ -1,4 +1,4 @@
-// What fully_connected, conv2d and depthwise_conv2d need of their types and shapes.
+// What the layers with a filter and a bias need of their types and shapes.
 #include "core/layers.h"
 #include "core/shape_rules.h"
 
@@ -8,7 +8,7 @@ static bool has_wide_accumulator(const qx_call *call)
 {
     const qx_tensor *bias = qx_bias_of(call);
     return call->inputs[0].type == QX_I16 &&
-           (bias != NULL ? bias->type == QX_I64 : call->attrs->accumulator == QX_ACCUMULATOR_I64);
+           (bias != NULL ? bias->type != QX_I32 : call->attrs->accumulator == QX_ACCUMULATOR_I64);
 }
 
 static qx_status check_weighted_types(const qx_call *call)
@@ -18,7 +18,7 @@ static qx_status check_weighted_types(const qx_call *call)
         uint16_t bias;
     } goes_with[] = {
         [QX_F32] = {QX_ONLY(QX_I8), QX_ONLY(QX_F32)},
-        [QX_I16] = {QX_ONLY(QX_I8), QX_WIDE_TYPES},
+        [QX_I16] = {QX_ONLY(QX_I8), QX_WIDE_TYPES | QX_ONLY(QX_I16)},
         [QX_I8] = {QX_ONLY(QX_I8) | QX_ONLY(QX_I4), QX_ONLY(QX_I32)},
         [QX_U8] = {QX_ONLY(QX_U8), QX_ONLY(QX_I32)},
     };
@@ -26,9 +26,11 @@ static qx_status check_weighted_types(const qx_call *call)
         qx_scales_in_f32(call) ? QX_BYTE_TYPES : qx_input_operand(call->op, 0)->types;
     QX_TRY(qx_check_type(&call->inputs[0], inputs, "input", call->reason));
     const qx_type input = call->inputs[0].type;
-    QX_TRY(qx_check_type(&call->inputs[1], goes_with[input].filter, "filter", call->reason));
+    const qx_types filters = goes_with[input].filter & qx_input_operand(call->op, 1)->types;
+    const qx_types biases = goes_with[input].bias & qx_input_operand(call->op, 2)->types;
+    QX_TRY(qx_check_type(&call->inputs[1], filters, "filter", call->reason));
     if (qx_bias_of(call) != NULL) {
-        QX_TRY(qx_check_type(qx_bias_of(call), goes_with[input].bias, "bias", call->reason));
+        QX_TRY(qx_check_type(qx_bias_of(call), biases, "bias", call->reason));
     }
     const bool wide = has_wide_accumulator(call);
     if (input == QX_I16 && !wide && call->op == QX_OP_DEPTHWISE_CONV2D) {
@@ -67,7 +69,7 @@ static qx_status shape_of_fully_connected(const qx_call *call, qx_weighted_shape
     rows.rank--;
     const qx_slide one = {.input = 1, .output = 1, .taps = 1, .stride = 1, .dilation = 1};
     *shape = (qx_weighted_shape){
-        .input_channels = filter->dims[1], .channels = filter->dims[0], .window = {{one, one}}};
+        .input_channels = filter->dims[1], .channels = filter->dims[0], .groups = 1, .window.along = {one, one}};
     size_t wanted = 0;
     if (qx_element_count(&rows, &shape->batch) != QX_OK ||
         qx_element_count(&(qx_shape){2, {shape->batch, filter->dims[1]}}, &wanted) != QX_OK ||
@@ -79,6 +81,30 @@ static qx_status shape_of_fully_connected(const qx_call *call, qx_weighted_shape
     return QX_OK;
 }
 
+// No attribute says so: a filter that covers a part of the input's channels makes groups.
+static qx_status count_groups(const qx_call *call, qx_weighted_shape *shape)
+{
+    const size_t covered = call->inputs[1].shape.dims[3];
+    const size_t inputs = shape->input_channels;
+    if (covered == inputs) {
+        return QX_OK;
+    }
+    if (shape->window.scatters) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter",
+                         "must end in the input's channels");
+    }
+    if (covered == 0 || covered > inputs || inputs % covered != 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter",
+                         "must end in the input's channels, or in a divisor of them");
+    }
+    shape->groups = inputs / covered;
+    if (shape->channels % shape->groups != 0) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter",
+                         "must have as many output channels in each of its groups");
+    }
+    return QX_OK;
+}
+
 static qx_status shape_of_convolution(const qx_call *call, qx_weighted_shape *shape)
 {
     const qx_shape *filter = &call->inputs[1].shape;
@@ -86,17 +112,17 @@ static qx_status shape_of_convolution(const qx_call *call, qx_weighted_shape *sh
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter",
                          "must have rank 4 and at least one tap");
     }
-    QX_TRY(qx_check_window(call, filter->dims[1], filter->dims[2], call->attrs->dilation,
+    const bool dilates = qx_op_has_attr(call->op, QX_ATTR_DILATION);
+    const bool channelwise = qx_op_is(call->op, QX_CHANNELWISE);
+    QX_TRY(qx_check_window(call, filter->dims[1], filter->dims[2], dilates ? call->attrs->dilation : NULL,
                            &shape->window));
     shape->batch = call->inputs[0].shape.dims[0];
     shape->input_channels = call->inputs[0].shape.dims[3];
-    shape->channels = filter->dims[call->op == QX_OP_CONV2D ? 0 : 3];
+    shape->channels = filter->dims[channelwise ? 3 : 0];
+    shape->groups = 1;
     const size_t inputs = shape->input_channels;
-    if (call->op == QX_OP_CONV2D && filter->dims[3] != inputs) {
-        return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter",
-                         "must end in the input's channels");
-    }
-    if (call->op != QX_OP_CONV2D &&
+    QX_TRY(channelwise ? QX_OK : count_groups(call, shape));
+    if (channelwise &&
         (filter->dims[0] != 1 || (inputs == 0 ? shape->channels : shape->channels % inputs) != 0)) {
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "filter",
                          "must be [1, height, width, a multiple of the input's channels]");

@@ -22,10 +22,13 @@ static qx_status check_paddings(const qx_call *call)
     return QX_OK;
 }
 
+// A layer that scatters has the window of the convolution from its output to its input.
 static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int32_t dilation,
                              qx_slide *slide)
 {
-    const size_t input = call->inputs[0].shape.dims[1 + side];
+    const bool scatters = qx_op_is(call->op, QX_SCATTERS);
+    const size_t input = (scatters ? call->outputs : call->inputs)->shape.dims[1 + side];
+    const char *subject = scatters ? "output" : "input";
     const int32_t stride = call->attrs->stride[side];
     if (stride < 1 || dilation < 1) {
         return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, stride < 1 ? "stride" : "dilation",
@@ -36,7 +39,7 @@ static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int3
     const int32_t before = is_explicit ? call->attrs->paddings.values[2 * side] : 0;
     const int32_t after = is_explicit ? call->attrs->paddings.values[2 * side + 1] : 0;
     if (input > INT32_MAX || (int64_t)input + before + after + span > INT32_MAX) {
-        return qx_refuse(call->reason, QX_ERROR_OVERFLOW, "input",
+        return qx_refuse(call->reason, QX_ERROR_OVERFLOW, subject,
                          "and its window reach beyond 2^31 positions");
     }
     // The positions at which a window may start; one in every `stride` is taken.
@@ -44,11 +47,11 @@ static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int3
                            (call->attrs->padding == QX_PADDING_SAME ? 0 : (int32_t)span - 1);
     const int32_t output = starts > 0 ? (starts - 1) / stride + 1 : 0;
     if (starts <= -stride) {
-        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, subject,
                          is_explicit ? "and its paddings are smaller than the window"
                                      : "is smaller than the window, with valid padding");
     }
-    if (call->outputs[0].shape.dims[1 + side] != (size_t)output) {
+    if ((scatters ? call->inputs : call->outputs)->shape.dims[1 + side] != (size_t)output) {
         return qx_refuse(
             call->reason, QX_ERROR_SHAPE, "output",
             "has a height or width that the input, window, stride and padding don't give");
@@ -59,6 +62,10 @@ static qx_status check_slide(const qx_call *call, size_t side, size_t taps, int3
     *slide = (qx_slide){(int32_t)input, output,   (int32_t)taps,
                         stride,         dilation, reached > front ? reached : front,
                         front};
+    if (scatters) {
+        slide->input = output;
+        slide->output = (int32_t)input;
+    }
     return QX_OK;
 }
 
@@ -80,6 +87,7 @@ qx_status qx_check_window(const qx_call *call, size_t height, size_t width, cons
                          "has another batch than the input");
     }
     QX_TRY(call->attrs->padding == QX_PADDING_EXPLICIT ? check_paddings(call) : QX_OK);
+    window->scatters = qx_op_is(call->op, QX_SCATTERS);
     QX_TRY(check_slide(call, 0, height, dilation != NULL ? dilation[0] : 1, &window->along[0]));
     return check_slide(call, 1, width, dilation != NULL ? dilation[1] : 1, &window->along[1]);
 }

@@ -8,11 +8,21 @@ static bool is_zero_point(qx_type type, int64_t code)
                                            : code == 0;
 }
 
+static bool filter_offset_fits(const qx_call *call, const qx_params *params)
+{
+    const int64_t code = -(int64_t)params->filter_offset;
+    if (code == 0 || !qx_op_is_weighted(call->op)) {
+        return code == 0;
+    }
+    const qx_type type = call->inputs[1].type;
+    return (type == QX_U8 || qx_takes_signed_filter_offset(call)) && code >= qx_type_min(type) &&
+           code <= qx_type_max(type);
+}
+
 static bool offsets_fit(const qx_call *call, const qx_params *params)
 {
     const qx_type type = call->inputs[0].type;
-    const bool filter_fits = type == QX_U8 ? is_zero_point(QX_U8, -(int64_t)params->filter_offset)
-                                           : params->filter_offset == 0;
+    const bool filter_fits = filter_offset_fits(call, params);
     return is_zero_point(type, -(int64_t)params->input_offset) &&
            is_zero_point(type, -(int64_t)params->input2_offset) && filter_fits &&
            (!qx_op_has_param(call->op, QX_PARAM_STATE_OFFSET) ||

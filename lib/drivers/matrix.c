@@ -26,6 +26,10 @@ static inline const qx_matrix_tile *qx_scalar_choose_matrix_tile(const qx_matrix
 static const qx_matrix_tile *tile_for(const qx_context *context, const qx_matrix *matrix,
                                       qx_layer_sizes *sizes)
 {
+    *sizes = (qx_layer_sizes){0};
+    if (!qx_matrix_is_plain(matrix)) {
+        return NULL;
+    }
     const qx_matrix_tile *tile = QX_KERNEL(context, matrix, choose_matrix_tile)(matrix);
     if (tile != NULL) {
         *sizes = qx_packed_matrix_sizes(context, matrix, tile);
@@ -43,13 +47,16 @@ qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call)
     const qx_matrix matrix = qx_outline_matrix(&layer);
     qx_layer_sizes sizes;
     (void)tile_for(context, &matrix, &sizes);
-    return sizes.plan_bytes != 0 ? sizes : (qx_layer_sizes){.plan_bytes = sizeof matrix};
+    // The filter's offset isn't known yet, so any layer may still need the scalar kernel's plan.
+    sizes.plan_bytes = sizes.plan_bytes > sizeof matrix ? sizes.plan_bytes : sizeof matrix;
+    return sizes;
 }
 
 qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *call, void *plan)
 {
     const qx_weighted layer = qx_weighted_of(call);
     qx_matrix matrix = qx_outline_matrix(&layer);
+    matrix.filter_offset = call->params->filter_offset;
     qx_layer_sizes sizes;
     const qx_matrix_tile *tile = tile_for(context, &matrix, &sizes);
     qx_attach_matrix_data(&layer, &matrix);

@@ -28,7 +28,7 @@ qx_status qx_check_filter_encodings(const qx_call *call)
 {
     const qx_tensor *filter = &call->inputs[1];
     QX_TRY(qx_check_encodings_of(filter, "filter", call->reason));
-    for (size_t c = 0; filter->type != QX_U8 && c < filter->quantization.count; c++) {
+    for (size_t c = 0; !qx_filter_has_offset(call) && c < filter->quantization.count; c++) {
         if (qx_zero_point_of(filter, c) != 0) {
             return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, "filter",
                              "is signed, so its zero points must be 0");

@@ -71,7 +71,7 @@ qx_status qx_derive_weighted(const qx_derivation *derivation)
     }
     QX_TRY(qx_derive_offsets_and_bounds(derivation));
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
-    params->filter_offset = filter->type == QX_U8 ? -qx_zero_point_of(filter, 0) : 0;
+    params->filter_offset = qx_filter_has_offset(call) ? -qx_zero_point_of(filter, 0) : 0;
     if (call->outputs[0].type == QX_I32) {
         return QX_OK;
     }

@@ -17,6 +17,8 @@
 // For a node's input that must be constant and hold a few integers, and one that isn't read.
 #define INPUT_BECOMES(position, attr) .folded = (position) + 1, .folded_into = QX_ATTR_##attr
 #define INPUT_IS_DROPPED(position) .folded = (position) + 1, .folded_into = QX_ATTR_COUNT
+// For a node that has the call's first two inputs in the other order.
+#define FILTER_COMES_FIRST .swaps_first_two = true
 
 #define WITHOUT_BRACKETS(...) __VA_ARGS__
 

@@ -27,6 +27,8 @@ size_t qx_call_input_count(const qx_node *node)
 
 int32_t qx_call_input_index(const qx_node *node, size_t input)
 {
+    const qx_mapping *order = qx_mapping_of(node->op);
+    input ^= input < 2 && order != NULL && order->swaps_first_two;
     const size_t position = input + (input >= folded_input(node));
     return position < node->inputs.count ? node->inputs.values[position] : QX_NO_INDEX;
 }

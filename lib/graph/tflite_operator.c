@@ -50,20 +50,6 @@ static const char *read_option(qx_flat *flat, qx_flat_table options, size_t id, 
     }
 }
 
-// No option says so: each filter covers only a part of the input's channels.
-static bool is_grouped_convolution(const qx_graph *graph, const qx_node *node)
-{
-    const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
-    const qx_graph_tensor *filter = qx_graph_tensor_at(graph, node->inputs, 1);
-    if (node->op != QX_OP_CONV2D || input == NULL || filter == NULL ||
-        input->tensor.shape.rank != 4 || filter->tensor.shape.rank != 4) {
-        return false;
-    }
-    const size_t channels = input->tensor.shape.dims[3];
-    const size_t covered = filter->tensor.shape.dims[3];
-    return covered != 0 && covered < channels && channels % covered == 0;
-}
-
 // A reshape's second input, if that is a list, or else `listed`. A size of -1 fits any.
 static bool fits_new_shape(qx_flat *flat, qx_flat_vector listed, const qx_graph_tensor *second,
                            const qx_shape *shape)
@@ -169,9 +155,6 @@ void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *grap
     }
     if (qx_flat_list(flat, table, OPERATOR_CUSTOM_OPTIONS, 1).at != 0) {
         node->reserved[QX_QUIRKS] |= QX_QUIRK_CUSTOM_OPTIONS;
-    }
-    if (is_grouped_convolution(graph, node)) {
-        node->lacking = "is a grouped convolution, which qexact lacks";
     }
     const bool hybrid = qx_node_is_hybrid(graph, node);
     for (size_t id = 0; id < QX_COUNT_OF(known->options); id++) {

@@ -25,6 +25,21 @@ static inline qx_inner_taps qx_inner_taps_of(const qx_slide *slide, size_t outpu
     return (qx_inner_taps){(size_t)first, (size_t)(end - first), (size_t)position};
 }
 
+// The same for a window that scatters. The taps are a stride apart, and go with falling positions.
+static inline qx_inner_taps qx_scattered_taps_of(const qx_slide *slide, size_t output)
+{
+    const size_t stride = (size_t)slide->stride;
+    const size_t reach = output + (size_t)slide->front;
+    const size_t position =
+        reach / stride < (size_t)slide->input ? reach / stride : (size_t)slide->input - 1;
+    const size_t first = reach - position * stride;
+    if (slide->input == 0 || first >= (size_t)slide->taps) {
+        return (qx_inner_taps){0};
+    }
+    const size_t count = ((size_t)slide->taps - 1 - first) / stride + 1;
+    return (qx_inner_taps){first, count <= position ? count : position + 1, position};
+}
+
 typedef struct qx_inner_window {
     size_t rows;
     size_t columns;
@@ -33,12 +48,12 @@ typedef struct qx_inner_window {
 } qx_inner_window;
 
 // `pixel` is of the output, counted over all images.
-static inline qx_inner_window qx_inner_window_of(const qx_window *window, size_t pixel)
+static inline qx_inner_window qx_inner_window_by(qx_inner_taps (*taps_of)(const qx_slide *, size_t), const qx_window *window, size_t pixel)
 {
     const qx_slide *along = window->along;
     const size_t row = pixel / (size_t)along[1].output;
-    const qx_inner_taps down = qx_inner_taps_of(&along[0], row % (size_t)along[0].output);
-    const qx_inner_taps across = qx_inner_taps_of(&along[1], pixel % (size_t)along[1].output);
+    const qx_inner_taps down = taps_of(&along[0], row % (size_t)along[0].output);
+    const qx_inner_taps across = taps_of(&along[1], pixel % (size_t)along[1].output);
     const size_t input_row = row / (size_t)along[0].output * (size_t)along[0].input + down.position;
     return (qx_inner_window){
         .rows = down.count,
@@ -46,6 +61,11 @@ static inline qx_inner_window qx_inner_window_of(const qx_window *window, size_t
         .first_pixel = input_row * (size_t)along[1].input + across.position,
         .first_tap = down.first * (size_t)along[1].taps + across.first,
     };
+}
+
+static inline qx_inner_window qx_inner_window_of(const qx_window *window, size_t pixel)
+{
+    return qx_inner_window_by(qx_inner_taps_of, window, pixel);
 }
 
 #endif

@@ -10,6 +10,7 @@ qx_matrix qx_outline_matrix(const qx_weighted *layer)
         .depth = qx_elements_of(layer->filter) / shape.channels,
         .input_type = layer->input->type,
         .filter_type = layer->filter->type,
+        .bias_type = layer->bias != NULL ? layer->bias->type : QX_ABSENT,
         .output_type = layer->output->type,
         .rule = layer->rule,
     };

@@ -1,4 +1,4 @@
-// fully_connected and conv2d as one product: each output pixel's window by each channel's weights.
+// fully_connected and the convolutions as one product: each output pixel's window by each channel's weights.
 #ifndef QX_KERNELS_MATRIX_H
 #define QX_KERNELS_MATRIX_H
 
@@ -12,16 +12,25 @@ typedef struct qx_matrix {
     size_t depth;  // the weights of one channel
     qx_type input_type;
     qx_type filter_type;
+    qx_type bias_type; // QX_ABSENT if there is none
     qx_type output_type;
     qx_finish_rule rule;
 
     // Not set while only sizes are asked for.
     const void *filter;
-    const void *bias; // NULL, or i64 where shape.wide and otherwise i32
+    const void *bias; // NULL, or i64 where shape.wide and otherwise i32; see also below
     int32_t input_offset;
     int32_t filter_offset;
     qx_finisher finisher;
 } qx_matrix;
+
+// Whether a back end's kernels may be given the layer. Groups, a window that scatters (which alone
+// may have an i16 bias) and a signed filter's offset are the scalar kernel's.
+static inline bool qx_matrix_is_plain(const qx_matrix *matrix)
+{
+    return matrix->shape.groups == 1 && !matrix->shape.window.scatters &&
+           (matrix->filter_offset == 0 || matrix->filter_type == QX_U8);
+}
 
 // Whether each output pixel reads just the input pixel of the same index.
 static inline bool qx_matrix_is_pointwise(const qx_matrix *matrix)

@@ -68,11 +68,12 @@ static void multiply(const double *left, size_t rows, const double *right, size_
     }
 }
 
-static qx_status multiply_patches(const evaluation *e, ref_sum_to_code *code)
+static qx_status multiply_patches(const evaluation *e, size_t group, ref_sum_to_code *code)
 {
-    const size_t channels = e->channels;
-    const size_t pixels = qx_elements_of(&e->out[0]) / channels;
-    const size_t depth = qx_elements_of(&e->in[1]) / channels;
+    const size_t channels = e->channels / e->groups;
+    const size_t inputs = e->input_channels / e->groups;
+    const size_t pixels = qx_elements_of(&e->out[0]) / e->channels;
+    const size_t depth = qx_elements_of(&e->in[1]) / e->channels;
     const size_t block = pixels < BLOCK_PIXELS ? pixels : BLOCK_PIXELS;
     double *weights = calloc((channels + block) * depth + block * channels + 1, sizeof *weights);
     if (weights == NULL) {
@@ -81,17 +82,17 @@ static qx_status multiply_patches(const evaluation *e, ref_sum_to_code *code)
     double *patches = weights + channels * depth;
     double *sums = patches + block * depth;
     for (size_t k = 0; k < channels * depth; k++) {
-        weights[k] = (double)ref_weight(e, k);
+        weights[k] = (double)ref_weight(e, group * channels * depth + k);
     }
     for (size_t first = 0; first < pixels; first += block) {
         const size_t rows = pixels - first < block ? pixels - first : block;
         memset(patches, 0, rows * depth * sizeof *patches);
         for (size_t row = 0; row < rows; row++) {
-            ref_gather_patch(e, first + row, 0, e->input_channels, patches + row * depth);
+            ref_gather_patch(e, first + row, group * inputs, inputs, patches + row * depth);
         }
         multiply(patches, rows, weights, channels, depth, sums);
         for (size_t k = 0; k < rows * channels; k++) {
-            const size_t i = first * channels + k;
+            const size_t i = (first + k / channels) * e->channels + group * channels + k % channels;
             ref_store_code(&e->out[0], i, code(e, i, (int64_t)sums[k]));
         }
     }
@@ -109,7 +110,10 @@ qx_status ref_sum_each(const evaluation *e, ref_sum_to_code *code)
         return ref_sum_term_by_term(e);
     }
     if (has_terms && e->definition->is_matrix_product && !e->run->plain_loops) {
-        return multiply_patches(e, code);
+        for (size_t group = 0; group < e->groups; group++) {
+            QX_TRY(multiply_patches(e, group, code));
+        }
+        return QX_OK;
     }
     for (size_t i = 0; i < count; i++) {
         ref_store_code(&e->out[0], i, code(e, i, ref_products(e, i)));

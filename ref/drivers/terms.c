@@ -69,11 +69,10 @@ qx_status ref_sum_term_by_term(const evaluation *e)
     int32_t *values = weights + e->channels * depth;
     evaluation listing = *e;
     listing.patch = (ref_patch){values + depth, depth, channelwise ? e->channels : 1};
-    const bool shares_patch = e->definition->is_matrix_product && !e->run->plain_loops;
     const size_t count = qx_elements_of(&e->out[0]);
     for (size_t i = 0; i < count; i++) {
         const size_t c = i % e->channels;
-        if (c == 0 || !shares_patch) {
+        if (ref_starts_patch(e, c) || e->run->plain_loops) {
             memset(listing.patch.values, 0, depth * sizeof *values);
             (void)ref_products(&listing, i);
             for (size_t k = 0; k < depth; k++) {

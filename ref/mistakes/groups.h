@@ -16,6 +16,7 @@ extern const ref_group ref_clamping_mistakes;
 extern const ref_group ref_zero_point_mistakes;
 extern const ref_group ref_stride_mistakes;
 extern const ref_group ref_parameter_mistakes;
+extern const ref_group ref_product_mistakes;
 extern const ref_group ref_layer_mistakes;
 
 // A call whose structure is checked, and whose parts can be changed.
@@ -63,6 +64,7 @@ bool ref_scope_has(const ref_scope *scope, qx_op op);
 // The traits. A layer finishes if its definition gives a value to which finish adds the zero point.
 bool ref_op_converts(qx_op op);
 bool ref_op_convolves(qx_op op);
+bool ref_op_dilates(qx_op op);
 bool ref_op_slides(qx_op op);
 bool ref_op_multiplies_matrices(qx_op op);
 bool ref_op_finishes(qx_op op);

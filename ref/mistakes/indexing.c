@@ -108,6 +108,11 @@ static void write_halves_swapped(const qx_call *call)
     "dimensions after the axis."
 #define ONE_ARITHMETIC "Give the vector loop and the scalar code beside it the same rounding."
 
+static bool has_i4_filter(qx_op op)
+{
+    return qx_op_is_weighted(op) && qx_type_in(QX_I4, qx_input_operand(op, 1)->types);
+}
+
 static const ref_mistake mistakes[] = {
     {"axis-0-assumed",
      "The port takes the channels for contiguous blocks, as if the axis were always 0.",
@@ -145,10 +150,10 @@ static const ref_mistake mistakes[] = {
      "Mask the last store, or pass it through a buffer of your own.", ALL(ref_op_converts),
      .symptom = REF_WRITES_PAST_END, .miswrite = write_one_more},
     {"i4-nibbles-swapped", "The port takes the high half of a byte for the first i4 element.",
-     "The first element is in the low half.", ALL_AND(qx_op_is_weighted, PER_CHANNEL),
+     "The first element is in the low half.", ALL_AND(has_i4_filter, PER_CHANNEL),
      .misread = read_halves_swapped, .miswrite = write_halves_swapped},
     {"i4-unsigned", "The port reads i4 codes as 0..15.", "Sign-extend each half of a byte.",
-     ALL_AND(qx_op_is_weighted, QX_OP_DEQUANTIZE), .misread = read_halves_unsigned},
+     ALL_AND(has_i4_filter, QX_OP_DEQUANTIZE), .misread = read_halves_unsigned},
 };
 
 const ref_group ref_stride_mistakes = {"strides", mistakes, QX_COUNT_OF(mistakes)};

@@ -140,7 +140,9 @@ static void gather_values(const evaluation *e, size_t pixel, size_t c, size_t de
         patch[k] = outside;
     }
     if (e->definition->is_matrix_product) {
-        ref_gather_patch(e, pixel, 0, e->input_channels, patch);
+        const size_t inputs = e->input_channels / e->groups;
+        const size_t group = faults->source_channel != NULL ? faults->source_channel(c, e->groups, e->channels) : ref_group_of(e, c);
+        ref_gather_patch(e, pixel, group * inputs, inputs, patch);
     } else if (faults->source_channel != NULL) {
         ref_gather_patch(e, pixel, faults->source_channel(c, e->input_channels, e->channels), 1,
                          patch);
@@ -166,7 +168,7 @@ static qx_status sum_in_rows(const evaluation *e)
     const size_t count = qx_elements_of(e->out);
     for (size_t i = 0; i < count; i++) {
         const size_t c = i % e->channels;
-        if (c == 0 || !one_patch) {
+        if (ref_starts_patch(e, c) || faults->source_channel != NULL) {
             gather_values(e, i / e->channels, c, depth, patch);
         }
         const double *row = weights + c * depth;

@@ -224,7 +224,7 @@ static const ref_mistake mistakes[] = {
     {"i64-full-multiplier",
      "The port multiplies 64-bit accumulators by all 31 bits of the multiplier.",
      "Round the multiplier to 15 bits first, and cap it at 32767.",
-     ALL_AND(qx_op_is_weighted, QX_OP_RESCALE), ref_in_fixed_point,
+     ALL_AND(qx_op_is_weighted, QX_OP_RESCALE, QX_OP_BATCH_MATMUL), ref_in_fixed_point,
      .steps.rescale_wide = wide_with_all_bits},
     {"float-requantization",
      "The port turns the fixed-point multiplier into an f32, scales accumulators by that, and "
@@ -255,7 +255,7 @@ static const ref_mistake mistakes[] = {
      "The port keeps the product of two per-tensor scales exact, where this profile rounds it to "
      "f32.",
      "Multiply the two scales in f32, and only then widen.",
-     ALL_AND(qx_op_is_weighted, QX_OP_CONV_MULTIPLIER), ref_in_fixed_point,
+     ALL_AND(qx_op_is_weighted, QX_OP_CONV_MULTIPLIER, QX_OP_BATCH_MATMUL), ref_in_fixed_point,
      .steps.legacy_ratio = exact_product, .likelihood = REF_COMMON},
     {"activation-bounds-truncated",
      "The port truncates an activation's bounds when it quantizes them.",

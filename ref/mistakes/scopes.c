@@ -16,6 +16,11 @@ bool ref_op_convolves(qx_op op)
     return qx_op_is_weighted(op) && ref_op_slides(op);
 }
 
+bool ref_op_dilates(qx_op op)
+{
+    return qx_op_has_attr(op, QX_ATTR_DILATION);
+}
+
 bool ref_op_multiplies_matrices(qx_op op)
 {
     return ref_definition_of(op)->is_matrix_product;

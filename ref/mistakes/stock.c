@@ -17,7 +17,7 @@ static const ref_stock stock[] = {
     {"ONNX Runtime", {"ties-to-even"}, ONLY(QX_OP_QUANTIZE), true, QX_PROFILE_ONNX},
     {SINGLE, {"single-rounding"}, RESCALING, true, QX_PROFILE_TFLM_SINGLE},
     {TFLM, {"double-rounding"}, RESCALING, true, QX_PROFILE_TFLM},
-    {TFLM_TODAY, {"product-in-double"}, ALL(qx_op_is_weighted), true, QX_PROFILE_TFLM_F64},
+    {TFLM_TODAY, {"product-in-double"}, ALL_AND(qx_op_is_weighted, QX_OP_BATCH_MATMUL), true, QX_PROFILE_TFLM_F64},
     {"XNNPACK",
      {"float-requantization", "multiplier-in-f32"},
      ALL(qx_op_is_weighted),

@@ -21,6 +21,7 @@ void gen_build_sound(gen_builder *b);
 extern const gen_family gen_weighted_families[];
 extern const gen_family gen_weighted_shape_families[];
 extern const gen_family gen_convolution_families[];
+extern const gen_family gen_scattering_families[];
 extern const gen_family gen_pool_families[];
 extern const gen_family gen_explicit_padding_families[];
 extern const gen_family gen_network_filter_families[];

@@ -110,7 +110,7 @@ static void draw_window(gen_builder *b, gen_plan *plan)
     static const size_t taps[] = {1, 1, 2, 3, 3, 3, 4, 5};
     static const int32_t steps[] = {1, 1, 1, 2, 2, 3};
     b->attrs.padding = gen_one_in(&b->random, 3) ? QX_PADDING_VALID : QX_PADDING_SAME;
-    const bool dilated = qx_op_is_weighted(b->call.op) && gen_one_in(&b->random, 3);
+    const bool dilated = qx_op_has_attr(b->call.op, QX_ATTR_DILATION) && gen_one_in(&b->random, 3);
     for (size_t side = 0; side < 2; side++) {
         plan->sizes[GEN_HEIGHT + side] = 1 + gen_below(&b->random, 7);
         plan->sizes[GEN_TAPS_DOWN + side] = taps[gen_below(&b->random, QX_COUNT_OF(taps))];
@@ -145,10 +145,15 @@ gen_plan gen_draw_plan(gen_builder *b)
     return plan;
 }
 
+static size_t groups_of(const gen_plan *plan)
+{
+    return plan->groups != 0 ? plan->groups : 1;
+}
+
 static size_t channels_of(const gen_builder *b, const gen_plan *plan)
 {
     const bool mixes = gen_mixes_channels(b);
-    return plan->sizes[GEN_FAN] * (mixes ? 1 : plan->sizes[GEN_INPUTS]);
+    return plan->sizes[GEN_FAN] * (mixes ? groups_of(plan) : plan->sizes[GEN_INPUTS]);
 }
 
 static size_t depth_of(const gen_builder *b, const gen_plan *plan)
@@ -169,8 +174,11 @@ static size_t longest_input(const gen_builder *b, const gen_plan *plan, size_t s
 static size_t bytes_of(const gen_builder *b, const gen_plan *plan)
 {
     const size_t *n = plan->sizes;
-    const size_t inputs = longest_input(b, plan, 0) * longest_input(b, plan, 1) * n[GEN_INPUTS];
-    const size_t outputs = n[GEN_HEIGHT] * n[GEN_WIDTH] * channels_of(b, plan);
+    const bool scatters = qx_op_is(b->call.op, QX_SCATTERS);
+    const size_t pixels[2] = {longest_input(b, plan, 0) * longest_input(b, plan, 1),
+                              n[GEN_HEIGHT] * n[GEN_WIDTH]};
+    const size_t inputs = pixels[scatters] * n[GEN_INPUTS] * groups_of(plan);
+    const size_t outputs = pixels[!scatters] * channels_of(b, plan);
     const size_t constants = channels_of(b, plan) * (depth_of(b, plan) + 32);
     return n[GEN_BATCH] *
                (qx_bytes_of(plan->types.input, inputs) + qx_bytes_of(plan->types.output, outputs)) +
@@ -209,12 +217,16 @@ static void shape_rows(gen_builder *b, const gen_plan *plan, qx_shape *input, qx
 static void shape_images(gen_builder *b, const gen_plan *plan, qx_shape *input, qx_shape *output)
 {
     const size_t *n = plan->sizes;
-    *input = (qx_shape){4, {n[GEN_BATCH], 0, 0, n[GEN_INPUTS]}};
+    *input = (qx_shape){4, {n[GEN_BATCH], 0, 0, n[GEN_INPUTS] * groups_of(plan)}};
     *output = (qx_shape){4, {n[GEN_BATCH], n[GEN_HEIGHT], n[GEN_WIDTH], channels_of(b, plan)}};
     for (size_t side = 0; side < 2; side++) {
         const size_t fewer = gen_below(&b->random, (size_t)b->attrs.stride[side]);
         const size_t drawn = longest_input(b, plan, side) - (n[GEN_HEIGHT + side] != 0 ? fewer : 0);
         input->dims[1 + side] = plan->image[side] != 0 ? plan->image[side] : drawn;
+        if (qx_op_is(b->call.op, QX_SCATTERS)) {
+            output->dims[1 + side] = input->dims[1 + side];
+            input->dims[1 + side] = n[GEN_HEIGHT + side];
+        }
     }
 }
 
@@ -222,7 +234,7 @@ static void add_filter(gen_builder *b, const gen_plan *plan)
 {
     const size_t *n = plan->sizes;
     const qx_type type = plan->types.filter;
-    gen_frame frame = {{4, {n[GEN_FAN], n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], n[GEN_INPUTS]}}, 0};
+    gen_frame frame = {{4, {channels_of(b, plan), n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], n[GEN_INPUTS]}}, 0};
     if (!gen_has_window(b)) {
         frame.shape = (qx_shape){2, {n[GEN_FAN], n[GEN_INPUTS]}};
     } else if (gen_is_depthwise(b)) {
@@ -234,7 +246,11 @@ static void add_filter(gen_builder *b, const gen_plan *plan)
         frame.axis = GEN_PER_TENSOR;
     }
     const qx_tensor *filter = gen_input(b, gen_quantized(b, type, frame));
-    if (type != QX_U8) {
+    if (plan->signed_filter_offset) {
+        const int32_t top = (int32_t)qx_type_max(type);
+        const int32_t zero_points[] = {top / 9 + 1, -top - 1, top, -1, -top / 3};
+        *gen_zero_points(filter) = zero_points[b->number % QX_COUNT_OF(zero_points)];
+    } else if (type != QX_U8) {
         memset(gen_zero_points(filter), 0, filter->quantization.count * sizeof(int32_t));
     } else if (plan->extreme_zero_points) {
         gen_push_zero_point(b, filter);
@@ -313,6 +329,12 @@ void gen_build_plan(gen_builder *b, gen_plan *plan)
     if (qx_method_of_call(&b->call)->unfused || plan->types.output == QX_I32 ||
         plan->extreme_zero_points) {
         b->attrs.activation = QX_ACTIVATION_NONE;
+    }
+    if (weighted && !qx_type_in(plan->types.filter, qx_input_operand(b->call.op, 1)->types)) {
+        plan->types.filter = QX_I8;
+    }
+    if (weighted && !qx_op_has_attr(b->call.op, QX_ATTR_DILATION)) {
+        b->attrs.dilation[0] = b->attrs.dilation[1] = 1;
     }
     shrink(b, plan);
     qx_shape input;

@@ -23,9 +23,11 @@ typedef struct gen_types {
     qx_type output;
 } gen_types;
 
-// Of a weighted or a pooling layer. Its attributes are in the builder.
+// Of a weighted or a pooling layer. Its attributes are in the builder. A layer that scatters has the
+// heights and widths of the convolution from its output to its input.
 typedef struct gen_plan {
     size_t sizes[GEN_SIZE_COUNT];
+    size_t groups; // of conv2d, each with GEN_INPUTS and GEN_FAN channels; 0 for one
     size_t image[2]; // the input's height and width; 0 for any that gives the output's
     uint32_t pinned; // QX_BIT of each size that stays
     size_t budget;   // in bytes, roughly
@@ -36,6 +38,7 @@ typedef struct gen_plan {
     bool extreme_zero_points;
     bool end_zero_points; // of i8: the input's at either end, and the output's often at the lower
     bool symmetric_input; // its zero point is 0
+    bool signed_filter_offset; // with one scale
     bool bounds_on_ties;
     int multiplier_bits; // of the significands; 0 for all
     double multiplier;   // about which the channels' lie; 0 for one that suits full-range data

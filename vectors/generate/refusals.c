@@ -148,6 +148,10 @@ static const char *zero_stride(gen_builder *b)
 static const char *zero_extent(gen_builder *b)
 {
     const bool weighted = qx_op_is_weighted(b->call.op);
+    if (weighted && !qx_op_has_attr(b->call.op, QX_ATTR_DILATION)) {
+        b->inputs[1].shape.dims[1 + gen_below(&b->random, 2)] = 0;
+        return "the filter has a side of 0";
+    }
     (weighted ? b->attrs.dilation : b->attrs.window)[gen_below(&b->random, 2)] = 0;
     return weighted ? "a dilation is 0" : "the window has a side of 0";
 }

@@ -193,6 +193,20 @@ const gen_family gen_convolution_families[] = {
     {0},
 };
 
+const gen_family gen_scattering_families[] = {
+    {GEN_ALL, "mixed", mixed, 24, 6},
+    {GEN_ALL, "types", gen_weighted_types, 27, 4},
+    {GEN_ALL, "padding", padding, 18, 2},
+    {GEN_ALL, "strides", strides, 25, 2},
+    {GEN_TFLM, "channels", channels, 24, 0},
+    {GEN_TFLM, "deep", gen_deep_sums, 3, 0},
+    {GEN_TFLM, "large", large, 3, 0},
+    {GEN_TFLM, "empty", empty, 5, 0},
+    {GEN_TFLM, "combinations", gen_odd_combinations, 16, 0},
+    {GEN_TFLM, "many-channels", gen_many_channels, 2, 0},
+    {0},
+};
+
 const gen_family gen_pool_families[] = {
     {GEN_TFLM, "mixed", mixed, 20, 4},
     {GEN_TFLM, "channels", channels, 36, 0},

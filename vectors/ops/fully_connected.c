@@ -48,6 +48,16 @@ static void hybrid_non_finite(gen_builder *b)
     qx_store_element(QX_F32, b->inputs->data, element, GEN_TURN_OF(b, specials));
 }
 
+static void filter_zero_point(gen_builder *b)
+{
+    static const size_t types[] = {0, 0, 4, 5, 0, 7}; // i8, i4, and i16 with either bias
+    gen_plan plan = gen_draw_plan(b);
+    plan.types = gen_types_at(GEN_TURN_OF(b, types));
+    plan.one_scale = plan.signed_filter_offset = true;
+    plan.style = b->number % 4 == 3 ? GEN_EXTREMES : GEN_SPREAD;
+    gen_build_explained(b, &plan, "a signed filter with a zero point");
+}
+
 static const gen_family families[] = {
     {GEN_ALL, "types", gen_weighted_types, 54, 12},
     {GEN_ALL, "deep", gen_deep_sums, 14, 1},
@@ -55,6 +65,8 @@ static const gen_family families[] = {
     {GEN_TFLM, "hybrid", hybrid, 50, 5},
     {GEN_TFLM, "hybrid-sizes", hybrid_sizes, 8, 0},
     {GEN_TFLM, "non-finite", hybrid_non_finite, 6, 0},
+    {GEN_TFLM, "filter-zero-point", filter_zero_point, 30, 2},
+    {GEN_F64, "filter-zero-point", filter_zero_point, 0, 30},
     {0},
 };
 

@@ -40,6 +40,8 @@ typedef enum qx_op {
     QX_OP_SPLIT = 29,
     QX_OP_GATHER = 30,
     QX_OP_SVDF = 31,
+    QX_OP_BATCH_MATMUL = 32,
+    QX_OP_TRANSPOSE_CONV = 33,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -84,12 +86,15 @@ typedef struct qx_attrs {
     float alpha;
     int32_t batch_dims;
     int32_t rank;
+    bool adj_x; // the first operand's last two dimensions are swapped
+    bool adj_y;
 } qx_attrs;
 
 // clang-format off
 #define QX_ATTRS_INIT \
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
-     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0, 1}
+     {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0, 1, \
+     false, false}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has

@@ -47,6 +47,14 @@ QX_API qx_status qx_conv2d_prepare(const qx_context *context, qx_layer *layer,
 QX_API qx_status qx_depthwise_conv2d_prepare(const qx_context *context, qx_layer *layer,
                                              const qx_tensor *input, const qx_tensor *filter,
                                              const qx_tensor *bias, const qx_tensor *output);
+QX_API qx_status qx_transpose_conv_prepare(const qx_context *context, qx_layer *layer,
+                                           const qx_tensor *input, const qx_tensor *filter,
+                                           const qx_tensor *bias, const qx_tensor *output);
+
+// Both operands are inputs of qx_layer_run, also where one is constant.
+QX_API qx_status qx_batch_matmul_prepare(const qx_context *context, qx_layer *layer,
+                                         const qx_tensor *first, const qx_tensor *second,
+                                         const qx_tensor *output);
 
 // Element-wise, with two operands.
 QX_API qx_status qx_add_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,

@@ -1,4 +1,4 @@
-// The portable kernel of fully_connected and conv2d.
+// The portable kernel of fully_connected, conv2d and transpose_conv.
 #include "kernels/matrix.h"
 
 #include "kernels/inlining.h"
@@ -6,8 +6,8 @@
 #include "kernels/parallel.h"
 
 #define LEAST_PRODUCTS_A_THREAD ((size_t)1 << 16)
-#define GROUP_CHANNELS 4
-// So many products of an i16 and an i8 fit 32 bits.
+#define BLOCK_CHANNELS 4
+// So many products of an i16 and an i8 with its offset fit 32 bits.
 #define PRODUCTS_IN_32_BITS 256
 
 // Sums modulo 2^32 over `count` codes from index `x` and weights from index `w`.
@@ -15,7 +15,7 @@ QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx
                                const void *input, size_t x, size_t w, size_t count)
 {
     const int32_t input_offset = input_type == QX_I16 ? 0 : matrix->input_offset;
-    const int32_t filter_offset = filter_type == QX_U8 ? matrix->filter_offset : 0;
+    const int32_t filter_offset = matrix->filter_offset;
     const void *filter = matrix->filter;
     uint32_t sum = 0;
     for (size_t k = 0; k < count; k++) {
@@ -43,7 +43,7 @@ __attribute__((optimize("omit-frame-pointer")))
 #endif
 QX_NOINLINE static void
 add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights, size_t count,
-              uint64_t sums[GROUP_CHANNELS])
+              uint64_t sums[BLOCK_CHANNELS])
 {
     if (count == 0) {
         return;
@@ -80,13 +80,13 @@ add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weight
 }
 #else
 static void add_four_dots(const qx_matrix *matrix, const int8_t *codes, const int8_t *weights,
-                          size_t count, uint64_t sums[GROUP_CHANNELS])
+                          size_t count, uint64_t sums[BLOCK_CHANNELS])
 {
     const int32_t offset = matrix->input_offset;
     const int8_t *second = weights + matrix->depth;
     const int8_t *third = second + matrix->depth;
     const int8_t *fourth = third + matrix->depth;
-    uint32_t dots[GROUP_CHANNELS] = {0};
+    uint32_t dots[BLOCK_CHANNELS] = {0};
     while (count-- != 0) {
         const int32_t code = codes[count] + offset;
         dots[0] += (uint32_t)(code * weights[count]);
@@ -127,44 +127,69 @@ typedef struct window_runs {
     size_t rows;
     size_t runs; // in a row
     size_t length;
-    size_t first_code;
+    size_t first_code;   // of group 0
     size_t first_weight; // of channel 0
 } window_runs;
 
-static window_runs window_runs_of(const qx_matrix *matrix, size_t pixel)
+// What is the same at every pixel.
+typedef struct window_steps {
+    size_t group_inputs;
+    size_t group_channels;
+    bool adjacent;     // whether a row is one run
+    size_t codes[2];   // to the next row and the next run, modulo SIZE_MAX + 1
+    size_t weights[2]; // the same
+} window_steps;
+
+static window_steps window_steps_of(const qx_matrix *matrix)
 {
-    const qx_slide *along = matrix->shape.window.along;
-    const size_t depth = matrix->shape.input_channels;
+    const qx_weighted_shape *shape = &matrix->shape;
+    const qx_slide *along = shape->window.along;
+    const bool scatters = shape->window.scatters;
+    window_steps steps;
+    steps.group_inputs = shape->input_channels / shape->groups;
+    steps.group_channels = shape->channels / shape->groups;
+    steps.adjacent = along[1].dilation == 1 && shape->groups == 1 && !scatters;
+    for (size_t side = 0; side < 2; side++) {
+        steps.codes[side] =
+            (size_t)(scatters ? -1 : along[side].dilation) * shape->input_channels;
+        steps.weights[side] = (size_t)(scatters ? along[side].stride : 1) * steps.group_inputs;
+    }
+    steps.codes[0] *= (size_t)along[1].input;
+    steps.weights[0] *= (size_t)along[1].taps;
+    return steps;
+}
+
+static window_runs window_runs_of(const qx_matrix *matrix, const window_steps *steps, size_t pixel)
+{
+    const qx_window *window = &matrix->shape.window;
+    const size_t pitch = matrix->shape.input_channels;
+    const size_t depth = steps->group_inputs;
     if (depth == 0) { // a filter without weights may have billions of taps
         return (window_runs){0};
     }
-    if (qx_matrix_is_pointwise(matrix)) {
-        return (window_runs){.rows = 1, .runs = 1, .length = depth, .first_code = pixel * depth};
+    if (qx_matrix_is_pointwise(matrix) && !window->scatters) {
+        return (window_runs){.rows = 1, .runs = 1, .length = depth, .first_code = pixel * pitch};
     }
-    const qx_inner_window inner = qx_inner_window_of(&matrix->shape.window, pixel);
-    const bool adjacent = along[1].dilation == 1;
+    const qx_inner_window inner = qx_inner_window_by(
+        window->scatters ? qx_scattered_taps_of : qx_inner_taps_of, window, pixel);
     return (window_runs){
         .rows = inner.rows,
-        .runs = adjacent ? 1 : inner.columns,
-        .length = adjacent ? inner.columns * depth : depth,
-        .first_code = inner.first_pixel * depth,
+        .runs = steps->adjacent ? 1 : inner.columns,
+        .length = steps->adjacent ? inner.columns * depth : depth,
+        .first_code = inner.first_pixel * pitch,
         .first_weight = inner.first_tap * depth,
     };
 }
 
-// Adds to the sums of `count` channels, from `channel` on.
-static void sum_window(const qx_matrix *matrix, const void *input, const window_runs *window,
-                       size_t channel, size_t count, uint64_t *sums)
+// Adds to the sums of `count` channels of one group, from `channel` on.
+static void sum_window(const qx_matrix *matrix, const void *input, const window_steps *steps,
+                       const window_runs *window, size_t channel, size_t count, uint64_t *sums)
 {
-    const qx_slide *along = matrix->shape.window.along;
-    const size_t depth = matrix->shape.input_channels;
-    const bool fours =
-        count == GROUP_CHANNELS && matrix->input_type == QX_I8 && matrix->filter_type == QX_I8;
+    const bool fours = count == BLOCK_CHANNELS && matrix->input_type == QX_I8 &&
+                       matrix->filter_type == QX_I8 && matrix->filter_offset == 0;
     for (size_t row = 0; row < window->rows; row++) {
-        size_t x =
-            window->first_code + row * (size_t)along[0].dilation * (size_t)along[1].input * depth;
-        size_t w =
-            window->first_weight + channel * matrix->depth + row * (size_t)along[1].taps * depth;
+        size_t x = window->first_code + row * steps->codes[0];
+        size_t w = window->first_weight + channel * matrix->depth + row * steps->weights[0];
         for (size_t run = 0; run < window->runs; run++) {
             if (fours) {
                 add_four_dots(matrix, (const int8_t *)input + x, (const int8_t *)matrix->filter + w,
@@ -174,8 +199,8 @@ static void sum_window(const qx_matrix *matrix, const void *input, const window_
                 sums[c] +=
                     (uint64_t)dot_of_run(matrix, input, x, w + c * matrix->depth, window->length);
             }
-            x += (size_t)along[1].dilation * depth;
-            w += depth;
+            x += steps->codes[1];
+            w += steps->weights[1];
         }
     }
 }
@@ -183,9 +208,8 @@ static void sum_window(const qx_matrix *matrix, const void *input, const window_
 static int32_t finish_sum(const qx_matrix *matrix, size_t channel, int64_t sum)
 {
     if (matrix->shape.wide) {
-        const int64_t *biases = matrix->bias;
-        return qx_finish_wide(&matrix->finisher, channel, sum,
-                              biases != NULL ? biases[channel] : 0);
+        const int64_t bias = matrix->bias == NULL ? 0 : matrix->bias_type == QX_I16 ? ((const int16_t *)matrix->bias)[channel] : ((const int64_t *)matrix->bias)[channel];
+        return qx_finish_wide(&matrix->finisher, channel, sum, bias);
     }
     const uint32_t *biases = matrix->bias;
     return qx_finish(&matrix->finisher, channel,
@@ -197,16 +221,22 @@ static void compute_matrix_outputs(const void *opaque, const qx_part *part)
     const qx_layer_job *job = opaque;
     const qx_matrix *matrix = job->plan;
     const size_t channels = matrix->shape.channels;
+    const window_steps steps = window_steps_of(matrix);
     size_t channel = part->begin % channels;
     for (size_t i = part->begin; i < part->end; channel = 0) {
-        const window_runs window = window_runs_of(matrix, i / channels);
+        window_runs window = window_runs_of(matrix, &steps, i / channels);
         const size_t end =
             part->end - i < channels - channel ? channel + (part->end - i) : channels;
+        size_t group_end = steps.group_channels;
         while (channel < end) {
-            const size_t count = end - channel < GROUP_CHANNELS ? end - channel : GROUP_CHANNELS;
-            uint64_t sums[GROUP_CHANNELS];
+            for (; group_end <= channel; group_end += steps.group_channels) {
+                window.first_code += steps.group_inputs;
+            }
+            const size_t left = (end < group_end ? end : group_end) - channel;
+            const size_t count = left < BLOCK_CHANNELS ? left : BLOCK_CHANNELS;
+            uint64_t sums[BLOCK_CHANNELS];
             sums[0] = sums[1] = sums[2] = sums[3] = 0; // an initializer calls memset on small cores
-            sum_window(matrix, job->inputs[0], &window, channel, count, sums);
+            sum_window(matrix, job->inputs[0], &steps, &window, channel, count, sums);
             for (size_t c = 0; c < count; c++) {
                 qx_store_finished(&matrix->finisher, job->output, i++,
                                   finish_sum(matrix, channel++, (int64_t)sums[c]));
@@ -220,6 +250,6 @@ void qx_scalar_run_matrix(const qx_layer_job *job)
     const qx_matrix *matrix = job->plan;
     const size_t parts =
         qx_count_parts(job->context, qx_count_products(matrix), LEAST_PRODUCTS_A_THREAD);
-    qx_run_parts(job->context, parts, matrix->pixels * matrix->shape.channels, GROUP_CHANNELS,
+    qx_run_parts(job->context, parts, matrix->pixels * matrix->shape.channels, BLOCK_CHANNELS,
                  compute_matrix_outputs, job);
 }

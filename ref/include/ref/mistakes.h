@@ -53,7 +53,7 @@ typedef struct ref_faults {
     int64_t (*encode)(const ref_steps *steps, double quotient, int32_t zero_point, ref_range range);
     // The code that a convolution reads outside its input.
     int32_t (*outside)(int32_t zero_point);
-    // The input channel that a depthwise output channel reads.
+    // The input channel that a depthwise output channel reads; of a grouped one, the group.
     size_t (*source_channel)(size_t channel, size_t input_channels, size_t channels);
     // The sum of the products of two rows of integers; the values have had `offset` added.
     int64_t (*accumulate)(const double *values, int32_t offset, const double *weights,

@@ -29,6 +29,8 @@ QX_ATTRIBUTE(PERM, perm, .kind = QX_KIND_LIST, .required = true)
 QX_ATTRIBUTE(ALPHA, alpha, .kind = QX_KIND_F32, .required = true)
 QX_ATTRIBUTE(BATCH_DIMS, batch_dims, .kind = QX_KIND_I32)
 QX_ATTRIBUTE(RANK, rank, .kind = QX_KIND_I32)
+QX_ATTRIBUTE(ADJ_X, adj_x, .kind = QX_KIND_BOOL)
+QX_ATTRIBUTE(ADJ_Y, adj_y, .kind = QX_KIND_BOOL)
 
 // QX_PARAM(ID, field, whether it is a list with an entry for each output channel)
 QX_PARAM(INPUT_OFFSET, input_offset, false)

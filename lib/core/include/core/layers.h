@@ -25,6 +25,9 @@ typedef struct qx_slide {
 // Along the height, then the width.
 typedef struct qx_window {
     qx_slide along[2];
+    // Tap i of input position x goes to output position x * stride + i - front. Otherwise tap i of
+    // output position y reads input position y * stride + i * dilation - front.
+    bool scatters;
 } qx_window;
 
 // Checks the attributes, and that the output is as high and wide as the window makes it. Both
@@ -37,6 +40,7 @@ typedef struct qx_weighted_shape {
     size_t batch;
     size_t input_channels;
     size_t channels; // of the output
+    size_t groups;   // at least 1; output channels read only the input channels of their own group
     qx_window window;
     bool wide; // whether the accumulator has 64 bits
 } qx_weighted_shape;
@@ -55,6 +59,30 @@ static inline const qx_tensor *qx_bias_of(const qx_call *call)
 
 // Of a checked call.
 qx_weighted_shape qx_weighted_shape_of(const qx_call *call);
+
+// Whether a weighted layer's signed filter may have a zero point, if it has a single scale.
+static inline bool qx_takes_signed_filter_offset(const qx_call *call)
+{
+    return !qx_op_is(call->op, QX_WINDOWED) && call->inputs[0].type != QX_F32 &&
+           !qx_scales_in_f32(call);
+}
+
+static inline bool qx_filter_has_offset(const qx_call *call)
+{
+    const qx_tensor *filter = &call->inputs[1];
+    return filter->type == QX_U8 ||
+           (filter->quantization.count == 1 && qx_takes_signed_filter_offset(call));
+}
+
+// Each matrix of a checked batch_matmul is [rows, depth] times [depth, columns], once the adjoints
+// are taken.
+typedef struct qx_matmul_shape {
+    size_t rows;
+    size_t depth;
+    size_t columns;
+} qx_matmul_shape;
+
+qx_matmul_shape qx_matmul_shape_of(const qx_call *call);
 
 // Whether a weighted layer's scales go through conv_multiplier, and not conv_params.
 bool qx_has_per_tensor_multiplier(const qx_call *call);

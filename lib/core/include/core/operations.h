@@ -52,6 +52,8 @@ typedef enum qx_trait {
     QX_ROWWISE = 1 << 7,     // an output element depends on its row along the last dimension
     QX_ONLY_MOVES = 1 << 8,  // computes nothing, so its tensors need no scale
     QX_KEEPS_BYTES = 1 << 9, // its output is its input's bytes in their order
+    QX_SCATTERS = 1 << 18,   // its window slides over the output, and each input pixel fills one
+    QX_CONTRACTS = 1 << 19,  // multiplies two stacks of matrices, neither of which need be constant
 } qx_trait;
 
 #define QX_END_OF_LIST 0xff

@@ -1,0 +1,170 @@
+// batch_matmul: both operands are read in place, with strides for their adjoints.
+#include <float.h>
+
+#include "drivers/derive.h"
+#include "drivers/typed_layer.h"
+#include "kernels/inlining.h"
+#include "kernels/parallel.h"
+
+#define MATMUL_COLUMNS 4
+#define MATMUL_PRODUCTS_A_THREAD ((size_t)1 << 16)
+#define MATMUL_MAX_WIDE_SHIFT 7
+
+// All strides are in elements, and each pair is the first operand's and the second's.
+typedef struct matmul_plan {
+    qx_walk rows; // of the output, through all batches
+    size_t depth;
+    size_t columns;
+    size_t depth_strides[2];
+    size_t column_stride;
+    int32_t offsets[2];
+    bool wide;
+    qx_code_rule rule;
+} matmul_plan;
+
+qx_status qx_derive_batch_matmul(const qx_derivation *derivation)
+{
+    const qx_call *call = derivation->call;
+    qx_params *params = derivation->params;
+    const float first = qx_scale_of(&call->inputs[0], 0);
+    const float second = qx_scale_of(&call->inputs[1], 0);
+    const float rounded = first * second;
+    if (rounded > FLT_MAX) {
+        return qx_refuse_scale(call, "inputs", "have scales whose product overflows");
+    }
+    const double product = derivation->method->f32_ratios ? rounded : (double)first * second;
+    qx_derive_pair(derivation, product / qx_scale_of(&call->outputs[0], 0),
+                   &params->output_multiplier, &params->output_shift);
+    if (call->inputs[0].type == QX_I16 && params->output_shift > MATMUL_MAX_WIDE_SHIFT) {
+        return qx_refuse_scale(call, "output",
+                               "has a scale that makes the multiplier 128 or more, too large for "
+                               "64-bit accumulators");
+    }
+    return QX_OK;
+}
+
+static bool matmul_takes_params(const qx_call *call)
+{
+    return qx_takes_output_pair(call) &&
+           (call->inputs[0].type != QX_I16 || call->params->output_shift <= MATMUL_MAX_WIDE_SHIFT);
+}
+
+// `count` outputs of one row. A product of two i16 codes fits 32 bits, and sums of i8 may wrap.
+QX_SPECIALIZED void matmul_block(size_t width, size_t count, const qx_layer_job *job, size_t x,
+                                     size_t w, size_t output)
+{
+    const matmul_plan *plan = job->plan;
+    const void *first = job->inputs[0];
+    const void *second = job->inputs[1];
+    uint64_t sums[MATMUL_COLUMNS] = {0};
+    uint32_t short_sums[MATMUL_COLUMNS] = {0};
+    uint32_t values = 0;
+    for (size_t k = 0; k < plan->depth; k++) {
+        const int32_t value = qx_code_at(width, first, x) + plan->offsets[0];
+        values += (uint32_t)value;
+#pragma GCC unroll 4
+        for (size_t c = 0; c < count; c++) {
+            const int32_t product = value * qx_code_at(width, second, w + c * plan->column_stride);
+            sums[c] += (uint64_t)product;
+            short_sums[c] += (uint32_t)product;
+        }
+        x += plan->depth_strides[0];
+        w += plan->depth_strides[1];
+    }
+    const qx_code_rule *rule = &plan->rule;
+    for (size_t c = 0; c < count; c++) {
+        const uint32_t sum = short_sums[c] + values * (uint32_t)plan->offsets[1];
+        qx_set_code(width, job->output, output + c,
+                    width == 1 ? qx_apply_code_rule(rule, (int32_t)sum)
+                               : qx_clamp_i32(qx_rescale_wide((int64_t)sums[c], rule->pair),
+                                              rule->min, rule->max));
+    }
+}
+
+QX_SPECIALIZED void matmul_row(size_t width, const qx_layer_job *job, const size_t starts[2],
+                                 size_t row)
+{
+    const matmul_plan *plan = job->plan;
+    for (size_t c = 0; c < plan->columns;) {
+        const size_t w = starts[1] + c * plan->column_stride;
+        if (plan->columns - c >= MATMUL_COLUMNS) {
+            matmul_block(width, MATMUL_COLUMNS, job, starts[0], w, row * plan->columns + c);
+            c += MATMUL_COLUMNS;
+        } else {
+            matmul_block(width, 1, job, starts[0], w, row * plan->columns + c);
+            c++;
+        }
+    }
+}
+
+static void matmul_rows(const void *opaque, const qx_part *part)
+{
+    const qx_layer_job *job = opaque;
+    const matmul_plan *plan = job->plan;
+    qx_walk_cursor cursor;
+    qx_walk_seek(&plan->rows, part->begin, &cursor);
+    for (size_t row = part->begin; row < part->end; row++) {
+        if (plan->wide) {
+            matmul_row(2, job, cursor.offsets, row);
+        } else {
+            matmul_row(1, job, cursor.offsets, row);
+        }
+        qx_walk_advance(&plan->rows, 1, &cursor);
+    }
+}
+
+static void run_matmul(const qx_layer_job *job)
+{
+    const matmul_plan *plan = job->plan;
+    const size_t rows = qx_walk_positions(&plan->rows);
+    const size_t products = qx_multiply_sizes(rows * plan->columns, plan->depth);
+    qx_run_parts(job->context, qx_count_parts(job->context, products, MATMUL_PRODUCTS_A_THREAD),
+                 rows, 1, matmul_rows, job);
+}
+
+static qx_layer_sizes matmul_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context, (void)call;
+    return (qx_layer_sizes){.plan_bytes = sizeof(matmul_plan)};
+}
+
+static qx_layer_runner *prepare_matmul(const qx_context *context, const qx_call *call, void *memory)
+{
+    (void)context;
+    const qx_matmul_shape shape = qx_matmul_shape_of(call);
+    const bool adj_x = call->attrs->adj_x;
+    const bool adj_y = call->attrs->adj_y;
+    matmul_plan *plan = memory;
+    *plan = (matmul_plan){
+        .depth = shape.depth,
+        .columns = shape.columns,
+        .depth_strides = {adj_x ? shape.rows : 1, adj_y ? 1 : shape.columns},
+        .column_stride = adj_y ? shape.depth : 1,
+        .offsets = {call->params->input_offset, call->params->input2_offset},
+        .wide = call->inputs[0].type == QX_I16,
+        .rule = qx_code_rule_of(call),
+    };
+    qx_walk_wrap(&plan->rows, (qx_walk_dim){shape.rows, {adj_x ? 1 : shape.depth, 0}});
+    const qx_shape *whole = &call->outputs[0].shape;
+    size_t strides[2] = {shape.rows * shape.depth, shape.depth * shape.columns};
+    for (size_t from_end = 3; from_end <= whole->rank; from_end++) {
+        qx_walk_dim dim = {.size = whole->dims[whole->rank - from_end]};
+        for (size_t i = 0; i < 2; i++) {
+            const qx_shape *own = &call->inputs[i].shape;
+            if (from_end <= own->rank && own->dims[own->rank - from_end] != 1) {
+                dim.strides[i] = strides[i];
+                strides[i] *= dim.size;
+            }
+        }
+        qx_walk_wrap(&plan->rows, dim);
+    }
+    return run_matmul;
+}
+
+const qx_layer_kind qx_batch_matmul_kind = {matmul_sizes, prepare_matmul, matmul_takes_params};
+
+qx_status qx_batch_matmul_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
+                         const qx_tensor *second, const qx_tensor *output)
+{
+    return qx_prepare_typed_each(context, layer, first, second, NULL, output, qx_batch_matmul_layer());
+}
