@@ -117,15 +117,27 @@ static void give_up(fitting *work, const exhibit *failing, const ref_arithmetic 
     found->is_replayable = from_suite && ref_states_nothing(nearest);
 }
 
-// A case of the suite can be replayed, so it is the better example.
+// Where an arithmetic explains most of the failures, the example is one that it doesn't. Otherwise
+// a case of the suite is the better one, as it can be replayed.
 static void give_up_early(fitting *work, fit_search *stuck)
 {
-    const ref_arithmetic none[REF_WIDTH_COUNT] = {{0}};
+    const ref_arithmetic none = {0};
+    ref_arithmetic others[] = {work->searches[REF_8_BIT].best, work->searches[REF_16_BIT].best};
+    others[stuck->width] = none;
     const exhibit *broken = work->broken;
-    if (!passes_check(work, none) && (broken == NULL || work->broken != broken)) {
-        give_up(work, broken != NULL ? work->broken : work->failures[0], none, true);
+    const fit_misses of_parent = fit_misses_of(stuck, &none);
+    const fit_misses of_nearest = fit_misses_of(stuck, &stuck->last_exact);
+    if (broken == NULL && 2 * of_nearest.count <= of_parent.count) {
+        const exhibit *missed = of_nearest.smallest;
+        vector_case vector = case_of_call(&missed->vector.call, work->memory);
+        vector.id = missed->vector.id;
+        (void)fit_compute(stuck, &stuck->last_exact, &vector.call, NULL);
+        give_up(work, exhibit_of(&vector, &missed->given, work->memory), &stuck->last_exact, false);
+    } else if (!passes_check(work, others) && (broken == NULL || work->broken != broken)) {
+        const exhibit *failing = broken != NULL ? work->broken : work->failures[0];
+        give_up(work, failing, &others[ref_width_of(&failing->vector.call)], true);
     } else {
-        give_up(work, broken != NULL ? broken : fit_smallest_miss(stuck, none), none, false);
+        give_up(work, broken != NULL ? broken : of_parent.smallest, &none, false);
     }
 }
 

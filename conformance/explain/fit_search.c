@@ -142,20 +142,22 @@ void fit_retreat(fit_search *search, const ref_arithmetic *earlier)
             place = &(*place)->next;
         }
     }
-    search->best = *earlier;
+    search->best = search->last_exact = *earlier;
     search->misfit = 0;
 }
 
-const exhibit *fit_smallest_miss(fit_search *search, const ref_arithmetic *own)
+fit_misses fit_misses_of(fit_search *search, const ref_arithmetic *own)
 {
-    const fit_clue *smallest = NULL;
+    fit_misses misses = {0};
     for (const fit_clue *clue = search->clues; clue != NULL; clue = clue->next) {
-        if ((smallest == NULL || work_of(&clue->call) < work_of(&smallest->call)) &&
-            misfit_on(search, own, clue) != 0) {
-            smallest = clue;
+        if (misfit_on(search, own, clue) == 0) {
+            continue;
+        }
+        if (misses.count++ == 0 || work_of(&clue->call) < work_of(&misses.smallest->vector.call)) {
+            misses.smallest = clue->shown;
         }
     }
-    return smallest != NULL ? smallest->shown : NULL;
+    return misses;
 }
 
 // Among values that nothing tells apart, those that hardware is likelier to have come first.
@@ -322,6 +324,7 @@ void fit_descend(fit_search *search, fit_stage first)
             unmoved = descend_in(search, &groups[at]) ? 1 : unmoved + 1;
         }
     } while (try_borrowing(search));
+    search->last_exact = search->misfit == 0 ? search->best : search->last_exact;
 }
 
 bool fit_solve(fit_search *search, fit_stage first)

@@ -19,8 +19,9 @@ typedef struct fit_search {
     ref_width width;
     ref_profile *trial; // states only what is being tried
     ref_arithmetic best;
-    ref_arithmetic sibling; // what the chip does elsewhere: tried first, and preferred in a tie
-    uint64_t misfit;        // of `best`: the bits of all its differences from the answers
+    ref_arithmetic last_exact; // the last that gave every answer of its time
+    ref_arithmetic sibling;    // what the chip does elsewhere: tried first, and preferred in a tie
+    uint64_t misfit;           // of `best`: the bits of all its differences from the answers
     struct fit_clue *clues;
     uint64_t work; // in products and elements computed
     arena *memory;
@@ -45,8 +46,13 @@ void fit_descend(fit_search *search, fit_stage first);
 // The same from several starts, until it finds one that gives every answer; whether it did.
 bool fit_solve(fit_search *search, fit_stage first);
 
-// NULL, or the smallest answer that an arithmetic doesn't give.
-const exhibit *fit_smallest_miss(fit_search *search, const ref_arithmetic *own);
+// The answers that an arithmetic doesn't give.
+typedef struct fit_misses {
+    size_t count;
+    const exhibit *smallest;
+} fit_misses;
+
+fit_misses fit_misses_of(fit_search *search, const ref_arithmetic *own);
 
 #define FIT_MAX_RIVALS 256
 

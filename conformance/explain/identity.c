@@ -19,7 +19,8 @@ typedef struct interview {
     session run;
     score counts;
     evidence kept;
-    matches fitting[QX_OP_COUNT][QX_PROFILE_COUNT];
+    uint32_t fitting[QX_OP_COUNT]
+                    [QX_PROFILE_COUNT]; // QX_BIT of each profile that gives the answers
     size_t follow_ups[QX_OP_COUNT][QX_PROFILE_COUNT];
     identity *found;
     progress *meter;
@@ -77,12 +78,6 @@ static matches shown_in(const scope *about, matches fitting)
     return fitting;
 }
 
-static void update_fitting(interview *talk, qx_op op, qx_profile label)
-{
-    const scope about = {talk->kept.of[op], QX_BIT(label), false};
-    talk->fitting[op][label] = shown_in(&about, find_matches(&about));
-}
-
 static bool same_outputs(const qx_call *one, const qx_call *other)
 {
     for (size_t i = 0; i < one->output_count; i++) {
@@ -92,6 +87,33 @@ static bool same_outputs(const qx_call *one, const qx_call *other)
         }
     }
     return true;
+}
+
+// A profile is excused from a call that it doesn't define if the port got that one right.
+static bool profile_gives(qx_profile profile, const exhibit *shown)
+{
+    arena memory = {0};
+    const vector_case recast = case_in_profile(&shown->vector, profile, &memory);
+    const bool gives = recast.error != QX_OK
+                           ? shown->judged.outcome == VERDICT_PASS
+                           : judge(&recast, &shown->given).outcome == VERDICT_PASS;
+    arena_clear(&memory);
+    return gives;
+}
+
+// Mistakes are left to the conclusion: their search is too costly to repeat after each answer.
+static void update_fitting(interview *talk, qx_op op, qx_profile label)
+{
+    const scope about = {talk->kept.of[op], QX_BIT(label), false};
+    talk->fitting[op][label] = 0;
+    for (qx_profile profile = 0; profile < QX_PROFILE_COUNT; profile++) {
+        const exhibit *each = scope_next(&about, NULL);
+        while (each != NULL && profile_gives(profile, each)) {
+            each = scope_next(&about, each);
+        }
+        talk->fitting[op][label] |=
+            each == NULL && defines_any(&about, profile) ? QX_BIT(profile) : 0;
+    }
 }
 
 static bool tells_profiles_apart(const vector_case *vector, uint32_t profiles)
@@ -144,16 +166,13 @@ static bool ask_if_telling(void *user, const vector_case *vector)
     interview *talk = user;
     const qx_op op = vector->call.op;
     const qx_profile label = vector->call.profile;
-    const matches *fitting = &talk->fitting[op][label];
+    const uint32_t fitting = talk->fitting[op][label];
     const size_t asked = tally_size(&talk->counts.cells[op][label]);
     const bool opens = asked == talk->follow_ups[op][label] && asked < OPENING_QUESTIONS;
-    const bool undecided =
-        (fitting->profiles & (fitting->profiles - 1)) != 0 || fitting->rival_count > 1;
+    const bool undecided = (fitting & (fitting - 1)) != 0;
     const bool thin = needs_answers(talk, op, label);
     if (is_binding(vector) &&
-        (opens || (thin && opens_a_family(vector)) ||
-         tells_profiles_apart(vector, fitting->profiles) ||
-         (fitting->rival_count > 1 && call_parts_matches(fitting, &vector->call)))) {
+        (opens || (thin && opens_a_family(vector)) || tells_profiles_apart(vector, fitting))) {
         session_take(&talk->run, vector);
         talk->follow_ups[op][label]++;
         update_fitting(talk, op, label);
@@ -195,11 +214,6 @@ static void follow_up(interview *talk, uint64_t seed, qx_op op, qx_profile label
 
 static reading reading_of(experimenter *lab, const scope *about, arena *memory)
 {
-    // A mistake is named only once fresh questions have confirmed it.
-    matches fitting = find_matches(about);
-    if (fitting.mistake_count != 0) {
-        fitting = settle_matches(lab, about, memory);
-    }
     reading read = {0};
     bool has_values = false;
     for (const exhibit *each = scope_next(about, NULL); each != NULL;
@@ -210,7 +224,8 @@ static reading reading_of(experimenter *lab, const scope *about, arena *memory)
     }
     // Refusals and empty tensors show no arithmetic.
     if (has_values) {
-        read.matching = shown_in(about, fitting);
+        read.matching = shown_in(about, read.wrong != 0 ? settle_matches(lab, about, memory)
+                                                        : find_matches(about));
     } else if (read.wrong == 0) {
         return (reading){0};
     }
@@ -237,11 +252,14 @@ static void conclude(experimenter *lab, op_identity *known, const exhibit *first
     for (qx_profile label = 0; label < QX_PROFILE_COUNT; label++) {
         known->in[label] = reading_of(lab, &(scope){first, QX_BIT(label), false}, memory);
         if (known->in[label].answers != 0) {
+            known->whole = known->in[label];
             known->labels |= QX_BIT(label);
             known->right |= known->in[label].wrong == 0 ? QX_BIT(label) : 0;
         }
     }
-    known->whole = reading_of(lab, &(scope){first, known->labels, false}, memory);
+    if ((known->labels & (known->labels - 1)) != 0) {
+        known->whole = reading_of(lab, &(scope){first, known->labels, false}, memory);
+    }
     known->use = use_of(known);
     for (const exhibit *each = first; each != NULL; each = each->next) {
         exhibit *copy = exhibit_of(&each->vector, &each->given, memory);

@@ -20,7 +20,7 @@ typedef struct op_fit {
     const char *reason;
     const exhibit *failing; // judged in `nearest`; NULL if no case was asked
     bool is_replayable;     // it is a case of the suite in the parent's arithmetic
-    ref_arithmetic nearest; // states nothing unless it gave the answers to all designed questions
+    ref_arithmetic nearest; // states nothing unless it explains most failures of the experiments
 } op_fit;
 
 typedef struct port_fit {
