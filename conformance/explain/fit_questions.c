@@ -15,6 +15,7 @@
 #define MAX_AVERAGED 70000      // i8 codes that pass 24 bits
 #define MAX_MODEL_BYTES 2048
 
+// C leaves the order of arguments open, so two draws never stand side by side in one expression.
 static int64_t between(fit_questioner *asker, int64_t min, int64_t max)
 {
     if (asker->words_drawn % FIT_RANDOM_WORDS == 0) {
@@ -193,7 +194,8 @@ static void design_swing(fit_questioner *asker, const design *layer, size_t c, i
 {
     const size_t *taps = layer->taps;
     const size_t count = taps[0] * taps[1] * taps[2];
-    const double size = ldexp(significand_of(asker), reach - one_in(asker, 4));
+    const int exponent = reach - one_in(asker, 4);
+    const double size = ldexp(significand_of(asker), exponent);
     const int64_t weight =
         limited((int64_t)(2 * size / (double)count / (double)llabs(input)), 1, 127);
     const int64_t swing = weight * llabs(input) * (int64_t)count;
@@ -338,7 +340,8 @@ static qx_call ask_multipliers(fit_questioner *asker, arena *memory)
             const int exponent =
                 (int)limited(shown - bits - (one_in(asker, 4) ? between(asker, 0, 5) : 0), -31, 1);
             // Just below a power of two, rounding the multiplier carries.
-            const double shortfall = ldexp(significand_of(asker), -(int)between(asker, 1, 24));
+            const int closeness = (int)between(asker, 1, 24);
+            const double shortfall = ldexp(significand_of(asker), -closeness);
             multiplier = ldexp(one_in(asker, 4) ? 2 - shortfall : significand_of(asker), exponent);
             set_multiplier(&made, c, multiplier);
         }
