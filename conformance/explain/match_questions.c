@@ -236,8 +236,7 @@ matches settle_matches(experimenter *lab, const scope *about, arena *memory)
         const docket all = docket_of(about, h.answers, h.answer_count, memory);
         h.all = &all;
         h.found = search_docket(&all);
-        if (!is_explained(&h.found) || all.failures == 0 ||
-            (h.found.mistake_count != 0 && ref_mistake_is_about_buffers(h.found.mistakes[0]))) {
+        if (!explains_wrong_values(&h.found, &all)) {
             return h.found;
         }
         hear(&h, FRESH_SEED + round * (SMOKE_SEEDS + 1));
@@ -245,7 +244,7 @@ matches settle_matches(experimenter *lab, const scope *about, arena *memory)
             continue;
         }
         h.found.alike = ~h.apart[likeliest(&h)];
-        h.found.unconfirmed = h.confirmations < LEAST_CONFIRMATIONS;
+        h.found.unconfirmed = h.confirmations < LEAST_CONFIRMATIONS && needs_confirming(&h.found, &all);
         keep_rivals(&h.found, h.standing);
         const docket heard = docket_of(about, h.answers, h.answer_count, memory);
         const bool holds = h.set_aside <= h.confirmations && is_beyond_chance(&h.found, &heard);

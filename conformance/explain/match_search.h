@@ -51,6 +51,12 @@ void add_rival(matches *matching, const ref_combination *rival);
 // Keeps the rivals whose QX_BIT is in `kept`, and derives `profiles` and `mistakes` from them.
 void keep_rivals(matches *matching, uint32_t kept);
 
+// False for nothing, for a port that is right, and for a symptom.
+bool explains_wrong_values(const matches *matching, const docket *all);
+
+// Whether the failing cases are too few to vouch for the matches without fresh ones.
+bool needs_confirming(const matches *matching, const docket *all);
+
 // Whether the docket's wrong elements are too many, or too particular, to fit by chance.
 bool is_beyond_chance(const matches *matching, const docket *all);
 

@@ -3,6 +3,8 @@
 
 #include "match_search.h"
 
+#define FAILURES_THAT_CONFIRM 8
+
 // What a port leaves unwritten holds some filler, taken to be what its last element shows (its last
 // byte, for i4).
 static void fill_like_the_end(const qx_tensor *output, const void *got)
@@ -195,10 +197,20 @@ static double bits_of_failure(const exhibit *shown)
            fmin(wrong, 8) * (judged->widest > 1 ? 3 : 1);
 }
 
+bool explains_wrong_values(const matches *matching, const docket *all)
+{
+    return is_explained(matching) && all->failures != 0 &&
+           (matching->mistake_count == 0 || !ref_mistake_is_about_buffers(matching->mistakes[0]));
+}
+
+bool needs_confirming(const matches *matching, const docket *all)
+{
+    return explains_wrong_values(matching, all) && all->failures < FAILURES_THAT_CONFIRM;
+}
+
 bool is_beyond_chance(const matches *matching, const docket *all)
 {
-    if (all->failures == 0 ||
-        (matching->mistake_count != 0 && ref_mistake_is_about_buffers(matching->mistakes[0]))) {
+    if (!explains_wrong_values(matching, all)) {
         return true;
     }
     // Choosing a part takes about 6 bits, and a profile 2. The rest is the margin.
@@ -214,9 +226,11 @@ matches find_matches(const scope *about)
 {
     arena memory = {0};
     const docket all = docket_of(about, NULL, 0, &memory);
-    const matches found = search_docket(&all);
+    matches found = search_docket(&all);
+    found.unconfirmed = needs_confirming(&found, &all);
+    const bool named = is_beyond_chance(&found, &all);
     arena_clear(&memory);
-    return found;
+    return named ? found : (matches){0};
 }
 
 bool matches_agree(const matches *one, const matches *other)

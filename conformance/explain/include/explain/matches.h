@@ -22,7 +22,7 @@ typedef struct matches {
     size_t rival_count;
     ref_combination rivals[MAX_RIVALS]; // of one size, the likeliest first
     uint32_t alike;                     // QX_BIT of each that no question parts from the first
-    bool unconfirmed;                   // settle_matches got too few fresh answers
+    bool unconfirmed;                   // few cases failed, and no fresh ones bore it out
 } matches;
 
 // Tries profiles, mistakes and their combinations on the exhibits in scope, and asks nothing. A
