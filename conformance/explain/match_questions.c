@@ -6,7 +6,7 @@
 #include "vectors/generate.h"
 
 #define FRESH_SEED 0x6e616d65
-#define MAX_SEARCHES 4
+#define MAX_SEARCHES 6
 #define MAX_QUESTION_COST 2000000
 
 // Wrong answers that the likeliest rival must foretell: to be called confirmed, and to end the
@@ -34,6 +34,7 @@ typedef struct hearing {
     bool on_rules;
     bool has_other_faults; // the port fails cases of the operation that are out of scope
     bool tours_families;
+    size_t wanted;
     size_t confirmations;
     size_t set_aside;
     size_t declined[2]; // by whether the question would have parted rivals
@@ -57,7 +58,7 @@ static size_t likeliest(const hearing *h)
 
 static bool wants_confirming(const hearing *h)
 {
-    return (h->tours_families || h->confirmations < ENOUGH_CONFIRMATIONS) &&
+    return (h->tours_families || h->confirmations < h->wanted) &&
            h->answer_count < MAX_ANSWERS && h->declined[0] < MAX_DECLINED && can_experiment(h->lab);
 }
 
@@ -75,6 +76,24 @@ static bool is_in_scope(const scope *about, const exhibit *shown)
     return each != NULL;
 }
 
+static uint32_t borne_out_by(const hearing *h, const exhibit *shown)
+{
+    uint32_t borne_out = 0;
+    for (size_t i = 0; i < h->found.rival_count; i++) {
+        if ((h->standing & QX_BIT(i)) != 0 && arithmetic_reproduces(&h->found.rivals[i], shown)) {
+            borne_out |= QX_BIT(i);
+        }
+    }
+    return borne_out;
+}
+
+static void keep_answer(hearing *h, const exhibit *shown)
+{
+    if (h->answer_count < QX_COUNT_OF(h->answers)) {
+        h->answers[h->answer_count++] = shown;
+    }
+}
+
 static void ask(hearing *h, const qx_call *call, bool parts, arena *scratch)
 {
     const exhibit *shown = (h->on_rules ? experiment_on_rules : experiment)(h->lab, call, scratch);
@@ -82,12 +101,7 @@ static void ask(hearing *h, const qx_call *call, bool parts, arena *scratch)
         h->declined[parts] += shown != NULL ? MAX_DECLINED / 4 : 1;
         return;
     }
-    uint32_t borne_out = 0;
-    for (size_t i = 0; i < h->found.rival_count; i++) {
-        if ((h->standing & QX_BIT(i)) != 0 && arithmetic_reproduces(&h->found.rivals[i], shown)) {
-            borne_out |= QX_BIT(i);
-        }
-    }
+    const uint32_t borne_out = borne_out_by(h, shown);
     // A wrong answer may be another fault's. A right one always counts against a rival.
     const bool failed = shown->judged.outcome != VERDICT_PASS;
     if (borne_out == 0 && failed && h->has_other_faults && h->set_aside < MAX_ANSWERS &&
@@ -97,7 +111,7 @@ static void ask(hearing *h, const qx_call *call, bool parts, arena *scratch)
     }
     h->standing = borne_out;
     h->confirmations += failed;
-    h->answers[h->answer_count++] = shown;
+    keep_answer(h, shown);
 }
 
 // Notes which rivals the case parts. Returns whether the likeliest gets it wrong.
@@ -192,20 +206,27 @@ static void offer_likenesses(hearing *h, uint64_t seed)
     }
 }
 
-static bool has_other_faults(const experimenter *lab, const scope *about, const docket *all)
+// The scope may be one class of failures. The operation's right answers speak against a rival all
+// the same.
+static void hear_the_rest(hearing *h)
 {
-    const scope whole = {.first = lab->kept->of[all->op],
-                         .profiles = all->labels,
-                         .project_rules = about->project_rules};
-    size_t failures = 0;
-    for (const exhibit *each = scope_next(&whole, NULL); each != NULL;
+    const scope whole = {.first = h->lab->kept->of[h->all->op],
+                         .profiles = h->all->labels,
+                         .project_rules = h->on_rules};
+    const bool is_whole = h->about->first == whole.first;
+    h->has_other_faults = false;
+    for (const exhibit *each = scope_next(&whole, NULL); each != NULL && !is_whole;
          each = scope_next(&whole, each)) {
-        failures += !each->is_experiment && each->judged.outcome != VERDICT_PASS;
+        if (each->judged.outcome == VERDICT_PASS) {
+            h->standing = borne_out_by(h, each);
+            if (h->standing == 0) {
+                keep_answer(h, each);
+                return;
+            }
+        } else if (!h->has_other_faults && !each->is_experiment) {
+            h->has_other_faults = borne_out_by(h, each) == 0;
+        }
     }
-    for (size_t i = 0; i < all->failures; i++) {
-        failures -= failures != 0 && !all->entries[i].shown->is_experiment;
-    }
-    return failures != 0;
 }
 
 static void hear(hearing *h, uint64_t seed)
@@ -214,17 +235,18 @@ static void hear(hearing *h, uint64_t seed)
     memset(h->apart, 0, sizeof h->apart);
     h->confirmations = h->set_aside = h->declined[0] = h->declined[1] = 0;
     h->tours_families = false;
-    h->has_other_faults = has_other_faults(h->lab, h->about, h->all);
     h->on_rules = false;
     for (size_t i = 0; i < h->found.rivals->count; i++) {
         h->on_rules |= h->about->project_rules && h->found.rivals->parts[i]->project_rule;
     }
+    hear_the_rest(h);
+    const bool can_spare = h->lab->spent + QUESTIONS_TO_SPARE < h->lab->limit;
+    h->wanted = can_spare ? ENOUGH_CONFIRMATIONS : 2 * LEAST_CONFIRMATIONS;
     // The smoke suite's few cases are the most varied.
     for (uint64_t i = 0; i < SMOKE_SEEDS && can_experiment(h->lab); i++) {
         offer_suite(h, GEN_SMOKE, seed + 1 + i);
     }
-    h->tours_families =
-        h->all->count < WHOLE_SUITE && h->lab->spent + QUESTIONS_TO_SPARE < h->lab->budget;
+    h->tours_families = can_spare && h->all->count < WHOLE_SUITE;
     offer_suite(h, GEN_STANDARD, seed);
     offer_likenesses(h, seed);
 }
