@@ -253,11 +253,41 @@ Test(names, one_recorded_element_names_nothing)
 
 Test(names, names_that_no_question_parts_get_one_cause_and_one_fix)
 {
-    const char *verify = "qx verify --suite smoke --op add --profile tflm --port "
-                         "wrong:single-rounding-ties-away";
+    const char *verify = "qx verify --suite smoke --op quantize --profile tflm --port "
+                         "wrong:tail-truncates+body-ties-to-even";
     const char *out = shell("%s", verify).out;
-    expect_contains(out, "Other names for the same arithmetic in add: ");
+    expect_contains(out, "matches mistake tail-truncates on top of profile onnx.\n");
+    expect_contains(out, "Other names for the same arithmetic in quantize: ");
     cr_expect_str_eq(shell("%s | grep -c 'Fix: '", verify).out, "1\n");
+    cr_expect_str_eq(shell("%s" FINDING, verify).out, "[] ['tail-truncates']\n");
+}
+
+// The port's own answers to the cases that it fails all fit bias-dropped.
+Test(names, a_class_of_failures_is_held_against_the_right_answers_too)
+{
+    size_t parity = 0;
+    qx_port port = ref_port;
+    port.self = &parity;
+    port.run = run_sometimes_wrongly;
+    trial run = {candidate_of_port(&port), .cases_left = SIZE_MAX};
+    const qx_op op = QX_OP_FULLY_CONNECTED;
+    gen_cases(&(gen_request){GEN_SMOKE, 1, qx_op_set_of(op), QX_BIT(QX_PROFILE_TFLM)}, keep_answer,
+              &run);
+    exhibit *members = NULL;
+    for (const exhibit *each = run.kept.of[op]; each != NULL; each = each->next) {
+        if (each->judged.outcome != VERDICT_PASS) {
+            exhibit *member = arena_copy(&run.kept.memory, each, 1, sizeof *each);
+            member->next = members;
+            members = member;
+        }
+    }
+    const scope about = {.first = members, .profiles = QX_BIT(QX_PROFILE_TFLM)};
+    cr_expect_eq(find_matches(&about).mistakes[0], ref_mistake_named("bias-dropped"));
+    experimenter spent = experimenter_of(run.tested, &run.kept, 0, NULL);
+    const matches settled = settle_matches(&spent, &about, &run.kept.memory);
+    cr_expect(!is_explained(&settled));
+    arena_clear(&run.kept.memory);
+    run.tested->close(run.tested);
 }
 
 Test(names, parts_that_make_no_port_are_refused)
