@@ -9,7 +9,7 @@
 #define MAX_SEARCHES 6
 #define MAX_QUESTION_COST 2000000
 
-// Wrong answers that the likeliest rival must foretell: to be called confirmed, and to end the
+// For each part of the likeliest rival, the answers that it must help to foretell: to be called confirmed, and to end the
 // asking.
 #define LEAST_CONFIRMATIONS 4
 #define ENOUGH_CONFIRMATIONS 24
@@ -35,7 +35,7 @@ typedef struct hearing {
     bool has_other_faults; // the port fails cases of the operation that are out of scope
     bool tours_families;
     size_t wanted;
-    size_t confirmations;
+    size_t confirmations[REF_MAX_PARTS + 1]; // for each part, and then for its profile
     size_t set_aside;
     size_t declined[2]; // by whether the question would have parted rivals
     const exhibit *answers[2 * MAX_ANSWERS];
@@ -44,7 +44,7 @@ typedef struct hearing {
     qx_profile label;
     size_t offered;
     char family[96];
-    size_t asked_of_family[2]; // by whether the likeliest rival gets them wrong
+    size_t asked_of_family[2]; // by whether they confirm a part
 } hearing;
 
 static size_t likeliest(const hearing *h)
@@ -56,9 +56,18 @@ static size_t likeliest(const hearing *h)
     return first;
 }
 
+static size_t least_confirmations(const hearing *h)
+{
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < arithmetic_size(&h->found.rivals[likeliest(h)]); i++) {
+        least = h->confirmations[i] < least ? h->confirmations[i] : least;
+    }
+    return least;
+}
+
 static bool wants_confirming(const hearing *h)
 {
-    return (h->tours_families || h->confirmations < h->wanted) &&
+    return (h->tours_families || least_confirmations(h) < h->wanted) &&
            h->answer_count < MAX_ANSWERS && h->declined[0] < MAX_DECLINED && can_experiment(h->lab);
 }
 
@@ -94,7 +103,8 @@ static void keep_answer(hearing *h, const exhibit *shown)
     }
 }
 
-static void ask(hearing *h, const qx_call *call, bool parts, arena *scratch)
+// `shown_parts` has the QX_BIT of each part of the likeliest rival that the call would bear out.
+static void ask(hearing *h, const qx_call *call, bool parts, uint32_t shown_parts, arena *scratch)
 {
     const exhibit *shown = (h->on_rules ? experiment_on_rules : experiment)(h->lab, call, scratch);
     if (shown == NULL || shown->given.transport_status != VERDICT_PASS) {
@@ -109,13 +119,17 @@ static void ask(hearing *h, const qx_call *call, bool parts, arena *scratch)
         h->set_aside++;
         return;
     }
+    const bool holds = (borne_out & QX_BIT(likeliest(h))) != 0;
+    for (size_t i = 0; i < QX_COUNT_OF(h->confirmations); i++) {
+        h->confirmations[i] = holds ? h->confirmations[i] + ((shown_parts & QX_BIT(i)) != 0) : 0;
+    }
     h->standing = borne_out;
-    h->confirmations += failed;
     keep_answer(h, shown);
 }
 
-// Notes which rivals the case parts. Returns whether the likeliest gets it wrong.
-static bool foretell(hearing *h, const vector_case *vector, bool *parts, arena *scratch)
+// Notes which rivals the case parts. Returns the QX_BIT of each part of the likeliest that still
+// lacks confirmations, and without which it would answer otherwise.
+static uint32_t foretell(hearing *h, const vector_case *vector, bool *parts, arena *scratch)
 {
     vector_case foretold[MAX_RIVALS];
     for (size_t i = 0; i < h->found.rival_count; i++) {
@@ -130,7 +144,18 @@ static bool foretell(hearing *h, const vector_case *vector, bool *parts, arena *
             }
         }
     }
-    return !cases_answer_alike(&foretold[likeliest(h)], vector);
+    const ref_combination *first = &h->found.rivals[likeliest(h)];
+    const size_t size = arithmetic_size(first);
+    uint32_t shown_parts = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (h->confirmations[i] < h->wanted * (h->tours_families ? 4 : 1)) {
+            const ref_combination rest = without_part(first, i);
+            const vector_case lesser =
+                size == 1 ? *vector : prediction_of(&rest, vector, NULL, scratch);
+            shown_parts |= cases_answer_alike(&foretold[likeliest(h)], &lesser) ? 0 : QX_BIT(i);
+        }
+    }
+    return shown_parts;
 }
 
 // An id is its family, a slash and a number.
@@ -163,13 +188,14 @@ static bool consider(void *user, const vector_case *offered)
         offered->call.profile == h->label ? *offered : case_of_call(&call, &scratch);
     if (vector.error == QX_OK && (h->on_rules || !case_rests_on_project_rule(&vector))) {
         bool parts = false;
-        const bool wrong = foretell(h, &vector, &parts, &scratch);
+        const uint32_t shown_parts = foretell(h, &vector, &parts, &scratch);
+        const bool confirms = shown_parts != 0;
         parts = parts && h->declined[1] < MAX_DECLINED;
         const bool tours = h->tours_families && h->asked_of_family[false] == 0;
-        if ((parts || (may_confirm && (wrong || tours))) &&
+        if ((parts || (may_confirm && (confirms || tours))) &&
             h->answer_count < QX_COUNT_OF(h->answers) && can_experiment(h->lab)) {
-            h->asked_of_family[wrong]++;
-            ask(h, &vector.call, parts, &scratch);
+            h->asked_of_family[confirms]++;
+            ask(h, &vector.call, parts, shown_parts, &scratch);
         }
     }
     arena_clear(&scratch);
@@ -198,7 +224,7 @@ static void offer_suite(hearing *h, gen_suite suite, uint64_t seed)
 static void offer_likenesses(hearing *h, uint64_t seed)
 {
     const qx_call *model = &h->all->entries[0].shown->vector.call;
-    if (is_open(h) && h->confirmations < LEAST_CONFIRMATIONS &&
+    if (is_open(h) && least_confirmations(h) < LEAST_CONFIRMATIONS &&
         gen_like_check(model, NULL) == QX_OK) {
         h->label = model->profile;
         h->declined[0] = 0;
@@ -233,7 +259,8 @@ static void hear(hearing *h, uint64_t seed)
 {
     h->standing = QX_BIT(h->found.rival_count) - 1;
     memset(h->apart, 0, sizeof h->apart);
-    h->confirmations = h->set_aside = h->declined[0] = h->declined[1] = 0;
+    memset(h->confirmations, 0, sizeof h->confirmations);
+    h->set_aside = h->declined[0] = h->declined[1] = 0;
     h->tours_families = false;
     h->on_rules = false;
     for (size_t i = 0; i < h->found.rivals->count; i++) {
@@ -265,11 +292,12 @@ matches settle_matches(experimenter *lab, const scope *about, arena *memory)
         if (h.standing == 0) {
             continue;
         }
+        const size_t confirmations = least_confirmations(&h);
         h.found.alike = ~h.apart[likeliest(&h)];
-        h.found.unconfirmed = h.confirmations < LEAST_CONFIRMATIONS && needs_confirming(&h.found, &all);
+        h.found.unconfirmed = confirmations < LEAST_CONFIRMATIONS && needs_confirming(&h.found, &all);
         keep_rivals(&h.found, h.standing);
         const docket heard = docket_of(about, h.answers, h.answer_count, memory);
-        const bool holds = h.set_aside <= h.confirmations && is_beyond_chance(&h.found, &heard);
+        const bool holds = h.set_aside <= confirmations && is_beyond_chance(&h.found, &heard);
         return holds ? h.found : (matches){0};
     }
     return (matches){0};

@@ -338,6 +338,17 @@ static void seek_combination(search *s)
     }
 }
 
+ref_combination without_part(const ref_combination *whole, size_t index)
+{
+    ref_combination rest = {whole->has_profile && index < whole->count, whole->profile, .count = 0};
+    for (size_t i = 0; i < whole->count; i++) {
+        if (i != index) {
+            rest.parts[rest.count++] = whole->parts[i];
+        }
+    }
+    return rest;
+}
+
 // Rules out every smaller combination, whatever that costs, and then tries each part's stand-ins.
 static void complete_combination(search *s)
 {
@@ -346,13 +357,7 @@ static void complete_combination(search *s)
     }
     const ref_combination first = s->found.rivals[0];
     for (size_t left_out = 0; left_out < arithmetic_size(&first); left_out++) {
-        ref_combination rest = {first.has_profile && left_out < first.count, first.profile,
-                                .count = 0};
-        for (size_t i = 0; i < first.count; i++) {
-            if (i != left_out) {
-                rest.parts[rest.count++] = first.parts[i];
-            }
-        }
+        const ref_combination rest = without_part(&first, left_out);
         try_additions(s, &rest, 1, -INFINITY);
     }
 }

@@ -42,6 +42,9 @@ static inline size_t arithmetic_size(const ref_combination *arithmetic)
     return arithmetic->count + arithmetic->has_profile;
 }
 
+// The index after its last mistake stands for its profile.
+ref_combination without_part(const ref_combination *whole, size_t index);
+
 // The smallest arithmetics that reproduce the whole docket, however little it shows.
 matches search_docket(const docket *all);
 

@@ -95,11 +95,16 @@ static int32_t wide_with_all_bits(int64_t accumulator, ref_pair pair)
     return ref_sat32(ref_shift_up(product, 15 - (int)pair.shift));
 }
 
-static int32_t in_f32(int32_t accumulator, ref_pair pair)
+static int32_t wide_in_f32(int64_t accumulator, ref_pair pair)
 {
     const double multiplier = ref_fl32(ldexp(pair.multiplier, (int)fmin(pair.shift, 64) - 31));
-    const double rounded = ref_even(ref_fl32(ref_fl32(accumulator) * multiplier));
+    const double rounded = ref_even(ref_fl32((float)accumulator * multiplier));
     return (int32_t)fmax(INT32_MIN, fmin(rounded, INT32_MAX));
+}
+
+static int32_t in_f32(int32_t accumulator, ref_pair pair)
+{
+    return wide_in_f32(accumulator, pair);
 }
 
 static ref_pair right_pair(double real)
@@ -231,6 +236,10 @@ static const ref_mistake mistakes[] = {
      "rounds ties to even.",
      "Multiply and shift in integers, as the profile does.", RESCALING, ref_in_fixed_point,
      .steps.rescale = in_f32, .likelihood = REF_COMMON},
+    {"i64-float-requantization", "The port scales 64-bit accumulators in f32, with ties to even.",
+     "Multiply in integers by the multiplier rounded to 15 bits, and shift.",
+     ALL_AND(qx_op_is_weighted, QX_OP_RESCALE), ref_in_fixed_point,
+     .steps.rescale_wide = wide_in_f32},
     {"carry-missed", "The port lets a fraction that rounds up to 2^31 overflow to -2^31.",
      "Where the rounded fraction is 2^31, halve it and add 1 to the shift.", ONLY(DERIVING),
      ref_rounding_twice, .steps.quantize_multiplier = carry_missed},
