@@ -174,6 +174,9 @@ static bool consider(void *user, const vector_case *offered)
 {
     hearing *h = user;
     h->offered++;
+    if (h->standing == 0) {
+        return false; // a generator may finish the step that it is in
+    }
     note_family(h, offered->id);
     const bool may_confirm =
         wants_confirming(h) && h->asked_of_family[true] < QUESTIONS_OF_A_FAMILY;

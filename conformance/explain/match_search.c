@@ -17,6 +17,7 @@
 #define BEAM_WIDTH 4
 #define MAX_SIZE 4
 #define WORK 6e8
+#define WORK_TO_COMPLETE 3e9
 
 // A part must remove this share of the distance that is left, which chance seldom does.
 #define LEAST_GAIN 0.01
@@ -152,15 +153,18 @@ static void sample_evenly(search *s, size_t first, size_t end, size_t most, size
     }
 }
 
-// A case that rules out one guess tends to rule out the next, so it moves up.
+// A case that rules out one guess tends to rule out the next, so it moves up, past all
+// that aren't much cheaper.
 static bool fits_sample(search *s, const ref_combination *guess)
 {
     for (size_t i = 0; i < s->sample_count; i++) {
         const docket_entry entry = s->sample[i];
         s->work_left -= (double)entry.cost;
         if (!arithmetic_reproduces(guess, entry.shown)) {
-            memmove(&s->sample[1], &s->sample[0], i * sizeof entry);
-            s->sample[0] = entry;
+            for (; i > 0 && s->sample[i - 1].cost >= entry.cost / 4; i--) {
+                s->sample[i] = s->sample[i - 1];
+            }
+            s->sample[i] = entry;
             return false;
         }
     }
@@ -179,6 +183,7 @@ static void try_guess(search *s, const ref_combination *guess)
     }
     for (size_t i = 0; i < s->all->count; i++) {
         const docket_entry *entry = &s->all->entries[i];
+        s->work_left -= (double)entry->cost / 16; // a survivor must not use up the search
         if (!arithmetic_reproduces(guess, entry->shown)) {
             s->sample_count += s->sample_count < MAX_SAMPLE;
             s->sample[s->sample_count - 1] = *entry;
@@ -194,11 +199,10 @@ static void try_guess(search *s, const ref_combination *guess)
     }
 }
 
-// Tries `base` with every choice of one to three more parts, until the work left is down to
-// `floor`.
-static void try_additions(search *s, const ref_combination *base, size_t more, double floor)
+// Tries `base` with every choice of one to three more parts, while work is left.
+static void try_additions(search *s, const ref_combination *base, size_t more)
 {
-    for (size_t i = 0; i < s->single_count && s->work_left > floor; i++) {
+    for (size_t i = 0; i < s->single_count && s->work_left > 0; i++) {
         ref_combination one = *base;
         if (!join(s, &one, &s->singles[i])) {
             continue;
@@ -206,7 +210,7 @@ static void try_additions(search *s, const ref_combination *base, size_t more, d
         if (more == 1) {
             try_guess(s, &one);
         }
-        for (size_t j = i + 1; more > 1 && j < s->single_count && s->work_left > floor; j++) {
+        for (size_t j = i + 1; more > 1 && j < s->single_count && s->work_left > 0; j++) {
             ref_combination two = one;
             if (!join(s, &two, &s->singles[j])) {
                 continue;
@@ -331,10 +335,10 @@ static void seek_combination(search *s)
         singles = climb(s);
     }
     if (s->found.rival_count == 0 && can_try_pairs(s)) {
-        try_additions(s, &(ref_combination){0}, 2, 0);
+        try_additions(s, &(ref_combination){0}, 2);
     }
     for (size_t i = 0; i < singles.count && s->found.rival_count == 0 && can_try_pairs(s); i++) {
-        try_additions(s, &singles.guesses[i], 2, 0);
+        try_additions(s, &singles.guesses[i], 2);
     }
 }
 
@@ -349,16 +353,21 @@ ref_combination without_part(const ref_combination *whole, size_t index)
     return rest;
 }
 
-// Rules out every smaller combination, whatever that costs, and then tries each part's stand-ins.
+// Rules out every smaller combination, or else names none. Then it tries each part's stand-ins.
 static void complete_combination(search *s)
 {
+    s->work_left = WORK_TO_COMPLETE;
     for (size_t size = 2; size < arithmetic_size(s->found.rivals); size++) {
-        try_additions(s, &(ref_combination){0}, size, -INFINITY);
+        try_additions(s, &(ref_combination){0}, size);
+    }
+    if (s->work_left <= 0) {
+        s->found = (matches){0};
+        return;
     }
     const ref_combination first = s->found.rivals[0];
     for (size_t left_out = 0; left_out < arithmetic_size(&first); left_out++) {
         const ref_combination rest = without_part(&first, left_out);
-        try_additions(s, &rest, 1, -INFINITY);
+        try_additions(s, &rest, 1);
     }
 }
 
