@@ -9,8 +9,8 @@
 #define MAX_SEARCHES 6
 #define MAX_QUESTION_COST 2000000
 
-// For each part of the likeliest rival, the answers that it must help to foretell: to be called confirmed, and to end the
-// asking.
+// For each part of the likeliest rival, the answers that it must help to foretell: to be called
+// confirmed, and to end the asking.
 #define LEAST_CONFIRMATIONS 4
 #define ENOUGH_CONFIRMATIONS 24
 
@@ -297,7 +297,8 @@ matches settle_matches(experimenter *lab, const scope *about, arena *memory)
         }
         const size_t confirmations = least_confirmations(&h);
         h.found.alike = ~h.apart[likeliest(&h)];
-        h.found.unconfirmed = confirmations < LEAST_CONFIRMATIONS && needs_confirming(&h.found, &all);
+        h.found.unconfirmed =
+            confirmations < LEAST_CONFIRMATIONS && needs_confirming(&h.found, &all);
         keep_rivals(&h.found, h.standing);
         const docket heard = docket_of(about, h.answers, h.answer_count, memory);
         const bool holds = h.set_aside <= confirmations && is_beyond_chance(&h.found, &heard);
