@@ -226,11 +226,9 @@ matches find_matches(const scope *about)
 {
     arena memory = {0};
     const docket all = docket_of(about, NULL, 0, &memory);
-    matches found = search_docket(&all);
-    found.unconfirmed = needs_confirming(&found, &all);
-    const bool named = is_beyond_chance(&found, &all);
+    const matches found = search_docket(&all);
     arena_clear(&memory);
-    return named ? found : (matches){0};
+    return found;
 }
 
 bool matches_agree(const matches *one, const matches *other)
