@@ -112,6 +112,9 @@ static int verify(const arguments *given)
     require_with(given, "--partial", "--recorded");
     const case_source source = cases_to_verify(given);
     const size_t shown = (size_t)argument_integer(given, "--show", 0, INT32_MAX, DEFAULT_SHOWN);
+    const size_t questions = argument_given(given, "--questions")
+                                 ? (size_t)argument_integer(given, "--questions", 0, 1000000, 0)
+                                 : DEFAULT_QUESTIONS;
     start_threads(given);
     const candidate_list tested = open_candidates(given);
     FILE *streams[REPORT_COUNT] = {0};
@@ -125,6 +128,7 @@ static int verify(const arguments *given)
     investigation inquiry = investigation_of(tested.count, given->memory);
     verify_page page = verify_page_for(tested.count, report.suite_options, given->memory);
     report.lists_mismatches = argument_given(given, "--show");
+    report.defers_crashes = !report.lists_mismatches && questions != 0;
     report.base.next = &inquiry.base;
     page.base.next = streams[JSON] != NULL || streams[JUNIT] != NULL ? &log.base : NULL;
     inquiry.base.next = streams[HTML] != NULL ? &page.base : page.base.next;
@@ -152,11 +156,8 @@ static int verify(const arguments *given)
     saved.base.next = run.observers;
     run.observers = streams[FAILURES] != NULL ? &saved.base : run.observers;
     read_cases(&source, session_take, &run, &run.file);
-    saved_failures_finish(&saved, &meter);
-    investigation_conclude(&inquiry);
-    if (streams[HTML] != NULL) {
-        investigation_shrink(&inquiry, tested.each, PAGE_EXAMPLES);
-    }
+    investigation_conclude(&inquiry, tested.each, questions, &meter);
+    saved_failures_finish(&saved, inquiry.findings, &meter);
     for (size_t i = 0; i < tested.count; i++) {
         terminal_report_explain(&report, tested.each[i], inquiry.findings[i],
                                 inquiry.kept[i].dropped);
@@ -177,6 +178,8 @@ static const option options[] = {
     {"--strict", NULL, "hold the port to this project's own rules too", 0, false},
     {"--require", NULL, "fail every case that the port leaves uncompared", 0, false},
     {"--show", "N", "print the first N failures in full, beside the explanation", 0, false},
+    {"--questions", "N",
+     "ask at most N more to explain the failures (default: by the line's speed)", 0, false},
     {"--json", "FILE", "write a report as JSON", 0, false},
     {"--junit", "FILE", "write a report as JUnit XML", 0, false},
     {"--html", "FILE", "write a page with the matrix, the explanations and heat maps", 0, false},

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 
 #include "core/checks.h"
+#include "core/layers.h"
+#include "factors.h"
 #include "formats/tensor_file.h"
+#include "ref/profile.h"
 #include "traits.h"
 
 #define SHOWN_ELEMENTS 3
@@ -322,12 +325,58 @@ void describe_context(FILE *stream, const result *failed)
     }
 }
 
+// The attributes that aren't at their defaults, and the zero points that aren't 0.
+static void print_settings(FILE *stream, const qx_call *call)
+{
+    for (qx_attr attr = 0; attr < QX_ATTR_COUNT; attr++) {
+        const qx_attribute *about = &qx_attributes[attr];
+        if (!qx_reads_attr(call->op, call->attrs, attr) || about->kind == QX_KIND_F64 ||
+            (!about->required && qx_attr_is_default(call->attrs, attr))) {
+            continue;
+        }
+        int32_t words[QX_ATTR_MAX_WORDS];
+        const size_t count = qx_attr_get(call->attrs, attr, words);
+        fprintf(stream, ", %s", about->name);
+        if (about->kind == QX_KIND_NAME) {
+            fprintf(stream, " %s", qx_name_of(about->names, words[0]));
+        } else if (about->kind == QX_KIND_F32) {
+            fputc(' ', stream);
+            describe_real(stream, qx_f32_of_bits((uint32_t)words[0]), true);
+        } else if (about->kind == QX_KIND_I32) {
+            fprintf(stream, " %" PRId32, words[0]);
+        } else if (about->kind != QX_KIND_BOOL) {
+            fputs(" [", stream);
+            for (size_t i = 0; i < count; i++) {
+                fprintf(stream, "%s%" PRId32, i != 0 ? ", " : "", words[i]);
+            }
+            fputc(']', stream);
+        }
+    }
+    const bool has_second = qx_op_is(call->op, QX_WEIGHTED | QX_BROADCASTS);
+    const char *const owners[] = {"input", qx_op_is_weighted(call->op) ? "filter" : "input2",
+                                  "output"};
+    for (size_t i = 0; qx_op_is_layer(call->op) && i < 3; i += has_second ? 1 : 2) {
+        if (operand_zero_point(call, i) != 0) {
+            fprintf(stream, ", %s zero point %" PRId32, owners[i], operand_zero_point(call, i));
+        }
+    }
+}
+
+void describe_call(FILE *stream, const qx_call *call)
+{
+    print_shapes(stream, call->inputs, call->input_count);
+    print_settings(stream, call);
+}
+
 void describe_shrunk(FILE *stream, const result *part)
 {
-    const qx_call *call = &part->vector->call;
     fputs("Shrunk to", stream);
-    print_shapes(stream, call->inputs, call->input_count);
+    describe_call(stream, &part->vector->call);
     fputs(", it still fails:", stream);
+    if (part->judged.differing == 0) {
+        fputc(' ', stream);
+        describe_headline(stream, part);
+    }
 }
 
 void describe_replay(FILE *stream, const result *failed, const char *suite_options)
@@ -343,6 +392,10 @@ void describe_replay(FILE *stream, const result *failed, const char *suite_optio
     print_shell_word(stream, failed->tested->value);
     fputs(" --id ", stream);
     print_shell_word(stream, failed->vector->id);
+    if (ref_profile_in_use() != NULL) {
+        fputs(" --profile-file ", stream);
+        print_shell_word(stream, ref_profile_in_use()->path);
+    }
     const bool needs_strict =
         case_rests_on_project_rule(failed->vector) && !failed->tested->built_in;
     fputs(needs_strict ? " --strict" : "", stream);

@@ -81,8 +81,9 @@ size_t call_bytes(const qx_call *call)
 void evidence_add(evidence *kept, const result *seen)
 {
     const verdict outcome = seen->judged.outcome;
+    const bool silent = outcome == VERDICT_CRASH || outcome == VERDICT_TIMEOUT;
     if (outcome != VERDICT_PASS &&
-        (outcome != VERDICT_MISMATCH || seen->counted != STANDING_FAILED)) {
+        ((outcome != VERDICT_MISMATCH && !silent) || seen->counted != STANDING_FAILED)) {
         return;
     }
     // The answer is as large as the outputs, and descriptions take about 2 KB.
@@ -96,8 +97,27 @@ void evidence_add(evidence *kept, const result *seen)
     kept->bytes += bytes;
     exhibit *added = exhibit_of(seen->vector, seen->given, &kept->memory);
     added->file = seen->file;
-    added->next = kept->of[seen->vector->call.op];
-    kept->of[seen->vector->call.op] = added;
+    exhibit **list = &(silent ? kept->unanswered : kept->of)[seen->vector->call.op];
+    added->next = *list;
+    *list = added;
+}
+
+bool follows_reference(const exhibit *shown)
+{
+    const qx_call *call = &shown->vector.call;
+    if (shown->file == NULL || shown->vector.error != QX_OK) {
+        return true;
+    }
+    arena memory = {0};
+    const vector_case again = case_of_call(call, &memory);
+    answer computed = {.found.status = again.error,
+                       .outputs = arena_take(&memory, call->output_count, sizeof(void *))};
+    for (size_t i = 0; i < call->output_count; i++) {
+        computed.outputs[i] = again.call.outputs[i].data;
+    }
+    const bool same = judge(&shown->vector, &computed).outcome == VERDICT_PASS;
+    arena_clear(&memory);
+    return same;
 }
 
 const exhibit *scope_next(const scope *about, const exhibit *previous)

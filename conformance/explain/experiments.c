@@ -1,8 +1,10 @@
 // Asks a port further questions, within a budget.
 #include "explain/experiments.h"
 
+#include <math.h>
 #include <time.h>
 
+#define SHORT_TIMEOUT_SECONDS 0.15
 #define BYTES_OF_A_QUESTION 4096
 #define BYTES_OF_A_SLOW_QUESTION 512
 
@@ -18,10 +20,18 @@ typedef struct tariff {
 
 static const tariff tariffs[] = {
     {"--recorded", 0, 1, 1, 1, 0},
-    {"--serial", 400, BYTES_OF_A_SLOW_QUESTION, 10, 40, 120},
-    {"--port", 40000, BYTES_OF_A_QUESTION, 4, 100, 15},
-    {NULL, 12000, BYTES_OF_A_QUESTION, 30, 60, 15},
+    {"--serial", 1000, BYTES_OF_A_SLOW_QUESTION, 10, 100, 300},
+    {"--firmware", 4000, BYTES_OF_A_QUESTION, 20, 400, 60},
+    {"--exec", 16000, BYTES_OF_A_QUESTION, 20, 40, 16},
+    {NULL, 60000, BYTES_OF_A_QUESTION, 4, 100, 60},
 };
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
 
 static const tariff *tariff_of(const candidate *tested)
 {
@@ -41,14 +51,15 @@ experimenter experimenter_of(candidate *tested, evidence *kept, size_t questions
     return (experimenter){.tested = tested,
                           .kept = kept,
                           .meter = meter,
+                          .restarts = true,
                           .budget = budget,
                           .limit = budget,
-                          .seconds_left = chosen ? 1e9 : costs->seconds};
+                          .deadline = seconds_now() + (chosen ? 1e9 : costs->seconds)};
 }
 
 bool can_experiment(const experimenter *lab)
 {
-    return lab->spent < lab->limit && lab->seconds_left > 0;
+    return lab->spent < lab->limit && seconds_now() < lab->deadline;
 }
 
 size_t experiments_limit(experimenter *lab, size_t questions)
@@ -60,13 +71,6 @@ size_t experiments_limit(experimenter *lab, size_t questions)
     return before;
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static answer ask(experimenter *lab, const vector_case *vector, arena *scratch)
 {
     if (lab->meter != NULL) {
@@ -75,9 +79,14 @@ static answer ask(experimenter *lab, const vector_case *vector, arena *scratch)
     }
     const double start = seconds_now();
     lab->tested->insisted = true;
+    lab->tested->short_timeout = lab->hurried ? SHORT_TIMEOUT_SECONDS + 2 * lab->slowest : 0;
     const answer given = lab->tested->ask(lab->tested, vector, scratch);
     lab->tested->insisted = false;
-    lab->seconds_left -= seconds_now() - start;
+    lab->tested->short_timeout = 0;
+    if (given.transport_status == VERDICT_PASS && !lab->restarts) {
+        lab->slowest = fmax(lab->slowest, seconds_now() - start);
+    }
+    lab->restarts = given.transport_status != VERDICT_PASS;
     lab->asked++;
 
     const tariff *costs = tariff_of(lab->tested);
@@ -108,7 +117,8 @@ static const exhibit *run(experimenter *lab, const qx_call *call, bool on_rules,
     exhibit *made = exhibit_of(&vector, &given, &lab->kept->memory);
     made->is_experiment = true;
     // Second in the list, so that a scope made earlier takes it in.
-    exhibit **place = &lab->kept->of[call->op];
+    const bool answered = given.transport_status == VERDICT_PASS;
+    exhibit **place = &(answered ? lab->kept->of : lab->kept->unanswered)[call->op];
     place = *place != NULL ? &(*place)->next : place;
     made->next = *place;
     *place = made;

@@ -1,5 +1,5 @@
-// Finds what a port's failures have in common. Each phrase is a fact about all of them, and is said
-// only where chance would hardly have made it so.
+// Finds what the failures of a port that can't be asked again have in common. Each phrase is a fact
+// about all of them, and is said only where chance would hardly have made it so.
 #include <math.h>
 
 #include "explain/describe.h"
@@ -79,6 +79,15 @@ static void say_traits(const scope *about, const trait *traits, size_t count, bo
     }
 }
 
+const char *spell_widest(uint64_t widest, bool in_ulp, arena *memory)
+{
+    if (widest == 1) {
+        return in_ulp ? "always 1 ulp" : "always ±1";
+    }
+    return arena_print(memory, "as large as %llu%s", (unsigned long long)widest,
+                       in_ulp ? " ulp" : "");
+}
+
 // Returns the widest difference.
 static uint64_t say_size(const scope *about, patterns *found, arena *memory)
 {
@@ -104,11 +113,8 @@ static uint64_t say_size(const scope *about, patterns *found, arena *memory)
             below += got < right;
         }
     }
-    if (widest == 1) {
-        say(found, widest_in_ulp ? "always 1 ulp" : "always ±1");
-    } else if (widest > 1) {
-        say(found, arena_print(memory, "as large as %llu%s", (unsigned long long)widest,
-                               widest_in_ulp ? " ulp" : ""));
+    if (widest != 0) {
+        say(found, spell_widest(widest, widest_in_ulp, memory));
     }
     if (!floats && differing >= 10 && (above == differing || below == differing)) {
         say(found, above == 0 ? "always too low" : "always too high");

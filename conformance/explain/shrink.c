@@ -115,10 +115,9 @@ static bool cut_call(qx_call *part, const cut *along, size_t first, size_t lengt
 }
 
 typedef struct search {
-    candidate *tested;
     const exhibit *smallest;
-    size_t questions;
-    arena *memory;
+    part_trial *try_part;
+    void *user;
 } search;
 
 static bool try_slice(search *s, const cut *along, size_t first, size_t length)
@@ -126,38 +125,25 @@ static bool try_slice(search *s, const cut *along, size_t first, size_t length)
     const vector_case *whole = &s->smallest->vector;
     arena memory = {0};
     qx_call part = whole->call;
-    bool still_fails = false;
+    const exhibit *failing = NULL;
     if (cut_call(&part, along, first, length, &memory) &&
         call_bytes(&part) < call_bytes(&whole->call)) {
         if (qx_is_stated_by_params(&part)) {
             const size_t group = part.params->channels / length_of(&whole->call, along);
             fit_params(&part, first * group, &memory);
         }
-        vector_case smaller = case_of_call(&part, &memory);
-        smaller.id = arena_print(&memory, "shrunk/%zu", s->questions);
-        // The reference refuses an index that now lies outside its tensor.
-        if (smaller.error == QX_OK &&
-            case_rests_on_project_rule(&smaller) <= case_rests_on_project_rule(whole)) {
-            const answer given = s->tested->ask(s->tested, &smaller, &memory);
-            const judgement judged = judge(&smaller, &given);
-            // A port that has stopped answering would cost a timeout for every question.
-            s->questions += given.transport_status == VERDICT_TIMEOUT ||
-                                    given.transport_status == VERDICT_HARNESS_ERROR
-                                ? MAX_QUESTIONS
-                                : 1;
-            still_fails = judged.outcome == VERDICT_MISMATCH && judged.differing != 0;
-            s->smallest = still_fails ? exhibit_of(&smaller, &given, s->memory) : s->smallest;
-        }
+        failing = s->try_part(s->user, &part, &memory);
     }
+    s->smallest = failing != NULL ? failing : s->smallest;
     arena_clear(&memory);
-    return still_fails;
+    return failing != NULL;
 }
 
 // Takes ever smaller pieces off either end.
 static void shrink_along(search *s, const cut *along)
 {
     size_t length = length_of(&s->smallest->vector.call, along);
-    for (size_t piece = length / 2; piece > 0 && s->questions < MAX_QUESTIONS;) {
+    for (size_t piece = length / 2; piece > 0;) {
         if (try_slice(s, along, 0, length - piece) || try_slice(s, along, piece, length - piece)) {
             length -= piece;
             piece = piece < length / 2 ? piece : length / 2;
@@ -167,10 +153,11 @@ static void shrink_along(search *s, const cut *along)
     }
 }
 
-const exhibit *shrink(candidate *tested, const exhibit *failing, arena *memory)
+const exhibit *shrink_with(const exhibit *failing, part_trial *try_part, void *user)
 {
-    search s = {.tested = tested, .smallest = failing, .memory = memory};
-    if (failing->judged.differing == 0 || qx_check_call(&failing->vector.call) != QX_OK) {
+    search s = {failing, try_part, user};
+    if (failing->judged.differing == 0 || qx_check_call(&failing->vector.call) != QX_OK ||
+        !follows_reference(failing)) {
         return failing;
     }
     for (const exhibit *before = NULL; s.smallest != before;) {
@@ -183,4 +170,40 @@ const exhibit *shrink(candidate *tested, const exhibit *failing, arena *memory)
         arena_clear(&scratch);
     }
     return s.smallest;
+}
+
+typedef struct questioner {
+    candidate *tested;
+    bool on_rules; // whether the failure rests on a project rule, so that its parts may
+    size_t questions;
+    arena *memory;
+} questioner;
+
+static const exhibit *ask_part(void *user, const qx_call *part, arena *scratch)
+{
+    questioner *q = user;
+    if (q->questions >= MAX_QUESTIONS) {
+        return NULL;
+    }
+    vector_case smaller = case_of_call(part, scratch);
+    smaller.id = arena_print(scratch, "shrunk/%zu", q->questions);
+    // The reference refuses an index that now lies outside its tensor.
+    if (smaller.error != QX_OK || (case_rests_on_project_rule(&smaller) && !q->on_rules)) {
+        return NULL;
+    }
+    const answer given = q->tested->ask(q->tested, &smaller, scratch);
+    const judgement judged = judge(&smaller, &given);
+    // A port that has stopped answering would cost a timeout for every question.
+    const verdict status = given.transport_status;
+    q->questions +=
+        status == VERDICT_TIMEOUT || status == VERDICT_HARNESS_ERROR ? MAX_QUESTIONS : 1;
+    return judged.outcome == VERDICT_MISMATCH && judged.differing != 0
+               ? exhibit_of(&smaller, &given, q->memory)
+               : NULL;
+}
+
+const exhibit *shrink(candidate *tested, const exhibit *failing, arena *memory)
+{
+    questioner q = {tested, case_rests_on_project_rule(&failing->vector), 0, memory};
+    return shrink_with(failing, ask_part, &q);
 }

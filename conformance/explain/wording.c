@@ -17,6 +17,10 @@ void print_subject(FILE *stream, const finding *found)
             separator = ", ";
         }
     }
+    if (found->failed == 0) {
+        fputs(": a further fault, which only experiments have shown\n", stream);
+        return;
+    }
     fprintf(stream, ": %zu of %zu case%s%s\n", found->failed, found->compared,
             found->compared == 1 ? " fails"
             : found->failed == 1 ? "s fails"
@@ -51,13 +55,82 @@ bool finding_is_told(const finding *found, const finding *earlier)
     return false;
 }
 
-static void print_pattern(FILE *stream, const patterns *pattern)
+static bool is_condition(const char *phrase)
 {
-    fputs("  No profile and no known mistake reproduces the port's answers.\n", stream);
+    return strncmp(phrase, "only ", 5) == 0;
+}
+
+void print_condition(FILE *stream, const patterns *pattern)
+{
+    const char *separator = "";
     for (size_t i = 0; i < pattern->count; i++) {
-        fprintf(stream, "%s%s", i == 0 ? "  The differences are " : "; ", pattern->phrases[i]);
+        if (is_condition(pattern->phrases[i])) {
+            fprintf(stream, "%s%s", separator, pattern->phrases[i]);
+            separator = i + 2 == pattern->count ? ", and " : ", ";
+        }
     }
-    fputs(pattern->count != 0 ? ".\n" : "", stream);
+}
+
+// Returns how many phrases are left for the condition.
+static size_t print_sizes(FILE *stream, const patterns *pattern)
+{
+    size_t said = 0;
+    for (size_t i = 0; i < pattern->count; i++) {
+        if (!is_condition(pattern->phrases[i])) {
+            fprintf(stream, "%s%s", said++ == 0 ? "  The differences are " : "; ",
+                    pattern->phrases[i]);
+        }
+    }
+    fputs(said != 0 ? ".\n" : "", stream);
+    return pattern->count - said;
+}
+
+static const char *verb_of(uint32_t symptoms)
+{
+    return symptoms == QX_BIT(SYMPTOM_CRASH)     ? "crashes"
+           : symptoms == QX_BIT(SYMPTOM_HANG)    ? "hangs"
+           : symptoms == QX_BIT(SYMPTOM_REFUSAL) ? "refuses a valid call"
+                                                 : "fails";
+}
+
+static void print_class(FILE *stream, const finding *found)
+{
+    const explained_class *told = found->studied;
+    if (told->symptoms == QX_BIT(SYMPTOM_ODD_CALL)) {
+        fputs("  These calls are invalid, or have an empty tensor.\n", stream);
+        return;
+    }
+    if (told->condition.count != 0) {
+        fprintf(stream, "  %s %s ", told->has_siblings ? "Other findings apart, it" : "It",
+                verb_of(told->symptoms));
+        print_condition(stream, &told->condition);
+        fputs(".\n", stream);
+        if (told->meeting == told->meeting_failed) {
+            fprintf(stream, "  It failed all %zu such calls", told->meeting);
+        } else {
+            fprintf(stream, "  It failed %zu of %zu such calls", told->meeting_failed,
+                    told->meeting);
+        }
+        fprintf(stream, ", in the cases and %zu experiments.\n", told->experiments);
+    } else {
+        fprintf(stream, "  It %s, and %zu experiments confirmed no condition for that.\n",
+                verb_of(told->symptoms), told->experiments);
+    }
+    const located_step *located = &told->step;
+    if (located->step != STAGE_UNKNOWN) {
+        fprintf(stream, "  The fault is in %s.\n", stage_name(located->step));
+    }
+    for (size_t i = 0; i < located->count; i++) {
+        fprintf(stream, "  %s\n", located->sentences[i]);
+    }
+}
+
+void print_twin(FILE *stream, const finding *found)
+{
+    if (found->studied != NULL && found->studied->twin != NULL) {
+        fprintf(stream, "  Its twin passes: the same call but for %s.\n",
+                found->studied->twin_change);
+    }
 }
 
 void print_finding(FILE *stream, const finding *found, const finding *earlier)
@@ -68,12 +141,19 @@ void print_finding(FILE *stream, const finding *found, const finding *earlier)
 
 void print_conclusion(FILE *stream, const finding *found)
 {
-    const matches *matching = &found->matching;
-    if (matching->profiles == 0 && matching->mistake_count == 0) {
-        print_pattern(stream, &found->pattern);
-        return;
+    if (is_explained(&found->matching)) {
+        print_match_conclusion(stream, &found->matching);
+    } else if (found->example->judged.outcome == VERDICT_MISMATCH) {
+        fputs("  No profile and no known mistake reproduces the port's answers.\n", stream);
     }
-    print_match_conclusion(stream, matching);
+    const size_t conditions = print_sizes(stream, &found->pattern);
+    if (found->studied != NULL) {
+        print_class(stream, found);
+    } else if (conditions != 0) {
+        fputs("  In these answers they come ", stream);
+        print_condition(stream, &found->pattern);
+        fputs(".\n  No experiment has confirmed that, so it may be chance.\n", stream);
+    }
 }
 
 void print_explanation(FILE *stream, const finding *found, const finding *earlier)

@@ -34,7 +34,11 @@ void write_explanation(FILE *stream, const finding *found)
     arena memory = {0};
     capture words;
     print_conclusion(capture_start(&words), found);
-    markup(stream, "<p>%s</p>\n", capture_end(&words, &memory));
+    for (const char *line = capture_end(&words, &memory); *line != '\0';) {
+        const size_t length = strcspn(line, "\n");
+        markup(stream, "<p>%s</p>\n", arena_print(&memory, "%.*s", (int)length, line));
+        line += length + (line[length] == '\n');
+    }
     for (size_t i = 0; i < mistakes_worth_telling(found); i++) {
         const ref_mistake *mistake = found->matching.mistakes[i];
         markup(stream, "<div class='mistake'><p><b>%s:</b> %s</p><p><b>Fix:</b> %s</p></div>\n",

@@ -1,6 +1,8 @@
 // The JSON report.
 #include <jansson.h>
 
+#include "base/capture.h"
+#include "explain/describe.h"
 #include "matches_json.h"
 #include "reports/reports.h"
 #include "runner/baseline.h"
@@ -60,6 +62,35 @@ static json_t *cases_of(const result_log *log, size_t candidate_index)
     return cases;
 }
 
+static json_t *call_as_json(const exhibit *shown, arena *memory)
+{
+    if (shown == NULL || shown->vector.error != QX_OK) {
+        return json_null();
+    }
+    capture words;
+    describe_call(capture_start(&words), &shown->vector.call);
+    return json_string(capture_end(&words, memory) + 1);
+}
+
+static json_t *with_class(json_t *object, const finding *found, arena *memory)
+{
+    const explained_class *told = found->studied != NULL ? found->studied : &(explained_class){0};
+    json_t *sentences = json_array();
+    for (size_t i = 0; i < told->step.count; i++) {
+        json_array_append_new(sentences, json_string(told->step.sentences[i]));
+    }
+    const bool has_others = found->studied != NULL && told->has_siblings;
+    json_object_update_new(
+        object,
+        json_pack("{sb sb ss ss? so so so ss?}", "confirmed", found->studied != NULL,
+                  "beside_others", has_others, "verdict",
+                  verdict_name(found->example->judged.outcome), "step", stage_name(told->step.step),
+                  "observed", sentences, "shrunk", call_as_json(found->shrunk, memory), "twin",
+                  call_as_json(told->twin, memory), "twin_change", told->twin_change));
+    json_object_set_new(object, "arithmetic", arithmetic_as_json(&found->matching));
+    return object;
+}
+
 static json_t *finding_as_json(const finding *found, arena *memory)
 {
     json_t *ops = json_array();
@@ -79,7 +110,7 @@ static json_t *findings_as_json(const finding *found, arena *memory)
 {
     json_t *findings = json_array();
     for (; found != NULL; found = found->next) {
-        json_array_append_new(findings, finding_as_json(found, memory));
+        json_array_append_new(findings, with_class(finding_as_json(found, memory), found, memory));
     }
     return findings;
 }

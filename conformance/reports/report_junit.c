@@ -1,5 +1,7 @@
 // The JUnit XML report: a suite for each port, and a test for each case.
+#include "base/capture.h"
 #include "base/markup.h"
+#include "explain/describe.h"
 #include "reports/reports.h"
 
 static void write_test(FILE *stream, const char *port, const logged_result *entry)
@@ -18,6 +20,23 @@ static void write_test(FILE *stream, const char *port, const logged_result *entr
                                                   : "",
                entry->headline);
     }
+}
+
+static void write_findings(FILE *stream, const finding *findings, arena *memory)
+{
+    capture words;
+    FILE *text = capture_start(&words);
+    for (const finding *each = findings; each != NULL; each = each->next) {
+        print_finding(text, each, findings);
+        if (each->studied != NULL && each->shrunk->vector.error == QX_OK) {
+            fputs("  Its simplest failure:", text);
+            describe_call(text, &each->shrunk->vector.call);
+            fputc('\n', text);
+            print_twin(text, each);
+        }
+    }
+    markup(stream, "    <system-out>%s</system-out>\n",
+           printable_copy(memory, capture_end(&words, memory)));
 }
 
 static void write_suite(FILE *stream, const result_log *log, const session *run, size_t index)
@@ -48,6 +67,9 @@ static void write_suite(FILE *stream, const result_log *log, const session *run,
                                     .counted = STANDING_FAILED,
                                     .headline = shortfall,
                                     .details = ""});
+    }
+    if (log->findings != NULL && log->findings[index] != NULL) {
+        write_findings(stream, log->findings[index], log->memory);
     }
     fputs("  </testsuite>\n", stream);
 }

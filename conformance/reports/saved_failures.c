@@ -13,6 +13,8 @@ typedef struct waiting_failure {
     const char *id;
     bool renamed;
     const char *mark;
+    size_t index;           // of the candidate
+    const finding *finding; // NULL, or the class that it is in
     struct waiting_failure *next;
 } waiting_failure;
 
@@ -21,7 +23,15 @@ static void write_failure(FILE *stream, const waiting_failure *failure, const re
 {
     arena memory = {0};
     capture words;
-    describe_headline(capture_start(&words), shown);
+    FILE *why = capture_start(&words);
+    describe_headline(why, shown);
+    if (failure->finding != NULL && failure->finding->studied->condition.count != 0) {
+        fputs("; its class fails ", why);
+        print_condition(why, &failure->finding->studied->condition);
+    }
+    if (failure->finding != NULL && failure->finding->studied->step.step != STAGE_UNKNOWN) {
+        fprintf(why, "; the fault is in %s", stage_name(failure->finding->studied->step.step));
+    }
     vector_case written = *shown->vector;
     const char *source = written.source != NULL ? written.source : "unknown";
     written.id = failure->id;
@@ -75,6 +85,7 @@ static void see(observer *self, const result *seen)
         .tested = saved->run->candidates[index],
         .id = index == 0 ? arena_print(memory, "%s", seen->vector->id)
                          : arena_print(memory, "%s@%zu", seen->vector->id, index + 1),
+        .index = index,
         .renamed = index != 0,
         .mark = baseline_mark(seen, saved->run->candidate_count, memory),
     };
@@ -84,7 +95,9 @@ static void see(observer *self, const result *seen)
         return;
     }
     saved->waiting_bytes += bytes;
-    failure->whole = exhibit_of(seen->vector, seen->given, memory);
+    exhibit *whole = exhibit_of(seen->vector, seen->given, memory);
+    whole->file = seen->file;
+    failure->whole = whole;
     *(saved->last != NULL ? &saved->last->next : &saved->first) = failure;
     saved->last = failure;
 }
@@ -94,10 +107,11 @@ saved_failures saved_failures_to(FILE *stream, const session *run)
     return (saved_failures){.base.see = see, .stream = stream, .run = run};
 }
 
-void saved_failures_finish(saved_failures *saved, progress *meter)
+void saved_failures_finish(saved_failures *saved, finding *const *findings, progress *meter)
 {
     size_t done = 0;
-    for (const waiting_failure *each = saved->first; each != NULL; each = each->next) {
+    for (waiting_failure *each = saved->first; each != NULL; each = each->next) {
+        each->finding = finding_with_case(findings[each->index], &each->whole->vector);
         progress_say(meter, "%zu of %zu failures shrunk", done++, saved->count);
         arena memory = {0};
         const exhibit *part = shrink(each->tested, each->whole, &memory);

@@ -137,6 +137,9 @@ void print_score(FILE *stream, const session *run, size_t candidate_index, bool 
         print_matrix(stream, kept);
         print_score_notes(stream, kept);
     }
+    if (run->candidates[candidate_index]->unguarded) {
+        fputs("  This firmware has no guard, so a read past an input goes unseen.\n", stream);
+    }
     arena memory = {0};
     print_shortfall(stream, "  ", session_shortfall(run, candidate_index, &memory));
     arena_clear(&memory);

@@ -4,7 +4,7 @@
 #include "explain/describe.h"
 #include "runner/baseline.h"
 
-// Findings that get a failing case shown.
+// Findings that get a failing case shown, besides those that experiments have studied.
 #define EXAMPLES 3
 
 static void print_replay(const terminal_report *report, const result *failed)
@@ -33,29 +33,32 @@ static void print_failure(const terminal_report *report, const result *failed)
     fputc('\n', report->stream);
 }
 
-static void print_example(const terminal_report *report, candidate *tested, const finding *found)
+static void print_example(const terminal_report *report, const candidate *tested,
+                          const finding *found)
 {
     FILE *stream = report->stream;
-    arena memory = {0};
     const exhibit *example = found->example;
-    const exhibit *smallest =
-        found->shrunk != NULL ? found->shrunk : shrink(tested, example, &memory);
     const result whole = exhibit_result(tested, example);
-    if (smallest == example) {
+    if (found->shrunk == NULL || (found->shrunk == example && found->studied == NULL) ||
+        found->shrunk->vector.error != QX_OK) {
         print_failure(report, &whole);
         return;
     }
-    print_headline(stream, &whole);
-    describe_elements(stream, &whole, 1, false);
-    const result part = exhibit_result(tested, smallest);
+    if (!example->is_experiment) {
+        print_headline(stream, &whole);
+        describe_elements(stream, &whole, 1, false);
+    }
+    const result part = exhibit_result(tested, found->shrunk);
     fputs("  ", stream);
     describe_shrunk(stream, &part);
     fputc('\n', stream);
     describe_elements(stream, &part, 1, true);
-    describe_context(stream, &whole);
-    print_replay(report, &whole);
+    print_twin(stream, found);
+    if (!example->is_experiment) {
+        describe_context(stream, &whole);
+        print_replay(report, &whole);
+    }
     fputc('\n', stream);
-    arena_clear(&memory);
 }
 
 // The first finding's example comes right after it, so that one screen is enough to act on.
@@ -68,7 +71,8 @@ void terminal_report_explain(const terminal_report *report, candidate *tested,
     for (const finding *each = findings; each != NULL; each = each->next) {
         print_finding(stream, each, findings);
         fputc('\n', stream);
-        if (examples < EXAMPLES && (each == findings || !finding_is_told(each, findings))) {
+        if (each->studied != NULL ||
+            (examples < EXAMPLES && (each == findings || !finding_is_told(each, findings)))) {
             print_example(report, tested, each);
             examples++;
         }
@@ -96,10 +100,16 @@ static void note_skip_reason(terminal_report *report, const char *reason)
 static void see(observer *self, const result *seen)
 {
     terminal_report *report = (terminal_report *)self;
+    const verdict outcome = seen->judged.outcome;
+    // A crash waits for its finding, if it is going to get one.
+    const bool studied = outcome == VERDICT_CRASH && report->defers_crashes &&
+                         report->last_to_answer == seen->tested &&
+                         strcmp(seen->tested->option, "--recorded") != 0;
     const bool explained_later =
         !report->lists_mismatches &&
-        (seen->judged.outcome == VERDICT_MISSING ||
-         (!seen->tested->built_in && seen->judged.outcome == VERDICT_MISMATCH));
+        (outcome == VERDICT_MISSING ||
+         (!seen->tested->built_in && (outcome == VERDICT_MISMATCH || studied)));
+    report->last_to_answer = outcome == VERDICT_PASS ? seen->tested : report->last_to_answer;
     report->failures_seen += seen->counted == STANDING_FAILED;
     if (seen->counted == STANDING_FAILED && !explained_later &&
         report->failures_listed++ < report->failures_to_show) {

@@ -167,12 +167,11 @@ static void write_matrix(const port_section *port)
     fputs(listed != 0 ? ".</p>\n" : "", stream);
 }
 
-// Only the first findings have been shrunk, and only they get a map.
-static void write_example(const port_section *port, const finding *found)
+static void write_example(const port_section *port, const finding *found, bool with_map)
 {
     FILE *stream = port->stream;
     const result whole = exhibit_result(port->tested, found->example);
-    if (found->shrunk != NULL && found->worst->judged.differing != 0) {
+    if (with_map && found->worst->judged.differing != 0) {
         const result worst = exhibit_result(port->tested, found->worst);
         fputs("<h4>Where the worst case differs</h4>", stream);
         write_heat_map(stream, &worst);
@@ -180,7 +179,8 @@ static void write_example(const port_section *port, const finding *found)
     fputs("<h4>The smallest case</h4>", stream);
     write_headline(stream, &whole);
     write_elements(stream, &whole, 1);
-    if (found->shrunk != NULL && found->shrunk != found->example) {
+    if (found->shrunk != NULL && found->shrunk != found->example &&
+        found->shrunk->vector.error == QX_OK) {
         const result part = exhibit_result(port->tested, found->shrunk);
         fputs("<p>", stream);
         write_words(stream, describe_shrunk, &part);
@@ -190,8 +190,16 @@ static void write_example(const port_section *port, const finding *found)
     } else {
         write_trace(stream, &whole);
     }
+    capture twin;
+    print_twin(capture_start(&twin), found);
+    const char *words = capture_end(&twin, port->page->memory);
+    if (*words != '\0') {
+        markup(stream, "<p>%s</p>\n", words);
+    }
     write_lines(stream, describe_context, &whole);
-    write_replay(stream, port->page, &whole);
+    if (!found->example->is_experiment) {
+        write_replay(stream, port->page, &whole);
+    }
 }
 
 static void write_findings(const port_section *port)
@@ -203,7 +211,7 @@ static void write_findings(const port_section *port)
         markup(port->stream, "<article id='port-%zu-finding-%zu'><h3>%s</h3>\n", port->index,
                number, capture_end(&words, port->page->memory));
         write_explanation(port->stream, each);
-        write_example(port, each);
+        write_example(port, each, number <= PAGE_EXAMPLES);
         fputs("</article>\n", port->stream);
     }
 }

@@ -100,7 +100,8 @@ void fuzz(fuzzer *self)
            (self->rounds < STANDARD_EVERY || tally_size(&self->counts.all) != 0)) {
         play_round(self);
     }
-    self->findings = diagnose(&self->kept);
+    experimenter lab = experimenter_of(self->tested, &self->kept, DEFAULT_QUESTIONS, self->meter);
+    self->findings = diagnose(&lab);
     for (finding *each = self->findings; each != NULL; each = each->next) {
         each->example = save(self, each->example);
     }

@@ -65,7 +65,7 @@ static void explain(FILE *stream, const sweeper *job, sweep_block *block,
     const gen_request request = {GEN_STANDARD, GEN_DEFAULT_SEED, qx_op_set_of(block->call.op),
                                  QX_BIT(block->call.profile)};
     gen_cases(&request, session_take, &run);
-    investigation_conclude(&inquiry);
+    investigation_conclude(&inquiry, &job->tested, DEFAULT_QUESTIONS, NULL);
     if (inquiry.findings[0] == NULL) {
         fputs(
             "  Asked again, the port got these right: it may keep state, or not be thread-safe.\n",

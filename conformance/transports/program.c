@@ -184,7 +184,7 @@ static double seconds_allowed(const program *self)
     if (usual == 0 && backoff_expects_hang(&self->base.record)) {
         return self->base.timeout_seconds;
     }
-    return self->base.timeout_seconds + (usual != 0 && usual < most ? usual : most);
+    return supervisor_answer_seconds(&self->base) + (usual != 0 && usual < most ? usual : most);
 }
 
 // False if no line came that answers this case.

@@ -96,11 +96,12 @@ static bool converse(supervisor *base, const vector_case *vector, answer *given,
                                     variation_of(vector), request.left};
     child_send(base->far, &question, sizeof question);
     child_send(base->far, request.next, request.left);
-    inflow flow = {.far = base->far, .deadline = child_clock() + base->timeout_seconds};
+    const double seconds = supervisor_answer_seconds(base);
+    inflow flow = {.far = base->far, .deadline = child_clock() + seconds};
     qx_wire_in in = {.get = get, .self = &flow};
     *given = get_reply(&in, &vector->call, memory);
     if (flow.news != CHILD_WROTE) {
-        *given = supervisor_silence(base, flow.news, base->timeout_seconds, memory);
+        *given = supervisor_silence(base, flow.news, seconds, memory);
     }
     if (seen->distance != 0) {
         *given =

@@ -11,6 +11,12 @@ double supervisor_start_seconds(const supervisor *self)
                                                                : LONG_START_SECONDS;
 }
 
+double supervisor_answer_seconds(const supervisor *self)
+{
+    const double hurried = self->base.short_timeout;
+    return hurried != 0 && hurried < self->timeout_seconds ? hurried : self->timeout_seconds;
+}
+
 answer supervisor_silence(supervisor *self, child_news news, double seconds, arena *memory)
 {
     if (news == CHILD_LATE) {

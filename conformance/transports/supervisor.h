@@ -24,6 +24,9 @@ typedef struct supervisor {
 supervisor *supervisor_new(size_t size, const char *option, const char *value,
                            const link_options *link);
 
+// How long the case now coming may take.
+double supervisor_answer_seconds(const supervisor *self);
+
 // How long a process may take to start, on top of the timeout.
 double supervisor_start_seconds(const supervisor *self);
 

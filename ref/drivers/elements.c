@@ -32,9 +32,29 @@ static int64_t finished(const evaluation *e, size_t i)
     return ref_finish(e, i, e->definition->rescaled(e, i));
 }
 
+static void follow_traced(evaluation *e)
+{
+    const ref_definition *definition = e->definition;
+    const size_t i = e->run->trace->element;
+    e->output = e->run->trace->output;
+    if (definition->products != NULL) {
+        if (e->in[0].type != QX_F32) { // a hybrid layer goes row by row
+            (void)ref_weighted_code(e, i, ref_products(e, i));
+        }
+    } else if (definition->rescaled != NULL) {
+        (void)finished(e, i);
+    } else if (definition->element != NULL) {
+        (void)definition->element(e, i);
+    }
+}
+
 qx_status ref_drive(evaluation *e)
 {
     const ref_definition *definition = e->definition;
+    if (e->run->traced_only) {
+        follow_traced(e);
+        return QX_OK;
+    }
     if (definition->compute != NULL) {
         return definition->compute(e);
     }

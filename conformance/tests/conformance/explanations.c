@@ -99,13 +99,14 @@ Test(explanations, an_unknown_mistake_gets_its_pattern_and_no_name)
         {"negative", "quantize", "only for negative values", "last n"},
         {"ties", "quantize", "only at ties", "negative"},
         {"channels", "conv2d", "only in channels after the first", "borders"},
-        {"border", "conv2d", "only at borders", "channels"},
+        {"border", "conv2d", "only when the top padding is 1 or more", "channels"},
         {"dilation", "depthwise_conv2d", "only with unequal dilations", "borders"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(flaws); i++) {
         const char *said =
-            shell("FLAW=%s qx verify --profile tflm --op %s" SHARED_OBJECT "| head -3", flaws[i][0],
-                  flaws[i][1])
+            shell("FLAW=%s qx verify --suite smoke --profile tflm --op %s" SHARED_OBJECT
+                  "| head -4",
+                  flaws[i][0], flaws[i][1])
                 .out;
         expect_contains(said, "No profile and no known mistake reproduces");
         expect_contains(said, "always ±1");

@@ -67,6 +67,15 @@ Test(firmware, a_guard_that_forgives_costs_no_restart_and_leaves_no_case_untried
     expect_contains(verify_on("guarded=1 forgives=1", "cases.jsonl"), "40 passed, 0 failed");
 }
 
+Test(firmware, a_run_without_a_guard_says_so)
+{
+    write_cases(1, 8);
+    expect_contains(verify_on("", "cases.jsonl"), "has no guard");
+    const char *out = verify_on("guarded=1", "cases.jsonl");
+    expect_contains(out, "1 passed");
+    cr_expect_null(strstr(out, "has no guard"));
+}
+
 Test(firmware, a_known_over_read_hides_no_wrong_value)
 {
     write_cases(3, 8);

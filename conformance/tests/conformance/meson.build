@@ -1,4 +1,5 @@
 criterion_tests += {
+  'conditions': files('conditions.c'),
   'explanations': files('explanations.c'),
   'export_folders': files('export_folders.c'),
   'export_program': files('export_program.c'),

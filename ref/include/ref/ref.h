@@ -28,6 +28,9 @@ typedef struct ref_run {
     bool plain_loops;           // in: take no faster route than the definition's own
     const char *rule; // out: NULL, or the first rule of this project that the answer rests on,
                       // where the runtimes are undefined, abort or lack the case
+    // in: fill only the trace, and write no output. It stays empty unless the operation computes
+    // its elements one by one.
+    bool traced_only;
 } ref_run;
 
 // Computes the call's outputs, or refuses it and writes none. It needs no call->memory, and

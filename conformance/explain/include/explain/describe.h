@@ -17,6 +17,9 @@ void describe_details(FILE *stream, const result *failed);
 void describe_elements(FILE *stream, const result *failed, size_t most, bool with_steps);
 void describe_context(FILE *stream, const result *failed);
 
+// A valid call's inputs and settings, after a space: " i8 [1, 4, 4, 2], padding same".
+void describe_call(FILE *stream, const qx_call *call);
+
 // Of a shrunk case: "Shrunk to f32 [1], it still fails:".
 void describe_shrunk(FILE *stream, const result *part);
 

@@ -1,12 +1,13 @@
-// Explains a port's mismatches: groups them, and names what reproduces each group or its pattern.
+// Explains a port's failures: groups them, and gives each group a name, or a condition and a step.
 #ifndef EXPLAIN_DIAGNOSIS_H
 #define EXPLAIN_DIAGNOSIS_H
 
 #include <stdio.h>
 
+#include "explain/classes.h"
 #include "explain/matches.h"
 
-// Mismatches that have one explanation, or none.
+// Failures that have one explanation, or none.
 typedef struct finding {
     qx_op_set ops;
     uint32_t profiles;                 // that the cases were asked in
@@ -15,15 +16,19 @@ typedef struct finding {
     size_t failed;
     bool on_project_rules; // all of its failures are
     matches matching;
-    patterns pattern;       // only where nothing matches
-    const exhibit *example; // the smallest case that failed
-    const exhibit *shrunk;  // NULL until investigation_shrink has made it of the example
-    const exhibit *worst;   // the case with the most wrong elements; not kept for a model
+    patterns pattern;               // the size of the differences, and then their condition
+    const explained_class *studied; // NULL where no experiment has confirmed the pattern
+    const exhibit *example;         // the smallest case that failed; an experiment if none did
+    const exhibit *shrunk;          // NULL, or a simpler call that fails too
+    const exhibit *worst;           // the case with the most wrong elements; not kept for a model
     struct finding *next;
 } finding;
 
-// Most failures first; NULL if there was no mismatch. They live in kept->memory.
-finding *diagnose(evidence *kept);
+// Most failures first; NULL if there was no failure to explain. They live with the evidence.
+finding *diagnose(experimenter *lab);
+
+// The finding whose class holds the case; NULL if it is in none.
+const finding *finding_with_case(const finding *findings, const vector_case *vector);
 
 // An observer that keeps evidence on every candidate that isn't built in.
 typedef struct investigation {
@@ -35,11 +40,11 @@ typedef struct investigation {
 } investigation;
 
 investigation investigation_of(size_t candidates, arena *memory);
-void investigation_conclude(investigation *inquiry);
-void investigation_close(investigation *inquiry);
 
-// Shrinks the examples of each candidate's first `most` findings, once for all reports.
-void investigation_shrink(investigation *inquiry, candidate *const *tested, size_t most);
+// Each candidate is asked up to `questions` more, as for experimenter_of. `meter` may be NULL.
+void investigation_conclude(investigation *inquiry, candidate *const *tested, size_t questions,
+                            progress *meter);
+void investigation_close(investigation *inquiry);
 
 // What the finding is about, and what explains it. A mistake's cause and fix are left out if an
 // `earlier` finding, from that one up to this, has given them.
@@ -51,6 +56,12 @@ void print_explanation(FILE *stream, const finding *found, const finding *earlie
 // Its first line; and the lines that name what matches, or the pattern.
 void print_subject(FILE *stream, const finding *found);
 void print_conclusion(FILE *stream, const finding *found);
+
+// Its condition as one phrase, such as "only without a bias, and only when the batch size is 2".
+void print_condition(FILE *stream, const patterns *pattern);
+
+// A line on the twin of its shrunk case, if it has one.
+void print_twin(FILE *stream, const finding *found);
 
 // How many of its mistakes to give the cause and fix of: all, or none if they are too many.
 size_t mistakes_worth_telling(const finding *found);

@@ -26,9 +26,10 @@ size_t call_bytes(const qx_call *call);
 // Past this many bytes, further answers aren't kept.
 #define EVIDENCE_MAX_BYTES ((size_t)256 << 20)
 
-// One candidate's answers that count as passed or as a mismatch, by operation.
+// One candidate's answers that count as passed or as failed, by operation.
 typedef struct evidence {
     exhibit *of[QX_OP_COUNT];
+    exhibit *unanswered[QX_OP_COUNT]; // crashes and timeouts
     size_t bytes;
     size_t dropped;
     arena memory;
@@ -46,7 +47,7 @@ typedef struct scope {
 // The first exhibit in scope after `previous`, which may be NULL; NULL past the last.
 const exhibit *scope_next(const scope *about, const exhibit *previous);
 
-#define MAX_PATTERNS 8
+#define MAX_PATTERNS 12
 
 // What the failures in scope have in common, as phrases such as "only at ties".
 typedef struct patterns {
@@ -54,10 +55,22 @@ typedef struct patterns {
     const char *phrases[MAX_PATTERNS];
 } patterns;
 
+// "always ±1", or "as large as 7".
+const char *spell_widest(uint64_t widest, bool in_ulp, arena *memory);
+
+// From the answers in scope alone, so it may be chance. For a port that can't be asked again.
 patterns find_patterns(const scope *about, arena *memory);
 
 // The smallest part of a mismatch that the candidate still gets wrong in its values; `failing`
 // itself if there is none. It asks a few hundred questions at most, always the same ones.
 const exhibit *shrink(candidate *tested, const exhibit *failing, arena *memory);
+
+// The same, where `try_part` returns the exhibit of a part that still fails, or else NULL.
+typedef const exhibit *part_trial(void *user, const qx_call *part, arena *scratch);
+const exhibit *shrink_with(const exhibit *failing, part_trial *try_part, void *user);
+
+// Whether the reference gives what the case expects. One from a file may hold another arithmetic's
+// values, and then a call derived from it would be judged by the wrong one.
+bool follows_reference(const exhibit *shown);
 
 #endif

@@ -15,7 +15,10 @@ typedef struct experimenter {
     size_t spent;
     size_t limit; // no question is asked once `spent` has reached it; at most `budget`
     size_t asked;
-    double seconds_left; // of waiting for answers: a backstop for a port that is slow to compute
+    double deadline; // a backstop for a port that is slow to compute
+    bool hurried;    // a hang is expected, so it isn't worth the whole timeout
+    double slowest;  // seconds, of an answer
+    bool restarts;   // the next answer takes a start of the port besides
 } experimenter;
 
 #define DEFAULT_QUESTIONS SIZE_MAX

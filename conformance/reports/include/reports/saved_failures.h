@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/progress.h"
+#include "explain/diagnosis.h"
 #include "runner/session.h"
 
 typedef struct saved_failures {
@@ -22,6 +23,6 @@ typedef struct saved_failures {
 saved_failures saved_failures_to(FILE *stream, const session *run);
 
 // Asks the candidates more, to shrink the cases. The caller checks the stream for errors.
-void saved_failures_finish(saved_failures *saved, progress *meter);
+void saved_failures_finish(saved_failures *saved, finding *const *findings, progress *meter);
 
 #endif

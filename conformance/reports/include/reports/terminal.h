@@ -14,7 +14,9 @@ typedef struct terminal_report {
     observer base;
     FILE *stream;
     size_t failures_to_show;
-    bool lists_mismatches;     // as they come, even those that an explanation will cover
+    bool lists_mismatches; // as they come, even those that an explanation will cover
+    bool defers_crashes;   // to the findings
+    const candidate *last_to_answer;
     const char *suite_options; // what replays a generated case besides its id, such as " --seed 7"
     progress *meter;
     size_t results_seen;
@@ -29,7 +31,7 @@ typedef struct terminal_report {
 terminal_report terminal_report_to(FILE *stream, size_t failures_to_show, const char *suite_options,
                                    progress *meter);
 
-// `dropped` answers didn't enter the findings. It asks the candidate more, to shrink examples.
+// `dropped` answers didn't enter the findings.
 void terminal_report_explain(const terminal_report *report, candidate *tested,
                              const finding *findings, size_t dropped);
 

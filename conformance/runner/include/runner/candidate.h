@@ -46,6 +46,7 @@ typedef struct candidate {
     const struct ref_mistake *mistake; // NULL, or the catalogued one that it makes
     bool unguarded;                    // firmware that can't see a read past an input
     bool insisted; // the case now coming is tried whatever came before, and costs no patience
+    double short_timeout; // 0, or fewer seconds for that case than its timeout, on this machine
     answer (*ask)(struct candidate *self, const vector_case *vector, arena *memory);
     void (*close)(struct candidate *self); // frees it
 } candidate;
