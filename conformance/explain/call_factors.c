@@ -264,7 +264,7 @@ static void read_layer_sizes(factor_reader *r, const qx_call *call)
     r->derived = true;
     const double weights = (double)qx_elements_of(&call->inputs[1]);
     read_count(r, "the number of weights", weights);
-    if (qx_op_is(call->op, QX_WINDOWED)) {
+    if (qx_op_is(call->op, QX_WINDOWED) && !qx_op_is(call->op, QX_CHANNELWISE)) {
         read_length(r, "the number of products in a sum", weights / channels);
     }
     r->derived = false;
@@ -361,6 +361,19 @@ static void read_tensor_sizes(factor_reader *r, const qx_call *call)
               codes->per_channel && (size_t)codes->axis + 1 != input->shape.rank);
 }
 
+// The largest distance of a weight from its zero point.
+static double widest_weight(const qx_call *call)
+{
+    const qx_tensor *filter = &call->inputs[1];
+    const size_t count = filter->data != NULL ? qx_elements_of(filter) : 0;
+    const double zero_point = operand_zero_point(call, 1);
+    double widest = 0;
+    for (size_t i = 0; i < count; i++) {
+        widest = fmax(widest, fabs((double)qx_load_element(filter->type, filter->data, i) - zero_point));
+    }
+    return widest;
+}
+
 static void read_codes(factor_reader *r, const qx_call *call)
 {
     const qx_tensor *input = call->inputs;
@@ -379,6 +392,10 @@ static void read_codes(factor_reader *r, const qx_call *call)
     read_flag(r, "when an input code less its zero point leaves -128..127", NULL,
               least - zero_point < INT8_MIN || most - zero_point > INT8_MAX);
     read_flag(r, "when the input has a code above 127", NULL, most > INT8_MAX);
+    if (qx_op_is_weighted(call->op)) {
+        read_flag(r, "when the largest input and weight, less their zero points, have a product beyond 16 bits", NULL,
+                  fmax(most - zero_point, zero_point - least) * widest_weight(call) > INT16_MAX);
+    }
     r->of_data = false;
 }
 

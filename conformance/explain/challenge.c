@@ -4,8 +4,8 @@
 #include "study.h"
 
 #define MOST_CHALLENGES 40
-#define MOST_PAIRS 24
-#define SORTIES 80        // beyond each literal, from all over the class
+#define MOST_PAIRS 40
+#define SORTIES 64        // beyond each literal, from all over the class
 #define PROPOSALS 48      // of a knob's setting, which cost no question
 #define SMALL_WORK 6000.0 // see call_work
 
@@ -74,6 +74,8 @@ static bool steer(study *s, const condition *c, size_t index, const draft *from,
                           : isinf(one->least) ? one->most + beyond
                                               : one->least - beyond;
     const double most_work = 2 * call_work(&from->call) + SMALL_WORK;
+    // Next to a residue is the one that a block of half the size can't tell from it.
+    const int64_t half_block = aim == JUST_OUTSIDE ? s->factors[one->factor].modulus / 2 : 0;
     float now = 0;
     draft_meets(s, c, from, index, &now);
     knob_list knobs;
@@ -83,6 +85,9 @@ static bool steer(study *s, const condition *c, size_t index, const draft *from,
         turn tried = {.turned = knobs.each[gen_below(&s->random, knobs.count)]};
         tried.value =
             propose(s, &tried.turned, now, aim == ANYWHERE_OUTSIDE ? (double)NAN : wanted);
+        if (half_block != 0 && tried.turned.kind == KNOB_SIZE) {
+            tried.value = tried.turned.value + gen_sign(&s->random) * half_block;
+        }
         float value = 0;
         if (!draft_turn(from, &tried.turned, tried.value, &tried.to) ||
             call_work(&tried.to.call) > most_work ||
@@ -96,7 +101,7 @@ static bool steer(study *s, const condition *c, size_t index, const draft *from,
             *best = tried;
         }
     }
-    return aim == AT_THRESHOLD ? nearest == 0 : isfinite(nearest);
+    return aim == AT_THRESHOLD ? nearest == 0 : nearest < INFINITY;
 }
 
 // Turns some knobs, and stays inside the condition.
@@ -153,7 +158,7 @@ static void ask_pair(study *s, failure_class *c, size_t index, size_t round)
     draft d = draft_of(&c->home->shown->vector.call, &scratch);
     const bool counts = can_steer(s, one) && s->factors[one->factor].kind == FACTOR_COUNT;
     const float now = counts ? c->home->of_call[one->factor] : 0;
-    turn moved;
+    turn moved = {0};
     const bool moves = counts && now != one->least && now != one->most &&
                        steer(s, &holds, index, &d, AT_THRESHOLD, &moved);
     d = moves ? moved.to : d;
@@ -162,7 +167,7 @@ static void ask_pair(study *s, failure_class *c, size_t index, size_t round)
     filling how = c->home_filling;
     bool varies = true;
     if (can_steer(s, one)) {
-        varies = steer(s, &holds, index, &d, aims[counts ? round % 4 : 0], &moved);
+        varies = steer(s, &holds, index, &d, aims[round % (counts ? 4 : 2)], &moved);
         variant = varies ? moved.to : d;
     } else {
         wander(s, &holds, &variant, 1 + round % 2);
@@ -195,6 +200,30 @@ static const record *draw_member(study *s, const failure_class *c)
     return chosen;
 }
 
+// A threshold on one size may really be on its product with the next, which so has to be kept.
+static void make_up_for(study *s, const condition *c, size_t index, turn *moved)
+{
+    knob_list knobs;
+    list_knobs(&moved->to, &knobs);
+    for (size_t i = 0; moved->turned.kind == KNOB_SIZE && moved->value > 0 && i < knobs.count; i++) {
+        const knob *same = &knobs.each[i];
+        if (same->set != moved->turned.set || same->which != moved->turned.which) {
+            continue;
+        }
+        const size_t next = gen_one_in(&s->random, 2) ? i + 1 : i - 1;
+        const knob *other = &knobs.each[next < knobs.count ? next : i];
+        draft to;
+        float value = 0;
+        if (other->kind == KNOB_SIZE &&
+            draft_turn(&moved->to, other, other->value * moved->turned.value / moved->value, &to) &&
+            call_work(&to.call) <= 2 * call_work(&moved->to.call) + SMALL_WORK &&
+            draft_meets(s, c, &to, index, &value) && !literal_holds(&c->each[index], value)) {
+            moved->to = to;
+        }
+        return;
+    }
+}
+
 // Takes the literal away from a failure of any size. What still fails refutes it, or is another
 // fault that this one hid.
 static void make_sortie(study *s, failure_class *c, size_t index, size_t round)
@@ -210,6 +239,9 @@ static void make_sortie(study *s, failure_class *c, size_t index, size_t round)
         wander(s, &holds, &d, as_it_is ? 0 : 1 + round % 5);
         if (!steers ||
             steer(s, &holds, index, &d, round % 3 == 0 ? ANYWHERE_OUTSIDE : JUST_OUTSIDE, &moved)) {
+            if (steers && round % 8 < 3) {
+                make_up_for(s, &holds, index, &moved);
+            }
             const filling any = (filling)gen_below(&s->random, FILL_FRESH_COUNT);
             ask_about(s, c, steers ? &moved.to : &d,
                       as_it_is                            ? FILL_KEPT
@@ -235,7 +267,7 @@ static bool confirm_literal(study *s, failure_class *c, size_t index)
     for (size_t round = 0; c->home != NULL && round < MOST_PAIRS && can_experiment(s->lab);
          round++) {
         const double support = literal_support(s, c, index);
-        if (support >= 1 || (round == MOST_PAIRS / 2 && support < 0.2)) {
+        if (support >= 1 || (round == 14 && support < 0.2)) {
             break;
         }
         ask_pair(s, c, index, round);
@@ -250,7 +282,7 @@ static bool survives_sorties(study *s, failure_class *c, size_t index)
 {
     const literal one = c->holds.each[index];
     uint8_t *made = &c->sorties[one.factor][one.least == -INFINITY];
-    const size_t wanted = s->share >= 4000 ? SORTIES : s->share >= 1000 ? SORTIES / 2 : SORTIES / 5;
+    const size_t wanted = s->share >= 2000 ? SORTIES : s->share >= 1000 ? SORTIES / 2 : SORTIES / 5;
     for (; *made < wanted && can_experiment(s->lab); ++*made) {
         make_sortie(s, c, index, *made);
         if (!still_stands(c, index, &one)) {
@@ -336,7 +368,7 @@ void find_twin(study *s, const failure_class *c, explained_class *told, arena *m
     }
     arena scratch = {0};
     const draft d = draft_of(&c->shrunk->shown->vector.call, &scratch);
-    turn change;
+    turn change = {0};
     bool found = false;
     for (size_t i = 0; !found && i < c->holds.count; i++) {
         found = can_steer(s, &c->holds.each[i]) &&

@@ -5,6 +5,7 @@
 
 #define MOST_CLASSES 8
 #define MOST_ROUNDS 4
+#define MOST_QUESTIONS 8000
 #define TRACES_OF_A_STUDY 200000
 
 // Covered failures leave a class's faces where they are, though they may widen its box elsewhere.
@@ -290,12 +291,13 @@ static void tell_class(const study *s, const failure_class *c, explained_class *
 explained_class *find_classes(experimenter *lab, qx_op op, const scope *about, uint32_t named,
                               arena *memory)
 {
-    const size_t left = lab->limit > lab->spent ? lab->limit - lab->spent : 0;
+    const size_t allowed = lab->limit > lab->spent ? lab->limit - lab->spent : 0;
+    const size_t left = allowed < MOST_QUESTIONS ? allowed : MOST_QUESTIONS;
     study s = {.lab = lab,
                .about = *about,
                .op = op,
                .named = named,
-               .share = left / 2,
+               .share = left < 4000 ? left / 2 : 2000,
                .kept_memory = memory};
     study_open(&s);
     const size_t limit = experiments_limit(lab, left - left / 16);

@@ -174,6 +174,19 @@ static bool face_of(const study *s, const failure_class *c, size_t f, size_t sid
     if (isnan(least) || c->unconfirmed[f][side]) {
         return false;
     }
+    // Hardly any fault of addressing touches the very first element, so that says nothing.
+    if (f == s->call_count && side == 0 && least <= 1) {
+        return false;
+    }
+    if (about->kind == FACTOR_RESIDUE) {
+        size_t count = f;
+        while (s->factors[count].kind != FACTOR_COUNT) {
+            count--;
+        }
+        if (c->least[count] == c->most[count]) {
+            return false; // one number shows no period
+        }
+    }
     if (about->kind == FACTOR_COUNT || about->kind == FACTOR_BITS) {
         *face = side == 0 ? (literal){f, least, INFINITY} : (literal){f, -INFINITY, c->most[f]};
         return about->kind == FACTOR_COUNT || side == 0;
@@ -188,16 +201,23 @@ void class_doubt(failure_class *c, const literal *one)
     c->unconfirmed[one->factor][one->least == -INFINITY] = true;
 }
 
-// Of faces that do about as well, the plainest is said; and one that the failures outside all
+// Of faces that do about as well, the plainest and the strictest is said; and one that the failures outside all
 // classes share, as most of those turn out to be of this class.
 static double merit_of(const study *s, const failure_class *c, const literal *face)
 {
     const factor *about = &s->factors[face->factor];
+    const bool of_call_face = face->factor < s->call_count;
     size_t open = 1;
     size_t sharing = 1;
+    size_t cases = 1;
+    size_t left_out = 0;
     for (const record *r = s->records; r != NULL; r = r->next) {
         const bool of_call = face->factor < s->call_count;
         const float *least = of_call ? r->of_call : r->least;
+        if (of_call && least != NULL && r->kind == SYMPTOM_NONE && !r->shown->is_experiment) {
+            cases++;
+            left_out += !literal_holds(face, least[face->factor]);
+        }
         if (r->owner == NULL && least != NULL && (c->symptoms & QX_BIT(r->kind)) != 0) {
             const size_t at = of_call ? face->factor : face->factor - s->call_count;
             open++;
@@ -205,7 +225,8 @@ static double merit_of(const study *s, const failure_class *c, const literal *fa
                        literal_holds(face, (of_call ? least : r->most)[at]);
         }
     }
-    return (about->derived ? 0.8 : 1) * (about->modulus != 0 ? 0.97 : 1) *
+    const double strength = of_call_face ? (double)left_out / (double)cases : 0.9;
+    return (0.92 + 0.08 * strength) * (about->derived ? 0.8 : 1) * (about->modulus != 0 ? 0.97 : 1) *
            (isinf(face->least) || face->most == 0 ? 0.98 : 1) * (about->of_data ? 0.95 : 1) *
            (face->factor < s->call_count ? 1 : 0.99) * (1 + (double)sharing / (double)open);
 }
@@ -231,7 +252,7 @@ static bool add_best_face(const study *s, failure_class *c, miss_list *inside)
     literal best = {0};
     double best_worth = 0;
     for (size_t f = 0; f < s->call_count + s->element_count; f++) {
-        literal face;
+        literal face = {0};
         for (size_t side = 0; side < 2; side++) {
             double gain = 0;
             const size_t count = face_of(s, c, f, side, &face) ? inside->count : 0;
@@ -266,7 +287,7 @@ double class_induce(const study *s, failure_class *c)
     const miss_list all = near_misses(s, c, &memory);
     miss_list inside = {arena_copy(&memory, all.each, all.count, sizeof(miss)), all.count};
     condition *holds = &c->holds;
-    holds->count = 0;
+    *holds = (condition){0};
     while (holds->count < MAX_LITERALS && add_best_face(s, c, &inside)) {
     }
     // A face that was taken early may add nothing to those taken after it.

@@ -113,7 +113,7 @@ static patterns pattern_of_class(const explained_class *told, arena *memory)
         widest = widest == NULL || each->judged.widest > widest->judged.widest ? each : widest;
     }
     patterns said = {0};
-    if (widest->judged.widest != 0) {
+    if (widest != NULL && widest->judged.widest != 0) {
         const bool in_ulp =
             qx_type_in(widest->vector.call.outputs[widest->judged.output].type, QX_FLOAT_TYPES);
         said.phrases[said.count++] = spell_widest(widest->judged.widest, in_ulp, memory);
@@ -153,7 +153,7 @@ static void join_findings(finding *kept, const finding *other, arena *memory)
     kept->compared += counted ? 0 : other->compared;
     kept->failed += other->failed;
     kept->on_project_rules = kept->on_project_rules && other->on_project_rules;
-    if (is_explained(&kept->matching)) {
+    if (is_explained(&kept->matching) || kept->studied == NULL || other->studied == NULL) {
         // A name speaks for both, and the condition of one doesn't.
         kept->studied = NULL;
         kept->shrunk = NULL;
@@ -168,6 +168,9 @@ static void join_findings(finding *kept, const finding *other, arena *memory)
 
 static void add_finding(finding **findings, finding found, arena *memory)
 {
+    if (found.example == NULL) {
+        return;
+    }
     for (finding *each = *findings; each != NULL; each = each->next) {
         if (are_alike(each, &found)) {
             join_findings(each, &found, memory);

@@ -172,7 +172,7 @@ static qx_shape guess_along_axis(const qx_call *call)
     for (size_t i = 1; i < call->input_count; i++) {
         shape.dims[axis] += call->inputs[i].shape.dims[axis];
     }
-    shape.dims[axis] /= call->output_count;
+    shape.dims[axis] /= call->output_count > 1 ? call->output_count : 1;
     return shape;
 }
 
@@ -272,6 +272,9 @@ int64_t draw_setting(const knob *turned, gen_random *random)
     }
     if (way < 4) {
         return turned->least + gen_between(random, 0, way < 2 ? 3 : 8);
+    }
+    if (way == 5) {
+        return gen_one_in(random, 2) ? 2 * turned->value : turned->value + (4 << gen_below(random, 3));
     }
     const int64_t near = way < 6 ? turned->value : blocks[gen_below(random, QX_COUNT_OF(blocks))];
     return near + gen_between(random, -2, 3);

@@ -200,11 +200,14 @@ static void read_operands(factor_reader *r, const qx_call *call, size_t element)
     if (qx_op_is(call->op, QX_ROWWISE)) {
         const size_t length = call->inputs->shape.dims[call->inputs->shape.rank - 1];
         double largest = code;
+        double smallest = code;
         for (size_t i = element - element % length, end = i + length; i < end; i++) {
-            largest =
-                fmax(largest, (double)qx_load_element(call->inputs->type, call->inputs->data, i));
+            const double each = (double)qx_load_element(call->inputs->type, call->inputs->data, i);
+            largest = fmax(largest, each);
+            smallest = fmin(smallest, each);
         }
         read_bits(r, "a code less the largest of its row", code - largest);
+        read_bits(r, "the row's smallest code less its largest", smallest - largest);
     }
 }
 

@@ -21,7 +21,8 @@ static int64_t clamped(int64_t value, qx_type type)
 static size_t same_place(const qx_tensor *to, const qx_tensor *from, size_t element)
 {
     if (to->shape.rank != from->shape.rank) {
-        return element % qx_elements_of(from);
+        const size_t count = qx_elements_of(from);
+        return count != 0 ? element % count : 0;
     }
     size_t index = 0;
     size_t stride = 1;
@@ -95,7 +96,7 @@ static void fill_bias(const draft *d, filling how, gen_random *random)
     const int64_t reach =
         how == FILL_TIES
             ? 20
-            : (int64_t)1 << (qx_type_bits(d->in[0].type) + qx_type_bits(d->in[1].type) - 3);
+            : (int64_t)ldexp(1, (int)(qx_type_bits(d->in[0].type) + qx_type_bits(d->in[1].type)) - 3);
     for (size_t i = 0; i < qx_elements_of(bias); i++) {
         qx_store_element(bias->type, bias->data, i, gen_between(random, -reach, reach));
     }
