@@ -3,7 +3,7 @@
 
 #include "study.h"
 
-#define MOST_CHALLENGES 40
+#define MOST_CHALLENGES 120
 #define MOST_PAIRS 40
 #define SORTIES 64        // beyond each literal, from all over the class
 #define PROPOSALS 48      // of a knob's setting, which cost no question
@@ -104,18 +104,22 @@ static bool steer(study *s, const condition *c, size_t index, const draft *from,
     return aim == AT_THRESHOLD ? nearest == 0 : nearest < INFINITY;
 }
 
-// Turns some knobs, and stays inside the condition.
-static void wander(study *s, const condition *c, draft *d, size_t turns)
+// Turns some knobs, and stays inside the condition. If it is to stay `outside` one literal, it turns
+// only knobs of that literal's kind: a size or a type that has changed may need others to fit it.
+static void wander(study *s, const condition *c, draft *d, size_t turns, size_t outside)
 {
     const double most_work = fmax(call_work(&d->call), SMALL_WORK);
+    const factor *about = outside != NO_LITERAL ? &s->factors[c->each[outside].factor] : NULL;
+    const bool of_sizes = about != NULL && (about->kind != FACTOR_FLAG || about->modulus != 0 || about->derived);
     for (size_t i = 0; turns != 0 && i < PROPOSALS; i++) {
         knob_list knobs;
         list_knobs(d, &knobs);
         const knob *turned = &knobs.each[gen_below(&s->random, knobs.count + (knobs.count == 0))];
         draft to;
-        float unused = 0;
-        if (knobs.count != 0 && draft_turn(d, turned, draw_setting(turned, &s->random), &to) &&
-            call_work(&to.call) <= most_work && draft_meets(s, c, &to, NO_LITERAL, &unused)) {
+        float value = 0;
+        if (knobs.count != 0 && (about == NULL || (turned->kind == KNOB_SIZE) == of_sizes) && draft_turn(d, turned, draw_setting(turned, &s->random), &to) &&
+            call_work(&to.call) <= most_work && draft_meets(s, c, &to, outside, &value) &&
+ (outside == NO_LITERAL || !literal_holds(&c->each[outside], value))) {
             *d = to;
             turns--;
         }
@@ -132,7 +136,7 @@ static record *ask_about(study *s, failure_class *c, const draft *d, filling how
         return asked;
     }
     const bool covered = class_covers(s, c, asked);
-    if (is_covered(s, asked, c)) {
+    if (may_be_anothers(s, asked, c)) {
         return asked;
     }
     if (covered || (from_home && (c->symptoms & QX_BIT(asked->kind)) != 0)) {
@@ -142,11 +146,6 @@ static record *ask_about(study *s, failure_class *c, const draft *d, filling how
         c->refusals += !class_absorb(s, c, asked);
     }
     return asked;
-}
-
-static bool is_refuted(const failure_class *c, const literal *one)
-{
-    return !literal_holds(one, c->least[one->factor]) || !literal_holds(one, c->most[one->factor]);
 }
 
 // A failure, and the same call with one knob turned so that only this literal no longer holds.
@@ -170,7 +169,7 @@ static void ask_pair(study *s, failure_class *c, size_t index, size_t round)
         varies = steer(s, &holds, index, &d, aims[round % (counts ? 4 : 2)], &moved);
         variant = varies ? moved.to : d;
     } else {
-        wander(s, &holds, &variant, 1 + round % 2);
+        wander(s, &holds, &variant, 1 + round % 2, NO_LITERAL);
         how = round % 2 == 0 ? (filling)(round / 2 % FILL_FRESH_COUNT) : how;
     }
     const record *control = !varies ? NULL
@@ -236,11 +235,13 @@ static void make_sortie(study *s, failure_class *c, size_t index, size_t round)
     const bool as_it_is = steers && round % 4 == 0;
     turn moved = {.to = d};
     if (draft_settle(&d)) {
-        wander(s, &holds, &d, as_it_is ? 0 : 1 + round % 5);
+        wander(s, &holds, &d, as_it_is ? 0 : 1 + round % 5, NO_LITERAL);
         if (!steers ||
             steer(s, &holds, index, &d, round % 3 == 0 ? ANYWHERE_OUTSIDE : JUST_OUTSIDE, &moved)) {
             if (steers && round % 8 < 3) {
                 make_up_for(s, &holds, index, &moved);
+            } else if (steers && !as_it_is) {
+                wander(s, &holds, &moved.to, 3, index);
             }
             const filling any = (filling)gen_below(&s->random, FILL_FRESH_COUNT);
             ask_about(s, c, steers ? &moved.to : &d,
@@ -286,7 +287,7 @@ static bool survives_sorties(study *s, failure_class *c, size_t index)
     for (; *made < wanted && can_experiment(s->lab); ++*made) {
         make_sortie(s, c, index, *made);
         if (!still_stands(c, index, &one)) {
-            *made /= 2;
+            *made = 0;
             return false;
         }
     }

@@ -147,6 +147,7 @@ static void take_over(study *s, failure_class *kept, const failure_class *other)
         kept->shrunk = other->shrunk;
     }
     memset(kept->unconfirmed, 0, sizeof kept->unconfirmed);
+    memset(kept->sorties, 0, sizeof kept->sorties);
     kept->challenged = false;
 }
 
@@ -181,8 +182,10 @@ static bool are_one_fault(const study *s, const failure_class *a, const failure_
         return false;
     }
     const condition common = in_common(s, a, b);
-    const double share = (double)(cases_meeting(s, &a->holds, &b->holds) + 2) /
-                         (double)(cases_meeting(s, &common, &common) + 2);
+    const size_t in_both = cases_meeting(s, &common, &common);
+    const double share = (double)(cases_meeting(s, &a->holds, &b->holds) + 2) / (double)(in_both + 2);
+    const bool shares_a_path = 2 * in_both < cases_meeting(s, &(condition){0}, &(condition){0});
+    const bool both_bounded = a->holds.count != 0 && b->holds.count != 0;
     const bool both_located = a->step.step != STAGE_UNKNOWN && b->step.step != STAGE_UNKNOWN;
     const bool one_step = both_located && a->step.step == b->step.step;
     if (both_located && !one_step) {
@@ -190,9 +193,9 @@ static bool are_one_fault(const study *s, const failure_class *a, const failure_
                common.count >= 2 * a->holds.count;
     }
     if (!alike && !(one_step && ((a->symptoms | b->symptoms) & ~values) == 0)) {
-        return share >= 0.6 && a->holds.count != 0 && b->holds.count != 0 && common.count != 0;
+        return share >= 0.6 && both_bounded && shares_a_path;
     }
-    return share >= 0.4;
+    return share >= 0.4 && (one_step || shares_a_path || !both_bounded);
 }
 
 static void merge_classes(study *s)
@@ -202,8 +205,7 @@ static void merge_classes(study *s)
             if (are_one_fault(s, a, *place)) {
                 take_over(s, a, *place);
                 *place = (*place)->next;
-                class_settle(s, a);
-                memset(a->unconfirmed, 0, sizeof a->unconfirmed);
+                class_induce(s, a);
                 place = &a->next;
             } else {
                 place = &(*place)->next;
@@ -231,7 +233,7 @@ static bool check_all_elements(study *s, failure_class *c)
         if (r->owner == c && !r->mixed) {
             record_deepen(s, r, of_values ? TRACES_OF_A_STUDY / members + 1 : 0);
             // With other classes about, its further wrong elements may be theirs.
-            r->mixed = !class_covers(s, c, r) && other_class_meets(s, r, c);
+            r->mixed = !class_covers(s, c, r) && r->least != NULL && s->classes->next != NULL && classes_share_all(s, r);
             holds = holds && (r->mixed || class_covers(s, c, r));
             if (!r->mixed) {
                 class_widen(s, c, r);
@@ -241,12 +243,42 @@ static bool check_all_elements(study *s, failure_class *c)
     return holds;
 }
 
+// A class that was studied early took the wrong elements of later ones for its own.
+static void part_elements(study *s)
+{
+    for (failure_class *c = s->classes; c != NULL && c->next != NULL; c = c->next) {
+        for (size_t f = s->call_count; f < s->call_count + s->element_count; f++) {
+            c->least[f] = INFINITY;
+            c->most[f] = -INFINITY;
+        }
+        bool changed = false;
+        for (record *r = s->records; r != NULL; r = r->next) {
+            if (r->owner != c || r->mixed) {
+                continue;
+            }
+            r->mixed = r != c->shrunk && r != c->home && r->kind == SYMPTOM_WRONG_VALUES &&
+                       other_class_meets(s, r, c);
+            changed = changed || r->mixed;
+            if (!r->mixed) {
+                class_widen(s, c, r);
+            }
+        }
+        if (changed) {
+            class_induce(s, c);
+            c->challenged = false;
+        }
+    }
+}
+
 static void investigate(study *s)
 {
     bool settled = false;
     for (size_t round = 0; round < MOST_ROUNDS && !settled; round++) {
         classify(s, true);
         merge_classes(s);
+        if (round == 0) {
+            part_elements(s);
+        }
         settled = true;
         for (failure_class *c = s->classes; c != NULL; c = c->next) {
             if (!c->challenged) {

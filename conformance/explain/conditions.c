@@ -78,7 +78,7 @@ bool is_covered(const study *s, const record *failure, const failure_class *but)
 bool other_class_meets(const study *s, const record *failure, const failure_class *but)
 {
     for (const failure_class *c = s->classes; c != NULL; c = c->next) {
-        if (c != but && class_has_symptom(c, SYMPTOM_OFF_BY_ONE) &&
+        if (c != but && class_has_symptom(c, SYMPTOM_WRONG_VALUES) &&
             record_meets(s, &c->holds, failure, NO_LITERAL)) {
             return true;
         }
@@ -86,18 +86,38 @@ bool other_class_meets(const study *s, const record *failure, const failure_clas
     return false;
 }
 
+static failure_class *class_of_element(const study *s, const record *failure, const float *row)
+{
+    failure_class *c = s->classes;
+    while (c != NULL && (!class_has_symptom(c, SYMPTOM_OFF_BY_ONE) ||
+                         !call_meets(s, &c->holds, failure, NO_LITERAL) ||
+                         !row_meets(s, &c->holds, row, NO_LITERAL))) {
+        c = c->next;
+    }
+    return c;
+}
+
+bool classes_share_all(const study *s, const record *failure)
+{
+    const exhibit *shown = failure->shown;
+    for (size_t i = 0; i < qx_elements_of(shown->vector.call.outputs); i++) {
+        float row[MAX_FACTORS];
+        if (!element_matches(&shown->vector, &shown->given, 0, i)) {
+            read_element_factors(&(factor_reader){.values = row}, &shown->vector.call, i, true);
+            if (class_of_element(s, failure, row) == NULL) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 failure_class *classes_share(const study *s, const record *failure)
 {
-    const uint32_t of_values = QX_BIT(SYMPTOM_WRONG_VALUES) | QX_BIT(SYMPTOM_OFF_BY_ONE);
     failure_class *first = NULL;
     bool several = false;
     for (size_t i = 0; i < failure->wrong_count; i++) {
-        failure_class *c = s->classes;
-        while (c != NULL &&
-               ((c->symptoms & of_values) == 0 || !call_meets(s, &c->holds, failure, NO_LITERAL) ||
-                !row_meets(s, &c->holds, failure->wrong + i * s->element_count, NO_LITERAL))) {
-            c = c->next;
-        }
+        failure_class *c = class_of_element(s, failure, failure->wrong + i * s->element_count);
         if (c == NULL) {
             return NULL;
         }
@@ -347,6 +367,23 @@ static float widest_block(const study *s, const condition *c)
     return block;
 }
 
+// A register's width spoils most of the values just beyond it. Where few go wrong there, large
+// values only make another fault likelier.
+static bool starts_sharply(const study *s, const failure_class *c, size_t index)
+{
+    condition just_beyond = c->holds;
+    just_beyond.each[index].most = just_beyond.each[index].least;
+    size_t wrong = 0;
+    size_t right = 0;
+    for (const record *r = s->records; r != NULL; r = r->next) {
+        if (r->shown->is_experiment && call_meets(s, &just_beyond, r, NO_LITERAL)) {
+            wrong += rows_meeting(s, &just_beyond, r->wrong, r->wrong_count, NO_LITERAL) != 0;
+            right += rows_meeting(s, &just_beyond, r->right, r->right_count, NO_LITERAL) != 0;
+        }
+    }
+    return wrong != 0 && 4 * wrong >= 3 * right;
+}
+
 double literal_support(const study *s, const failure_class *c, size_t index)
 {
     const condition *holds = &c->holds;
@@ -371,20 +408,36 @@ double literal_support(const study *s, const failure_class *c, size_t index)
         }
     }
     const double anywhere = support[0] / CONFIRMING_PAIRS;
+    if (s->factors[one->factor].kind == FACTOR_BITS && !starts_sharply(s, c, index)) {
+        return fmin(anywhere, 0.5);
+    }
     return s->factors[one->factor].kind != FACTOR_COUNT
                ? anywhere
                : fmin(anywhere, fmin(support[1] / PAIRS_AT_A_THRESHOLD, next_was_asked ? 9 : 0.9));
 }
 
+bool is_refuted(const failure_class *c, const literal *one)
+{
+    return !literal_holds(one, c->least[one->factor]) || !literal_holds(one, c->most[one->factor]);
+}
+
 void class_settle(const study *s, failure_class *c)
 {
-    for (bool settled = false; !settled;) {
-        class_induce(s, c);
+    bool stands = c->holds.count != 0;
+    for (size_t i = 0; i < c->holds.count; i++) {
+        stands = stands && !is_refuted(c, &c->holds.each[i]);
+    }
+    for (bool settled = false; !settled; stands = false) {
+        if (!stands) {
+            class_induce(s, c);
+        }
         // The weakest goes first, since it may keep the others' pairs from counting.
         size_t weakest = 0;
         double least = 1;
         for (size_t i = 0; i < c->holds.count; i++) {
-            const double support = literal_support(s, c, i);
+            const literal *one = &c->holds.each[i];
+            const bool tried = c->sorties[one->factor][one->least == -INFINITY] >= LEAST_SORTIES;
+            const double support = tried ? literal_support(s, c, i) : 0;
             weakest = support < least ? i : weakest;
             least = fmin(least, support);
         }
@@ -407,6 +460,12 @@ bool class_absorb(const study *s, failure_class *c, record *failure)
     class_widen(s, c, failure);
     const bool fits = class_induce(s, c) <= inside + 2.5 && c->holds.count <= before->holds.count;
     if (fits) {
+        for (size_t i = 0; i < before->holds.count; i++) {
+            const literal *one = &before->holds.each[i];
+            if (is_refuted(c, one)) {
+                c->sorties[one->factor][one->least == -INFINITY] = 0;
+            }
+        }
         failure->owner = c;
         c->challenged = false;
     } else {

@@ -122,7 +122,7 @@ record *minimize(study *s, record *seed)
 static bool joins(const study *s, failure_class *c, record *asked)
 {
     const bool alike = asked != NULL && (c->symptoms & QX_BIT(asked->kind)) != 0;
-    if (!alike || is_covered(s, asked, c)) {
+    if (!alike || may_be_anothers(s, asked, c)) {
         return false;
     }
     asked->owner = c;

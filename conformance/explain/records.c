@@ -193,15 +193,18 @@ void study_take_new_evidence(study *s)
 {
     for (size_t which = 0; which < 2; which++) {
         const exhibit *head = list_of(s, which);
-        if (head != NULL && s->heads[which] == NULL) {
+        if (head == NULL) {
+            continue;
+        }
+        if (s->heads[which] == NULL) {
             add_record(s, head);
             s->heads[which] = head;
         }
-        for (const exhibit *each = head != NULL ? head->next : NULL; each != s->seconds[which];
+        for (const exhibit *each = head->next; each != NULL && each != s->seconds[which];
              each = each->next) {
             add_record(s, each);
         }
-        s->seconds[which] = head != NULL ? head->next : NULL;
+        s->seconds[which] = head->next;
     }
 }
 

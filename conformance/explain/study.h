@@ -33,6 +33,7 @@ typedef struct literal {
 
 #define MAX_LITERALS 9
 #define MOST_REFUSALS 16
+#define LEAST_SORTIES 12
 
 // All literals hold in every failure of a class.
 typedef struct condition {
@@ -108,8 +109,18 @@ bool class_has_symptom(const failure_class *c, symptom kind);
 bool is_covered(const study *s, const record *failure, const failure_class *but);
 bool other_class_meets(const study *s, const record *failure, const failure_class *but);
 
+// Whether another class accounts for the failure, or for some of its wrong elements.
+static inline bool may_be_anothers(const study *s, const record *failure, const failure_class *c)
+{
+    return is_covered(s, failure, c) ||
+           (failure->kind == SYMPTOM_WRONG_VALUES && other_class_meets(s, failure, c));
+}
+
 // Whether each wrong element is under the condition of one class or another; then the first such.
 failure_class *classes_share(const study *s, const record *failure);
+
+// The same of all its wrong elements, and not only of the sample.
+bool classes_share_all(const study *s, const record *failure);
 
 void class_widen(const study *s, failure_class *c, const record *failure);
 
@@ -117,12 +128,14 @@ void class_widen(const study *s, failure_class *c, const record *failure);
 // those that are still inside.
 double class_induce(const study *s, failure_class *c);
 
-// The same from confirmed bounds alone.
+// The same from bounds that are confirmed and have survived their sorties. A condition of such
+// bounds stays as it is.
 void class_settle(const study *s, failure_class *c);
 
 // How far the answers confirm that failures end at a literal: 1 or more is enough to say so.
 double literal_support(const study *s, const failure_class *c, size_t index);
 
+bool is_refuted(const failure_class *c, const literal *one);
 void class_doubt(failure_class *c, const literal *one);
 
 // Takes the failure in if the condition still parts the class from its near misses.
