@@ -369,7 +369,8 @@ static double widest_weight(const qx_call *call)
     const double zero_point = operand_zero_point(call, 1);
     double widest = 0;
     for (size_t i = 0; i < count; i++) {
-        widest = fmax(widest, fabs((double)qx_load_element(filter->type, filter->data, i) - zero_point));
+        widest =
+            fmax(widest, fabs((double)qx_load_element(filter->type, filter->data, i) - zero_point));
     }
     return widest;
 }
@@ -393,7 +394,10 @@ static void read_codes(factor_reader *r, const qx_call *call)
               least - zero_point < INT8_MIN || most - zero_point > INT8_MAX);
     read_flag(r, "when the input has a code above 127", NULL, most > INT8_MAX);
     if (qx_op_is_weighted(call->op)) {
-        read_flag(r, "when the largest input and weight, less their zero points, have a product beyond 16 bits", NULL,
+        read_flag(r,
+                  "when the largest input and weight, less their zero points, have a product "
+                  "beyond 16 bits",
+                  NULL,
                   fmax(most - zero_point, zero_point - least) * widest_weight(call) > INT16_MAX);
     }
     r->of_data = false;

@@ -104,22 +104,25 @@ static bool steer(study *s, const condition *c, size_t index, const draft *from,
     return aim == AT_THRESHOLD ? nearest == 0 : nearest < INFINITY;
 }
 
-// Turns some knobs, and stays inside the condition. If it is to stay `outside` one literal, it turns
-// only knobs of that literal's kind: a size or a type that has changed may need others to fit it.
+// Turns some knobs, and stays inside the condition. If it is to stay `outside` one literal, it
+// turns only knobs of that literal's kind: a size or a type that has changed may need others to fit
+// it.
 static void wander(study *s, const condition *c, draft *d, size_t turns, size_t outside)
 {
     const double most_work = fmax(call_work(&d->call), SMALL_WORK);
     const factor *about = outside != NO_LITERAL ? &s->factors[c->each[outside].factor] : NULL;
-    const bool of_sizes = about != NULL && (about->kind != FACTOR_FLAG || about->modulus != 0 || about->derived);
+    const bool of_sizes =
+        about != NULL && (about->kind != FACTOR_FLAG || about->modulus != 0 || about->derived);
     for (size_t i = 0; turns != 0 && i < PROPOSALS; i++) {
         knob_list knobs;
         list_knobs(d, &knobs);
         const knob *turned = &knobs.each[gen_below(&s->random, knobs.count + (knobs.count == 0))];
         draft to;
         float value = 0;
-        if (knobs.count != 0 && (about == NULL || (turned->kind == KNOB_SIZE) == of_sizes) && draft_turn(d, turned, draw_setting(turned, &s->random), &to) &&
+        if (knobs.count != 0 && (about == NULL || (turned->kind == KNOB_SIZE) == of_sizes) &&
+            draft_turn(d, turned, draw_setting(turned, &s->random), &to) &&
             call_work(&to.call) <= most_work && draft_meets(s, c, &to, outside, &value) &&
- (outside == NO_LITERAL || !literal_holds(&c->each[outside], value))) {
+            (outside == NO_LITERAL || !literal_holds(&c->each[outside], value))) {
             *d = to;
             turns--;
         }
@@ -204,7 +207,8 @@ static void make_up_for(study *s, const condition *c, size_t index, turn *moved)
 {
     knob_list knobs;
     list_knobs(&moved->to, &knobs);
-    for (size_t i = 0; moved->turned.kind == KNOB_SIZE && moved->value > 0 && i < knobs.count; i++) {
+    for (size_t i = 0; moved->turned.kind == KNOB_SIZE && moved->value > 0 && i < knobs.count;
+         i++) {
         const knob *same = &knobs.each[i];
         if (same->set != moved->turned.set || same->which != moved->turned.which) {
             continue;

@@ -183,7 +183,8 @@ static bool are_one_fault(const study *s, const failure_class *a, const failure_
     }
     const condition common = in_common(s, a, b);
     const size_t in_both = cases_meeting(s, &common, &common);
-    const double share = (double)(cases_meeting(s, &a->holds, &b->holds) + 2) / (double)(in_both + 2);
+    const double share =
+        (double)(cases_meeting(s, &a->holds, &b->holds) + 2) / (double)(in_both + 2);
     const bool shares_a_path = 2 * in_both < cases_meeting(s, &(condition){0}, &(condition){0});
     const bool both_bounded = a->holds.count != 0 && b->holds.count != 0;
     const bool both_located = a->step.step != STAGE_UNKNOWN && b->step.step != STAGE_UNKNOWN;
@@ -233,7 +234,8 @@ static bool check_all_elements(study *s, failure_class *c)
         if (r->owner == c && !r->mixed) {
             record_deepen(s, r, of_values ? TRACES_OF_A_STUDY / members + 1 : 0);
             // With other classes about, its further wrong elements may be theirs.
-            r->mixed = !class_covers(s, c, r) && r->least != NULL && s->classes->next != NULL && classes_share_all(s, r);
+            r->mixed = !class_covers(s, c, r) && r->least != NULL && s->classes->next != NULL &&
+                       classes_share_all(s, r);
             holds = holds && (r->mixed || class_covers(s, c, r));
             if (!r->mixed) {
                 class_widen(s, c, r);

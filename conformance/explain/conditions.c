@@ -221,8 +221,8 @@ void class_doubt(failure_class *c, const literal *one)
     c->unconfirmed[one->factor][one->least == -INFINITY] = true;
 }
 
-// Of faces that do about as well, the plainest and the strictest is said; and one that the failures outside all
-// classes share, as most of those turn out to be of this class.
+// Of faces that do about as well, the plainest and the strictest is said; and one that the failures
+// outside all classes share, as most of those turn out to be of this class.
 static double merit_of(const study *s, const failure_class *c, const literal *face)
 {
     const factor *about = &s->factors[face->factor];
@@ -246,9 +246,10 @@ static double merit_of(const study *s, const failure_class *c, const literal *fa
         }
     }
     const double strength = of_call_face ? (double)left_out / (double)cases : 0.9;
-    return (0.92 + 0.08 * strength) * (about->derived ? 0.8 : 1) * (about->modulus != 0 ? 0.97 : 1) *
-           (isinf(face->least) || face->most == 0 ? 0.98 : 1) * (about->of_data ? 0.95 : 1) *
-           (face->factor < s->call_count ? 1 : 0.99) * (1 + (double)sharing / (double)open);
+    return (0.92 + 0.08 * strength) * (about->derived ? 0.8 : 1) *
+           (about->modulus != 0 ? 0.97 : 1) * (isinf(face->least) || face->most == 0 ? 0.98 : 1) *
+           (about->of_data ? 0.95 : 1) * (face->factor < s->call_count ? 1 : 0.99) *
+           (1 + (double)sharing / (double)open);
 }
 
 static double weight_inside(const study *s, const condition *c, const miss_list *misses,

@@ -274,7 +274,8 @@ int64_t draw_setting(const knob *turned, gen_random *random)
         return turned->least + gen_between(random, 0, way < 2 ? 3 : 8);
     }
     if (way == 5) {
-        return gen_one_in(random, 2) ? 2 * turned->value : turned->value + (4 << gen_below(random, 3));
+        return gen_one_in(random, 2) ? 2 * turned->value
+                                     : turned->value + (4 << gen_below(random, 3));
     }
     const int64_t near = way < 6 ? turned->value : blocks[gen_below(random, QX_COUNT_OF(blocks))];
     return near + gen_between(random, -2, 3);

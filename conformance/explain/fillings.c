@@ -96,7 +96,8 @@ static void fill_bias(const draft *d, filling how, gen_random *random)
     const int64_t reach =
         how == FILL_TIES
             ? 20
-            : (int64_t)ldexp(1, (int)(qx_type_bits(d->in[0].type) + qx_type_bits(d->in[1].type)) - 3);
+            : (int64_t)ldexp(1,
+                             (int)(qx_type_bits(d->in[0].type) + qx_type_bits(d->in[1].type)) - 3);
     for (size_t i = 0; i < qx_elements_of(bias); i++) {
         qx_store_element(bias->type, bias->data, i, gen_between(random, -reach, reach));
     }
