@@ -131,6 +131,15 @@ static size_t cases_meeting(const study *s, const condition *a, const condition 
     return count;
 }
 
+static size_t cases_owned(const study *s, const failure_class *c)
+{
+    size_t count = 0;
+    for (const record *r = s->records; r != NULL; r = r->next) {
+        count += r->owner == c && !r->shown->is_experiment;
+    }
+    return count;
+}
+
 static void take_over(study *s, failure_class *kept, const failure_class *other)
 {
     for (record *r = s->records; r != NULL; r = r->next) {
@@ -179,6 +188,13 @@ static bool are_one_fault(const study *s, const failure_class *a, const failure_
     const uint32_t values = QX_BIT(SYMPTOM_WRONG_VALUES) | QX_BIT(SYMPTOM_OFF_BY_ONE);
     const bool alike = (a->symptoms & b->symptoms) != 0;
     if (((a->symptoms | b->symptoms) & QX_BIT(SYMPTOM_ODD_CALL)) != 0) {
+        return false;
+    }
+    // A few failures that have no condition don't undo the condition of many.
+    const failure_class *loose = a->holds.count == 0 ? a : b;
+    const failure_class *other = loose == a ? b : a;
+    if (loose->holds.count == 0 && other->holds.count != 0 &&
+        cases_owned(s, loose) < cases_owned(s, other)) {
         return false;
     }
     const condition common = in_common(s, a, b);
