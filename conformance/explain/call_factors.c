@@ -13,6 +13,7 @@ static void read_factor(factor_reader *r, factor label, double value)
     if (r->labels != NULL) {
         label.derived = label.derived || r->derived;
         label.of_data = r->of_data;
+        label.of_tail = r->of_tail;
         r->labels[r->count] = label;
     }
     r->values[r->count++] = (float)value;
@@ -55,7 +56,7 @@ static void read_length(factor_reader *r, const char *noun, double value)
         };
         read_factor(r, divides, isnan(value) ? value : left == 0);
         if (lanes > 2) {
-            read_factor(r, (factor){FACTOR_RESIDUE, noun, NULL, lanes, true, false},
+            read_factor(r, (factor){FACTOR_RESIDUE, noun, NULL, lanes, .derived = true},
                         left == 0 ? (double)NAN : left);
         }
     }

@@ -5,6 +5,7 @@
 
 #define MOST_CLASSES 8
 #define MOST_ROUNDS 4
+#define LARGE_WORK 8000 // see call_work
 #define MOST_QUESTIONS 8000
 #define TRACES_OF_A_STUDY 200000
 
@@ -53,6 +54,17 @@ static record *next_seed(study *s)
     return seed;
 }
 
+// A call that has to be this large fails just past a limit, which is a power of two. Its last
+// elements and its residues then look like a cause, and too few others can be asked to tell.
+static void doubt_blocks(const study *s, failure_class *c)
+{
+    const bool large =
+        c->shrunk->of_call != NULL && call_work(&c->shrunk->shown->vector.call) > LARGE_WORK;
+    for (size_t f = 0; large && f < s->call_count + s->element_count; f++) {
+        c->unconfirmed[f][0] |= s->factors[f].modulus != 0 || s->factors[f].of_tail;
+    }
+}
+
 static void add_class(study *s, record *seed)
 {
     s->on_rules = case_rests_on_project_rule(&seed->shown->vector);
@@ -67,6 +79,7 @@ static void add_class(study *s, record *seed)
     }
     shrunk->owner = c;
     class_widen(s, c, shrunk);
+    doubt_blocks(s, c);
     explore(s, c, seed);
     challenge(s, c);
     failure_class **end = &s->classes;
@@ -80,7 +93,17 @@ static void add_class(study *s, record *seed)
     }
 }
 
-// With no questions left to make a class of it, a failure goes to the one that it loosens least.
+static size_t cases_owned(const study *s, const failure_class *c)
+{
+    size_t count = 0;
+    for (const record *r = s->records; r != NULL; r = r->next) {
+        count += r->owner == c && !r->shown->is_experiment;
+    }
+    return count;
+}
+
+// With no questions left to study it, a failure goes to the class that it loosens least. If it
+// would undo a condition that many cases have, it gets a class without one.
 static bool force_into_class(study *s, record *failure)
 {
     failure_class *best = NULL;
@@ -91,7 +114,8 @@ static bool force_into_class(study *s, record *failure)
             const condition one = {1, {c->holds.each[i]}};
             broken += !record_meets(s, &one, failure, NO_LITERAL);
         }
-        if (class_has_symptom(c, failure->kind) && broken < fewest) {
+        const bool undoes = broken != 0 && 2 * broken >= c->holds.count && cases_owned(s, c) >= 10;
+        if (class_has_symptom(c, failure->kind) && !undoes && broken < fewest) {
             best = c;
             fewest = broken;
         }
@@ -121,21 +145,12 @@ static void classify(study *s, bool may_ask)
     }
 }
 
-static size_t cases_meeting(const study *s, const condition *a, const condition *b)
+static size_t cases_meeting(const study *s, const condition *c)
 {
     size_t count = 0;
     for (const record *r = s->records; r != NULL; r = r->next) {
-        count += !r->shown->is_experiment && r->of_call != NULL &&
-                 (record_meets(s, a, r, NO_LITERAL) || record_meets(s, b, r, NO_LITERAL));
-    }
-    return count;
-}
-
-static size_t cases_owned(const study *s, const failure_class *c)
-{
-    size_t count = 0;
-    for (const record *r = s->records; r != NULL; r = r->next) {
-        count += r->owner == c && !r->shown->is_experiment;
+        count +=
+            !r->shown->is_experiment && r->of_call != NULL && record_meets(s, c, r, NO_LITERAL);
     }
     return count;
 }
@@ -156,6 +171,7 @@ static void take_over(study *s, failure_class *kept, const failure_class *other)
         kept->shrunk = other->shrunk;
     }
     memset(kept->unconfirmed, 0, sizeof kept->unconfirmed);
+    doubt_blocks(s, kept);
     memset(kept->sorties, 0, sizeof kept->sorties);
     kept->challenged = false;
 }
@@ -198,10 +214,12 @@ static bool are_one_fault(const study *s, const failure_class *a, const failure_
         return false;
     }
     const condition common = in_common(s, a, b);
-    const size_t in_both = cases_meeting(s, &common, &common);
-    const double share =
-        (double)(cases_meeting(s, &a->holds, &b->holds) + 2) / (double)(in_both + 2);
-    const bool shares_a_path = 2 * in_both < cases_meeting(s, &(condition){0}, &(condition){0});
+    // The smaller class's condition may be loose, so only its failures count.
+    const failure_class *larger = cases_owned(s, a) >= cases_owned(s, b) ? a : b;
+    const size_t theirs = cases_meeting(s, &larger->holds) + cases_owned(s, larger == a ? b : a);
+    const size_t in_both = cases_meeting(s, &common);
+    const double share = (double)(theirs + 2) / (double)(in_both + 2);
+    const bool shares_a_path = 2 * in_both < cases_meeting(s, &(condition){0});
     const bool both_bounded = a->holds.count != 0 && b->holds.count != 0;
     const bool both_located = a->step.step != STAGE_UNKNOWN && b->step.step != STAGE_UNKNOWN;
     const bool one_step = both_located && a->step.step == b->step.step;

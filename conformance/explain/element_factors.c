@@ -10,12 +10,14 @@
 // What a loop over blocks leaves over.
 static void read_tails(factor_reader *r, const char *things, size_t position, size_t count)
 {
+    r->of_tail = true;
     read_flag(r, LABEL(r, "in the last of the %s", things), NULL, position + 1 == count);
     for (size_t lanes = 2; lanes <= 32; lanes *= 2) {
         read_flag(r, LABEL(r, "in the last n mod %zu %s", lanes, things),
                   LABEL(r, "outside the last n mod %zu %s", lanes, things),
                   position >= count / lanes * lanes);
     }
+    r->of_tail = false;
 }
 
 static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pixel)

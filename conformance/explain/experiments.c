@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define SHORT_TIMEOUT_SECONDS 0.15
+#define BYTES_OF_A_LOCAL_QUESTION 32768
 #define BYTES_OF_A_QUESTION 4096
 #define BYTES_OF_A_SLOW_QUESTION 512
 
@@ -23,7 +24,7 @@ static const tariff tariffs[] = {
     {"--serial", 1000, BYTES_OF_A_SLOW_QUESTION, 10, 100, 300},
     {"--firmware", 4000, BYTES_OF_A_QUESTION, 20, 400, 60},
     {"--exec", 16000, BYTES_OF_A_QUESTION, 20, 40, 16},
-    {NULL, 60000, BYTES_OF_A_QUESTION, 4, 100, 60},
+    {NULL, 60000, BYTES_OF_A_LOCAL_QUESTION, 4, 100, 60},
 };
 
 static double seconds_now(void)

@@ -23,6 +23,7 @@ typedef struct factor {
     unsigned modulus; // of a residue, or of the count whose divisibility a flag tells
     bool derived;     // from other factors, which are said in its place if they do as well
     bool of_data;     // no shape or attribute sets it
+    bool of_tail;     // of a loop over blocks
 } factor;
 
 // Takes factors in order. One operation always has the same, and NAN stands for one that doesn't
@@ -34,6 +35,7 @@ typedef struct factor_reader {
     arena *memory;  // for the labels
     bool derived;   // of the factors now coming
     bool of_data;
+    bool of_tail;
 } factor_reader;
 
 void read_flag(factor_reader *r, const char *phrase, const char *opposite, double value);
