@@ -112,7 +112,8 @@ static void read_rounding(factor_reader *r, const qx_call *call, const ref_trace
         read_flag(r, "at ties", NULL, where_known(value, tie));
         read_flag(r, "at or next to ties", NULL, where_known(value, near));
     }
-    read_flag(r, "for negative values", NULL, where_known(value, value < 0));
+    // A quotient that underflows keeps its sign.
+    read_flag(r, "for negative values", NULL, where_known(value, signbit(value) != 0));
     read_flag(r, "for positive values", NULL, where_known(value, value > 0));
     read_flag(r, "where the shift is to the left", NULL, where_known(shift, shift > 0));
     read_flag(r, "where the shift is to the right", NULL, where_known(shift, shift < 0));

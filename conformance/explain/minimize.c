@@ -204,6 +204,20 @@ static void try_neighbour(study *s, failure_class *c, const draft *d)
     }
 }
 
+// The home's own filling may never give the values that are computed right.
+static void try_other_values(study *s, failure_class *c)
+{
+    arena scratch = {0};
+    const draft home = draft_of(&c->home->shown->vector.call, &scratch);
+    for (size_t i = 0; i < (size_t)3 * FILL_FRESH_COUNT; i++) {
+        record *asked = ask_draft(s, &home, (filling)(i % FILL_FRESH_COUNT));
+        if (asked != NULL && !joins(s, c, asked) && c->home_is_reliable) {
+            asked->control = c->home;
+        }
+    }
+    arena_clear(&scratch);
+}
+
 void explore(study *s, failure_class *c, const record *seed)
 {
     if (!record_can_be_varied(c->shrunk)) {
@@ -211,6 +225,9 @@ void explore(study *s, failure_class *c, const record *seed)
     }
     const size_t limit = experiments_limit(s->lab, s->share / 3);
     find_home(s, c, seed);
+    if (c->home != NULL && c->home->wrong_count != 0) {
+        try_other_values(s, c);
+    }
     static const int64_t steps[] = {1, -1, 2, 3, 7, 15, 16, 31, 63};
     const size_t rounds = c->home == NULL ? 0 : QX_COUNT_OF(steps);
     for (size_t round = 0; round < rounds; round++) {

@@ -99,7 +99,7 @@ Test(explanations, an_unknown_mistake_gets_its_pattern_and_no_name)
         {"negative", "quantize", "only for negative values", "last n"},
         {"ties", "quantize", "only at ties", "negative"},
         {"channels", "conv2d", "only in channels after the first", "borders"},
-        {"border", "conv2d", "only in the first of the output rows", "channels"},
+        {"border", "conv2d", "only where the window hangs over the top edge", "channels"},
         {"dilation", "depthwise_conv2d", "only with unequal dilations", "borders"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(flaws); i++) {
