@@ -226,9 +226,11 @@ matches find_matches(const scope *about)
 {
     arena memory = {0};
     const docket all = docket_of(about, NULL, 0, &memory);
-    const matches found = search_docket(&all);
+    matches found = search_docket(&all);
+    found.unconfirmed = needs_confirming(&found, &all);
+    const bool named = is_beyond_chance(&found, &all);
     arena_clear(&memory);
-    return found;
+    return named ? found : (matches){0};
 }
 
 bool matches_agree(const matches *one, const matches *other)

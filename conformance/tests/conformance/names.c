@@ -223,6 +223,7 @@ Test(names, a_runtimes_arithmetic_is_no_mistake_and_has_no_fix)
         {"reciprocal+ties-to-even", "quantize", "XNNPACK", "--profile xnnpack tests it"},
         {"single-rounding", "add", "TFLITE_SINGLE_ROUNDING", "--profile tflm-single tests it"},
         {"final-shift-ties-up", "fully_connected", "LiteRT's optimized", "No --profile has it"},
+        {"float-requantization+multiplier-in-f32", "mul", "XNNPACK", "No --profile has it"},
         {"real-arithmetic", "fully_connected", "LiteRT's reference", "No --profile has it"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(stock); i++) {
@@ -236,6 +237,29 @@ Test(names, a_runtimes_arithmetic_is_no_mistake_and_has_no_fix)
                       strstr(out, "mistake") == NULL,
                   "%s", out);
     }
+}
+
+Test(names, one_recorded_element_names_nothing)
+{
+    write_text("one.jsonl",
+               "{\"format\":1,\"id\":\"one\",\"op\":\"quantize\",\"inputs\":[{\"type\":\"f32\","
+               "\"shape\":[1],\"data\":[2.75]}],"
+               "\"outputs\":[{\"type\":\"i8\",\"shape\":[1],\"scale\":[1]}]}\n");
+    write_text("said.jsonl", "{\"id\":\"one\",\"outputs\":[{\"data\":[2]}]}\n");
+    const char *out = shell("qx eval one.jsonl | qx verify - --recorded said.jsonl").out;
+    expect_contains(out, "1 of 1 case fails");
+    cr_expect_null(strstr(out, "Every output matches"), "%s", out);
+}
+
+Test(names, names_that_no_question_parts_get_one_cause_and_one_fix)
+{
+    const char *verify = "qx verify --suite smoke --op quantize --profile tflm --port "
+                         "wrong:tail-truncates+body-ties-to-even";
+    const char *out = shell("%s", verify).out;
+    expect_contains(out, "matches mistake tail-truncates on top of profile onnx.\n");
+    expect_contains(out, "Other names for the same arithmetic in quantize: ");
+    cr_expect_str_eq(shell("%s | grep -c 'Fix: '", verify).out, "1\n");
+    cr_expect_str_eq(shell("%s" FINDING, verify).out, "[] ['tail-truncates']\n");
 }
 
 // The port's own answers to the cases that it fails all fit bias-dropped.
