@@ -42,6 +42,9 @@ static inline size_t arithmetic_size(const ref_combination *arithmetic)
     return arithmetic->count + arithmetic->has_profile;
 }
 
+// The index after its last mistake stands for its profile.
+ref_combination without_part(const ref_combination *whole, size_t index);
+
 // The smallest arithmetics that reproduce the whole docket, however little it shows.
 matches search_docket(const docket *all);
 
@@ -50,6 +53,12 @@ void add_rival(matches *matching, const ref_combination *rival);
 
 // Keeps the rivals whose QX_BIT is in `kept`, and derives `profiles` and `mistakes` from them.
 void keep_rivals(matches *matching, uint32_t kept);
+
+// False for nothing, for a port that is right, and for a symptom.
+bool explains_wrong_values(const matches *matching, const docket *all);
+
+// Whether the failing cases are too few to vouch for the matches without fresh ones.
+bool needs_confirming(const matches *matching, const docket *all);
 
 // Whether the docket's wrong elements are too many, or too particular, to fit by chance.
 bool is_beyond_chance(const matches *matching, const docket *all);

@@ -223,6 +223,7 @@ Test(names, a_runtimes_arithmetic_is_no_mistake_and_has_no_fix)
         {"reciprocal+ties-to-even", "quantize", "XNNPACK", "--profile xnnpack tests it"},
         {"single-rounding", "add", "TFLITE_SINGLE_ROUNDING", "--profile tflm-single tests it"},
         {"final-shift-ties-up", "fully_connected", "LiteRT's optimized", "No --profile has it"},
+        {"float-requantization+multiplier-in-f32", "mul", "XNNPACK", "No --profile has it"},
         {"real-arithmetic", "fully_connected", "LiteRT's reference", "No --profile has it"},
     };
     for (size_t i = 0; i < QX_COUNT_OF(stock); i++) {
@@ -236,6 +237,57 @@ Test(names, a_runtimes_arithmetic_is_no_mistake_and_has_no_fix)
                       strstr(out, "mistake") == NULL,
                   "%s", out);
     }
+}
+
+Test(names, one_recorded_element_names_nothing)
+{
+    write_text("one.jsonl",
+               "{\"format\":1,\"id\":\"one\",\"op\":\"quantize\",\"inputs\":[{\"type\":\"f32\","
+               "\"shape\":[1],\"data\":[2.75]}],"
+               "\"outputs\":[{\"type\":\"i8\",\"shape\":[1],\"scale\":[1]}]}\n");
+    write_text("said.jsonl", "{\"id\":\"one\",\"outputs\":[{\"data\":[2]}]}\n");
+    const char *out = shell("qx eval one.jsonl | qx verify - --recorded said.jsonl").out;
+    expect_contains(out, "1 of 1 case fails");
+    cr_expect_null(strstr(out, "Every output matches"), "%s", out);
+}
+
+Test(names, names_that_no_question_parts_get_one_cause_and_one_fix)
+{
+    const char *verify = "qx verify --suite smoke --op quantize --profile tflm --port "
+                         "wrong:tail-truncates+body-ties-to-even";
+    const char *out = shell("%s", verify).out;
+    expect_contains(out, "matches mistake tail-truncates on top of profile onnx.\n");
+    expect_contains(out, "Other names for the same arithmetic in quantize: ");
+    cr_expect_str_eq(shell("%s | grep -c 'Fix: '", verify).out, "1\n");
+    cr_expect_str_eq(shell("%s" FINDING, verify).out, "[] ['tail-truncates']\n");
+}
+
+// The port's own answers to the cases that it fails all fit bias-dropped.
+Test(names, a_class_of_failures_is_held_against_the_right_answers_too)
+{
+    size_t parity = 0;
+    qx_port port = ref_port;
+    port.self = &parity;
+    port.run = run_sometimes_wrongly;
+    trial run = {candidate_of_port(&port), .cases_left = SIZE_MAX};
+    const qx_op op = QX_OP_FULLY_CONNECTED;
+    gen_cases(&(gen_request){GEN_SMOKE, 1, qx_op_set_of(op), QX_BIT(QX_PROFILE_TFLM)}, keep_answer,
+              &run);
+    exhibit *members = NULL;
+    for (const exhibit *each = run.kept.of[op]; each != NULL; each = each->next) {
+        if (each->judged.outcome != VERDICT_PASS) {
+            exhibit *member = arena_copy(&run.kept.memory, each, 1, sizeof *each);
+            member->next = members;
+            members = member;
+        }
+    }
+    const scope about = {.first = members, .profiles = QX_BIT(QX_PROFILE_TFLM)};
+    cr_expect_eq(find_matches(&about).mistakes[0], ref_mistake_named("bias-dropped"));
+    experimenter spent = experimenter_of(run.tested, &run.kept, 0, NULL);
+    const matches settled = settle_matches(&spent, &about, &run.kept.memory);
+    cr_expect(!is_explained(&settled));
+    arena_clear(&run.kept.memory);
+    run.tested->close(run.tested);
 }
 
 Test(names, parts_that_make_no_port_are_refused)
