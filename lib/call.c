@@ -1,6 +1,7 @@
 // The generic call: checks it once, then hands it to its layer or its operation's handler.
 #include <qexact/run.h>
 
+#include "core/moves.h"
 #include "core/sized.h"
 #include "core/stated.h"
 #include "drivers/handler.h"
@@ -115,7 +116,7 @@ static qx_status run_layer_call(const qx_context *context, const qx_call *call,
     }
     const qx_status status = qx_run_scaled_layer(context, layer);
     return status == QX_ERROR_INDEX
-               ? qx_refuse(call->reason, status, "an index", "is outside its tensor")
+               ? qx_refuse(call->reason, status, "an index", qx_index_fault(call->op))
                : status;
 }
 

@@ -4,6 +4,7 @@
 #define REF_EVALUATION_H
 
 #include "core/checks.h"
+#include "core/moves.h"
 #include "core/operations.h"
 #include "ref/own_steps.h"
 #include "ref/ref.h"
@@ -33,6 +34,7 @@ typedef struct evaluation {
     bool has_bounds;  // among its params
     qx_layout layout; // around the axis, where there is one
     ref_range bounds; // of the codes, in an operation that has no params
+    qx_slicing slicing;
     qx_window window;
     size_t input_channels; // under the window
     size_t channels;

@@ -34,6 +34,7 @@ ref_sources = files(
   'mistakes/rounding.c',
   'mistakes/scopes.c',
   'mistakes/stock.c',
+  'moves.c',
   'own_steps.c',
   'pooling.c',
   'profile.c',

@@ -41,7 +41,7 @@ static void run_graph(qx_graph *graph, const char *backend)
         const qx_status invoked = qx_model_invoke(&context, &model);
         require_reason(invoked, &model.fault);
         // Once prepared, only an index outside its tensor can stop a model.
-        require(invoked == QX_OK || graph->nodes[model.fault.node].op == QX_OP_GATHER);
+        require(invoked == QX_OK || invoked == QX_ERROR_INDEX);
         free(model.memory);
     }
 }

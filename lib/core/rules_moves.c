@@ -1,5 +1,5 @@
 // What the layers that only move codes need of their types and shapes.
-#include "core/layers.h"
+#include "core/moves.h"
 #include "core/shape_rules.h"
 
 qx_status qx_check_pad(const qx_call *call)
@@ -22,6 +22,93 @@ qx_status qx_check_pad(const qx_call *call)
         padded.dims[i / 2] += (size_t)paddings->values[i];
     }
     return qx_check_output_shape(call, &padded);
+}
+
+static qx_status check_single_value(const qx_call *call, const qx_tensor *value)
+{
+    return qx_elements_of(value) == 1
+               ? QX_OK
+               : qx_refuse(call->reason, QX_ERROR_SHAPE, "value", "must have one element");
+}
+
+qx_status qx_check_padv2(const qx_call *call)
+{
+    QX_TRY(qx_check_pad(call));
+    return check_single_value(call, &call->inputs[1]);
+}
+
+qx_status qx_check_fill(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    return check_single_value(call, call->inputs);
+}
+
+qx_status qx_check_mirror_pad(const qx_call *call)
+{
+    QX_TRY(qx_check_pad(call));
+    if ((uint32_t)call->attrs->mode >= qx_mirror_names.count) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "mode", "is unknown");
+    }
+    const size_t edge = call->attrs->mode == QX_MIRROR_REFLECT;
+    for (size_t i = 0; i < call->attrs->paddings.count; i++) {
+        const size_t padding = (size_t)call->attrs->paddings.values[i];
+        if (padding != 0 && padding + edge > call->inputs[0].shape.dims[i / 2]) {
+            return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings",
+                             "are longer than what there is to mirror");
+        }
+    }
+    return QX_OK;
+}
+
+qx_status qx_check_reverse(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    const qx_list *axes = &call->attrs->axes;
+    const int32_t rank = (int32_t)call->inputs[0].shape.rank;
+    uint32_t taken = 0;
+    // A list that is too long repeats an axis before its values end.
+    for (size_t i = 0; i < axes->count; i++) {
+        const int32_t axis = axes->values[i];
+        if (axis < -rank || axis >= rank) {
+            return qx_refuse(call->reason, QX_ERROR_AXIS, "axes",
+                             "hold one outside the input's rank");
+        }
+        const uint32_t bit = QX_BIT(axis < 0 ? axis + rank : axis);
+        if ((taken & bit) != 0) {
+            return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "axes", "name a dimension twice");
+        }
+        taken |= bit;
+    }
+    return qx_check_output_shape(call, &call->inputs[0].shape);
+}
+
+qx_status qx_check_squeeze(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    const qx_shape *input = &call->inputs[0].shape;
+    const qx_shape *output = &call->outputs[0].shape;
+    qx_shape kept = {0};
+    for (size_t d = 0; d < input->rank; d++) {
+        if (input->dims[d] != 1 || (kept.rank < output->rank && output->dims[kept.rank] == 1)) {
+            kept.dims[kept.rank++] = input->dims[d];
+        }
+    }
+    return qx_check_output_shape(call, &kept);
+}
+
+qx_status qx_check_shape(const qx_call *call)
+{
+    const qx_tensor *input = call->inputs;
+    QX_TRY(qx_check_type(input, qx_input_operand(call->op, 0)->types, "input", call->reason));
+    QX_TRY(qx_check_shaped(call->outputs, QX_WIDE_TYPES, &(qx_shape){1, {input->shape.rank}},
+                           "output", call->reason));
+    for (size_t d = 0; d < input->shape.rank; d++) {
+        if (input->shape.dims[d] > (uint64_t)qx_type_max(call->outputs->type)) {
+            return qx_refuse(call->reason, QX_ERROR_OVERFLOW, "input",
+                             "has a dimension that the output's type can't hold");
+        }
+    }
+    return QX_OK;
 }
 
 qx_status qx_check_transpose(const qx_call *call)
@@ -60,10 +147,14 @@ size_t qx_axis_of(const qx_call *call)
     return (size_t)(axis < 0 ? axis + (int32_t)call->inputs[0].shape.rank : axis);
 }
 
-static qx_status check_type_and_axis(const qx_call *call)
+size_t qx_new_axis_of(const qx_call *call)
+{
+    return qx_axis_of(call) + (call->attrs->axis < 0);
+}
+
+static qx_status check_type_and_axis_within(const qx_call *call, int32_t rank)
 {
     QX_TRY(qx_check_one_type(call));
-    const int32_t rank = (int32_t)call->inputs[0].shape.rank;
     if (!call->attrs->has_axis) {
         return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "axis", "is missing");
     }
@@ -73,22 +164,107 @@ static qx_status check_type_and_axis(const qx_call *call)
     return QX_OK;
 }
 
+static qx_status check_type_and_axis(const qx_call *call)
+{
+    return check_type_and_axis_within(call, (int32_t)call->inputs[0].shape.rank);
+}
+
+// The shape of pieces that lie side by side along the axis. False if they don't fit together.
+static bool join_shapes(const qx_tensor *pieces, size_t count, size_t axis, qx_shape *joined)
+{
+    *joined = pieces[0].shape;
+    for (size_t i = 1; i < count; i++) {
+        qx_shape next = pieces[i].shape;
+        const size_t length = next.dims[axis];
+        next.dims[axis] = joined->dims[axis];
+        if (!qx_same_shape(&next, joined) || length > SIZE_MAX - joined->dims[axis]) {
+            return false;
+        }
+        joined->dims[axis] += length;
+    }
+    return true;
+}
+
 qx_status qx_check_concatenation(const qx_call *call)
 {
     QX_TRY(check_type_and_axis(call));
-    qx_shape joined = call->inputs[0].shape;
-    const size_t axis = qx_axis_of(call);
-    for (size_t i = 1; i < call->input_count; i++) {
-        qx_shape next = call->inputs[i].shape;
-        const size_t length = next.dims[axis];
-        next.dims[axis] = joined.dims[axis];
-        if (!qx_same_shape(&next, &joined) || length > SIZE_MAX - joined.dims[axis]) {
-            return qx_refuse(call->reason, QX_ERROR_SHAPE, "a later input",
-                             "differs from the first in more than the axis");
-        }
-        joined.dims[axis] += length;
+    qx_shape joined;
+    if (!join_shapes(call->inputs, call->input_count, qx_axis_of(call), &joined)) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "a later input",
+                         "differs from the first in more than the axis");
     }
     return qx_check_output_shape(call, &joined);
+}
+
+static bool has_one_scale(const qx_tensor *tensor)
+{
+    return tensor->quantization.count == 1 && tensor->quantization.scales != NULL;
+}
+
+// By their bits, so that a build without floating point can ask.
+bool qx_concatenation_rescales(const qx_call *call)
+{
+    const qx_tensor *output = call->outputs;
+    if (call->op != QX_OP_CONCATENATION || output->type != QX_U8 || !has_one_scale(output)) {
+        return false;
+    }
+    bool differs = false;
+    for (const qx_tensor *input = call->inputs; input != call->inputs + call->input_count; input++) {
+        if (!has_one_scale(input)) {
+            return false;
+        }
+        differs = differs || qx_zero_point_of(input, 0) != qx_zero_point_of(output, 0) ||
+                  qx_bits_of_f32(*input->quantization.scales) !=
+                      qx_bits_of_f32(*output->quantization.scales);
+    }
+    return differs;
+}
+
+qx_status qx_check_split_v(const qx_call *call)
+{
+    QX_TRY(check_type_and_axis(call));
+    QX_TRY(qx_check_list(&call->inputs[1], call->inputs[1].type, call->output_count, "sizes",
+                         call->reason));
+    qx_shape joined;
+    if (!join_shapes(call->outputs, call->output_count, qx_axis_of(call), &joined) ||
+        !qx_same_shape(&joined, &call->inputs[0].shape)) {
+        return qx_refuse(call->reason, QX_ERROR_SHAPE, "outputs",
+                         "don't add up to the input along the axis");
+    }
+    return QX_OK;
+}
+
+// The whole has a dimension at the axis that counts the pieces, and each piece has the others.
+static qx_status check_stack(const qx_call *call, const qx_shape *whole, const qx_tensor *pieces,
+                             size_t count, size_t axis)
+{
+    bool fits = axis < whole->rank && whole->dims[axis] == count;
+    qx_shape piece = {0};
+    for (size_t d = 0; d < whole->rank; d++) {
+        if (d != axis) {
+            piece.dims[piece.rank++] = whole->dims[d];
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        fits = fits && qx_same_shape(&pieces[i].shape, &piece);
+    }
+    return fits ? QX_OK
+                : qx_refuse(call->reason, QX_ERROR_SHAPE, "output",
+                            "has a shape that doesn't fit the other tensors");
+}
+
+qx_status qx_check_pack(const qx_call *call)
+{
+    QX_TRY(check_type_and_axis_within(call, (int32_t)call->inputs[0].shape.rank + 1));
+    return check_stack(call, &call->outputs->shape, call->inputs, call->input_count,
+                       qx_new_axis_of(call));
+}
+
+qx_status qx_check_unpack(const qx_call *call)
+{
+    QX_TRY(check_type_and_axis(call));
+    return check_stack(call, &call->inputs->shape, call->outputs, call->output_count,
+                       qx_axis_of(call));
 }
 
 qx_status qx_check_split(const qx_call *call)

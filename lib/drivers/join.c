@@ -1,22 +1,15 @@
-// Copies each input's piece of each row.
+// Copies each piece of each row: from the inputs, or to the outputs.
 #include "join.h"
 #include "kernels/dispatch.h"
 #include "kernels/parallel.h"
 
-typedef struct joining_plan {
-    size_t rows; // the positions in front of the axis
-    size_t row_bytes;
-    size_t inputs;
-    size_t piece_bytes[]; // each input's share of a row
-} joining_plan;
-
 static void run_joining_part(const void *work, const qx_part *part)
 {
     const qx_layer_job *job = work;
-    const joining_plan *plan = job->plan;
+    const qx_joint *plan = job->plan;
     char *output = (char *)job->output + part->begin * plan->row_bytes;
     for (size_t row = part->begin; row < part->end; row++) {
-        for (size_t i = 0; i < plan->inputs; i++) {
+        for (size_t i = 0; i < plan->pieces; i++) {
             const size_t bytes = plan->piece_bytes[i];
             if (bytes != 0) {
                 memcpy(output, (const char *)job->inputs[i] + row * bytes, bytes);
@@ -26,32 +19,79 @@ static void run_joining_part(const void *work, const qx_part *part)
     }
 }
 
-static void run_joining_layer(const qx_layer_job *job)
+static void run_parting_part(const void *work, const qx_part *part)
 {
-    const joining_plan *plan = job->plan;
+    const qx_layer_job *job = work;
+    const qx_joint *plan = job->plan;
+    const char *input = (const char *)job->inputs[0] + part->begin * plan->row_bytes;
+    for (size_t row = part->begin; row < part->end; row++) {
+        for (size_t i = 0; i < plan->pieces; i++) {
+            const size_t bytes = plan->piece_bytes[i];
+            if (bytes != 0) {
+                memcpy((char *)job->outputs[i] + row * bytes, input, bytes);
+                input += bytes;
+            }
+        }
+    }
+}
+
+static inline void run_joint(const qx_layer_job *job, qx_part_task *task)
+{
+    const qx_joint *plan = job->plan;
     const size_t parts =
         qx_count_parts(job->context, plan->rows * plan->row_bytes, 4 * QX_PART_BYTES);
-    qx_run_parts(job->context, parts, plan->rows, 1, run_joining_part, job);
+    qx_run_parts(job->context, parts, plan->rows, 1, task, job);
+}
+
+static void run_joining_layer(const qx_layer_job *job)
+{
+    run_joint(job, run_joining_part);
+}
+
+void qx_run_parting(const qx_layer_job *job)
+{
+    run_joint(job, run_parting_part);
 }
 
 qx_layer_sizes qx_joining_sizes(const qx_context *context, const qx_call *call)
 {
     (void)context;
-    return (qx_layer_sizes){.plan_bytes =
-                                sizeof(joining_plan) + call->input_count * sizeof(size_t)};
+    return (qx_layer_sizes){.plan_bytes = sizeof(qx_joint) + call->input_count * sizeof(size_t)};
+}
+
+qx_layer_sizes qx_parting_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context;
+    return (qx_layer_sizes){.plan_bytes = sizeof(qx_joint) + call->output_count * sizeof(size_t)};
+}
+
+static void plan_joint(qx_joint *plan, const qx_tensor *pieces, size_t count, size_t axis)
+{
+    *plan = (qx_joint){.rows = 1, .pieces = count};
+    for (size_t d = 0; d < axis; d++) {
+        plan->rows *= pieces->shape.dims[d];
+    }
+    for (size_t i = 0; i < count; i++) {
+        plan->piece_bytes[i] = qx_bytes_of(pieces->type, qx_elements_of(&pieces[i]) / plan->rows);
+        plan->row_bytes += plan->piece_bytes[i];
+    }
 }
 
 qx_layer_runner *qx_prepare_joining(const qx_call *call, void *memory, size_t axis)
 {
-    joining_plan *plan = memory;
-    *plan = (joining_plan){.rows = 1, .inputs = call->input_count};
-    for (size_t d = 0; d < axis; d++) {
-        plan->rows *= call->outputs[0].shape.dims[d];
-    }
-    for (size_t i = 0; i < plan->inputs; i++) {
-        const qx_tensor *input = &call->inputs[i];
-        plan->piece_bytes[i] = qx_bytes_of(input->type, qx_elements_of(input) / plan->rows);
-        plan->row_bytes += plan->piece_bytes[i];
-    }
+    plan_joint(memory, call->inputs, call->input_count, axis);
     return run_joining_layer;
+}
+
+qx_layer_runner *qx_prepare_keeping(const qx_context *context, const qx_call *call, void *memory)
+{
+    (void)context;
+    return qx_prepare_joining(call, memory, 0);
+}
+
+qx_layer_runner *qx_prepare_parting(const qx_context *context, const qx_call *call, void *memory)
+{
+    (void)context;
+    plan_joint(memory, call->outputs, call->output_count, qx_axis_of(call));
+    return qx_run_parting;
 }

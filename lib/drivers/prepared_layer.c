@@ -1,4 +1,5 @@
 // The memory of a prepared layer: a header, and its kind's plan.
+#include "core/moves.h"
 #include "core/sized.h"
 #include "kernels/dispatch.h"
 #include "kernels/float_mode.h"
@@ -46,7 +47,7 @@ qx_code_rule qx_code_rule_of(const qx_call *call)
 bool qx_layer_uses_floats(const qx_call *call)
 {
     return (call->inputs[0].type == QX_F32 && !qx_op_is(call->op, QX_ONLY_MOVES)) ||
-           qx_scales_in_f32(call);
+           qx_scales_in_f32(call) || qx_concatenation_rescales(call);
 }
 
 qx_status qx_check_method_is_built(const qx_call *call)
@@ -85,7 +86,7 @@ static uint32_t filled_inputs_of(const qx_call *call)
     uint32_t bit = 1;
     for (size_t i = 0; i < call->input_count; i++) {
         if (!qx_input_is(call->op, i, QX_CONSTANT)) {
-            filled |= qx_elements_of(&call->inputs[i]) != 0 ? bit : 0;
+            filled |= qx_op_reads_data(call->op, i) && qx_elements_of(&call->inputs[i]) != 0 ? bit : 0;
             bit <<= 1;
         }
     }

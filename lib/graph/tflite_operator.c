@@ -117,6 +117,7 @@ static void read_other_fields(qx_flat *flat, qx_flat_table options, const qx_gra
         op == QX_OP_MEAN && second != NULL && second->storage == QX_STORAGE_CONSTANT;
     if ((reduces && keeps != (to->rank == from->rank)) ||
         (op == QX_OP_FULLY_CONNECTED && to->rank != (keeps ? from->rank : 2)) ||
+        (op == QX_OP_FILL && !fits_new_shape(flat, new_shape, input, to)) ||
         (op == QX_OP_RESHAPE && !fits_new_shape(flat, new_shape, second, to))) {
         node->reserved[QX_QUIRKS] |= QX_QUIRK_OTHER_SHAPE;
     }
@@ -142,6 +143,10 @@ void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *grap
     const qx_graph_tensor *input = qx_graph_tensor_at(graph, node->inputs, 0);
     const qx_mapping *known =
         qx_mapping_of_code(node->builtin_code, input != NULL ? input->tensor.type : QX_ABSENT);
+    // The runtimes have one kernel for both, which pads with a third input if there is one.
+    if (known != NULL && (known->op == QX_OP_PAD || known->op == QX_OP_PADV2)) {
+        known = qx_mapping_of(node->inputs.count == 3 ? QX_OP_PADV2 : QX_OP_PAD);
+    }
     if (known == NULL) {
         node->op = QX_OP_RESERVED;
         node->lacking = why_lacking(node);

@@ -142,7 +142,7 @@ static qx_status invoke_model(const qx_context *context, qx_model *model, qx_gra
                             status == QX_ERROR_FLOAT_MODE
                                 ? "needs floating point that rounds to nearest and keeps subnormals"
                             : status == QX_ERROR_INDEX
-                                ? "has an index outside its tensor"
+                                ? "has an index outside its tensor, or one that doesn't give the output's shape"
                                 : "has a tensor that changed since the model was prepared");
         }
         if (model->observer != NULL) {

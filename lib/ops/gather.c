@@ -1,5 +1,5 @@
 // gather: checks every index, and then copies the slice that each points to.
-#include "drivers/typed_layer.h"
+#include "drivers/move.h"
 #include "kernels/parallel.h"
 
 typedef struct gather_plan {
@@ -12,11 +12,7 @@ typedef struct gather_plan {
     bool wide; // whether they are i64
 } gather_plan;
 
-qx_status qx_derive_gather(const qx_derivation *derivation)
-{
-    (void)derivation;
-    return QX_OK;
-}
+QX_DERIVES_NOTHING(gather)
 
 // A negative one is beyond every length.
 static uint64_t gather_index(const gather_plan *plan, const void *indices, size_t i)

@@ -1,5 +1,5 @@
 // pad: copies the input's longest unbroken runs, and fills the gaps between them.
-#include "drivers/typed_layer.h"
+#include "drivers/move.h"
 #include "kernels/dispatch.h"
 #include "kernels/parallel.h"
 
@@ -8,7 +8,7 @@ typedef struct pad_plan {
     size_t front_bytes; // before the first run
     size_t run_bytes;
     qx_walk runs;   // through the input, and the output
-    uint8_t filler; // every byte of the padding: an i16 zero point is 0
+    uint8_t filler; // every byte of the padding: wider types have the zero point 0
 } pad_plan;
 
 // Parts are ranges of runs, each with the gap that follows it.
@@ -52,7 +52,7 @@ static qx_layer_runner *prepare_pad(const qx_context *context, const qx_call *ca
     const size_t width = qx_bytes_of(call->inputs[0].type, 1);
     pad_plan *plan = memory;
     *plan = (pad_plan){
-        .output_bytes = width, .run_bytes = width, .filler = (uint8_t)call->params->output_offset};
+        .output_bytes = width, .run_bytes = width, .filler = qx_call_has_params(call) ? (uint8_t)call->params->output_offset : 0};
     size_t input_bytes = width;
     for (size_t d = shape->rank; d-- > 0;) {
         qx_walk_wrap(&plan->runs, (qx_walk_dim){shape->dims[d], {input_bytes, plan->output_bytes}});
@@ -69,11 +69,7 @@ static qx_layer_runner *prepare_pad(const qx_context *context, const qx_call *ca
     return run_pad_layer;
 }
 
-qx_status qx_derive_pad(const qx_derivation *derivation)
-{
-    (void)derivation;
-    return QX_OK;
-}
+QX_DERIVES_NOTHING(pad)
 
 const qx_layer_kind qx_pad_kind = {pad_sizes, prepare_pad, NULL};
 

@@ -1,6 +1,6 @@
 // transpose, as matrices whose columns are adjacent in the input and whose rows are in the output.
 // Inner dimensions that stay in place make one large element.
-#include "drivers/typed_layer.h"
+#include "drivers/move.h"
 #include "kernels/dispatch.h"
 #include "kernels/parallel.h"
 
@@ -76,11 +76,7 @@ static qx_layer_runner *prepare_transpose(const qx_context *context, const qx_ca
     return run_transpose_layer;
 }
 
-qx_status qx_derive_transpose(const qx_derivation *derivation)
-{
-    (void)derivation;
-    return QX_OK;
-}
+QX_DERIVES_NOTHING(transpose)
 
 const qx_layer_kind qx_transpose_kind = {transpose_sizes, prepare_transpose, NULL};
 

@@ -47,6 +47,7 @@ void gen_move_combinations(gen_builder *b);
 void gen_move_images(gen_builder *b);
 void gen_move_ranks(gen_builder *b);
 void gen_move_tails(gen_builder *b);
+void gen_move_other_types(gen_builder *b); // than i8 and i16
 void gen_sound_move(gen_builder *b);
 void gen_finish_move(gen_builder *b, qx_shape output, const char *aim);
 void gen_build_move(gen_builder *b, qx_type type, qx_shape shape, const char *aim);

@@ -69,6 +69,12 @@ qx_status gen_like_check(const qx_call *model, qx_reason *reason)
     copy_description(&b, model);
     attach_params(&b.call, &b.memory);
     b.call.reason = reason;
+    for (size_t i = 0; i < model->input_count; i++) {
+        if (qx_input_is(model->op, i, QX_INDICES) && model->inputs[i].data == NULL) {
+            gen_fill_layer(&b, GEN_SPREAD); // zeros may be no valid indices
+            break;
+        }
+    }
     gen_keep_given_data(&b, 1);
     const qx_status status = b.call.params != NULL ? QX_OK : ref_compute(&b.call, &(ref_run){0});
     arena_clear(&b.memory);

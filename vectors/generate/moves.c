@@ -62,10 +62,20 @@ void gen_move_combinations(gen_builder *b)
     gen_end_zero_point(b, b->inputs); // which all the tensors share
 }
 
+void gen_move_other_types(gen_builder *b)
+{
+    const qx_types types = qx_input_operand(b->call.op, 0)->types;
+    const qx_type type = gen_type_turn(b, types & ~(QX_ONLY(QX_I8) | QX_ONLY(QX_I16)));
+    const qx_shape shape = gen_small_shape(b, 4 - gen_turn(b, 4), 200);
+    gen_input(b, gen_activations(b, type, shape));
+    gen_finish_move(b, b->operation->rearrange(b, shape), "u8, and data that isn't quantized");
+}
+
 const gen_family gen_move_families[] = {
     {GEN_TFLM, "combinations", gen_move_combinations, GEN_LONG_SHAPES, 0},
     {GEN_TFLM, "images", gen_move_images, 24, 1},
     {GEN_TFLM, "ranks", gen_move_ranks, 18, 0},
     {GEN_TFLM, "tails", gen_move_tails, 14, 0},
+    {GEN_TFLM, "other-types", gen_move_other_types, 20, 0},
     {0},
 };

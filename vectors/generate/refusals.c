@@ -189,7 +189,8 @@ static const char *other_output_zero_point(gen_builder *b)
 
 static const char *axis_outside(gen_builder *b)
 {
-    const int32_t rank = (int32_t)b->inputs->shape.rank;
+    // An axis that the layer adds counts too.
+    const int32_t rank = (int32_t)b->inputs->shape.rank + (b->outputs->shape.rank > b->inputs->shape.rank);
     int32_t *axis =
         qx_op_has_attr(b->call.op, QX_ATTR_AXES) ? b->attrs.axes.values : &b->attrs.axis;
     *axis = gen_one_in(&b->random, 2) ? rank : -rank - 1;
@@ -297,7 +298,9 @@ static void refusals(gen_builder *b)
     const size_t count = list_faults(b->call.op, b->operation, faults);
     b->why = faults[gen_turn(b, count)](b);
     for (size_t i = 0; i < b->call.input_count; i++) {
-        if (b->inputs[i].data != NULL) {
+        // Zeros would be a second fault in any indices but gather's.
+        const bool keeps = qx_input_is(b->call.op, i, QX_INDICES) && b->call.op != QX_OP_GATHER;
+        if (b->inputs[i].data != NULL && !keeps) {
             renew_data(b, &b->inputs[i]);
         }
     }

@@ -42,6 +42,26 @@ static void unequal_scales(gen_builder *b)
     *gen_scales(odd) *= 1.5F;
 }
 
+// Every code of an input with an encoding of its own, beside one that has the output's.
+static void u8_scales(gen_builder *b)
+{
+    const size_t kind = gen_turn(b, 4);
+    const size_t axis = gen_turn(b, 2);
+    b->attrs.has_axis = true;
+    b->attrs.axis = (int32_t)axis;
+    const qx_tensor *same = gen_input(b, gen_activations(b, QX_U8, (qx_shape){2, {axis == 0 ? 1 : 8, axis == 0 ? 32 : 3}}));
+    const qx_tensor *other = gen_input(b, gen_activations(b, QX_U8, (qx_shape){2, {8, 32}}));
+    // Another zero point alone, ties, ties that f32 decides, or any ratio.
+    const float ratios[] = {1, 0.5F, (float)gen_int(&b->random, 1, 13) / 6};
+    if (kind < QX_COUNT_OF(ratios)) {
+        *gen_scales(other) = *gen_scales(same) * ratios[kind];
+    }
+    gen_finish_move(b, (qx_shape){2, {axis == 0 ? 9 : 8, axis == 0 ? 32 : 35}}, "u8 codes are rescaled in f32");
+    for (size_t i = 0; i <= UINT8_MAX; i++) {
+        gen_put(other, i, (int64_t)i);
+    }
+}
+
 static const gen_family families[] = {
     {GEN_TFLM, "combinations", gen_move_combinations, GEN_LONG_SHAPES, 0},
     {GEN_TFLM, "images", gen_move_images, 20, 1},
@@ -49,6 +69,8 @@ static const gen_family families[] = {
     {GEN_TFLM, "tails", gen_move_tails, 10, 0},
     {GEN_TFLM, "networks", networks, 2 * GEN_FEATURE_MAPS, 0},
     {GEN_TFLM, "unequal-scales", unequal_scales, 4, 0},
+    {GEN_TFLM, "other-types", gen_move_other_types, 20, 0},
+    {GEN_TFLM, "u8-scales", u8_scales, 32, 0},
     {0},
 };
 

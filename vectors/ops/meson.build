@@ -5,6 +5,8 @@ operation_generators = files(
   'relatives/codes.c',
   'relatives/conv_scales.c',
   'relatives/curves.c',
+  'relatives/copies.c',
+  'relatives/pixel_blocks.c',
   'relatives/unscaled.c',
 )
 foreach name : operation_names

@@ -15,6 +15,7 @@ static qx_shape reshaped(gen_builder *b, qx_shape shape)
 
 static const gen_family families[] = {
     {GEN_TFLM, "ranks", gen_move_ranks, 10, 1},
+    {GEN_TFLM, "other-types", gen_move_other_types, 20, 0},
     {0},
 };
 

@@ -34,7 +34,28 @@ static void pieces(gen_builder *b)
     gen_explain(b, "from one output to the most, along each axis");
 }
 
+static void describe_plain(gen_builder *b, qx_types types)
+{
+    const qx_type type = gen_type_turn(b, types);
+    gen_describe(b, type, gen_small_shape(b, 1 + gen_turn(b, 4), 200));
+    gen_fill_layer(b, GEN_SPREAD);
+    gen_explain(b, "data that isn't quantized");
+}
+
+// Truth values have a family of their own, so that these cases keep their ids.
+static void plain_types(gen_builder *b)
+{
+    describe_plain(b, QX_WIDE_TYPES | QX_ONLY(QX_F32));
+}
+
+static void truth_values(gen_builder *b)
+{
+    describe_plain(b, QX_ONLY(QX_BOOL));
+}
+
 static const gen_family families[] = {
+    {GEN_TFLM, "plain-types", plain_types, 24, 0},
+    {GEN_TFLM, "truth-values", truth_values, 4, 0},
     {GEN_TFLM, "pieces", pieces, 21, 1},
     {0},
 };

@@ -16,6 +16,8 @@ typedef qx_status (*repeated)(const qx_context *, qx_layer *, const qx_tensor *,
 
 // A layer with several outputs has no typed function.
 #define qx_split_prepare NULL
+#define qx_split_v_prepare NULL
+#define qx_unpack_prepare NULL
 #define qx_svdf_prepare NULL
 
 #define UNDER_ITS_TYPE(f)                                                                          \

@@ -42,6 +42,26 @@ typedef enum qx_op {
     QX_OP_SVDF = 31,
     QX_OP_BATCH_MATMUL = 32,
     QX_OP_TRANSPOSE_CONV = 33,
+    QX_OP_STRIDED_SLICE = 34,
+    QX_OP_SLICE = 35,
+    QX_OP_SPLIT_V = 36,
+    QX_OP_PACK = 37,
+    QX_OP_UNPACK = 38,
+    QX_OP_SQUEEZE = 39,
+    QX_OP_EXPAND_DIMS = 40,
+    QX_OP_SHAPE = 41,
+    QX_OP_TILE = 42,
+    QX_OP_GATHER_ND = 43,
+    QX_OP_PADV2 = 44,
+    QX_OP_MIRROR_PAD = 45,
+    QX_OP_REVERSE = 46,
+    QX_OP_BROADCAST_TO = 47,
+    QX_OP_SPACE_TO_DEPTH = 48,
+    QX_OP_DEPTH_TO_SPACE = 49,
+    QX_OP_SPACE_TO_BATCH_ND = 50,
+    QX_OP_BATCH_TO_SPACE_ND = 51,
+    QX_OP_RESIZE_NEAREST_NEIGHBOR = 52,
+    QX_OP_FILL = 53,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -58,6 +78,13 @@ typedef enum qx_accumulator {
     QX_ACCUMULATOR_I32 = 1,
     QX_ACCUMULATOR_RESERVED = 0x7fffffff
 } qx_accumulator;
+
+// Whether mirror_pad's mirror stands on the element at the edge, or beside it and so repeats it.
+typedef enum qx_mirror {
+    QX_MIRROR_REFLECT = 0,
+    QX_MIRROR_SYMMETRIC = 1,
+    QX_MIRROR_RESERVED = 0x7fffffff
+} qx_mirror;
 
 typedef struct qx_list {
     size_t count;
@@ -88,13 +115,24 @@ typedef struct qx_attrs {
     int32_t rank;
     bool adj_x; // the first operand's last two dimensions are swapped
     bool adj_y;
+    int32_t begin_mask; // bit k of a mask speaks of entry k of begin, end and strides
+    int32_t end_mask;
+    int32_t ellipsis_mask;
+    int32_t new_axis_mask;
+    int32_t shrink_axis_mask;
+    int32_t block_size;
+    qx_mirror mode;
+    bool offset;
+    bool align_corners;
+    bool half_pixel_centers;
 } qx_attrs;
 
 // clang-format off
 #define QX_ATTRS_INIT \
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
      {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0, 1, \
-     false, false}
+     false, false, \
+     0, 0, 0, 0, 0, 0, QX_MIRROR_REFLECT, false, false, false}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has

@@ -1,26 +1,107 @@
 // The rows of the layers that only move elements.
 // clang-format off
 QX_LAYER(PAD, pad, qx_check_pad, (CODE(34), INPUT_BECOMES(1, PADDINGS)),
-    UNARY(I8 | I16), ATTRS(QX_ATTR_PADDINGS), PARAMS(QX_PARAM_OUTPUT_OFFSET), TRAITS(QX_ONLY_MOVES))
+    UNARY(MOVABLE), ATTRS(QX_ATTR_PADDINGS), PARAMS(QX_PARAM_OUTPUT_OFFSET), TRAITS(QX_ONLY_MOVES))
 
 QX_LAYER(TRANSPOSE, transpose, qx_check_transpose, (CODE(39), INPUT_BECOMES(1, PERM)),
-    UNARY(I8 | I16), ATTRS(QX_ATTR_PERM), TRAITS(QX_ONLY_MOVES))
+    UNARY(MOVABLE), ATTRS(QX_ATTR_PERM), TRAITS(QX_ONLY_MOVES))
 
 QX_LAYER(RESHAPE, reshape, qx_check_reshape, (CODE(22), OPTIONS(17, SKIP), INPUT_IS_DROPPED(1)),
-    UNARY(I8 | I16), TRAITS(QX_ONLY_MOVES | QX_KEEPS_BYTES))
+    UNARY(MOVABLE), TRAITS(QX_ONLY_MOVES | QX_KEEPS_BYTES))
 
 QX_LAYER(CONCATENATION, concatenation, qx_check_concatenation,
     (CODE(2), OPTIONS(10, OPTION(AXIS), NO_ACTIVATION)),
-    INPUTS({"input", I8 | I16, QX_REPEATED}), OUTPUTS({"output", I8 | I16}),
+    INPUTS({"input", MOVABLE, QX_REPEATED}), OUTPUTS({"output", MOVABLE}),
     ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
 
 QX_LAYER(SPLIT, split, qx_check_split, (CODE(49), OPTIONS(35, SKIP), INPUT_BECOMES(0, AXIS)),
-    INPUTS({"input", F32 | I8 | U8 | I16 | I32 | I64}),
-    OUTPUTS({"output", F32 | I8 | U8 | I16 | I32 | I64, QX_REPEATED}),
+    INPUTS({"input", MOVABLE}), OUTPUTS({"output", MOVABLE, QX_REPEATED}),
     ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
 
 QX_LAYER(GATHER, gather, qx_check_gather, (CODE(36), OPTIONS(23, OPTION(AXIS), OPTION(BATCH_DIMS))),
-    INPUTS({"input", F32 | I8 | U8 | I16 | I32 | I64 | BOOL}, {"indices", I32 | I64, QX_INDICES}),
-    OUTPUTS({"output", F32 | I8 | U8 | I16 | I32 | I64 | BOOL}),
+    INPUTS({"input", MOVABLE}, {"indices", I32 | I64, QX_INDICES}), OUTPUTS({"output", MOVABLE}),
     ATTRS(QX_ATTR_AXIS, QX_ATTR_BATCH_DIMS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(STRIDED_SLICE, strided_slice, qx_check_strided_slice,
+    (CODE(45), OPTIONS(32, OPTION(BEGIN_MASK), OPTION(END_MASK), OPTION(ELLIPSIS_MASK),
+                       OPTION(NEW_AXIS_MASK), OPTION(SHRINK_AXIS_MASK), OPTION(OFFSET))),
+    INPUTS({"input", MOVABLE}, {"begin", I32, QX_INDICES}, {"end", I32, QX_INDICES},
+           {"strides", I32, QX_INDICES}),
+    OUTPUTS({"output", MOVABLE}),
+    ATTRS(QX_ATTR_BEGIN_MASK, QX_ATTR_END_MASK, QX_ATTR_ELLIPSIS_MASK, QX_ATTR_NEW_AXIS_MASK,
+          QX_ATTR_SHRINK_AXIS_MASK, QX_ATTR_OFFSET),
+    TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(SLICE, slice, qx_check_slice, (CODE(65)),
+    INPUTS({"input", MOVABLE}, {"begin", I32 | I64, QX_INDICES}, {"size", I32 | I64, QX_INDICES}),
+    OUTPUTS({"output", MOVABLE}), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(SPLIT_V, split_v, qx_check_split_v, (CODE(102), OPTIONS(79, SKIP), INPUT_BECOMES(2, AXIS)),
+    INPUTS({"input", MOVABLE}, {"sizes", I32 | I64, QX_INDICES}),
+    OUTPUTS({"output", MOVABLE, QX_REPEATED}), ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(PACK, pack, qx_check_pack, (CODE(83), OPTIONS(59, SKIP, OPTION(AXIS))),
+    INPUTS({"input", MOVABLE, QX_REPEATED}), OUTPUTS({"output", MOVABLE}),
+    ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(UNPACK, unpack, qx_check_unpack, (CODE(88), OPTIONS(64, SKIP, OPTION(AXIS))),
+    INPUTS({"input", MOVABLE}), OUTPUTS({"output", MOVABLE, QX_REPEATED}),
+    ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(SQUEEZE, squeeze, qx_check_squeeze, (CODE(43), OPTIONS(30, SKIP)),
+    UNARY(MOVABLE), TRAITS(QX_ONLY_MOVES | QX_KEEPS_BYTES))
+
+QX_LAYER(EXPAND_DIMS, expand_dims, qx_check_pack, (CODE(70), INPUT_BECOMES(1, AXIS)),
+    UNARY(MOVABLE), ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_MOVES | QX_KEEPS_BYTES))
+
+QX_LAYER(SHAPE, shape, qx_check_shape, (CODE(77), OPTIONS(55, SKIP)),
+    INPUTS({"input", MOVABLE, QX_SHAPE_ONLY}), OUTPUTS({"output", I32 | I64}),
+    TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(TILE, tile, qx_check_tile, (CODE(69)),
+    INPUTS({"input", MOVABLE}, {"multiples", I32 | I64, QX_INDICES}), OUTPUTS({"output", MOVABLE}),
+    TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(GATHER_ND, gather_nd, qx_check_gather_nd, (CODE(107)),
+    INPUTS({"input", MOVABLE}, {"indices", I32 | I64, QX_INDICES}), OUTPUTS({"output", MOVABLE}),
+    TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(PADV2, padv2, qx_check_padv2, (CODE(60), INPUT_BECOMES(1, PADDINGS)),
+    INPUTS({"input", MOVABLE}, {"value", MOVABLE}), OUTPUTS({"output", MOVABLE}),
+    ATTRS(QX_ATTR_PADDINGS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(MIRROR_PAD, mirror_pad, qx_check_mirror_pad,
+    (CODE(100), OPTIONS(77, OPTION(MODE)), INPUT_BECOMES(1, PADDINGS)),
+    UNARY(MOVABLE), ATTRS(QX_ATTR_PADDINGS, QX_ATTR_MODE), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(REVERSE, reverse, qx_check_reverse, (CODE(105), INPUT_BECOMES(1, AXES)),
+    UNARY(MOVABLE), ATTRS(QX_ATTR_AXES), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(BROADCAST_TO, broadcast_to, qx_check_broadcast_to, (CODE(130)),
+    INPUTS({"input", MOVABLE}, {"shape", I32 | I64, QX_INDICES}), OUTPUTS({"output", MOVABLE}),
+    TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(SPACE_TO_DEPTH, space_to_depth, qx_check_depth_blocks,
+    (CODE(26), OPTIONS(19, OPTION(BLOCK_SIZE))),
+    UNARY(MOVABLE), ATTRS(QX_ATTR_BLOCK_SIZE), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(DEPTH_TO_SPACE, depth_to_space, qx_check_depth_blocks,
+    (CODE(5), OPTIONS(94, OPTION(BLOCK_SIZE))),
+    UNARY(MOVABLE), ATTRS(QX_ATTR_BLOCK_SIZE), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(SPACE_TO_BATCH_ND, space_to_batch_nd, qx_check_batch_blocks, (CODE(38)),
+    INPUTS({"input", MOVABLE}, {"block_shape", I32, QX_INDICES}, {"paddings", I32, QX_INDICES}),
+    OUTPUTS({"output", MOVABLE}), PARAMS(QX_PARAM_OUTPUT_OFFSET), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(BATCH_TO_SPACE_ND, batch_to_space_nd, qx_check_batch_blocks, (CODE(37)),
+    INPUTS({"input", MOVABLE}, {"block_shape", I32, QX_INDICES}, {"crops", I32, QX_INDICES}),
+    OUTPUTS({"output", MOVABLE}), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(RESIZE_NEAREST_NEIGHBOR, resize_nearest_neighbor, qx_check_resize_nearest_neighbor,
+    (CODE(97), OPTIONS(74, OPTION(ALIGN_CORNERS), OPTION(HALF_PIXEL_CENTERS))),
+    INPUTS({"input", MOVABLE}, {"size", I32, QX_INDICES}), OUTPUTS({"output", MOVABLE}),
+    ATTRS(QX_ATTR_ALIGN_CORNERS, QX_ATTR_HALF_PIXEL_CENTERS), TRAITS(QX_ONLY_MOVES))
+
+QX_LAYER(FILL, fill, qx_check_fill, (CODE(94), INPUT_IS_DROPPED(0)),
+    INPUTS({"value", MOVABLE}), OUTPUTS({"output", MOVABLE}), TRAITS(QX_ONLY_MOVES))
 // clang-format on

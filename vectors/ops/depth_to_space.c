@@ -1,0 +1,11 @@
+// Cases of depth_to_space.
+#include "relatives/copies.h"
+
+const gen_operation gen_depth_to_space_operation = {
+    .families = {gen_copy_families},
+    .describe = gen_describe_depth_blocks,
+    .least_rank = 4,
+    .most_rank = 4,
+    .scales = GEN_UNREAD_SCALES,
+    .faults = {gen_no_block},
+};
