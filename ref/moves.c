@@ -26,8 +26,9 @@ qx_status ref_prepare_indexed(evaluation *e, bool (*fit)(const evaluation *e))
     for (size_t k = 1; k < e->call->input_count; k++) {
         reads = reads && (e->in[k].data != NULL || qx_elements_of(&e->in[k]) == 0);
     }
-    return !reads || fit(e) ? QX_OK
-                            : ref_refuse(e, QX_ERROR_INDEX, "an index", qx_index_fault(e->call->op));
+    return !reads || fit(e)
+               ? QX_OK
+               : ref_refuse(e, QX_ERROR_INDEX, "an index", qx_index_fault(e->call->op));
 }
 
 int64_t ref_same_element(const evaluation *e, size_t i)

@@ -9,7 +9,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from operators import OWN_F64, operator_of
-from protocol import ABSENT, Array, Case, Tensor, need
+from protocol import ABSENT, DTYPES, Array, Case, Tensor, need
 
 TYPES = {
     "f32": schema.TensorType.FLOAT32,
@@ -46,6 +46,14 @@ def constant_bytes(tensor: Tensor) -> Array:
     return packed
 
 
+def squeezed_dims(before: tuple[int, ...], after: tuple[int, ...]) -> list[int]:
+    dropped: list[int] = []
+    for dimension, size in enumerate(before):
+        if after[dimension - len(dropped) :][:1] != (size,):
+            dropped.append(dimension)
+    return dropped
+
+
 def option_values(
     op: str, attrs: dict[str, Any], inputs: Sequence[Tensor], outputs: Sequence[Tensor]
 ) -> dict[str, Any]:
@@ -70,6 +78,12 @@ def option_values(
     values["strideH"], values["strideW"] = attrs.get("stride", (1, 1))
     values["dilationHFactor"], values["dilationWFactor"] = attrs.get("dilation", (1, 1))
     values["filterHeight"], values["filterWidth"] = attrs.get("window", (1, 1))
+    if op == "mirror_pad":
+        values["mode"] = getattr(schema.MirrorPadMode, attrs["mode"].upper())
+    if op == "shape":
+        values["outType"] = TYPES.get(output.type, 0)
+    if op == "squeeze":
+        values["squeezeDims"] = squeezed_dims(inputs[0].shape, output.shape)
     if op == "depthwise_conv2d":
         values["depthMultiplier"] = output.shape[-1] // max(inputs[0].shape[-1], 1)
     if attrs.get("accumulator") == "i32":
@@ -115,6 +129,7 @@ class ModelBuilder:
         if operator.operand:
             given = {"shape": outputs[0].shape, "axis": 0, **attrs}[operator.operand]
             operand = np.array(given, np.int32)
+            operand = operand.reshape(-1, 2) if operator.operand == "paddings" else operand
             index = self._index_of(Tensor("i32", operand.shape, data=operand))
             indices.insert(operator.operand_at, index)
         node = schema.OperatorT(
@@ -194,4 +209,6 @@ def one_operator_model(case: Case) -> tuple[bytes, list[Array]]:
     model = ModelBuilder()
     model.add(case.op, case.attrs, inputs, *outputs)
     file = model.finish([inputs[i] for i in fed], outputs + [inputs[i] for i in state])
+    if case.op == "shape":  # its input is only described
+        return file, [np.zeros(inputs[0].shape, DTYPES[inputs[0].type])]
     return file, [tensor.values for tensor in fed.values()]

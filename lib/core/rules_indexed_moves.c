@@ -177,7 +177,8 @@ qx_status qx_check_batch_blocks(const qx_call *call)
     QX_TRY(qx_check_list(&in[1], QX_I32, sides, "block_shape", call->reason));
     QX_TRY(qx_check_shaped(&in[2], QX_ONLY(QX_I32), &(qx_shape){2, {sides, 2}},
                            qx_subject_of_input(call, 2), call->reason));
-    return check_output_fits(call, call->outputs->shape.dims[sides + 1] == in->shape.dims[sides + 1]);
+    return check_output_fits(call,
+                             call->outputs->shape.dims[sides + 1] == in->shape.dims[sides + 1]);
 }
 
 qx_status qx_check_resize_nearest_neighbor(const qx_call *call)

@@ -209,7 +209,8 @@ bool qx_concatenation_rescales(const qx_call *call)
         return false;
     }
     bool differs = false;
-    for (const qx_tensor *input = call->inputs; input != call->inputs + call->input_count; input++) {
+    for (const qx_tensor *input = call->inputs; input != call->inputs + call->input_count;
+         input++) {
         if (!has_one_scale(input)) {
             return false;
         }

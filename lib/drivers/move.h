@@ -65,9 +65,11 @@ void qx_begin_spreading(const qx_move *move, size_t d, qx_copy *copy);
 void qx_finish_spreading(const qx_layer_job *job, size_t d, qx_copy *copy);
 
 // The `prepare` of space_to_depth and depth_to_space, whose plan is a qx_copy.
-qx_layer_runner *qx_prepare_depth_blocks(const qx_context *context, const qx_call *call, void *plan);
+qx_layer_runner *qx_prepare_depth_blocks(const qx_context *context, const qx_call *call,
+                                         void *plan);
 
 // The `prepare` of space_to_batch_nd and batch_to_space_nd, whose plan is a qx_move.
-qx_layer_runner *qx_prepare_batch_blocks(const qx_context *context, const qx_call *call, void *plan);
+qx_layer_runner *qx_prepare_batch_blocks(const qx_context *context, const qx_call *call,
+                                         void *plan);
 
 #endif

@@ -73,7 +73,8 @@ static void copy_batch_blocks(const qx_layer_job *job, bool to_batch)
                           tracks[!to_batch], tracks[to_batch]);
             place /= block;
         }
-        const qx_track tracks[] = {qx_track_from(images, 0), qx_track_from(batched->dims[0], first)};
+        const qx_track tracks[] = {qx_track_from(images, 0),
+                                   qx_track_from(batched->dims[0], first)};
         qx_copy_along(&copy, images, tracks[!to_batch], tracks[to_batch]);
         qx_copy_run(job->context, &copy, job->inputs[0], job->output);
     }

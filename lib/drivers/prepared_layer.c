@@ -86,7 +86,8 @@ static uint32_t filled_inputs_of(const qx_call *call)
     uint32_t bit = 1;
     for (size_t i = 0; i < call->input_count; i++) {
         if (!qx_input_is(call->op, i, QX_CONSTANT)) {
-            filled |= qx_op_reads_data(call->op, i) && qx_elements_of(&call->inputs[i]) != 0 ? bit : 0;
+            filled |=
+                qx_op_reads_data(call->op, i) && qx_elements_of(&call->inputs[i]) != 0 ? bit : 0;
             bit <<= 1;
         }
     }

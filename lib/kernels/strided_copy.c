@@ -57,7 +57,8 @@ static void run_strided_part(const void *work, const qx_part *part)
     const strided_job *job = work;
     const qx_copy *copy = job->copy;
     const size_t bytes = copy->run_bytes;
-    const bool repeats = copy->runs.dims[0].strides[0] == 0 && copy->runs.dims[0].strides[1] == bytes;
+    const bool repeats =
+        copy->runs.dims[0].strides[0] == 0 && copy->runs.dims[0].strides[1] == bytes;
     qx_walk_cursor cursor;
     qx_walk_seek(&copy->runs, part->begin, &cursor);
     for (size_t left = part->end - part->begin; left != 0;) {

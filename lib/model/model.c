@@ -138,12 +138,13 @@ static qx_status invoke_model(const qx_context *context, qx_model *model, qx_gra
         qx_status status = qx_step_renew(&planned, graph, n, step);
         status = status == QX_OK ? qx_step_run(context, graph, n, step) : status;
         if (status != QX_OK) {
-            return qx_blame(&model->fault, status, (int32_t)n, QX_NO_INDEX, "node",
-                            status == QX_ERROR_FLOAT_MODE
-                                ? "needs floating point that rounds to nearest and keeps subnormals"
-                            : status == QX_ERROR_INDEX
-                                ? "has an index outside its tensor, or one that doesn't give the output's shape"
-                                : "has a tensor that changed since the model was prepared");
+            return qx_blame(
+                &model->fault, status, (int32_t)n, QX_NO_INDEX, "node",
+                status == QX_ERROR_FLOAT_MODE
+                    ? "needs floating point that rounds to nearest and keeps subnormals"
+                : status == QX_ERROR_INDEX
+                    ? "has an index outside its tensor, or one that doesn't give the output's shape"
+                    : "has a tensor that changed since the model was prepared");
         }
         if (model->observer != NULL) {
             model->observer(model->user, model->graph, n);

@@ -12,12 +12,14 @@ static void run_broadcast_to(const qx_layer_job *job)
     qx_copy_begin(&copy, move->element_bytes);
     for (size_t d = move->output.rank; d-- > 0;) {
         const size_t length = d >= added ? move->input.dims[d - added] : 1;
-        qx_copy_along(&copy, move->output.dims[d], (qx_track){length, 0, length != 1}, qx_track_from(move->output.dims[d], 0));
+        qx_copy_along(&copy, move->output.dims[d], (qx_track){length, 0, length != 1},
+                      qx_track_from(move->output.dims[d], 0));
     }
     qx_copy_run(job->context, &copy, job->inputs[0], job->output);
 }
 
-static qx_layer_runner *prepare_broadcast_to(const qx_context *context, const qx_call *call, void *plan)
+static qx_layer_runner *prepare_broadcast_to(const qx_context *context, const qx_call *call,
+                                             void *plan)
 {
     (void)context;
     qx_plan_move(call, plan);
@@ -28,7 +30,10 @@ QX_DERIVES_NOTHING(broadcast_to)
 
 const qx_layer_kind qx_broadcast_to_kind = {qx_move_sizes, prepare_broadcast_to, NULL};
 
-qx_status qx_broadcast_to_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *shape, const qx_tensor *output)
+qx_status qx_broadcast_to_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *shape,
+                                  const qx_tensor *output)
 {
-    return qx_prepare_typed_each(context, layer, input, shape, NULL, output, qx_broadcast_to_layer());
+    return qx_prepare_typed_each(context, layer, input, shape, NULL, output,
+                                 qx_broadcast_to_layer());
 }

@@ -95,7 +95,8 @@ static qx_layer_sizes concatenation_sizes(const qx_context *context, const qx_ca
     return sizes;
 }
 
-static qx_layer_runner *prepare_concatenation(const qx_context *context, const qx_call *call, void *plan)
+static qx_layer_runner *prepare_concatenation(const qx_context *context, const qx_call *call,
+                                              void *plan)
 {
     (void)context;
     qx_layer_runner *copying = qx_prepare_joining(call, plan, qx_axis_of(call));
@@ -124,6 +125,7 @@ qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,
                                    const qx_tensor *inputs, size_t input_count,
                                    const qx_tensor *output)
 {
-    static const qx_typed_layer typed = {QX_OP_CONCATENATION, check_typed_concatenation, &qx_concatenation_kind};
+    static const qx_typed_layer typed = {QX_OP_CONCATENATION, check_typed_concatenation,
+                                         &qx_concatenation_kind};
     return qx_prepare_typed(context, layer, inputs, input_count, output, &typed);
 }

@@ -18,7 +18,8 @@ QX_DERIVES_NOTHING(fill)
 
 const qx_layer_kind qx_fill_kind = {qx_move_sizes, prepare_fill, NULL};
 
-qx_status qx_fill_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *value, const qx_tensor *output)
+qx_status qx_fill_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *value,
+                          const qx_tensor *output)
 {
     return qx_prepare_typed(context, layer, value, 1, output, qx_fill_layer());
 }

@@ -25,7 +25,8 @@ static void run_gather_nd(const qx_layer_job *job)
         for (size_t d = 0; d < plan->depth; d++) {
             source = source * dims[d] + (size_t)qx_index_at(job, 1, slice * plan->depth + d);
         }
-        memcpy((char *)job->output + slice * bytes, (const char *)job->inputs[0] + source * bytes, bytes);
+        memcpy((char *)job->output + slice * bytes, (const char *)job->inputs[0] + source * bytes,
+               bytes);
     }
 }
 
@@ -36,7 +37,8 @@ static qx_layer_sizes gather_nd_sizes(const qx_context *context, const qx_call *
     return (qx_layer_sizes){.plan_bytes = sizeof(gather_nd_plan)};
 }
 
-static qx_layer_runner *prepare_gather_nd(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_gather_nd(const qx_context *context, const qx_call *call,
+                                          void *memory)
 {
     (void)context;
     gather_nd_plan *plan = memory;
@@ -52,7 +54,9 @@ QX_DERIVES_NOTHING(gather_nd)
 
 const qx_layer_kind qx_gather_nd_kind = {gather_nd_sizes, prepare_gather_nd, NULL};
 
-qx_status qx_gather_nd_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *indices, const qx_tensor *output)
+qx_status qx_gather_nd_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                               const qx_tensor *indices, const qx_tensor *output)
 {
-    return qx_prepare_typed_each(context, layer, input, indices, NULL, output, qx_gather_nd_layer());
+    return qx_prepare_typed_each(context, layer, input, indices, NULL, output,
+                                 qx_gather_nd_layer());
 }

@@ -17,10 +17,12 @@ static void run_mirror_pad(const qx_layer_job *job)
         const size_t back = front + move->input.dims[d];
         qx_copy copy;
         qx_begin_spreading(move, d, &copy);
-        qx_copy_along(&copy, front, (qx_track){length, 2 * front - 1 + plan->edge, SIZE_MAX}, qx_track_from(length, 0));
+        qx_copy_along(&copy, front, (qx_track){length, 2 * front - 1 + plan->edge, SIZE_MAX},
+                      qx_track_from(length, 0));
         qx_finish_spreading(job, d, &copy);
         qx_begin_spreading(move, d, &copy);
-        qx_copy_along(&copy, length - back, (qx_track){length, back - 1 - plan->edge, SIZE_MAX}, qx_track_from(length, back));
+        qx_copy_along(&copy, length - back, (qx_track){length, back - 1 - plan->edge, SIZE_MAX},
+                      qx_track_from(length, back));
         qx_finish_spreading(job, d, &copy);
     }
 }
@@ -32,7 +34,8 @@ static qx_layer_sizes mirror_pad_sizes(const qx_context *context, const qx_call 
     return (qx_layer_sizes){.plan_bytes = sizeof(mirror_pad_plan)};
 }
 
-static qx_layer_runner *prepare_mirror_pad(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_mirror_pad(const qx_context *context, const qx_call *call,
+                                           void *memory)
 {
     (void)context;
     mirror_pad_plan *plan = memory;
@@ -45,7 +48,8 @@ QX_DERIVES_NOTHING(mirror_pad)
 
 const qx_layer_kind qx_mirror_pad_kind = {mirror_pad_sizes, prepare_mirror_pad, NULL};
 
-qx_status qx_mirror_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output)
+qx_status qx_mirror_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                const qx_tensor *output)
 {
     return qx_prepare_typed(context, layer, input, 1, output, qx_mirror_pad_layer());
 }

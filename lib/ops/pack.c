@@ -12,7 +12,8 @@ QX_DERIVES_NOTHING(pack)
 
 const qx_layer_kind qx_pack_kind = {qx_joining_sizes, prepare_pack, NULL};
 
-qx_status qx_pack_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *inputs, size_t input_count, const qx_tensor *output)
+qx_status qx_pack_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *inputs,
+                          size_t input_count, const qx_tensor *output)
 {
     return qx_prepare_typed(context, layer, inputs, input_count, output, qx_pack_layer());
 }

@@ -51,8 +51,10 @@ static qx_layer_runner *prepare_pad(const qx_context *context, const qx_call *ca
     const qx_shape *shape = &call->inputs[0].shape;
     const size_t width = qx_bytes_of(call->inputs[0].type, 1);
     pad_plan *plan = memory;
-    *plan = (pad_plan){
-        .output_bytes = width, .run_bytes = width, .filler = qx_call_has_params(call) ? (uint8_t)call->params->output_offset : 0};
+    *plan =
+        (pad_plan){.output_bytes = width,
+                   .run_bytes = width,
+                   .filler = qx_call_has_params(call) ? (uint8_t)call->params->output_offset : 0};
     size_t input_bytes = width;
     for (size_t d = shape->rank; d-- > 0;) {
         qx_walk_wrap(&plan->runs, (qx_walk_dim){shape->dims[d], {input_bytes, plan->output_bytes}});

@@ -19,7 +19,8 @@ QX_DERIVES_NOTHING(padv2)
 
 const qx_layer_kind qx_padv2_kind = {qx_move_sizes, prepare_padv2, NULL};
 
-qx_status qx_padv2_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *value, const qx_tensor *output)
+qx_status qx_padv2_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                           const qx_tensor *value, const qx_tensor *output)
 {
     return qx_prepare_typed_each(context, layer, input, value, NULL, output, qx_padv2_layer());
 }

@@ -6,7 +6,8 @@ QX_DERIVES_NOTHING(reshape)
 
 const qx_layer_kind qx_reshape_kind = {qx_joining_sizes, qx_prepare_keeping, NULL};
 
-qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output)
+qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                             const qx_tensor *output)
 {
     return qx_prepare_typed(context, layer, input, 1, output, qx_reshape_layer());
 }

@@ -60,7 +60,8 @@ static void run_resize_nearest_neighbor(const qx_layer_job *job)
                 memcpy(output, output - row_bytes, row_bytes);
                 continue;
             }
-            const char *row = (const char *)job->inputs[0] + (image * from[1] + plan->sources[y]) * from[2] * pixel_bytes;
+            const char *row = (const char *)job->inputs[0] +
+                              (image * from[1] + plan->sources[y]) * from[2] * pixel_bytes;
             for (size_t x = 0; x < to[2]; x++) {
                 memcpy(output + x * pixel_bytes, row + columns[x] * pixel_bytes, pixel_bytes);
             }
@@ -72,10 +73,12 @@ static qx_layer_sizes nearest_sizes(const qx_context *context, const qx_call *ca
 {
     (void)context;
     const size_t *to = call->outputs->shape.dims;
-    return (qx_layer_sizes){.plan_bytes = sizeof(nearest_plan) + (to[1] + to[2]) * sizeof(uint32_t)};
+    return (qx_layer_sizes){.plan_bytes =
+                                sizeof(nearest_plan) + (to[1] + to[2]) * sizeof(uint32_t)};
 }
 
-static qx_layer_runner *prepare_resize_nearest_neighbor(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_resize_nearest_neighbor(const qx_context *context,
+                                                        const qx_call *call, void *memory)
 {
     (void)context;
     nearest_plan *plan = memory;
@@ -89,9 +92,13 @@ static qx_layer_runner *prepare_resize_nearest_neighbor(const qx_context *contex
 
 QX_DERIVES_NOTHING(resize_nearest_neighbor)
 
-const qx_layer_kind qx_resize_nearest_neighbor_kind = {nearest_sizes, prepare_resize_nearest_neighbor, NULL};
+const qx_layer_kind qx_resize_nearest_neighbor_kind = {nearest_sizes,
+                                                       prepare_resize_nearest_neighbor, NULL};
 
-qx_status qx_resize_nearest_neighbor_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *size, const qx_tensor *output)
+qx_status qx_resize_nearest_neighbor_prepare(const qx_context *context, qx_layer *layer,
+                                             const qx_tensor *input, const qx_tensor *size,
+                                             const qx_tensor *output)
 {
-    return qx_prepare_typed_each(context, layer, input, size, NULL, output, qx_resize_nearest_neighbor_layer());
+    return qx_prepare_typed_each(context, layer, input, size, NULL, output,
+                                 qx_resize_nearest_neighbor_layer());
 }

@@ -28,14 +28,17 @@ static void run_split_v(const qx_layer_job *job)
 
 static qx_layer_sizes split_v_sizes(const qx_context *context, const qx_call *call)
 {
-    return (qx_layer_sizes){.plan_bytes = sizeof(split_v_plan) + qx_parting_sizes(context, call).plan_bytes};
+    return (qx_layer_sizes){.plan_bytes =
+                                sizeof(split_v_plan) + qx_parting_sizes(context, call).plan_bytes};
 }
 
-static qx_layer_runner *prepare_split_v(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_split_v(const qx_context *context, const qx_call *call,
+                                        void *memory)
 {
     split_v_plan *plan = memory;
     const qx_layout layout = qx_layout_of(call->inputs, true, (int32_t)qx_axis_of(call));
-    *plan = (split_v_plan){qx_bytes_of(call->inputs->type, layout.inner), call->inputs[1].type == QX_I64};
+    *plan = (split_v_plan){qx_bytes_of(call->inputs->type, layout.inner),
+                           call->inputs[1].type == QX_I64};
     (void)qx_prepare_parting(context, call, plan + 1);
     return run_split_v;
 }

@@ -37,7 +37,8 @@ static bool track_slice_entry(const qx_layer_job *job, size_t d, qx_track *track
         return stride > 0 && begin < length;
     }
     if ((plan->end_mask & QX_BIT(k)) == 0) {
-        end = slice_position(qx_index_at(job, 2, k) + (plan->offset ? begin : 0), length, backwards);
+        end =
+            slice_position(qx_index_at(job, 2, k) + (plan->offset ? begin : 0), length, backwards);
     }
     const int64_t span = backwards ? begin - end : end - begin;
     const size_t step = (size_t)(backwards ? -stride : stride);
@@ -52,7 +53,8 @@ static void run_strided_slice(const qx_layer_job *job)
     for (size_t d = plan->move.input.rank; d-- > 0;) {
         const size_t count = plan->slicing.lengths[d];
         qx_track from = qx_track_from(plan->move.input.dims[d], 0);
-        if (!qx_indices_fit(job, plan->slicing.entries[d] == QX_NO_ENTRY || track_slice_entry(job, d, &from))) {
+        if (!qx_indices_fit(job, plan->slicing.entries[d] == QX_NO_ENTRY ||
+                                     track_slice_entry(job, d, &from))) {
             return;
         }
         qx_copy_along(&copy, count, from, qx_track_from(count, 0));
@@ -67,7 +69,8 @@ static qx_layer_sizes strided_slice_sizes(const qx_context *context, const qx_ca
     return (qx_layer_sizes){.plan_bytes = sizeof(strided_slice_plan)};
 }
 
-static qx_layer_runner *prepare_strided_slice(const qx_context *context, const qx_call *call, void *memory)
+static qx_layer_runner *prepare_strided_slice(const qx_context *context, const qx_call *call,
+                                              void *memory)
 {
     (void)context;
     strided_slice_plan *plan = memory;
@@ -84,7 +87,9 @@ QX_DERIVES_NOTHING(strided_slice)
 
 const qx_layer_kind qx_strided_slice_kind = {strided_slice_sizes, prepare_strided_slice, NULL};
 
-qx_status qx_strided_slice_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *inputs, size_t input_count, const qx_tensor *output)
+qx_status qx_strided_slice_prepare(const qx_context *context, qx_layer *layer,
+                                   const qx_tensor *inputs, size_t input_count,
+                                   const qx_tensor *output)
 {
     return qx_prepare_typed(context, layer, inputs, input_count, output, qx_strided_slice_layer());
 }

@@ -17,7 +17,8 @@ static void run_tile(const qx_layer_job *job)
         qx_copy copy;
         qx_begin_spreading(move, d, &copy);
         qx_copy_along(&copy, whole.length, whole, whole);
-        qx_copy_along(&copy, multiples[d] - 1, (qx_track){multiples[d], 0, 0}, qx_track_from(multiples[d], 1));
+        qx_copy_along(&copy, multiples[d] - 1, (qx_track){multiples[d], 0, 0},
+                      qx_track_from(multiples[d], 1));
         qx_finish_spreading(job, d, &copy);
     }
 }
@@ -33,7 +34,8 @@ QX_DERIVES_NOTHING(tile)
 
 const qx_layer_kind qx_tile_kind = {qx_move_sizes, prepare_tile, NULL};
 
-qx_status qx_tile_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *multiples, const qx_tensor *output)
+qx_status qx_tile_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                          const qx_tensor *multiples, const qx_tensor *output)
 {
     return qx_prepare_typed_each(context, layer, input, multiples, NULL, output, qx_tile_layer());
 }

@@ -21,7 +21,9 @@ static int64_t rescaled_code(const evaluation *e, size_t i, const qx_tensor *inp
     const float product = (float)code * ratio;
     const float bias = (float)-zx * ratio;
     const float sum = product + bias;
-    const double steps = ref_is_exact(e) ? ref_in_output_steps(e, (double)(code - zx) * ref_scale_of(input, 0)) : round(ref_note(e, i, "before rounding", sum));
+    const double steps = ref_is_exact(e)
+                             ? ref_in_output_steps(e, (double)(code - zx) * ref_scale_of(input, 0))
+                             : round(ref_note(e, i, "before rounding", sum));
     return (int64_t)fmin(fmax(steps + zy, 0), UINT8_MAX);
 }
 
@@ -47,7 +49,8 @@ static qx_status prepare(evaluation *e)
         if (!rescales) {
             QX_TRY(check_like_output(e, &e->in[k]));
         } else if (ratio_of(e, &e->in[k]) >= 0x1p23F) {
-            return ref_refuse(e, QX_ERROR_SCALE, "input", "has 2^23 times the output's scale, or more");
+            return ref_refuse(e, QX_ERROR_SCALE, "input",
+                              "has 2^23 times the output's scale, or more");
         }
     }
     e->layout = qx_layout_of(&e->out[0], true, (int32_t)qx_axis_of(e->call));
@@ -65,8 +68,10 @@ static int64_t element(const evaluation *e, size_t i)
         along -= input->shape.dims[axis];
         input++;
     }
-    const int64_t code = ref_code(input, (outer * input->shape.dims[axis] + along) * inner + i % inner);
-    return input->type == QX_U8 && input->quantization.count != 0 ? rescaled_code(e, i, input, code) : code;
+    const int64_t code =
+        ref_code(input, (outer * input->shape.dims[axis] + along) * inner + i % inner);
+    return input->type == QX_U8 && input->quantization.count != 0 ? rescaled_code(e, i, input, code)
+                                                                  : code;
 }
 
 const ref_definition ref_concatenation_definition = {.prepare = prepare, .element = element};

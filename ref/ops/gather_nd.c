@@ -29,7 +29,9 @@ static int64_t element(const evaluation *e, size_t i)
     ref_place source = {{0}};
     for (size_t d = 0; d < e->in->shape.rank; d++) {
         index.at[last] = d;
-        source.at[d] = d < depth ? (size_t)ref_code(indices, ref_element_at(&indices->shape, index.at)) : place.at[last + d - depth];
+        source.at[d] = d < depth
+                           ? (size_t)ref_code(indices, ref_element_at(&indices->shape, index.at))
+                           : place.at[last + d - depth];
     }
     return ref_moved(e, i, e->in, source);
 }

@@ -1,4 +1,5 @@
-// resize_nearest_neighbor: each pixel is that of the input at its own position times a scale, in f32.
+// resize_nearest_neighbor: each pixel is that of the input at its own position times a scale, in
+// f32.
 #include <math.h>
 
 #include "moves.h"
@@ -8,7 +9,8 @@ static size_t nearest(const evaluation *e, size_t d, size_t position)
     const qx_attrs *attrs = e->call->attrs;
     const size_t from = e->in->shape.dims[d];
     const size_t to = e->out->shape.dims[d];
-    const float scale = attrs->align_corners && to > 1 ? (float)(from - 1) / (float)(to - 1) : (float)from / (float)to;
+    const float scale = attrs->align_corners && to > 1 ? (float)(from - 1) / (float)(to - 1)
+                                                       : (float)from / (float)to;
     const float centre = (float)position + (attrs->half_pixel_centers ? 0.5F : 0);
     const float scaled = centre * scale;
     const size_t source = (size_t)(attrs->align_corners ? roundf(scaled) : floorf(scaled));
@@ -17,7 +19,8 @@ static size_t nearest(const evaluation *e, size_t d, size_t position)
 
 static bool indices_fit(const evaluation *e)
 {
-    return ref_code(&e->in[1], 0) == (int64_t)e->out->shape.dims[1] && ref_code(&e->in[1], 1) == (int64_t)e->out->shape.dims[2];
+    return ref_code(&e->in[1], 0) == (int64_t)e->out->shape.dims[1] &&
+           ref_code(&e->in[1], 1) == (int64_t)e->out->shape.dims[2];
 }
 
 static qx_status prepare(evaluation *e)
@@ -33,4 +36,5 @@ static int64_t element(const evaluation *e, size_t i)
     return ref_moved(e, i, e->in, place);
 }
 
-const ref_definition ref_resize_nearest_neighbor_definition = {.prepare = prepare, .element = element};
+const ref_definition ref_resize_nearest_neighbor_definition = {.prepare = prepare,
+                                                               .element = element};

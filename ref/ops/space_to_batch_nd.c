@@ -1,4 +1,5 @@
-// space_to_batch_nd: y[(i bw + j) N + n, h, w, c] = x[n, h bh + i - top, w bw + j - left, c], or zy.
+// space_to_batch_nd: y[(i bw + j) N + n, h, w, c] = x[n, h bh + i - top, w bw + j - left, c], or
+// zy.
 #include "moves.h"
 
 static bool indices_fit(const evaluation *e)
@@ -19,7 +20,8 @@ static int64_t element(const evaluation *e, size_t i)
     place.at[0] %= shape->dims[0];
     for (size_t d = shape->rank - 2; d >= 1; d--) {
         const int64_t block = ref_code(&e->in[1], d - 1);
-        const int64_t p = (int64_t)place.at[d] * block + inside % block - ref_code(&e->in[2], 2 * d - 2);
+        const int64_t p =
+            (int64_t)place.at[d] * block + inside % block - ref_code(&e->in[2], 2 * d - 2);
         if (p < 0 || p >= (int64_t)shape->dims[d]) {
             return e->params.output_offset;
         }

@@ -7,7 +7,10 @@ static int64_t element(const evaluation *e, size_t i)
     const size_t channels = e->in->shape.dims[3];
     const ref_place p = ref_output_place(e, i);
     const size_t inside = p.at[3] / channels;
-    return ref_moved(e, i, e->in, (ref_place){{p.at[0], p.at[1] * b + inside / b, p.at[2] * b + inside % b, p.at[3] % channels}});
+    return ref_moved(e, i, e->in,
+                     (ref_place){{p.at[0], p.at[1] * b + inside / b, p.at[2] * b + inside % b,
+                                  p.at[3] % channels}});
 }
 
-const ref_definition ref_space_to_depth_definition = {.prepare = ref_prepare_move, .element = element};
+const ref_definition ref_space_to_depth_definition = {.prepare = ref_prepare_move,
+                                                      .element = element};

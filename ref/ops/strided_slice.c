@@ -30,7 +30,8 @@ static range range_of(const evaluation *e, size_t k, int64_t length)
     const qx_attrs *attrs = e->call->attrs;
     const int64_t stride = ref_code(&e->in[3], k);
     const int64_t first = stride > 0 ? 0 : length - 1;
-    const int64_t begin = is_set(attrs->begin_mask, k) ? first : resolve(ref_code(&e->in[1], k), length, stride);
+    const int64_t begin =
+        is_set(attrs->begin_mask, k) ? first : resolve(ref_code(&e->in[1], k), length, stride);
     if (stride == 0 || is_set(attrs->shrink_axis_mask, k)) {
         return (range){begin, stride, stride > 0 && begin < length};
     }
@@ -44,7 +45,8 @@ static range range_of(const evaluation *e, size_t k, int64_t length)
 static bool indices_fit(const evaluation *e)
 {
     for (size_t d = 0; d < e->in->shape.rank; d++) {
-        if (range_of(e, e->slicing.entries[d], (int64_t)e->in->shape.dims[d]).count != (int64_t)e->slicing.lengths[d]) {
+        if (range_of(e, e->slicing.entries[d], (int64_t)e->in->shape.dims[d]).count !=
+            (int64_t)e->slicing.lengths[d]) {
             return false;
         }
     }
@@ -64,7 +66,8 @@ static int64_t element(const evaluation *e, size_t i)
     size_t rest = i;
     for (size_t d = e->in->shape.rank; d-- > 0; rest /= e->slicing.lengths[d]) {
         const range picked = range_of(e, e->slicing.entries[d], (int64_t)e->in->shape.dims[d]);
-        source.at[d] = (size_t)(picked.begin + (int64_t)(rest % e->slicing.lengths[d]) * picked.stride);
+        source.at[d] =
+            (size_t)(picked.begin + (int64_t)(rest % e->slicing.lengths[d]) * picked.stride);
     }
     return ref_moved(e, i, e->in, source);
 }

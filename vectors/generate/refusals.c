@@ -190,7 +190,8 @@ static const char *other_output_zero_point(gen_builder *b)
 static const char *axis_outside(gen_builder *b)
 {
     // An axis that the layer adds counts too.
-    const int32_t rank = (int32_t)b->inputs->shape.rank + (b->outputs->shape.rank > b->inputs->shape.rank);
+    const int32_t rank =
+        (int32_t)b->inputs->shape.rank + (b->outputs->shape.rank > b->inputs->shape.rank);
     int32_t *axis =
         qx_op_has_attr(b->call.op, QX_ATTR_AXES) ? b->attrs.axes.values : &b->attrs.axis;
     *axis = gen_one_in(&b->random, 2) ? rank : -rank - 1;

@@ -49,14 +49,16 @@ static void u8_scales(gen_builder *b)
     const size_t axis = gen_turn(b, 2);
     b->attrs.has_axis = true;
     b->attrs.axis = (int32_t)axis;
-    const qx_tensor *same = gen_input(b, gen_activations(b, QX_U8, (qx_shape){2, {axis == 0 ? 1 : 8, axis == 0 ? 32 : 3}}));
+    const qx_tensor *same = gen_input(
+        b, gen_activations(b, QX_U8, (qx_shape){2, {axis == 0 ? 1 : 8, axis == 0 ? 32 : 3}}));
     const qx_tensor *other = gen_input(b, gen_activations(b, QX_U8, (qx_shape){2, {8, 32}}));
     // Another zero point alone, ties, ties that f32 decides, or any ratio.
     const float ratios[] = {1, 0.5F, (float)gen_int(&b->random, 1, 13) / 6};
     if (kind < QX_COUNT_OF(ratios)) {
         *gen_scales(other) = *gen_scales(same) * ratios[kind];
     }
-    gen_finish_move(b, (qx_shape){2, {axis == 0 ? 9 : 8, axis == 0 ? 32 : 35}}, "u8 codes are rescaled in f32");
+    gen_finish_move(b, (qx_shape){2, {axis == 0 ? 9 : 8, axis == 0 ? 32 : 35}},
+                    "u8 codes are rescaled in f32");
     for (size_t i = 0; i <= UINT8_MAX; i++) {
         gen_put(other, i, (int64_t)i);
     }

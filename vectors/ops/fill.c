@@ -4,7 +4,8 @@
 static void ranks(gen_builder *b)
 {
     const qx_type type = gen_type_turn(b, qx_input_operand(b->call.op, 0)->types);
-    qx_shape shape = gen_small_shape(b, (gen_turn(b, QX_MAX_RANK + 1) + 4) % (QX_MAX_RANK + 1), 300);
+    qx_shape shape =
+        gen_small_shape(b, (gen_turn(b, QX_MAX_RANK + 1) + 4) % (QX_MAX_RANK + 1), 300);
     if (b->number % 10 == 9 && shape.rank != 0) {
         shape.dims[gen_below(&b->random, shape.rank)] = 0;
     }
@@ -14,7 +15,9 @@ static void ranks(gen_builder *b)
 
 static void refusals(gen_builder *b)
 {
-    static const char *const faults[] = {"the value has no element", "the output has another type than the value", "the value has two elements"};
+    static const char *const faults[] = {"the value has no element",
+                                         "the output has another type than the value",
+                                         "the value has two elements"};
     const size_t fault = gen_turn(b, QX_COUNT_OF(faults));
     gen_input(b, gen_list(QX_I8, fault));
     gen_output(b, gen_list(fault == 1 ? QX_I16 : QX_I8, 4));

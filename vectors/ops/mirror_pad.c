@@ -3,7 +3,8 @@
 
 static void describe(gen_builder *b, qx_type type, qx_shape shape)
 {
-    b->attrs.mode = b->number != 0 && gen_one_in(&b->random, 2) ? QX_MIRROR_SYMMETRIC : QX_MIRROR_REFLECT;
+    b->attrs.mode =
+        b->number != 0 && gen_one_in(&b->random, 2) ? QX_MIRROR_SYMMETRIC : QX_MIRROR_REFLECT;
     gen_describe_padded(b, type, shape, b->attrs.mode == QX_MIRROR_REFLECT);
 }
 

@@ -1,7 +1,8 @@
 // Cases of resize_nearest_neighbor.
 #include "relatives/copies.h"
 
-static void describe_sizes(gen_builder *b, qx_type type, qx_shape shape, size_t height, size_t width)
+static void describe_sizes(gen_builder *b, qx_type type, qx_shape shape, size_t height,
+                           size_t width)
 {
     gen_input(b, gen_activations(b, type, shape));
     gen_add_indices(b, 2);
@@ -67,7 +68,8 @@ static void rounding(gen_builder *b)
         from = 2 + gen_below(&b->random, 120);
         to = 2 + gen_below(&b->random, 120);
     } while (!f32_decides(&b->attrs, from, to));
-    describe_sizes(b, QX_I8, (qx_shape){4, {1, wide ? 1 : from, wide ? from : 1, 2}}, wide ? 1 : to, wide ? to : 1);
+    describe_sizes(b, QX_I8, (qx_shape){4, {1, wide ? 1 : from, wide ? from : 1, 2}}, wide ? 1 : to,
+                   wide ? to : 1);
     gen_finish_copy(b, "sizes at which f32 picks another pixel than exact arithmetic");
 }
 

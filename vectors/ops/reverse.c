@@ -6,7 +6,8 @@ static void describe(gen_builder *b, qx_type type, qx_shape shape)
     const uint32_t reversed = gen_some_dims(b, shape.rank, 1 + b->number % 3);
     for (size_t d = shape.rank; d-- > 0;) {
         if ((reversed & QX_BIT(d)) != 0) {
-            b->attrs.axes.values[b->attrs.axes.count++] = (int32_t)d - (gen_one_in(&b->random, 3) ? (int32_t)shape.rank : 0);
+            b->attrs.axes.values[b->attrs.axes.count++] =
+                (int32_t)d - (gen_one_in(&b->random, 3) ? (int32_t)shape.rank : 0);
         }
     }
     gen_describe_elementwise(b, type, shape);

@@ -4,7 +4,8 @@
 static void ranks(gen_builder *b)
 {
     const qx_type type = gen_type_turn(b, qx_input_operand(b->call.op, 0)->types);
-    qx_shape shape = gen_small_shape(b, (gen_turn(b, QX_MAX_RANK + 1) + 4) % (QX_MAX_RANK + 1), 300);
+    qx_shape shape =
+        gen_small_shape(b, (gen_turn(b, QX_MAX_RANK + 1) + 4) % (QX_MAX_RANK + 1), 300);
     if (b->number % 10 == 9 && shape.rank != 0) {
         shape.dims[gen_below(&b->random, shape.rank)] = 0;
     }
@@ -15,7 +16,8 @@ static void ranks(gen_builder *b)
 
 static void refusals(gen_builder *b)
 {
-    static const char *const faults[] = {"the output has an element too many", "the output is i16", "a dimension is beyond i32"};
+    static const char *const faults[] = {"the output has an element too many", "the output is i16",
+                                         "a dimension is beyond i32"};
     const size_t fault = gen_turn(b, QX_COUNT_OF(faults));
     gen_input(b, gen_plain(QX_I8, (qx_shape){2, {1, fault == 2 ? (size_t)INT32_MAX + 1 : 5}}));
     gen_output(b, gen_list(fault == 1 ? QX_I16 : QX_I32, fault == 0 ? 3 : 2));

@@ -22,7 +22,8 @@ static void fill(gen_builder *b, gen_style style)
     for (size_t d = 0; d < b->inputs->shape.rank; d++) {
         const size_t size = b->outputs->shape.dims[d];
         const size_t latest = b->inputs->shape.dims[d] - size;
-        const bool to_end = sized ? gen_code(&b->inputs[2], d) == -1 : b->given == NULL && gen_one_in(&b->random, 3);
+        const bool to_end = sized ? gen_code(&b->inputs[2], d) == -1
+                                  : b->given == NULL && gen_one_in(&b->random, 3);
         gen_put_index(b, 1, d, (int64_t)(to_end ? latest : gen_below(&b->random, latest + 1)));
         gen_put_index(b, 2, d, to_end ? -1 : (int64_t)size);
     }

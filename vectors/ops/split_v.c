@@ -7,7 +7,8 @@ static void describe_pieces(gen_builder *b, qx_type type, qx_shape shape, size_t
     gen_input(b, gen_activations(b, type, shape));
     gen_add_indices(b, count);
     for (size_t left = shape.dims[axis]; count != 0; count--, left -= shape.dims[axis]) {
-        shape.dims[axis] = count == 1 || left == 0 ? left : 1 + gen_below(&b->random, left / count + 1);
+        shape.dims[axis] =
+            count == 1 || left == 0 ? left : 1 + gen_below(&b->random, left / count + 1);
         gen_add_like_input(b, shape, true);
     }
 }
@@ -25,7 +26,8 @@ static void fill(gen_builder *b, gen_style style)
     const size_t count = b->call.output_count;
     const size_t rest = gen_below(&b->random, 2 * count);
     for (size_t k = 0; k < count; k++) {
-        gen_put_index(b, 1, k, k == rest ? -1 : (int64_t)b->outputs[k].shape.dims[qx_axis_of(&b->call)]);
+        gen_put_index(b, 1, k,
+                      k == rest ? -1 : (int64_t)b->outputs[k].shape.dims[qx_axis_of(&b->call)]);
     }
 }
 

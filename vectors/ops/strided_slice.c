@@ -23,14 +23,19 @@ static size_t draw_entry(gen_builder *b, size_t k, size_t length)
     static const int strides[] = {1, 2, -1, 1, 3, -2, 1, -3};
     // The runtimes can't count an offset backwards to the first element.
     const int drawn = strides[gen_below(&b->random, QX_COUNT_OF(strides))];
-    const int stride = has_bit(b->attrs.shrink_axis_mask, k) ? 1 : b->attrs.offset ? abs(drawn) : drawn;
+    const int stride = has_bit(b->attrs.shrink_axis_mask, k) ? 1
+                       : b->attrs.offset                     ? abs(drawn)
+                                                             : drawn;
     gen_put(&b->inputs[3], k, stride);
     const size_t most = (length + (size_t)abs(stride) - 1) / (size_t)abs(stride);
-    return has_bit(b->attrs.begin_mask & b->attrs.end_mask, k) ? most : most - gen_below(&b->random, most / 2 + 1);
+    return has_bit(b->attrs.begin_mask & b->attrs.end_mask, k)
+               ? most
+               : most - gen_below(&b->random, most / 2 + 1);
 }
 
 // The entries are drawn, as `count` of them fit with the new axes and the ellipsis that are set.
-static void describe_entries(gen_builder *b, qx_type type, qx_shape shape, size_t count, size_t whole)
+static void describe_entries(gen_builder *b, qx_type type, qx_shape shape, size_t count,
+                             size_t whole)
 {
     gen_input(b, gen_activations(b, type, shape));
     for (size_t i = 0; i < 3; i++) {
@@ -48,7 +53,8 @@ static void describe_entries(gen_builder *b, qx_type type, qx_shape shape, size_
             }
         } else if (has_bit(b->attrs.new_axis_mask, k)) {
             output.dims[output.rank++] = 1;
-        } else if (b->number != 0 && shape.dims[d] != 0 && shape.dims[d] < 8 && gen_one_in(&b->random, 6)) {
+        } else if (b->number != 0 && shape.dims[d] != 0 && shape.dims[d] < 8 &&
+                   gen_one_in(&b->random, 6)) {
             b->attrs.shrink_axis_mask |= (int32_t)QX_BIT(k);
             d++;
         } else {
@@ -67,7 +73,8 @@ static int64_t spelled(gen_builder *b, int64_t position, int64_t length, bool ba
 {
     const int64_t index = backwards ? length - 1 - position : position;
     if (position == length) {
-        const int64_t beyond = gen_one_in(&b->random, 4) ? INT32_MAX : length + gen_int(&b->random, 0, 2);
+        const int64_t beyond =
+            gen_one_in(&b->random, 4) ? INT32_MAX : length + gen_int(&b->random, 0, 2);
         return backwards ? -1 - beyond : beyond;
     }
     if (position == 0 && gen_one_in(&b->random, 4)) {
@@ -92,10 +99,14 @@ static void fill_entry(gen_builder *b, size_t k, int64_t length, int64_t count)
     const bool to_last = has_bit(b->attrs.end_mask, k);
     const int64_t earliest = to_last ? gen_limited(latest - step + 1, 0, latest) : 0;
     const int64_t begin = from_first ? 0 : gen_between(&b->random, earliest, latest);
-    const int64_t end = gen_between(&b->random, begin + span, gen_limited(begin + count * step, 0, length));
+    const int64_t end =
+        gen_between(&b->random, begin + span, gen_limited(begin + count * step, 0, length));
     // What a mask hides would give another answer.
     gen_put_index(b, 1, k, from_first ? 1 : spelled(b, begin, length, stride < 0));
-    gen_put_index(b, 2, k, b->attrs.offset ? end - begin : to_last ? 0 : spelled(b, end, length, stride < 0));
+    gen_put_index(b, 2, k,
+                  b->attrs.offset ? end - begin
+                  : to_last       ? 0
+                                  : spelled(b, end, length, stride < 0));
 }
 
 static void describe(gen_builder *b, qx_type type, qx_shape shape)
@@ -109,7 +120,8 @@ static void fill(gen_builder *b, gen_style style)
     const qx_slicing slicing = qx_slicing_of(&b->call);
     for (size_t d = 0; d < b->inputs->shape.rank; d++) {
         if (slicing.entries[d] != QX_NO_ENTRY) {
-            fill_entry(b, slicing.entries[d], (int64_t)b->inputs->shape.dims[d], (int64_t)slicing.lengths[d]);
+            fill_entry(b, slicing.entries[d], (int64_t)b->inputs->shape.dims[d],
+                       (int64_t)slicing.lengths[d]);
         }
     }
 }

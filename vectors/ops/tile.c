@@ -8,7 +8,8 @@ static void describe(gen_builder *b, qx_type type, qx_shape shape)
     qx_shape output = shape;
     for (size_t d = 0; d < shape.rank; d++) {
         const size_t multiple = (repeated & QX_BIT(d)) != 0 ? 2 + gen_below(&b->random, 2) : 1;
-        shape.dims[d] = shape.dims[d] > 3 ? (shape.dims[d] + multiple - 1) / multiple : shape.dims[d];
+        shape.dims[d] =
+            shape.dims[d] > 3 ? (shape.dims[d] + multiple - 1) / multiple : shape.dims[d];
         output.dims[d] = shape.dims[d] * multiple;
     }
     gen_input(b, gen_activations(b, type, shape));

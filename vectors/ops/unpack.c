@@ -10,7 +10,8 @@ static void describe(gen_builder *b, qx_type type, qx_shape shape)
             piece.dims[piece.rank++] = shape.dims[d];
         }
     }
-    const size_t count = (size_t)gen_limited((int64_t)shape.dims[axis], 1, b->number == 0 ? QX_MAX_OUTPUTS : 12);
+    const size_t count =
+        (size_t)gen_limited((int64_t)shape.dims[axis], 1, b->number == 0 ? QX_MAX_OUTPUTS : 12);
     shape.dims[axis] = count;
     gen_set_axis(b, axis, shape.rank);
     gen_input(b, gen_activations(b, type, shape));

@@ -96,24 +96,51 @@ QX_API qx_status qx_reshape_prepare(const qx_context *context, qx_layer *layer,
 QX_API qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,
                                           const qx_tensor *inputs, size_t input_count,
                                           const qx_tensor *output);
-QX_API qx_status qx_squeeze_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_expand_dims_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_pack_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *inputs, size_t input_count, const qx_tensor *output);
-QX_API qx_status qx_strided_slice_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *inputs, size_t input_count, const qx_tensor *output);
-QX_API qx_status qx_slice_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *begin, const qx_tensor *size, const qx_tensor *output);
-QX_API qx_status qx_shape_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_tile_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *multiples, const qx_tensor *output);
-QX_API qx_status qx_gather_nd_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *indices, const qx_tensor *output);
-QX_API qx_status qx_padv2_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *value, const qx_tensor *output);
-QX_API qx_status qx_fill_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *value, const qx_tensor *output);
-QX_API qx_status qx_mirror_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_reverse_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_broadcast_to_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *shape, const qx_tensor *output);
-QX_API qx_status qx_space_to_depth_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_depth_to_space_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *output);
-QX_API qx_status qx_space_to_batch_nd_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *block_shape, const qx_tensor *paddings, const qx_tensor *output);
-QX_API qx_status qx_batch_to_space_nd_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *block_shape, const qx_tensor *crops, const qx_tensor *output);
-QX_API qx_status qx_resize_nearest_neighbor_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input, const qx_tensor *size, const qx_tensor *output);
+QX_API qx_status qx_squeeze_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_expand_dims_prepare(const qx_context *context, qx_layer *layer,
+                                        const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_pack_prepare(const qx_context *context, qx_layer *layer,
+                                 const qx_tensor *inputs, size_t input_count,
+                                 const qx_tensor *output);
+QX_API qx_status qx_strided_slice_prepare(const qx_context *context, qx_layer *layer,
+                                          const qx_tensor *inputs, size_t input_count,
+                                          const qx_tensor *output);
+QX_API qx_status qx_slice_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *begin,
+                                  const qx_tensor *size, const qx_tensor *output);
+QX_API qx_status qx_shape_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_tile_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *multiples, const qx_tensor *output);
+QX_API qx_status qx_gather_nd_prepare(const qx_context *context, qx_layer *layer,
+                                      const qx_tensor *input, const qx_tensor *indices,
+                                      const qx_tensor *output);
+QX_API qx_status qx_padv2_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *value,
+                                  const qx_tensor *output);
+QX_API qx_status qx_fill_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *value,
+                                 const qx_tensor *output);
+QX_API qx_status qx_mirror_pad_prepare(const qx_context *context, qx_layer *layer,
+                                       const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_reverse_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_broadcast_to_prepare(const qx_context *context, qx_layer *layer,
+                                         const qx_tensor *input, const qx_tensor *shape,
+                                         const qx_tensor *output);
+QX_API qx_status qx_space_to_depth_prepare(const qx_context *context, qx_layer *layer,
+                                           const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_depth_to_space_prepare(const qx_context *context, qx_layer *layer,
+                                           const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_space_to_batch_nd_prepare(const qx_context *context, qx_layer *layer,
+                                              const qx_tensor *input, const qx_tensor *block_shape,
+                                              const qx_tensor *paddings, const qx_tensor *output);
+QX_API qx_status qx_batch_to_space_nd_prepare(const qx_context *context, qx_layer *layer,
+                                              const qx_tensor *input, const qx_tensor *block_shape,
+                                              const qx_tensor *crops, const qx_tensor *output);
+QX_API qx_status qx_resize_nearest_neighbor_prepare(const qx_context *context, qx_layer *layer,
+                                                    const qx_tensor *input, const qx_tensor *size,
+                                                    const qx_tensor *output);
 QX_API qx_status qx_gather_prepare(const qx_context *context, qx_layer *layer,
                                    const qx_tensor *input, const qx_tensor *indices,
                                    const qx_tensor *output);

@@ -122,7 +122,9 @@ static void index_refusals(gen_builder *b)
         const int64_t sound = gen_code(indices, element);
         const int64_t index = gen_put(indices, element, values[i / lists % QX_COUNT_OF(values)]);
         if (ref_compute(&b->call, &(ref_run){0}) == QX_ERROR_INDEX) {
-            b->why = arena_print(&b->memory, "element %zu of '%s' is %lld, which the shapes rule out", element, qx_input_operand(b->call.op, input)->name, (long long)index);
+            b->why =
+                arena_print(&b->memory, "element %zu of '%s' is %lld, which the shapes rule out",
+                            element, qx_input_operand(b->call.op, input)->name, (long long)index);
             return;
         }
         gen_put(indices, element, sound);

@@ -1,7 +1,8 @@
 // The calls of the layers that move blocks of pixels into the channels or the batch, and back.
 #include "copies.h"
 
-static void add_pair(gen_builder *b, qx_type type, qx_shape whole, qx_shape regrouped, bool forwards)
+static void add_pair(gen_builder *b, qx_type type, qx_shape whole, qx_shape regrouped,
+                     bool forwards)
 {
     gen_input(b, gen_activations(b, type, forwards ? whole : regrouped));
     gen_add_like_input(b, forwards ? regrouped : whole, true);
