@@ -29,6 +29,7 @@ ref_sources = files(
   'mistakes/indexing.c',
   'mistakes/kernels.c',
   'mistakes/layers.c',
+  'mistakes/moves.c',
   'mistakes/parameters.c',
   'mistakes/products.c',
   'mistakes/rounding.c',

@@ -22,6 +22,9 @@ qx_status ref_prepare_indexed(evaluation *e, bool (*fit)(const evaluation *e));
 // The `element` of a layer whose output is its input's elements in their order.
 int64_t ref_same_element(const evaluation *e, size_t i);
 
+// The source of element i of a prepared strided_slice.
+ref_place ref_sliced_from(const evaluation *e, size_t i);
+
 // Whether the input is at this place of a padded output, and if so where.
 bool ref_unpad(const evaluation *e, ref_place *place);
 

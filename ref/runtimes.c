@@ -86,7 +86,8 @@ bool ref_runtime_lacks_empty(const qx_call *call)
     }
     const bool windowed = qx_op_is(op, QX_WINDOWED);
     const bool needs_output = windowed || qx_op_is_weighted(op) || qx_op_is(op, QX_REDUCES) ||
-                              op == QX_OP_SPLIT || op == QX_OP_GATHER;
+                              op == QX_OP_SPLIT || op == QX_OP_GATHER || op == QX_OP_GATHER_ND ||
+                              op == QX_OP_REVERSE || op == QX_OP_SHAPE;
     return (needs_output && qx_elements_of(call->outputs) == 0) ||
            (windowed && call->inputs->shape.dims[3] == 0);
 }

@@ -193,6 +193,8 @@ static void check_arithmetic(linter *lint)
     } else if (qx_op_has_param(call->op, QX_PARAM_INPUT2_OFFSET) &&
                qx_op_has_param(call->op, QX_PARAM_OUTPUT_MULTIPLIER)) {
         check_product(lint, output, ratio);
+    } else if (qx_op_is(call->op, QX_ONLY_MOVES)) {
+        lint_move(lint);
     } else if (rescales_codes(call) && call->inputs[0].type != QX_I64) {
         lint_multiplier(lint, output, ratio, centred_codes(lint, input));
     } else if (qx_op_is(call->op, QX_AVERAGES) && qx_op_is(call->op, QX_REDUCES)) {

@@ -33,6 +33,10 @@ const lint_rule_text lint_rules[RULE_COUNT] = {
                         "make sure that the target has it, or replace it with int8 operators"},
     [RULE_RUNTIMES_DIFFER] = {"runtimes-differ", "a field makes TFLite Micro and LiteRT disagree",
                               "mend that field if the model must run on that runtime"},
+    [RULE_MOVED_SCALE] =
+        {"moved-scale",
+         "codes are copied into another scale or zero point, which changes their values",
+         "give both tensors one encoding, or put a QUANTIZE between them"},
     [RULE_SUBNORMAL_SCALE] = {"subnormal-scale",
                               "a scale is subnormal, and so zero on a processor that flushes those",
                               "give the tensor or channel a scale of at least 2^-126"},

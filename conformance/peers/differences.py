@@ -116,6 +116,16 @@ def has_result_beside_tie(case: Vector) -> bool:
     return any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
 
 
+def has_empty_ellipsis(case: Vector) -> bool:
+    attrs, (entries,) = case.get("attrs", {}), case["inputs"][1]["shape"]
+    named = entries - 1 - int(attrs.get("new_axis_mask", 0)).bit_count()
+    return bool(attrs.get("ellipsis_mask")) and named == len(case["inputs"][0]["shape"])
+
+
+def has_paddings_operand(case: Vector) -> bool:
+    return any(case["inputs"][2]["data"])
+
+
 CONVERSIONS = ("quantize", "dequantize")
 TFLM = ("tflm", "tflm-f64")
 POOLS = ("average_pool2d", "max_pool2d")
@@ -173,6 +183,16 @@ DIFFERENCES = [
         condition=is_hybrid_just_below_half,
     ),
     Difference("scalar-transpose", ("litert",), TFLM, ("transpose",), condition=has_scalar_input),
+    Difference(
+        "empty-ellipsis", ("litert",), TFLM, ("strided_slice",), condition=has_empty_ellipsis
+    ),
+    Difference(
+        "unset-padding",
+        ("tflite-micro",),
+        TFLM,
+        ("space_to_batch_nd",),
+        condition=has_paddings_operand,
+    ),
     Difference("no-bias", ("tflite-micro",), TFLM, ("svdf",), "crash", has_absent_input),
     Difference("unchecked-pool", ("litert",), TFLM, POOLS, condition=expects_encoding_error),
 ]

@@ -14,6 +14,12 @@ def check_supported(case: Case) -> None:
     need_f64_where_it_differs(case)
     activations = [*fed_inputs(case).values(), *case.outputs]
     need(all(len(tensor.scale) <= 1 for tensor in activations), "one scale, except in weights")
+    if case.op == "slice":
+        need(len(case.inputs[0].shape) <= 5, "a rank up to 5")
+    if case.op == "strided_slice":
+        need(case.inputs[1].shape == (len(case.inputs[0].shape),), "an entry for each dimension")
+        ignored = ("ellipsis_mask", "new_axis_mask", "offset")
+        need(not any(map(case.attrs.get, ignored)), "no ellipsis, new axis or offset")
     if case.op == "depthwise_conv2d":
         need(len(case.inputs) == 3, "a bias")
 

@@ -15,6 +15,7 @@ extern const ref_group ref_rounding_mistakes;
 extern const ref_group ref_clamping_mistakes;
 extern const ref_group ref_zero_point_mistakes;
 extern const ref_group ref_stride_mistakes;
+extern const ref_group ref_move_mistakes;
 extern const ref_group ref_parameter_mistakes;
 extern const ref_group ref_product_mistakes;
 extern const ref_group ref_layer_mistakes;

@@ -256,8 +256,8 @@ static void swap_operand_pairs(evaluation *e)
 static const ref_mistake mistakes[] = {
     {"padding-with-zero", "The port pads with code 0, not with the zero point.",
      "Pad with the zero point, or skip the taps outside the input.",
-     ALL_AND(ref_op_convolves, QX_OP_PAD), .faults.outside = code_zero, .alter = fill_with_zero,
-     .likelihood = REF_COMMON},
+     ALL_AND(ref_op_convolves, QX_OP_PAD, QX_OP_SPACE_TO_BATCH_ND), .faults.outside = code_zero,
+     .alter = fill_with_zero, .likelihood = REF_COMMON},
     {"padding-with-the-offset", "The port pads with the input's offset, not with its zero point.",
      "Pad with minus the offset, or skip the taps outside the input.", ALL(ref_op_convolves),
      .faults.outside = input_offset, .likelihood = REF_RARE},

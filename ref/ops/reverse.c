@@ -1,6 +1,13 @@
 // reverse: along each of the axes, position p comes from n - 1 - p.
 #include "moves.h"
 
+static qx_status prepare(evaluation *e)
+{
+    QX_TRY(ref_prepare_move(e));
+    ref_rule(e, e->call->attrs->axes.count == 0, "a reverse may have no axes");
+    return QX_OK;
+}
+
 static int64_t element(const evaluation *e, size_t i)
 {
     const qx_list *axes = &e->call->attrs->axes;
@@ -13,4 +20,4 @@ static int64_t element(const evaluation *e, size_t i)
     return ref_moved(e, i, e->in, place);
 }
 
-const ref_definition ref_reverse_definition = {.prepare = ref_prepare_move, .element = element};
+const ref_definition ref_reverse_definition = {.prepare = prepare, .element = element};

@@ -60,7 +60,7 @@ static qx_status prepare(evaluation *e)
 }
 
 // New axes and shrunk ones have length 1, so they change no element's place in the order.
-static int64_t element(const evaluation *e, size_t i)
+ref_place ref_sliced_from(const evaluation *e, size_t i)
 {
     ref_place source = {{0}};
     size_t rest = i;
@@ -69,7 +69,12 @@ static int64_t element(const evaluation *e, size_t i)
         source.at[d] =
             (size_t)(picked.begin + (int64_t)(rest % e->slicing.lengths[d]) * picked.stride);
     }
-    return ref_moved(e, i, e->in, source);
+    return source;
+}
+
+static int64_t element(const evaluation *e, size_t i)
+{
+    return ref_moved(e, i, e->in, ref_sliced_from(e, i));
 }
 
 const ref_definition ref_strided_slice_definition = {.prepare = prepare, .element = element};

@@ -17,6 +17,7 @@ typedef enum lint_rule {
     RULE_ADD_MULTIPLIER,
     RULE_UNCHECKED,
     RULE_RUNTIMES_DIFFER,
+    RULE_MOVED_SCALE,
     RULE_SUBNORMAL_SCALE,
     RULE_BIAS_SCALE_DRIFT,
     RULE_SATURATED_BIAS,
@@ -91,6 +92,9 @@ double usable_scale(const qx_tensor *tensor, size_t channel, size_t all_channels
 
 // The codes that a tensor can hold, less its zero point.
 code_range centred_codes(const linter *lint, int32_t tensor);
+
+// Of a layer that only moves elements, and whose types and shapes are sound.
+void lint_move(linter *lint);
 
 // Of a weighted layer whose types and shapes are sound.
 void lint_weighted_layer(linter *lint, arena *memory);

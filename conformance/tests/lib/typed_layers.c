@@ -4,6 +4,7 @@
 
 #include "calls.h"
 #include "conformance/trial.h"
+#include "core/moves.h"
 #include "vectors/generate.h"
 
 typedef qx_status (*unary)(const qx_context *, qx_layer *, const qx_tensor *, const qx_tensor *);
@@ -78,12 +79,16 @@ static void run_without_scales(const vector_case *vector, const char *backend, a
     qx_call call = vector->call;
     qx_tensor *inputs = arena_copy(memory, call.inputs, call.input_count, sizeof *inputs);
     const void **data = arena_take(memory, call.input_count, sizeof *data);
+    const bool rescales = qx_concatenation_rescales(&call);
+    const bool reads_scales = rescales || inputs[0].type == QX_F32;
     for (size_t i = 0; i < call.input_count; i++) {
         data[i] = inputs[i].data;
-        inputs[i].quantization =
-            inputs[0].type == QX_F32 ? inputs[i].quantization : (qx_quantization){0};
+        inputs[i].quantization = reads_scales ? inputs[i].quantization : (qx_quantization){0};
     }
-    const qx_tensor output = {.type = call.outputs->type, .shape = call.outputs->shape};
+    const qx_tensor output = {.type = call.outputs->type,
+                              .shape = call.outputs->shape,
+                              .quantization =
+                                  rescales ? call.outputs->quantization : (qx_quantization){0}};
     call.inputs = inputs;
     call.outputs = &output;
 
