@@ -34,6 +34,10 @@ def tensor_of(text):
     return tensor
 
 
+def value_of(text):
+    return text if text[0].isalpha() and text not in ("true", "false") else json.loads(text)
+
+
 def case_of(op, profile, given, results):
     items = given.split("; ")
     attributes = (item.split("=") for item in items if "=" in item)
@@ -42,7 +46,7 @@ def case_of(op, profile, given, results):
         "id": op,
         "op": op,
         "profile": profile or "tflm",
-        "attrs": {key: text if text[0].isalpha() else json.loads(text) for key, text in attributes},
+        "attrs": {key: value_of(text) for key, text in attributes},
         "inputs": [tensor_of(item) for item in items if "=" not in item],
         "outputs": [tensor_of(item) for item in results.split("; ")],
     }
