@@ -40,7 +40,9 @@ static void add_model(const arguments *given, case_source *source)
     }
     model_file *model = load_model(given, argument_text(given, "--model"));
     problem trouble;
-    or_fail(check_modest_tensors(model, &trouble), &trouble);
+    or_fail(check_quantized(model, given->memory, &trouble) &&
+                check_modest_tensors(model, &trouble),
+            &trouble);
     for (size_t i = 0; i < model->graph.node_count; i++) {
         if (only_measures(model->graph.nodes[i].profile)) {
             fail("--profile %s has no vectors: no runtime computes it",
@@ -53,10 +55,9 @@ static void add_model(const arguments *given, case_source *source)
     for (size_t i = 0; (asked = argument_nth(given, "--profile", i)) != NULL; i++) {
         source->either_release &= strstr(asked, qx_profile_name(QX_MODEL_PROFILE)) == NULL;
     }
-    source->activations = seeded_activations(&model->graph, source->request.seed, given->memory);
-    if (argument_given(given, "--input")) {
-        read_only_sample(given, model, source->activations);
-    }
+    source->samples = argument_given(given, "--input")
+                          ? read_samples(given, model, !keeps_state(&model->graph))
+                          : seeded_samples(&model->graph, source->request.seed, given->memory);
     if (!argument_given(given, "--suite")) {
         source->request.suite = GEN_SMOKE;
     }
@@ -136,6 +137,14 @@ static bool pass_stored(void *user, const vector_case *stored)
               "explaining a failure need its --profile-file\n",
               stderr);
     }
+    if (selection_takes(through->chosen, stored) && case_is_outdated(stored)) {
+        const vector_case skipped = {.id = stored->id,
+                                     .unknown =
+                                         "it expects the refusal of a call that is now defined",
+                                     .outdated = true};
+        through->stopped = !through->sink(through->user, &skipped);
+        return !through->stopped;
+    }
     if (own == NULL || stored->unknown != NULL || !selection_takes(through->chosen, stored)) {
         return pass_if_chosen(user, stored);
     }
@@ -155,7 +164,7 @@ void read_cases(const case_source *source, case_sink sink, void *user, const cha
 {
     filter through = {.chosen = &source->chosen, .sink = sink, .user = user};
     if (source->model != NULL) {
-        layer_cases(&source->model->graph, source->activations, &source->request, pass_if_chosen,
+        layer_cases(&source->model->graph, &source->samples, &source->request, pass_if_chosen,
                     &through);
     } else if (source->file_count == 0) {
         gen_cases(&source->request, pass_if_chosen, &through);

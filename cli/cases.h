@@ -10,7 +10,7 @@
 // clang-format off
 #define MODEL_CASE_OPTIONS \
     {"--model", "FILE", "cases from the layers of a .tflite model; --profile [OP=]P sets theirs", 0, false}, \
-    {"--input", "FILE", "a tensor file with one sample for that model (default: a seeded one)", 0, true}, \
+    {"--input", "FILE", "a tensor file with one sample for that model, or a sequence if it has state (default: seeded)", 0, true}, \
     INPUT_TYPE_OPTION, \
     PROFILE_FILE_OPTION
 
@@ -29,9 +29,9 @@ typedef struct case_source {
     size_t file_count;
     gen_request request;
     selection chosen;
-    const model_file *model;  // NULL, or whose layers give the cases
-    void *const *activations; // its constants and its input
-    bool either_release;      // the layers are in tflm-f64 only by default, so tflm will do too
+    const model_file *model; // NULL, or whose layers give the cases
+    model_samples samples;   // of its inputs
+    bool either_release;     // the layers are in tflm-f64 only by default, so tflm will do too
 } case_source;
 
 // Whether the profile computes with real numbers, as no runtime does, and so has no vectors.

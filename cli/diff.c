@@ -4,50 +4,50 @@
 #include "models.h"
 #include "own_profile.h"
 
-static device_dump read_dump(const arguments *given, const qx_graph *graph)
-{
-    device_dump dump = device_dump_for(graph, argument_given(given, "--partial"), given->memory);
-    problem trouble;
-    if (!device_dump_read(argument_text(given, "--against"), &dump, given->memory, &trouble)) {
-        fail("%s", trouble.text);
-    }
-    if (dump.unread != NULL) {
-        fputs("qx: note: not read, as their names are no layer's tensor-<index>: ", stderr);
-        print_as_text(stderr, dump.unread);
-        fputc('\n', stderr);
-    }
-    return dump;
-}
-
 static int diff(const arguments *given)
 {
     require_argument(given, "--input");
     require_argument(given, "--against");
+    const char *against = argument_text(given, "--against");
     const char *page_path = argument_text(given, "--html");
     // Before the work, so that a path that can't be written costs no time.
     FILE *page = argument_output_file(given, "--html");
-    model_file *model = load_runnable_model(given, given->operands[0]);
-    inference golden;
-    const bool opened = inference_open(&golden, &model->graph, NULL, true, given->memory);
-    read_only_sample(given, model, golden.activations);
-    const device_dump dump = read_dump(given, &model->graph);
-    if (!opened || !inference_run(&golden)) {
-        fail("%s: %s", model->path, spell_fault(&model->graph, &golden.fault, given->memory));
+    problem lack;
+    model_file *model = load_model_to_run(given, true, &lack);
+    const bool is_sequence = keeps_state(&model->graph) || device_dump_has_samples(against);
+    const diff_request asked = {
+        .model = model,
+        .inputs = open_inputs(given, model, !is_sequence),
+        .against = against,
+        .partial = argument_given(given, "--partial"),
+        .either_release = !argument_given(given, "--profile") && ref_profile_in_use() == NULL,
+    };
+    static arena of_sample; // a failure ends the program, and so frees it
+    model_diff found;
+    const char *unread = NULL;
+    problem trouble;
+    or_fail(diff_sequence(&asked, given->memory, &of_sample, &found, &unread, &trouble), &trouble);
+    close_inputs(model, asked.inputs);
+    or_fail(found.compared != 0 || lack.text[0] == '\0', &lack);
+    if (unread != NULL) {
+        fputs("qx: note: not read, as their names are no layer's tensor-<index>: ", stderr);
+        print_as_text(stderr, unread);
+        fputc('\n', stderr);
     }
-    const model_diff found = argument_given(given, "--profile") || ref_profile_in_use() != NULL
-                                 ? diff_model(&golden, &dump)
-                                 : diff_releases(&golden, &dump);
+    tell_what_lacks(model, given->memory);
     print_model_diff(page != NULL && output_is_stdout(page_path) ? stderr : stdout, &found);
     if (page != NULL) {
-        write_diff_page(page, &found, model->path, argument_text(given, "--against"));
+        write_diff_page(page, &found, model->path, against);
         commit_outputs();
     }
-    return model_diff_agrees(&found) ? 0 : EXIT_MISMATCH;
+    const bool agrees = model_diff_agrees(&found);
+    arena_clear(&of_sample);
+    return agrees ? 0 : EXIT_MISMATCH;
 }
 
 static const option options[] = {
-    {"--input", "FILE", "a tensor file with the sample that the device ran; once for each input", 0,
-     true},
+    {"--input", "FILE", "a tensor file with the samples that the device ran; once for each input",
+     0, true},
     INPUT_TYPE_OPTION,
     {"--against", "PATH", "a folder of tensor-<index>.bin or .npy, or a serial log", 0, false},
     {"--partial", NULL, "accept a dump that lacks the model's outputs", 0, false},

@@ -100,13 +100,7 @@ static int run(const arguments *given)
         arena_clear(&memory);
     }
     fputs(endings[asked.shown], stdout);
-    const char *lacking = lacking_operators(model, given->memory);
-    if (lacking != NULL) {
-        fflush(stdout);
-        fputs("qx: these layers can't run: ", stderr);
-        print_as_text(stderr, lacking);
-        fputc('\n', stderr);
-    }
+    tell_what_lacks(model, given->memory);
     return 0;
 }
 

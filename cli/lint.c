@@ -125,6 +125,7 @@ static int run(const arguments *given)
                warnings, warnings == 1 ? "" : "s", graph->node_count,
                graph->node_count == 1 ? "" : "s");
     }
+    tell_what_lacks(model, given->memory);
     return errors != 0 || (warnings != 0 && argument_given(given, "--strict")) ? EXIT_MISMATCH : 0;
 }
 

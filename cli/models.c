@@ -68,18 +68,36 @@ model_file *load_model(const arguments *given, const char *path)
     problem trouble;
     or_fail(model_file_read(model, path, given->memory, &trouble), &trouble);
     const profile_choice chosen = argument_profiles(given);
-    or_fail(model_set_profiles(model, &chosen, given->memory, &trouble) &&
-                check_quantized(model, &trouble),
-            &trouble);
+    or_fail(model_set_profiles(model, &chosen, given->memory, &trouble), &trouble);
     return model;
 }
 
-model_file *load_runnable_model(const arguments *given, const char *path)
+model_file *load_model_to_run(const arguments *given, bool may_lack, problem *lack)
 {
-    model_file *model = load_model(given, path);
+    model_file *model = load_model(given, given->operands[0]);
     problem trouble;
-    or_fail(check_runnable(model, given->memory, &trouble), &trouble);
+    or_fail(check_modest_tensors(model, &trouble), &trouble);
+    *lack = (problem){0};
+    const bool whole = check_nothing_lacks(model, given->memory, lack);
+    or_fail(whole || may_lack, lack);
+    // An operator that qexact lacks may have its own ways with tensors.
+    or_fail(check_well_formed(model, given->memory, &trouble), whole ? &trouble : lack);
     return model;
+}
+
+void tell_what_lacks(const model_file *model, arena *memory)
+{
+    problem kind;
+    const char *lacking = lacking_operators(model, memory);
+    fflush(stdout);
+    if (!check_quantized(model, memory, &kind)) {
+        print_as_text(stderr, arena_print(memory, "qx: %s", kind.text));
+        fputc('\n', stderr);
+    }
+    if (lacking != NULL) {
+        print_as_text(stderr, arena_print(memory, "qx: these layers can't run: %s", lacking));
+        fputc('\n', stderr);
+    }
 }
 
 const char *const *argument_for_each(const arguments *given, const char *name,
@@ -126,10 +144,13 @@ void close_inputs(const model_file *model, sample_file *files)
     }
 }
 
-void read_only_sample(const arguments *given, const model_file *model, void *const *activations)
+model_samples read_samples(const arguments *given, const model_file *model, bool only_one)
 {
-    sample_file *files = open_inputs(given, model, true);
+    sample_file *files = open_inputs(given, model, only_one);
+    model_samples samples;
     problem trouble;
-    or_fail(model_inputs_next(files, &model->graph, activations, &trouble), &trouble);
+    or_fail(model_inputs_read_all(files, &model->graph, given->memory, &samples, &trouble),
+            &trouble);
     close_inputs(model, files);
+    return samples;
 }

@@ -11,11 +11,15 @@
 #define INPUT_TYPE_OPTION                                                                          \
     {"--input-type", "TYPE", "of raw or text input, such as f32 (default: the model's)", 0, false}
 
-// A quantized model, with profiles from every --profile. It may have operators that we lack.
+// A model, with profiles from every --profile. It may have operators that we lack.
 model_file *load_model(const arguments *given, const char *path);
 
-// The same for one that must run whole.
-model_file *load_runnable_model(const arguments *given, const char *path);
+// The same for the first operand, which is to be run. If `may_lack`, lack->text is empty or says
+// which layers can't; otherwise all must.
+model_file *load_model_to_run(const arguments *given, bool may_lack, problem *lack);
+
+// Says that on standard error, for a command that goes on all the same.
+void tell_what_lacks(const model_file *model, arena *memory);
 
 // The values of --input or --output, of which the model has `count`.
 const char *const *argument_for_each(const arguments *given, const char *name,
@@ -27,7 +31,7 @@ sample_file *open_inputs(const arguments *given, const model_file *model, bool o
 // Says how many floats were clamped or NaN, if any were.
 void close_inputs(const model_file *model, sample_file *files);
 
-// Reads the one sample of --input into the inputs' activations, which must have room.
-void read_only_sample(const arguments *given, const model_file *model, void *const *activations);
+// All of --input.
+model_samples read_samples(const arguments *given, const model_file *model, bool only_one);
 
 #endif

@@ -70,24 +70,13 @@ static void print_outputs(const inference *run, size_t sample, size_t samples)
     }
 }
 
-// With --dump, a layer that qexact lacks ends the command only after the others have run.
-static model_file *load_model_to_run(const arguments *given, bool *whole, problem *lack)
-{
-    model_file *model = load_model(given, given->operands[0]);
-    problem trouble;
-    or_fail(check_modest_tensors(model, &trouble), &trouble);
-    *whole = check_nothing_lacks(model, given->memory, lack);
-    or_fail(*whole || argument_given(given, "--dump"), lack);
-    or_fail(check_well_formed(model, given->memory, &trouble), *whole ? &trouble : lack);
-    return model;
-}
-
 static int run_model(const arguments *given)
 {
     require_argument(given, "--input");
-    bool whole = false;
+    // With --dump, a layer that qexact lacks ends the command only after the others have run.
     problem lack;
-    model_file *model = load_model_to_run(given, &whole, &lack);
+    model_file *model = load_model_to_run(given, argument_given(given, "--dump"), &lack);
+    const bool whole = lack.text[0] == '\0';
     sample_file *inputs = open_inputs(given, model, false);
     const size_t samples = inputs[0].count;
     const char *folder = argument_text(given, "--dump");

@@ -112,3 +112,15 @@ vector_case case_under_profile_file(const vector_case *stored, arena *memory)
     fresh.call.params = stored->call.params;
     return fresh;
 }
+
+bool case_is_outdated(const vector_case *stored)
+{
+    if (stored->unknown != NULL || stored->error == QX_OK ||
+        (stored->error != QX_ERROR_TYPE && !case_rests_on_project_rule(stored))) {
+        return false;
+    }
+    arena memory = {0};
+    const bool defined = case_of_call(&stored->call, &memory).error == QX_OK;
+    arena_clear(&memory);
+    return defined;
+}

@@ -1,6 +1,5 @@
 // Judges a device against whichever release of TFLite Micro fits it best.
 #include "analysis/model_diff.h"
-#include "core/operations.h"
 
 // Less is better, and the fields rank in this order.
 typedef struct misfit {
@@ -52,39 +51,13 @@ static bool mixes(const model_diff *one, const model_diff *other)
     return only_one && only_other;
 }
 
-// False if that release refuses a layer.
-static bool diff_release(const inference *golden, const device_dump *dump, qx_profile release,
-                         model_diff *diff)
+model_diff better_release(model_diff current, model_diff earlier)
 {
-    arena *memory = golden->memory;
-    qx_graph *graph = arena_copy(memory, golden->graph, 1, sizeof *graph);
-    graph->nodes = arena_copy(memory, graph->nodes, graph->node_count, sizeof *graph->nodes);
-    for (size_t i = 0; i < graph->node_count; i++) {
-        graph->nodes[i].profile = qx_defining_profile(graph->nodes[i].op, release);
-    }
-    inference run;
-    if (!inference_open(&run, graph, NULL, true, memory)) {
-        return false;
-    }
-    for (size_t i = 0; i < graph->inputs.count; i++) {
-        run.activations[graph->inputs.values[i]] = golden->activations[graph->inputs.values[i]];
-    }
-    if (!inference_run(&run)) {
-        return false;
-    }
-    *diff = diff_model(&run, dump);
-    return true;
-}
-
-model_diff diff_releases(const inference *golden, const device_dump *dump)
-{
-    model_diff current = diff_model(golden, dump);
     current.release = RELEASE_CURRENT;
-    model_diff earlier;
-    if (!diff_release(golden, dump, QX_PROFILE_TFLM, &earlier)) {
-        return current;
-    }
     earlier.release = RELEASE_EARLIER;
+    if (current.sample != earlier.sample) {
+        return current.sample > earlier.sample ? current : earlier;
+    }
     current.mixes_releases = earlier.mixes_releases = mixes(&current, &earlier);
     if (fits_better(misfit_of(&earlier), misfit_of(&current))) {
         return earlier;

@@ -106,7 +106,8 @@ static bool may_pass_over(const dump_reader *reader, const dump_name *name, prob
     const char *label = label_of(reader, name);
     if (name->kind == DUMP_NAME_SAMPLE && reader->folder != NULL && holds_tensors(label)) {
         return PROBLEM(trouble,
-                       "%s: is one sample of a data set's dump (give one such folder to --against)",
+                       "%s: is one sample of a data set's dump (give one such folder to --against, "
+                       "or all the samples to --input)",
                        label);
     }
     if (name->kind == DUMP_NAME_NEAR && is_compared(reader->dump, name->number) &&
@@ -170,14 +171,24 @@ static bool read_folder(const char *folder, device_dump *dump, arena *memory, pr
     return dump_names_in(folder, memory, &reader.names, trouble) && read_all(&reader, trouble);
 }
 
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool device_dump_read(const char *path, device_dump *dump, arena *memory, problem *trouble)
 {
-    dump->values = (void **)arena_take(memory, dump->count, sizeof *dump->values);
-    struct stat status;
-    const bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    dump->values = (void **)arena_take(memory, dump->samples != 0 ? dump->samples : 1,
+                                       dump->count * sizeof *dump->values);
+    const bool folder = is_folder(path);
     tensor_name name;
     const bool archived = !folder && tensor_name_parse(path, memory, &name, trouble) &&
                           tensor_format_is_archive(name.format) && name.member == NULL;
+    if (archived && dump->samples != 0) {
+        return PROBLEM(trouble, "%s: an archive holds one sample, but --input has %zu", path,
+                       dump->samples);
+    }
     if (!(folder     ? read_folder
           : archived ? read_archive
                      : device_log_read)(path, dump, memory, trouble)) {
@@ -194,4 +205,56 @@ bool device_dump_read(const char *path, device_dump *dump, arena *memory, proble
         : archived ? "tensor named tensor-<index>"
                    : "line such as \"tensor-17: 1 -2 3\"",
         dump->unread != NULL ? "; it has " : "", dump->unread != NULL ? dump->unread : "");
+}
+
+// How many folders of samples it has; *wanted is the name of that with this number, or NULL.
+static size_t find_sample(const char *path, size_t number, const char **wanted, arena *memory)
+{
+    dump_names names = {0};
+    problem unused;
+    (void)dump_names_in(path, memory, &names, &unused);
+    size_t count = 0;
+    *wanted = NULL;
+    for (size_t i = 0; i < names.count; i++) {
+        const dump_name *name = &names.each[i];
+        if (name->kind == DUMP_NAME_SAMPLE) {
+            count++;
+            *wanted = name->number == number ? name->text : *wanted;
+        }
+    }
+    return count;
+}
+
+bool device_dump_has_samples(const char *path)
+{
+    arena memory = {0};
+    const char *unused = NULL;
+    const bool found = find_sample(path, 0, &unused, &memory) != 0 && !holds_tensors(path);
+    arena_clear(&memory);
+    return found;
+}
+
+bool device_dump_read_sample(const char *path, device_dump *whole, arena *lasting, size_t sample,
+                             device_dump *dump, arena *memory, problem *trouble)
+{
+    const bool in_folders = is_folder(path) && whole->samples != 0;
+    if (!in_folders && sample == 0 && !device_dump_read(path, whole, lasting, trouble)) {
+        return false;
+    }
+    *dump = *whole;
+    dump->samples = 0;
+    if (!in_folders) {
+        dump->values += sample * whole->count;
+        return true;
+    }
+    const char *name = NULL;
+    const size_t count = find_sample(path, sample, &name, memory);
+    if (name == NULL || count != whole->samples) {
+        return PROBLEM(trouble,
+                       "%s: --input has %zu samples, so it needs just the folders sample-0 to "
+                       "sample-%zu; it has %zu%s",
+                       path, whole->samples, whole->samples - 1, count,
+                       name == NULL ? arena_print(memory, ", and no sample-%zu", sample) : "");
+    }
+    return device_dump_read(arena_print(memory, "%s/%s", path, name), dump, memory, trouble);
 }

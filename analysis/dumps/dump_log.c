@@ -35,6 +35,7 @@ typedef struct log_reader {
     arena *memory;
     fault found;
     block now;
+    size_t *comings; // of each tensor, so far
 } log_reader;
 
 typedef struct tag {
@@ -151,7 +152,8 @@ static bool take_values(log_reader *reader, const char *at)
     return true;
 }
 
-// A tensor may come again, as from a firmware that loops, but only with the same values.
+// In a sequence a tensor comes once for each sample. Otherwise it may come again, as from a
+// firmware that loops, but only with the same values.
 static bool finish_block(log_reader *reader)
 {
     const block *now = &reader->now;
@@ -162,7 +164,14 @@ static bool finish_block(log_reader *reader)
         return FAULT(&reader->found, now->tag, "tensor %zu has %zu elements, but the log gives %zu",
                      now->index, now->wanted, now->got);
     }
-    void **kept = &reader->dump->values[now->index];
+    const device_dump *dump = reader->dump;
+    const size_t sample = dump->samples != 0 ? reader->comings[now->index]++ : 0;
+    if (sample != 0 && sample == dump->samples) {
+        return FAULT(&reader->found, now->tag,
+                     "tensor %zu comes more often than the %zu samples of --input", now->index,
+                     dump->samples);
+    }
+    void **kept = &dump->values[sample * dump->count + now->index];
     const bool agrees =
         *kept == NULL || memcmp(*kept, now->data, qx_tensor_bytes(now->tensor)) == 0;
     *kept = now->data;
@@ -296,7 +305,8 @@ bool device_log_read(const char *path, device_dump *dump, arena *memory, problem
     drop_zero_bytes(&file);
     respell_unicode(file.data);
     blank_log_prefixes(file.data, &(log_notes){0});
-    log_reader reader = {.dump = dump, .memory = memory};
+    log_reader reader = {
+        .dump = dump, .memory = memory, .comings = arena_take(memory, dump->count, sizeof(size_t))};
     bool good = true;
     for (const char *at = file.data; good && *at != '\0';) {
         const span line = {at, at + strcspn(at, "\n")};
@@ -307,6 +317,13 @@ bool device_log_read(const char *path, device_dump *dump, arena *memory, problem
         *trouble = reader.found.cause;
         problem_locate(trouble, "%s:%zu", path, line_of(file.data, reader.found.at));
         return false;
+    }
+    // A lost line would put a tensor's later values into the wrong samples.
+    for (size_t i = 0; i < dump->count; i++) {
+        if (reader.comings[i] != 0 && reader.comings[i] != dump->samples) {
+            return PROBLEM(trouble, "%s: has tensor %zu for only %zu of the %zu samples of --input",
+                           path, i, reader.comings[i], dump->samples);
+        }
     }
     return true;
 }

@@ -343,8 +343,8 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     }
     if (call != NULL && layer->refusal == NULL) {
         note_output_codes(lint);
-    } else if (call == NULL ? !has_finding(lint, RULE_MISREAD) && !qx_node_is_idle(layer->node)
-                            : !has_error(lint)) {
+    } else if (layer->refusal != NULL &&
+               !(call == NULL ? has_finding(lint, RULE_MISREAD) : has_error(lint))) {
         // An operator or a type that qexact lacks may be sound on a target that has it.
         const bool lacking = layer->status == QX_UNSUPPORTED || layer->status == QX_ERROR_TYPE;
         lint_report(lint, lacking ? RULE_UNCHECKED : RULE_REFUSED,

@@ -58,11 +58,6 @@ static qx_status derive_layer(qx_call *call, arena *memory)
 {
     QX_TRY(qx_check_description(call));
     for (size_t i = 0; i < call->input_count; i++) {
-        if (qx_input_is(call->op, i, QX_CONSTANT) && call->inputs[i].type != QX_ABSENT &&
-            call->inputs[i].data == NULL) {
-            return qx_refuse(call->reason, QX_UNSUPPORTED, qx_input_operand(call->op, i)->name,
-                             "isn't constant");
-        }
         // The library looks at indices only when it runs.
         if (qx_input_is(call->op, i, QX_INDICES) && call->inputs[i].data != NULL) {
             QX_TRY(gen_like_check(call, call->reason));
@@ -135,6 +130,9 @@ bool rescales_codes(const qx_call *call)
 inspection inspect_node(const qx_graph *graph, size_t index, arena *memory)
 {
     inspection layer = {.index = index, .node = &graph->nodes[index]};
+    if (qx_node_is_idle(layer.node)) {
+        return layer;
+    }
     const size_t capacity = 2 * layer.node->inputs.count + layer.node->outputs.count;
     qx_call *call = arena_take(memory, 1, sizeof *call);
     qx_fault *fault = arena_take(memory, 1, sizeof *fault);

@@ -96,6 +96,21 @@ void **initial_activations(const qx_graph *graph, arena *memory)
     return activations;
 }
 
+void **carried_activations(const qx_graph *graph, void *const *before, arena *memory)
+{
+    void **activations = initial_activations(graph, memory);
+    for (size_t i = 0; i < graph->tensor_count; i++) {
+        const qx_graph_tensor *each = &graph->tensors[i];
+        if (each->storage == QX_STORAGE_CONSTANT || activations[i] == NULL) {
+            continue;
+        }
+        activations[i] = before[i] != NULL
+                             ? memcpy(activations[i], before[i], qx_tensor_bytes(&each->tensor))
+                             : NULL;
+    }
+    return activations;
+}
+
 bool keeps_state(const qx_graph *graph)
 {
     for (size_t i = 0; i < graph->tensor_count; i++) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/whole_file.h"
+#include "c_array.h"
 
 #define MAX_MODEL_BYTES ((size_t)1 << 30)
 
@@ -112,7 +113,8 @@ bool model_file_read(model_file *model, const char *path, arena *memory, problem
 {
     file_bytes file;
     if (!whole_file_read(path, MAX_MODEL_BYTES, memory, &file, trouble) ||
-        !check_no_other_format(path, &file, trouble)) {
+        !check_no_other_format(path, &file, trouble) ||
+        (!has_at(&file, 4, "TFL3") && !model_from_c_array(path, &file, memory, trouble))) {
         return false;
     }
     *model = (model_file){.path = path, .size = file.size, .graph.size = sizeof model->graph};

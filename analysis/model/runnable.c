@@ -28,8 +28,9 @@ static const char *cause_of(const qx_graph *graph, size_t index, const layer_cal
 {
     const qx_node *node = &graph->nodes[index];
     if (node->op == QX_OP_RESERVED) {
-        return is_about_compression(node->lacking) ? arena_print(memory, ": it %s", node->lacking)
-                                                   : "";
+        return strcmp(node->lacking, QX_LACKS_OPERATOR) != 0
+                   ? arena_print(memory, ": it %s", node->lacking)
+                   : "";
     }
     if (layer->status != QX_UNSUPPORTED && qx_node_is_hybrid(graph, node)) {
         return ": float activations with integer weights";
@@ -86,9 +87,15 @@ static bool computes_on_codes(const qx_graph *graph, const qx_node *node)
     return row->is_conversion || (node->lacking == NULL && qx_node_is_hybrid(graph, node));
 }
 
-bool check_quantized(const model_file *model, problem *trouble)
+bool check_quantized(const model_file *model, arena *memory, problem *trouble)
 {
     const qx_graph *graph = &model->graph;
+    if (graph->node_count == 0) {
+        return PROBLEM(trouble, "%s: has no layers", model->path);
+    }
+    if (lacking_operators(model, memory) == NULL) {
+        return true;
+    }
     bool has_floats = false;
     bool hybrid = false;
     for (size_t i = 0; i < graph->node_count; i++) {
@@ -115,9 +122,6 @@ bool check_quantized(const model_file *model, problem *trouble)
             "%s: is a float model%s, and qx computes integer ones; convert it with full integer "
             "quantization (a representative data set)",
             model->path, hybrid ? " with quantized weights" : "");
-    }
-    if (graph->node_count == 0) {
-        return PROBLEM(trouble, "%s: has no layers", model->path);
     }
     return true;
 }
@@ -206,12 +210,15 @@ static bool check_order(const model_file *model, arena *memory, problem *trouble
 
 bool check_nothing_lacks(const model_file *model, arena *memory, problem *trouble)
 {
+    if (!check_quantized(model, memory, trouble)) {
+        return false;
+    }
     const char *lacking = lacking_operators(model, memory);
     if (lacking != NULL) {
         return PROBLEM(
             trouble,
-            "%s: has operators that qx doesn't support: %s; qx inspect, lint and gen serve the "
-            "other layers",
+            "%s: has operators that qx doesn't support: %s; qx run --dump, diff, inspect, lint and "
+            "gen serve the other layers",
             model->path, lacking);
     }
     return true;
@@ -219,12 +226,6 @@ bool check_nothing_lacks(const model_file *model, arena *memory, problem *troubl
 
 bool check_well_formed(const model_file *model, arena *memory, problem *trouble)
 {
-    return check_quantized(model, trouble) && check_modest_tensors(model, trouble) &&
-           check_order(model, memory, trouble) && check_inputs_are_no_state(model, memory, trouble);
-}
-
-bool check_runnable(const model_file *model, arena *memory, problem *trouble)
-{
-    return check_quantized(model, trouble) && check_modest_tensors(model, trouble) &&
-           check_nothing_lacks(model, memory, trouble) && check_well_formed(model, memory, trouble);
+    return check_modest_tensors(model, trouble) && check_order(model, memory, trouble) &&
+           check_inputs_are_no_state(model, memory, trouble);
 }

@@ -99,7 +99,7 @@ static void confine_indices(const qx_graph *graph, void *const *activations, are
     }
 }
 
-void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
+static void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
 {
     void **activations = initial_activations(graph, memory);
     for (size_t i = 0; i < graph->inputs.count; i++) {
@@ -113,4 +113,31 @@ void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory)
     }
     confine_indices(graph, activations, memory);
     return activations;
+}
+
+model_samples seeded_samples(const qx_graph *graph, uint64_t seed, arena *memory)
+{
+    void *const *activations = seeded_activations(graph, seed, memory);
+    void **inputs = (void **)arena_take(memory, graph->inputs.count, sizeof *inputs);
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        const int32_t index = graph->inputs.values[i];
+        inputs[i] = index != QX_NO_INDEX ? activations[index] : NULL;
+    }
+    return (model_samples){1, inputs};
+}
+
+bool model_inputs_read_all(sample_file *files, const qx_graph *graph, arena *memory,
+                           model_samples *samples, problem *trouble)
+{
+    const size_t count = graph->inputs.count;
+    void **inputs = (void **)arena_take(memory, files->count, count * sizeof *inputs);
+    *samples = (model_samples){files->count, inputs};
+    for (size_t i = 0; i < files->count * count; i++) {
+        sample_file *file = &files[i % count];
+        inputs[i] = arena_take(memory, qx_tensor_bytes(&file->asked.input), 1);
+        if (!samples_next(file, inputs[i], trouble)) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -19,7 +19,7 @@ static const struct {
 } standings[LAYER_STANDING_COUNT] = {
     [LAYER_NOT_DUMPED] = {"absent", "not dumped"},  [LAYER_SAME] = {"good", "✓ same"},
     [LAYER_INHERITS] = {"inherits", "↳ inherited"}, [LAYER_WRONG] = {"bad", "✗ wrong"},
-    [LAYER_UNDECIDED] = {"unsure", "? undecided"},
+    [LAYER_UNDECIDED] = {"unsure", "? undecided"},  [LAYER_UNCHECKED] = {"absent", "unchecked"},
 };
 
 typedef struct diff_page {
@@ -53,6 +53,9 @@ static const char *verdict_of(diff_page *page)
     }
     if (page->fault_count == 0 && diff->missing_outputs != 0) {
         return "The dump ends before the model’s outputs";
+    }
+    if (model_diff_agrees(diff) && diff->counts[LAYER_UNCHECKED] != 0) {
+        return "The checked layers are the same, but some are unchecked";
     }
     if (page->fault_count == 0) {
         return model_diff_agrees(diff) ? "Every dumped layer is the same, bit for bit"
@@ -117,8 +120,11 @@ static void write_rows(diff_page *page, size_t from, size_t to)
     }
     for (size_t i = from; i < to; i++) {
         const layer_diff *layer = &diff->layers[i];
+        if (layer->standing == LAYER_SILENT) {
+            continue;
+        }
         const bool first = page->fault_count != 0 && page->faults[0] == i;
-        markup(page->stream, "<tr class='%s%s'><th scope='row'><b>%zu</b> %s</th><td>",
+        markup(page->stream, "<tr class='%s%s'><th scope='row'><b>%zu</b> %.100s</th><td>",
                standings[layer->standing].style, first ? " first" : "", i,
                qx_node_name(&diff->graph->nodes[i]));
         write_standing(page, i);

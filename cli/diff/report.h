@@ -12,7 +12,8 @@ void print_model_diff(FILE *stream, const model_diff *diff);
 void print_fault_reach(FILE *stream, const model_diff *diff, size_t index);
 void print_layer_counts(FILE *stream, const model_diff *diff);
 
-// And a line each, or nothing: what the dump lacks, and which release the device is.
+// And a few lines, or nothing: what the dump lacks; and which sample this is, what is unchecked,
+// and which release the device is.
 void print_dump_gaps(FILE *stream, const model_diff *diff);
 void print_release(FILE *stream, const model_diff *diff);
 

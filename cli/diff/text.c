@@ -1,6 +1,7 @@
 // A model's differences in words.
 #include <inttypes.h>
 
+#include "base/problem.h"
 #include "explain/describe.h"
 #include "report.h"
 
@@ -24,6 +25,7 @@ static void print_standing(FILE *stream, const layer_diff *layer)
         [LAYER_INHERITS] = "right for its inputs; inherits differences in ",
         [LAYER_WRONG] = "WRONG: ",
         [LAYER_UNDECIDED] = "DIFFERS, and its inputs weren't dumped: ",
+        [LAYER_UNCHECKED] = "unchecked",
     };
     fputs(words[layer->standing], stream);
     if (layer->standing == LAYER_INHERITS) {
@@ -51,9 +53,14 @@ static void print_table(FILE *stream, const model_diff *diff)
         fputc('\n', stream);
     }
     for (size_t i = 0; i < diff->graph->node_count; i++) {
-        fprintf(stream, "%5zu  %6zu  %-16s  ", i, diff->layers[i].tensor,
-                qx_node_name(&diff->graph->nodes[i]));
-        print_standing(stream, &diff->layers[i]);
+        if (diff->layers[i].standing != LAYER_SILENT) {
+            // A custom operator's name is the file's own text.
+            char start[160];
+            snprintf(start, sizeof start, "%5zu  %6zu  %-16.100s  ", i, diff->layers[i].tensor,
+                     qx_node_name(&diff->graph->nodes[i]));
+            print_as_text(stream, start);
+            print_standing(stream, &diff->layers[i]);
+        }
     }
 }
 
@@ -108,9 +115,16 @@ static void print_fault(FILE *stream, const model_diff *diff, size_t index, bool
 void print_layer_counts(FILE *stream, const model_diff *diff)
 {
     const size_t *counts = diff->counts;
-    fprintf(stream, "%zu same, %zu wrong, %zu inherited, %zu undecided, %zu not dumped\n",
+    fprintf(stream, "%zu same, %zu wrong, %zu inherited, %zu undecided, %zu not dumped",
             counts[LAYER_SAME], counts[LAYER_WRONG], counts[LAYER_INHERITS],
             counts[LAYER_UNDECIDED], counts[LAYER_NOT_DUMPED]);
+    if (counts[LAYER_UNCHECKED] != 0) {
+        fprintf(stream, ", %zu unchecked", counts[LAYER_UNCHECKED]);
+    }
+    if (diff->samples > 1) {
+        fprintf(stream, " in sample %zu", diff->sample);
+    }
+    fputc('\n', stream);
 }
 
 void print_dump_gaps(FILE *stream, const model_diff *diff)
@@ -124,7 +138,7 @@ void print_dump_gaps(FILE *stream, const model_diff *diff)
         return;
     }
     size_t last = diff->graph->node_count - 1;
-    while (diff->layers[last].standing == LAYER_NOT_DUMPED) {
+    while (diff->layers[last].own == NULL) {
         last--;
     }
     fprintf(stream, "The dump ends at layer %zu (%s, tensor %zu), and lacks the model's output",
@@ -153,10 +167,21 @@ void print_release(FILE *stream, const model_diff *diff)
         [RELEASE_EARLIER] = "Judged against " EARLIER_RELEASE ", which fits the device best.",
         [RELEASE_EITHER] = "Judged against " CURRENT_RELEASE "; earlier releases fit no better.",
     };
+    const bool is_exact = model_diff_agrees(diff) && diff->counts[LAYER_UNCHECKED] == 0;
+    if (diff->samples > 1 && model_diff_agrees(diff)) {
+        fprintf(stream, "All %zu samples agree; this is the last.\n", diff->samples);
+    } else if (diff->samples > 1) {
+        fprintf(stream, "This is sample %zu, the first of %zu that doesn't agree.\n", diff->sample,
+                diff->samples);
+    }
+    if (diff->counts[LAYER_UNCHECKED] != 0) {
+        fputs("An unchecked layer may be wrong. qexact lacks it, or needs the dumped output of one "
+              "that it lacks.\n",
+              stream);
+    }
     if (ref_profile_in_use() != NULL && diff->compared != 0) {
         fprintf(stream, "%s the profile file %s.\n",
-                model_diff_agrees(diff) ? "The device is exactly" : "Judged against",
-                ref_profile_in_use()->name);
+                is_exact ? "The device is exactly" : "Judged against", ref_profile_in_use()->name);
     }
     if (diff->release != RELEASE_NOT_ASKED && diff->compared != 0) {
         fprintf(stream, "%s%s\n",
@@ -164,7 +189,7 @@ void print_release(FILE *stream, const model_diff *diff)
                     ? "The device mixes two releases, so it is exactly neither (--profile OP=P "
                       "states a mix). "
                     : "",
-                (model_diff_agrees(diff) ? exactly : nearly)[diff->release]);
+                (is_exact ? exactly : nearly)[diff->release]);
     }
 }
 

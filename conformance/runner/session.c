@@ -67,7 +67,8 @@ static standing standing_of(const session *run, const result *seen)
     const bool binding =
         run->strict || seen->tested->built_in || !case_rests_on_project_rule(seen->vector);
     if (outcome == VERDICT_UNSUPPORTED || outcome == VERDICT_TOO_LARGE || lacks_record(seen)) {
-        return run->require && binding ? STANDING_FAILED : STANDING_SKIPPED;
+        return run->require && binding && !seen->vector->outdated ? STANDING_FAILED
+                                                                  : STANDING_SKIPPED;
     }
     // Where its runtime is undefined, a faithful port may abort, or let a NaN or an overflow
     // through to an integer output. It has no reason to garble a reply.
@@ -155,7 +156,9 @@ static answer ask_candidate(candidate *tested, const vector_case *vector, arena 
     const qx_call *call = &vector->call;
     if (vector->unknown != NULL) {
         return (answer){.transport_status = VERDICT_UNSUPPORTED,
-                        .detail = arena_print(memory, "unknown %s", vector->unknown)};
+                        .detail =
+                            arena_print(memory, "%s %s", vector->outdated ? "outdated:" : "unknown",
+                                        vector->unknown)};
     }
     if (qx_method_of_call(call) == NULL) {
         return (answer){.transport_status = VERDICT_UNSUPPORTED,

@@ -1,6 +1,7 @@
 // The operators of a .tflite file that qexact has, and their options.
 #include "core/names.h"
 #include "core/operations.h"
+#include "graph/nodes.h"
 #include "mapping.h"
 #include "tflite.h"
 
@@ -128,10 +129,16 @@ static const char *why_lacking(const qx_node *node)
     enum {
         DENSIFY = 124
     };
-    const bool decodes =
-        node->builtin_code == DENSIFY ||
-        (node->custom_name != NULL && qx_same_text(node->custom_name, "TFLM_DECODE"));
-    return decodes ? "expands compressed weights, which qexact lacks" : "is one that qexact lacks";
+    const char *custom = node->custom_name != NULL ? node->custom_name : "";
+    if (qx_same_text(custom, "ethos-u")) {
+        return "was compiled by Vela, so bring the file from before that step";
+    }
+    if (qx_same_text(custom, "edgetpu-custom-op")) {
+        return "was compiled for the Edge TPU, so bring the file from before that step";
+    }
+    return node->builtin_code == DENSIFY || qx_same_text(custom, "TFLM_DECODE")
+               ? "expands compressed weights, which qexact lacks"
+               : QX_LACKS_OPERATOR;
 }
 
 void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph, qx_node *node,

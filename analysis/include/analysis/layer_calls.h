@@ -28,6 +28,15 @@ qx_indices results_of(const qx_graph *graph, const layer_call *layers, const boo
 // Activations before the first sample: the constants, and variable tensors at their first value.
 void **initial_activations(const qx_graph *graph, arena *memory);
 
+// Activations before a later sample: the constants, and copies of the variable tensors in `before`.
+void **carried_activations(const qx_graph *graph, void *const *before, arena *memory);
+
+// A sequence of samples, in memory.
+typedef struct model_samples {
+    size_t count;
+    void *const *inputs; // for each sample, the data of each of the model's inputs, or NULL
+} model_samples;
+
 // Whether a tensor is variable, so that a sample's outputs depend on the samples before it.
 bool keeps_state(const qx_graph *graph);
 
@@ -43,10 +52,11 @@ bool needs_reference(qx_op op, qx_profile profile);
 // Such as "layer-3/conv2d".
 const char *layer_id(const qx_graph *graph, size_t index, arena *memory);
 
-// Hands `sink`, for each layer, the case on the activations that follow from the given ones, if
+// Hands `sink`, for each layer, the case on the activations that follow from the first sample, if
 // they reach it, and then generated cases with its constants. A layer that the reference doesn't
-// compute gives one `unknown` case. False if the sink stopped it.
-bool layer_cases(const qx_graph *graph, void *const *activations, const gen_request *request,
+// compute gives one `unknown` case. Each later sample gives only cases on its activations, with
+// the state that the one before left. False if the sink stopped it.
+bool layer_cases(const qx_graph *graph, const model_samples *samples, const gen_request *request,
                  case_sink sink, void *user);
 
 #endif

@@ -4,14 +4,17 @@
 
 #include "analysis/device_dump.h"
 #include "analysis/inference.h"
+#include "analysis/model_inputs.h"
 #include "explain/diagnosis.h"
 
 typedef enum layer_standing {
     LAYER_NOT_DUMPED,
-    LAYER_SAME,      // as the golden tensor
+    LAYER_SAME,      // as the golden tensor; where there is none, right for the device's own inputs
     LAYER_INHERITS,  // it differs, but is right for the device's own inputs
     LAYER_WRONG,     // for the device's own inputs
     LAYER_UNDECIDED, // it differs, and the fault may lie in a layer before it that wasn't dumped
+    LAYER_UNCHECKED, // qexact lacks it, or needs an input from such a layer that wasn't dumped
+    LAYER_SILENT,    // it gives no tensor to dump, as a variable's handle and its assignment don't
     LAYER_STANDING_COUNT
 } layer_standing;
 
@@ -35,6 +38,9 @@ typedef enum tflm_release {
 
 typedef struct model_diff {
     const qx_graph *graph;
+    size_t sample; // of a sequence, the first that differs, or else the last
+    size_t samples;
+    void **values;      // the activations that the device is taken to have had
     judgement *inputs;  // of each of the model's; `compared` is 0 where it wasn't dumped
     layer_diff *layers; // one for each node
     size_t counts[LAYER_STANDING_COUNT];
@@ -50,11 +56,26 @@ typedef struct model_diff {
 // them or not.
 device_dump device_dump_for(const qx_graph *graph, bool partial, arena *memory);
 
-// `golden` has been run once, and keeps all. The result lives in golden->memory.
-model_diff diff_model(const inference *golden, const device_dump *dump);
+// `golden` has just run the sample, and keeps all. `before` is NULL for the first sample, and then
+// the diff of the one before. The result lives in `memory`.
+model_diff diff_model(const inference *golden, const device_dump *dump, const model_diff *before,
+                      arena *memory);
 
-// The same for a `golden` in tflm-f64, or against tflm if that fits the device better.
-model_diff diff_releases(const inference *golden, const device_dump *dump);
+// Of a device's diffs against tflm-f64 and against tflm, the one that fits it better.
+model_diff better_release(model_diff current, model_diff earlier);
+
+typedef struct diff_request {
+    model_file *model;
+    sample_file *inputs;
+    const char *against; // a path, as for device_dump_read
+    bool partial;        // as in device_dump
+    bool either_release; // the model is in tflm-f64, but tflm will do too
+} diff_request;
+
+// Judges sample after sample, until one differs. False if a file is bad or the model is refused.
+// *found lives in both arenas, of which `of_sample` starts empty. *unread is as in device_dump.
+bool diff_sequence(const diff_request *asked, arena *memory, arena *of_sample, model_diff *found,
+                   const char **unread, problem *trouble);
 
 // The part of diff_model which fills `findings`, and each layer's `cause`.
 void explain_layers(model_diff *diff, arena *memory);

@@ -21,8 +21,8 @@ typedef struct profile_choice {
     qx_profile of[QX_OP_COUNT];
 } profile_choice;
 
-// Reads the file into `memory`. The model may still have operators that we lack, or compute in
-// float.
+// Reads a .tflite file, or a C array of its bytes, into `memory`. The model may still have
+// operators that we lack, or compute in float.
 bool model_file_read(model_file *model, const char *path, arena *memory, problem *trouble);
 
 // Gives each node its profile. False if that of the whole model doesn't define an operation.
@@ -33,20 +33,17 @@ bool model_set_profiles(model_file *model, const profile_choice *asked, arena *m
 // there is none.
 const char *lacking_operators(const model_file *model, arena *memory);
 
-// False if no layer is quantized.
-bool check_quantized(const model_file *model, problem *trouble);
+// False for a model with no layers, and for a float one with layers that qexact lacks.
+bool check_quantized(const model_file *model, arena *memory, problem *trouble);
 
 // False if the activations would take more memory than a stated limit.
 bool check_modest_tensors(const model_file *model, problem *trouble);
 
-// Both of those, and that every layer reads only what was written before.
+// That, and that every layer reads only what was written before.
 bool check_well_formed(const model_file *model, arena *memory, problem *trouble);
 
 // Every layer makes a call.
 bool check_nothing_lacks(const model_file *model, arena *memory, problem *trouble);
-
-// All of those.
-bool check_runnable(const model_file *model, arena *memory, problem *trouble);
 
 // Such as "layer 3 (conv2d), tensor 17: filter must be constant".
 const char *spell_fault(const qx_graph *graph, const qx_fault *fault, arena *memory);

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_MODEL_INPUTS_H
 #define ANALYSIS_MODEL_INPUTS_H
 
+#include "analysis/layer_calls.h"
 #include "analysis/model_file.h"
 #include "analysis/samples.h"
 
@@ -19,7 +20,11 @@ bool model_inputs_open(sample_file *files, const model_file *model, const input_
 bool model_inputs_next(sample_file *files, const qx_graph *graph, void *const *activations,
                        problem *trouble);
 
-// Activations with the constants and a seeded sample.
-void **seeded_activations(const qx_graph *graph, uint64_t seed, arena *memory);
+// Reads them all into `memory`.
+bool model_inputs_read_all(sample_file *files, const qx_graph *graph, arena *memory,
+                           model_samples *samples, problem *trouble);
+
+// One sample.
+model_samples seeded_samples(const qx_graph *graph, uint64_t seed, arena *memory);
 
 #endif

@@ -212,7 +212,7 @@ Test(inspect, a_refused_layer_shows_why)
 
 Test(inspect, bad_requests_are_refused)
 {
-    expect_refusal("qx inspect '" MODELS "float.tflite'", "is a float model");
+    expect_contains(expect_success("qx inspect '" MODELS "float.tflite' 2>&1"), "is a float model");
     expect_refusal("qx inspect '" MODELS "sample.tflite' --layer 15", "--layer");
     expect_refusal("qx inspect '" MODELS "sample.tflite' --format c --prefix 'a b'", "--prefix");
 }

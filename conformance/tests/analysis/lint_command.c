@@ -74,7 +74,7 @@ Test(lint, lacking_operators_are_warnings_that_only_strict_counts)
     expect_contains(report, "layer 10 (MATRIX_DIAG)");
     expect_contains(report, "layer 11 (ChannelGate)");
     cr_expect_eq(shell("qx lint --strict '" MODELS "unknown-operators.tflite'").status, 1);
-    expect_refusal("qx lint '" MODELS "float.tflite'", "is a float model");
+    expect_contains(expect_success("qx lint '" MODELS "float.tflite' 2>&1"), "is a float model");
 }
 
 Test(lint, the_published_models_have_no_errors_and_short_reports)

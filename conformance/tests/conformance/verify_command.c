@@ -194,3 +194,20 @@ Test(verify, eval_says_why_a_call_is_refused_unless_that_is_expected)
     expect_contains(shell("qx verify filled.jsonl --port ref").out,
                     "\n1 passed, 0 failed, 0 skipped\n");
 }
+
+Test(verify_command, a_stored_refusal_of_what_is_now_defined_is_skipped_as_outdated)
+{
+#define REFUSAL(fields)                                                                            \
+    "{\"format\":1,\"op\":\"reshape\",\"profile\":\"tflm\"," fields                                \
+    ",\"inputs\":[{\"type\":\"i8\",\"shape\":[1],\"data\":[3]}],\"outputs\":[{\"type\":\"i8\","    \
+    "\"shape\":[1]}]}\n"
+    write_text("old.jsonl", REFUSAL("\"id\":\"a\",\"error\":\"type\"") REFUSAL(
+                                "\"id\":\"b\",\"error\":\"shape\",\"source\":\"project rule\""));
+    write_text("slip.jsonl", REFUSAL("\"id\":\"c\",\"error\":\"shape\""));
+    expect_success("qx gen --suite smoke --op reshape -o new.jsonl");
+    const char *out =
+        expect_success("qx verify old.jsonl new.jsonl --port ref --op reshape --require");
+    expect_contains(out, "Skipped 2 as unsupported: outdated");
+    expect_contains(out, "0 failed, 2 skipped");
+    cr_expect_eq(shell("qx verify slip.jsonl new.jsonl --port ref").status, 1);
+}

@@ -19,6 +19,7 @@ typedef struct vector_case {
     // NULL, or what this version doesn't know, such as "operation lstm". Then only the texts above
     // are filled.
     const char *unknown;
+    bool outdated; // it is `unknown` only for expecting the refusal of what is now defined
 } vector_case;
 
 // NULL, or a flag for each element of the output: any NaN is right there.
@@ -32,6 +33,10 @@ typedef bool (*case_sink)(void *user, const vector_case *next);
 
 // Whether the expected answer rests on a rule of this project and not on a runtime.
 bool case_rests_on_project_rule(const vector_case *vector);
+
+// Whether a stored case expects a refusal that the reference no longer makes. That is one which an
+// earlier reference gave, or one of a type: any other is more likely a slip in the file.
+bool case_is_outdated(const vector_case *stored);
 
 // The source of values that the reference gave for the call. `rule` is NULL, or the project's rule
 // on which they rest. It names the profile file in use, if that stands for the call's profile.

@@ -92,4 +92,7 @@ QX_COLD qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *
                                   qx_attrs *attrs, qx_tensor *tensors, size_t capacity,
                                   qx_fault *fault);
 
+// A node's `lacking`, where there is no more to say.
+#define QX_LACKS_OPERATOR "is one that qexact lacks"
+
 #endif

@@ -1,0 +1,42 @@
+// Finds a model among a C file's arrays by its mark, "TFL3".
+#include "c_array.h"
+
+#include "formats/tensor_text.h"
+#include "formats/text_decoding.h"
+#include "formats/text_words.h"
+
+static char *find_mark(char *text)
+{
+    regex_t mark;
+    regmatch_t found;
+    pattern_compile(&mark, "(0x54|84),\\s*(0x46|70),\\s*(0x4c|76),\\s*(0x33|51)", REG_ICASE);
+    const bool has_mark = regexec(&mark, text, 1, &found, 0) == 0;
+    regfree(&mark);
+    return has_mark ? text + found.rm_so : NULL;
+}
+
+bool model_from_c_array(const char *path, file_bytes *file, arena *memory, problem *trouble)
+{
+    file_bytes text;
+    char *start =
+        text_decode(file->data, file->size, memory, &text, trouble) ? find_mark(text.data) : NULL;
+    if (start == NULL) {
+        return true;
+    }
+    while (start != text.data && *start != '{') {
+        start--;
+    }
+    // What surrounds the array may be any C or C++. Lines keep their numbers.
+    blank_out(text.data, start);
+    const char *end = strstr(start, "};");
+    const size_t size = end != NULL ? (size_t)(end + 1 - text.data) : text.size;
+    const text_request request = {.path = path, .style = TEXT_C, .type = QX_I8};
+    text_scan scan;
+    text_tensor array;
+    if (!tensor_text_scan(text.data, size, &request, memory, &scan, trouble) ||
+        !tensor_text_convert(&scan, &request, memory, &array, trouble)) {
+        return false;
+    }
+    *file = (file_bytes){.data = array.tensor.data, .size = qx_elements_of(&array.tensor)};
+    return true;
+}
