@@ -25,6 +25,7 @@ analysis_library = static_library(
     'lint/layers.c',
     'lint/moves.c',
   'lint/rules.c',
+    'lint/reductions.c',
     'lint/weights.c',
     'model/c_array.c',
   'model/inspection.c',

@@ -1,6 +1,7 @@
 // The ranges of params that are given and not derived.
 #include "stated.h"
 
+#include "reduction.h"
 #include "weighted.h"
 
 static bool is_zero_point(qx_type type, int64_t code)
@@ -89,6 +90,8 @@ qx_status ref_prepare_stated(evaluation *e)
         e->channels = e->out[0].shape.dims[3];
     } else if (qx_op_is(op, QX_CONTRACTS)) {
         e->wide = e->in[0].type == QX_I16;
+    } else if (qx_op_is(op, QX_REDUCES)) {
+        ref_measure_reduction(e);
     }
     if (op == QX_OP_SVDF) {
         ref_note_svdf_rules(e);

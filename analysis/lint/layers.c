@@ -340,6 +340,7 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
         lint_weighted_layer(lint, memory);
     } else if (framed && qx_check_signature(call) == QX_OK) {
         check_arithmetic(lint);
+        lint_reduction(lint);
     }
     if (call != NULL && layer->refusal == NULL) {
         note_output_codes(lint);

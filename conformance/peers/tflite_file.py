@@ -84,6 +84,8 @@ def option_values(
         values["outType"] = TYPES.get(output.type, 0)
     if op == "squeeze":
         values["squeezeDims"] = squeezed_dims(inputs[0].shape, output.shape)
+    if op in ("arg_max", "arg_min"):
+        values["outputType"] = TYPES[output.type]
     if op == "depthwise_conv2d":
         values["depthMultiplier"] = output.shape[-1] // max(inputs[0].shape[-1], 1)
     if attrs.get("accumulator") == "i32":

@@ -54,6 +54,7 @@ core_sources = files(
   'rules_layers.c',
   'rules_matmul.c',
   'rules_moves.c',
+  'rules_reductions.c',
   'rules_weighted.c',
   'shape.c',
   'window.c',

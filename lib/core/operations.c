@@ -54,7 +54,8 @@ static const qx_operand convolution_operands[] = {
           QX_ATTR_ACCUMULATOR),                                                                    \
     PARAMS(WEIGHTED_PARAMS, FRONT_PADDING)
 #define POOLING                                                                                    \
-    UNARY(I8 | I16), ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_WINDOW),   \
+    UNARY(I8 | U8 | I16),                                                                          \
+        ATTRS(QX_ATTR_ACTIVATION, QX_ATTR_PADDING, QX_ATTR_STRIDE, QX_ATTR_WINDOW),                \
         PARAMS(BOUNDS, FRONT_PADDING)
 
 _Static_assert(QX_OP_COUNT < QX_END_OF_LIST && (int)QX_ATTR_COUNT < QX_END_OF_LIST &&

@@ -65,55 +65,6 @@ qx_status qx_check_pool(const qx_call *call)
     return QX_OK;
 }
 
-uint32_t qx_reduced_dims(const qx_call *call)
-{
-    const qx_list *axes = &call->attrs->axes;
-    uint32_t reduced = 0;
-    for (size_t i = 0; i < axes->count; i++) {
-        const int32_t axis = axes->values[i];
-        reduced |= (uint32_t)1 << (axis < 0 ? axis + (int32_t)call->inputs[0].shape.rank : axis);
-    }
-    return reduced;
-}
-
-size_t qx_reduced_count(const qx_call *call)
-{
-    const size_t means = qx_elements_of(&call->outputs[0]);
-    return means == 0 ? 1 : qx_elements_of(&call->inputs[0]) / means;
-}
-
-qx_status qx_check_mean(const qx_call *call)
-{
-    QX_TRY(qx_check_one_type(call));
-    const qx_list *axes = &call->attrs->axes;
-    if (axes->count > sizeof axes->values / sizeof *axes->values) {
-        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "axes", "are too many");
-    }
-    qx_shape kept = call->inputs[0].shape;
-    for (size_t i = 0; i < axes->count; i++) {
-        if (axes->values[i] < -(int32_t)kept.rank || axes->values[i] >= (int32_t)kept.rank) {
-            return qx_refuse(call->reason, QX_ERROR_AXIS, "axes",
-                             "hold one outside the input's rank");
-        }
-    }
-    const uint32_t reduced = qx_reduced_dims(call);
-    qx_shape dropped = {0};
-    for (size_t d = 0; d < kept.rank; d++) {
-        if ((reduced >> d & 1) != 0) {
-            kept.dims[d] = 1;
-        } else {
-            dropped.dims[dropped.rank++] = kept.dims[d];
-        }
-    }
-    QX_TRY(
-        qx_check_output_shape(call, call->outputs[0].shape.rank == kept.rank ? &kept : &dropped));
-    if (qx_reduced_count(call) == 0) {
-        return qx_refuse(call->reason, QX_ERROR_SHAPE, "input",
-                         "has no elements to take a mean of");
-    }
-    return QX_OK;
-}
-
 qx_status qx_check_unary(const qx_call *call)
 {
     QX_TRY(qx_check_one_type(call));

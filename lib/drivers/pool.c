@@ -15,6 +15,7 @@ typedef struct pool_plan {
     int32_t min;
     int32_t max;
     bool averages;
+    bool is_unsigned;
 } pool_plan;
 
 typedef struct pool_reach {
@@ -63,10 +64,10 @@ static void pool_patches(const qx_layer_job *job, const qx_patches *patches, cha
     const size_t taps = patches->rows * patches->columns;
     qx_code_rule rule = {.rescaling = QX_ROUND_ONCE, .min = plan->min, .max = plan->max};
     if (!plan->averages || taps <= 1) {
-        QX_KERNEL(job->context, patches, max_patches)(patches, &rule, output);
-    } else if (taps <= POOL_SUM_LIMIT >> (8 * plan->width - 1)) {
+        QX_PATCH_KERNEL(job->context, patches, max_patches)(patches, &rule, output);
+    } else if (taps <= POOL_SUM_LIMIT >> (8 * plan->width - !plan->is_unsigned)) {
         rule.pair = reciprocal_of_taps(taps);
-        QX_KERNEL(job->context, patches, sum_patches)(patches, 0, &rule, output);
+        QX_PATCH_KERNEL(job->context, patches, sum_patches)(patches, 0, &rule, output);
     } else {
         average_by_division(plan, patches, output);
     }
@@ -80,7 +81,8 @@ static void run_pool_part(const void *work, const qx_part *part)
     const qx_slide *down = &plan->window.along[0];
     const qx_slide *across = &plan->window.along[1];
     const char *input = job->inputs[0];
-    qx_patches patches = {.width = plan->width, .channels = plan->channels};
+    qx_patches patches = {
+        .width = plan->width, .channels = plan->channels, .is_unsigned = plan->is_unsigned};
     patches.column_bytes = plan->channels * plan->width;
     patches.row_bytes = (size_t)across->input * patches.column_bytes;
     patches.patch_bytes = (size_t)across->stride * patches.column_bytes;
@@ -135,6 +137,7 @@ qx_layer_runner *qx_prepare_pool(const qx_context *context, const qx_call *call,
         .min = call->params->activation_min,
         .max = call->params->activation_max,
         .averages = qx_op_is(call->op, QX_AVERAGES),
+        .is_unsigned = input->type == QX_U8,
     };
     return run_pool_layer;
 }

@@ -46,7 +46,9 @@ qx_code_rule qx_code_rule_of(const qx_call *call)
 
 bool qx_layer_uses_floats(const qx_call *call)
 {
-    return (call->inputs[0].type == QX_F32 && !qx_op_is(call->op, QX_ONLY_MOVES)) ||
+    return (call->inputs[0].type == QX_F32 &&
+            !qx_op_is(call->op, QX_ONLY_MOVES | QX_ONLY_COMPARES)) ||
+           (call->inputs[0].type == QX_U8 && call->op == QX_OP_RESIZE_BILINEAR) ||
            qx_scales_in_f32(call) || qx_concatenation_rescales(call);
 }
 

@@ -3,17 +3,8 @@
 #include "kernels/dispatch.h"
 #include "kernels/parallel.h"
 
-typedef struct reduction_plan {
-    qx_code_rule rule;
-    uint32_t bias; // the input's offset, once for each element of a sum
-    size_t input_bytes;
-    qx_patches patch; // without its addresses and count
-    qx_walk kept;     // but for the patch's channels
-    qx_walk reduced;  // but for its columns and rows
-} reduction_plan;
-
 // For sums that take several patches each, which needs a rank of 5 or more.
-static void sum_scattered(const reduction_plan *plan, const qx_patches *patches, char *output)
+static void sum_scattered(const qx_reduction *plan, const qx_patches *patches, char *output)
 {
     const size_t pieces = qx_walk_positions(&plan->reduced);
     qx_walk_cursor cursor = {0};
@@ -31,11 +22,21 @@ static void sum_scattered(const reduction_plan *plan, const qx_patches *patches,
     }
 }
 
-// Parts are ranges of the output's codes.
+static void reduce_to_rescaled_sums(const qx_context *context, const qx_reduction *plan,
+                                    const qx_patches *patches, void *output)
+{
+    if (plan->reduced.rank == 0) {
+        QX_PATCH_KERNEL(context, patches, sum_patches)(patches, plan->bias, &plan->rule, output);
+    } else {
+        sum_scattered(plan, patches, output);
+    }
+}
+
+// Parts are ranges of the output's elements.
 static void run_reduction_part(const void *work, const qx_part *part)
 {
     const qx_layer_job *job = work;
-    const reduction_plan *plan = job->plan;
+    const qx_reduction *plan = job->plan;
     const size_t channels = plan->patch.channels;
     const char *input = job->inputs[0];
     qx_patches patches = plan->patch;
@@ -50,13 +51,7 @@ static void run_reduction_part(const void *work, const qx_part *part)
             patches.channels == channels
                 ? qx_fewer((part->end - at) / channels, qx_walk_steps_left(&plan->kept, &cursor))
                 : 1;
-        char *output = (char *)job->output + at * patches.width;
-        if (plan->reduced.rank == 0) {
-            QX_KERNEL(job->context, patches, sum_patches)(&patches, plan->bias, &plan->rule,
-                                                          output);
-        } else {
-            sum_scattered(plan, &patches, output);
-        }
+        plan->reduce(job->context, plan, &patches, (char *)job->output + at * plan->output_width);
         qx_walk_advance(&plan->kept, patches.count, &cursor);
         channel = 0;
     }
@@ -64,7 +59,7 @@ static void run_reduction_part(const void *work, const qx_part *part)
 
 static void run_reduction_layer(const qx_layer_job *job)
 {
-    const reduction_plan *plan = job->plan;
+    const qx_reduction *plan = job->plan;
     qx_run_parts(job->context, qx_count_parts(job->context, plan->input_bytes, QX_PART_BYTES),
                  qx_walk_positions(&plan->kept) * plan->patch.channels, 64, run_reduction_part,
                  job);
@@ -74,23 +69,24 @@ qx_layer_sizes qx_reduction_sizes(const qx_context *context, const qx_call *call
 {
     (void)context;
     (void)call;
-    return (qx_layer_sizes){.plan_bytes = sizeof(reduction_plan)};
+    return (qx_layer_sizes){.plan_bytes = sizeof(qx_reduction)};
 }
 
-qx_layer_runner *qx_prepare_reduction(const qx_context *context, const qx_call *call, void *memory)
+qx_layer_runner *qx_plan_reduction(const qx_call *call, qx_reducer *reduce, qx_reduction *plan)
 {
-    (void)context;
     const qx_tensor *input = &call->inputs[0];
     const size_t width = qx_bytes_of(input->type, 1);
-    reduction_plan *plan = memory;
-    *plan = (reduction_plan){
-        .rule = qx_code_rule_of(call),
-        .bias = (uint32_t)call->params->input_offset * (uint32_t)qx_reduced_count(call),
+    *plan = (qx_reduction){
+        .reduce = reduce,
+        .rule = {.rescaling = qx_rescaling_of(call),
+                 .min = (int32_t)qx_type_min(input->type),
+                 .max = (int32_t)qx_type_max(input->type)},
+        .op = call->op,
+        .type = input->type,
+        .output_width = qx_bytes_of(call->outputs[0].type, 1),
         .input_bytes = width,
-        .patch = {.width = width, .channels = 1},
+        .patch = {.width = width, .channels = 1, .is_unsigned = input->type == QX_U8},
     };
-    plan->rule.min = (int32_t)qx_type_min(input->type);
-    plan->rule.max = (int32_t)qx_type_max(input->type);
     const uint32_t reduced = qx_reduced_dims(call);
     for (size_t d = input->shape.rank; d-- > 0;) {
         qx_walk_wrap((reduced >> d & 1) != 0 ? &plan->reduced : &plan->kept,
@@ -108,4 +104,17 @@ qx_layer_runner *qx_prepare_reduction(const qx_context *context, const qx_call *
     plan->patch.row_bytes = rows.strides[0];
     plan->patch.patch_bytes = plan->kept.dims[0].strides[0];
     return run_reduction_layer;
+}
+
+qx_layer_runner *qx_prepare_rescaled_sum(const qx_context *context, const qx_call *call,
+                                         void *memory)
+{
+    (void)context;
+    const qx_params *params = call->params;
+    qx_reduction *plan = memory;
+    qx_layer_runner *run = qx_plan_reduction(call, reduce_to_rescaled_sums, plan);
+    plan->rule.pair = (qx_pair){params->output_multiplier, params->output_shift};
+    plan->rule.offset = params->output_offset;
+    plan->bias = (uint32_t)params->input_offset * (uint32_t)qx_reduced_count(call);
+    return run;
 }

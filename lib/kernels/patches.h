@@ -16,6 +16,7 @@ typedef struct qx_patches {
     size_t row_bytes;
     size_t count;
     size_t patch_bytes;
+    bool is_unsigned; // u8, which only the scalar kernels take
 } qx_patches;
 
 // Gives count * channels codes: the rule applied to bias + the sum of the taps, modulo 2^32.
@@ -36,5 +37,9 @@ typedef struct qx_patch_kernels {
 
 qx_sum_patches_kernel qx_scalar_sum_patches;
 qx_max_patches_kernel qx_scalar_max_patches;
+
+// As QX_KERNEL, for a kernel that takes the codes of these patches.
+#define QX_PATCH_KERNEL(context, given, entry)                                                     \
+    ((given)->is_unsigned ? qx_scalar_##entry : QX_KERNEL(context, patches, entry))
 
 #endif

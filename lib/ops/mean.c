@@ -21,7 +21,8 @@ qx_status qx_derive_mean(const qx_derivation *derivation)
     return QX_OK;
 }
 
-const qx_layer_kind qx_mean_kind = {qx_reduction_sizes, qx_prepare_reduction, qx_takes_output_pair};
+const qx_layer_kind qx_mean_kind = {qx_reduction_sizes, qx_prepare_rescaled_sum,
+                                    qx_takes_output_pair};
 
 qx_status qx_mean_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                           const qx_tensor *output)

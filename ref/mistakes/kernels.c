@@ -199,7 +199,10 @@ static qx_status drive_with_faults(evaluation *e)
         return sums_wrongly && qx_elements_of(&e->in[1]) != 0 ? sum_in_rows(e)
                                                               : ref_sum_each(e, weighted_code);
     }
-    if (e->definition->rescaled != NULL) {
+    // A layer with both forms has `element` for the types that aren't codes.
+    const bool plain =
+        e->definition->element != NULL && !qx_type_in(e->in->type, QX_ACTIVATION_TYPES);
+    if (e->definition->rescaled != NULL && !plain) {
         return ref_store_each(e, finished);
     }
     const bool converts_wrongly = faults->channel != NULL || faults->scale != NULL ||

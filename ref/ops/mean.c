@@ -6,8 +6,7 @@
 
 static qx_status prepare(evaluation *e)
 {
-    QX_TRY(ref_begin_params(e, 1));
-    ref_measure_reduction(e);
+    QX_TRY(ref_prepare_reduction(e));
     if (ref_is_exact(e)) {
         return QX_OK;
     }
@@ -29,17 +28,11 @@ static qx_status prepare(evaluation *e)
 
 static double rescaled(const evaluation *e, size_t i)
 {
-    const size_t first = ref_reduction_start(e, i);
-    ref_sum sum = ref_begin_sum(e, 0);
-    for (size_t k = 0; k < e->reduction.size; k++) {
-        ref_add_term(&sum, ref_centred(e, first + ref_reduction_offset(e, k)));
-    }
-    ref_note(e, i, "sum", (double)sum.total);
+    const int64_t sum = ref_sum_of_centred(e, i);
     if (ref_is_exact(e)) {
-        return ref_in_output_steps(e,
-                                   ref_real(e, 0, (double)sum.total) / (double)e->reduction.size);
+        return ref_in_output_steps(e, ref_real(e, 0, (double)sum) / (double)e->reduction.size);
     }
-    return ref_rescale(e, i, ref_held(e, i, sum.total), ref_output_pair(e));
+    return ref_rescale(e, i, ref_held(e, i, sum), ref_output_pair(e));
 }
 
 const ref_definition ref_mean_definition = {.prepare = prepare, .rescaled = rescaled};

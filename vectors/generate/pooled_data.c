@@ -1,5 +1,5 @@
-// Inputs of pooling and mean. Codes that are reduced together lie around one level, since the mean
-// or the largest of unrelated codes is always much the same.
+// Inputs of pooling, mean and sum. Codes that are reduced together lie around one level, since the
+// mean or the largest of unrelated codes is always much the same.
 #include <math.h>
 
 #include "layer_data.h"
@@ -118,8 +118,9 @@ void gen_fill_mean(gen_builder *b, gen_style style)
 {
     const qx_tensor *input = b->inputs;
     const qx_params *params = b->call.params;
-    const double ratio = gen_scale(input, 0) / gen_scale(b->outputs, 0);
-    const double reach = (params->activation_max - params->activation_min) / 2.0 / ratio;
+    const double terms = qx_op_is(b->call.op, QX_AVERAGES) ? 1 : (double)qx_reduced_count(&b->call);
+    const double ratio = gen_scale(input, 0) / gen_scale(b->outputs, 0) * terms;
+    const double reach = (double)(qx_type_max(input->type) - qx_type_min(input->type)) / 2 / ratio;
     const ref_range levels = gen_codes_near(input, -params->input_offset, reach);
     if (style == GEN_EXTREMES) {
         gen_fill_in_style(b, input, levels, style);

@@ -1,9 +1,9 @@
 // Cases of max_pool2d.
-#include "generate/layer_families.h"
+#include "relatives/reductions.h"
 
 const gen_operation gen_max_pool2d_operation = {
     .families = {gen_pool_families, gen_pool_path_families, gen_network_pool_families,
-                 gen_explicit_padding_families},
+                 gen_explicit_padding_families, gen_unsigned_pool_families},
     .sound = gen_sound_plan,
     .fill = gen_fill_pool,
     .scales = GEN_SAME_SCALES,

@@ -1,40 +1,11 @@
 // Cases of mean.
 #include <math.h>
 
-#include "generate/layer_families.h"
-
-// Axes come in any order, and some count from the end.
-static void describe(gen_builder *b, qx_type type, qx_shape shape, size_t reduced)
-{
-    const bool keeps = gen_one_in(&b->random, 2);
-    size_t axes[QX_MAX_RANK];
-    size_t count = 0;
-    qx_shape output = {0};
-    for (size_t d = 0; d < shape.rank; d++) {
-        const bool goes = (reduced >> d & 1) != 0;
-        if (goes) {
-            axes[count++] = d;
-        }
-        if (!goes || keeps) {
-            output.dims[output.rank++] = goes ? 1 : shape.dims[d];
-        }
-    }
-    gen_shuffle(&b->random, axes, count);
-    for (size_t i = 0; i < count; i++) {
-        const bool from_end = gen_one_in(&b->random, 3);
-        b->attrs.axes.values[i] = (int32_t)axes[i] - (from_end ? (int32_t)shape.rank : 0);
-    }
-    b->attrs.axes.count = count;
-    gen_input(b, gen_activations(b, type, shape));
-    gen_output(b, gen_activations(b, type, output));
-    if (b->number % 4 == 1) {
-        b->outputs->quantization = b->inputs->quantization;
-    }
-}
+#include "relatives/reductions.h"
 
 static void sound(gen_builder *b)
 {
-    describe(b, QX_I8, (qx_shape){3, {2, 3, 5}}, 2);
+    gen_describe_reduction(b, QX_I8, (qx_shape){3, {2, 3, 5}}, 2);
     b->outputs->quantization = gen_activations(b, QX_I8, b->outputs->shape).quantization;
     gen_fill_layer(b, GEN_SPREAD);
 }
@@ -44,7 +15,7 @@ static void every_axes(gen_builder *b)
     const size_t rank = b->number < 32 ? 4 : 1 + b->number % QX_MAX_RANK;
     const size_t reduced = b->number < 32 ? (b->number + 5) % 16 : gen_below(&b->random, 256);
     const qx_shape shape = gen_small_shape(b, rank, 600);
-    describe(b, gen_layer_type(b), shape, reduced);
+    gen_describe_reduction(b, gen_layer_type(b), shape, reduced);
     gen_fill_layer(b, GEN_TIES);
     gen_explain(b, "every choice of axes");
 }
@@ -54,7 +25,7 @@ static void scattered(gen_builder *b)
     static const size_t patterns[][2] = {{5, 0x15}, {6, 0x15}, {6, 0x2a}, {7, 0x55}, {7, 0x2a}};
     const size_t *pattern = GEN_TURN_OF(b, patterns);
     const qx_shape shape = gen_small_shape(b, pattern[0], 600);
-    describe(b, gen_layer_type(b), shape, pattern[1]);
+    gen_describe_reduction(b, gen_layer_type(b), shape, pattern[1]);
     gen_fill_layer(b, GEN_TIES);
     gen_explain(b, "three or four axes, no two of them neighbours");
 }
@@ -65,7 +36,7 @@ static void images(gen_builder *b)
     const size_t *image = GEN_TURN_OF(b, sides);
     const qx_shape shape = {4,
                             {1 + b->number % 2, image[0], image[1], gen_tile_size(b->number % 24)}};
-    describe(b, gen_layer_type(b), shape, 6);
+    gen_describe_reduction(b, gen_layer_type(b), shape, 6);
     if (b->number % 5 == 4) {
         *gen_scales(b->outputs) = ldexpf(*gen_scales(b->outputs), gen_int(&b->random, -6, 6));
     }
@@ -80,7 +51,7 @@ static void sums(gen_builder *b)
     const bool inner = b->number % 2 == 1;
     const size_t means = length < 1000 ? 6 : 2;
     const qx_shape shape = {2, {inner ? means : length, inner ? length : means}};
-    describe(b, gen_layer_type(b), shape, inner ? 2 : 1);
+    gen_describe_reduction(b, gen_layer_type(b), shape, inner ? 2 : 1);
     gen_push_zero_point(b, b->inputs);
     *gen_scales(b->outputs) = *gen_scales(b->inputs) * gen_f32(&b->random, 2, 2);
     gen_fill_layer(b, b->number % 3 == 2 ? GEN_TIES : GEN_PAIR_SUMS);
@@ -93,7 +64,7 @@ static void build_empty(gen_builder *b, bool zero_goes, const char *aim)
     const size_t zero = gen_turn(b, 3);
     shape.dims[zero] = 0;
     const size_t others = (7 - gen_turn(b, 7)) & ~((size_t)1 << zero);
-    describe(b, gen_layer_type(b), shape, others | (size_t)zero_goes << zero);
+    gen_describe_reduction(b, gen_layer_type(b), shape, others | (size_t)zero_goes << zero);
     gen_explain(b, aim);
 }
 
@@ -111,7 +82,7 @@ static void combinations(gen_builder *b)
 {
     const qx_shape shape = gen_long_shape(b);
     const size_t every = ((size_t)1 << shape.rank) - 1;
-    describe(b, QX_I8, shape, 1 + gen_below(&b->random, every - 1));
+    gen_describe_reduction(b, QX_I8, shape, 1 + gen_below(&b->random, every - 1));
     gen_end_zero_point(b, b->inputs);
     gen_fill_layer(b, GEN_TIES);
     gen_explain(b, GEN_LONG_AIM);
@@ -138,7 +109,7 @@ static void last_bits(gen_builder *b)
 static void networks(gen_builder *b)
 {
     const qx_shape map = gen_feature_map_turn(b);
-    describe(b, gen_turn(b, 2) == 0 ? QX_I8 : QX_I16, map, 6);
+    gen_describe_reduction(b, gen_turn(b, 2) == 0 ? QX_I8 : QX_I16, map, 6);
     gen_fill_layer(b, GEN_TIES);
     gen_explain(b, "the mean of each channel of a usual feature map");
 }
@@ -148,11 +119,23 @@ static void large_maps(gen_builder *b)
     static const qx_shape maps[] = {{4, {1, 17, 17, 20}}, {4, {1, 2, 2, 520}}};
     qx_shape map = GEN_TURN_OF(b, maps);
     map.dims[3] += gen_turn(b, 5);
-    describe(b, QX_I8, map, 6);
+    gen_describe_reduction(b, QX_I8, map, 6);
     b->attrs.axes.values[0] = 1; // as converters write them, and as kernels look for them
     b->attrs.axes.values[1] = 2;
     gen_fill_layer(b, GEN_TIES);
     gen_explain(b, "more than 256 pixels, or more than 512 channels");
+}
+
+static void unsigned_means(gen_builder *b)
+{
+    if (b->number < GEN_FEATURE_MAPS) {
+        gen_describe_reduction(b, QX_U8, gen_feature_map_turn(b), 6);
+    } else {
+        gen_describe_reduction(b, QX_U8, gen_small_shape(b, 5, 400), (b->number + 1) % 32);
+        gen_push_zero_point(b, b->inputs);
+    }
+    gen_fill_layer(b, b->number % 4 == 3 ? GEN_EXTREMES : GEN_TIES);
+    gen_explain(b, "codes above 127");
 }
 
 static const gen_family families[] = {
@@ -168,6 +151,7 @@ static const gen_family families[] = {
     {GEN_TFLM, "last-bits", last_bits, 6, 3},
     {GEN_TFLM, "networks", networks, 2 * GEN_FEATURE_MAPS, 0},
     {GEN_TFLM, "large-maps", large_maps, 10, 0},
+    {GEN_TFLM, "unsigned", unsigned_means, GEN_FEATURE_MAPS + 16, 2},
     {0},
 };
 

@@ -7,6 +7,7 @@ operation_generators = files(
   'relatives/curves.c',
   'relatives/copies.c',
   'relatives/pixel_blocks.c',
+  'relatives/reductions.c',
   'relatives/unscaled.c',
 )
 foreach name : operation_names

@@ -96,6 +96,9 @@ code_range centred_codes(const linter *lint, int32_t tensor);
 // Of a layer that only moves elements, and whose types and shapes are sound.
 void lint_move(linter *lint);
 
+// Of any layer whose types and shapes are sound: the checks that only some reductions have.
+void lint_reduction(linter *lint);
+
 // Of a weighted layer whose types and shapes are sound.
 void lint_weighted_layer(linter *lint, arena *memory);
 

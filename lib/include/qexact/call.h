@@ -62,6 +62,14 @@ typedef enum qx_op {
     QX_OP_BATCH_TO_SPACE_ND = 51,
     QX_OP_RESIZE_NEAREST_NEIGHBOR = 52,
     QX_OP_FILL = 53,
+    QX_OP_SUM = 54,
+    QX_OP_REDUCE_MAX = 55,
+    QX_OP_REDUCE_MIN = 56,
+    QX_OP_REDUCE_PROD = 57,
+    QX_OP_ARG_MAX = 58,
+    QX_OP_ARG_MIN = 59,
+    QX_OP_L2_NORMALIZATION = 60,
+    QX_OP_RESIZE_BILINEAR = 61,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 

@@ -83,6 +83,23 @@ QX_API qx_status qx_max_pool2d_prepare(const qx_context *context, qx_layer *laye
                                        const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_mean_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                  const qx_tensor *output);
+QX_API qx_status qx_sum_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                const qx_tensor *output);
+QX_API qx_status qx_reduce_max_prepare(const qx_context *context, qx_layer *layer,
+                                       const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_reduce_min_prepare(const qx_context *context, qx_layer *layer,
+                                       const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_reduce_prod_prepare(const qx_context *context, qx_layer *layer,
+                                        const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_arg_max_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_arg_min_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_l2_normalization_prepare(const qx_context *context, qx_layer *layer,
+                                             const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_resize_bilinear_prepare(const qx_context *context, qx_layer *layer,
+                                            const qx_tensor *input, const qx_tensor *size,
+                                            const qx_tensor *output);
 
 // Moves. A list has at most 256 inputs; strided_slice's is the input, begin, end and strides.
 // Indices are read when the layer runs. A u8 concatenation whose tensors have unequal scales or

@@ -1,8 +1,8 @@
-// The portable kernels of pooling and mean.
+// The portable kernels of pooling and reductions.
 #include "kernels/patches.h"
 #include "kernels/inlining.h"
 
-QX_SPECIALIZED int64_t fold_taps(size_t width, bool sums, const qx_patches *patches,
+QX_SPECIALIZED int64_t fold_taps(qx_type type, bool sums, const qx_patches *patches,
                                  const char *corner)
 {
     int64_t sum = 0;
@@ -10,7 +10,9 @@ QX_SPECIALIZED int64_t fold_taps(size_t width, bool sums, const qx_patches *patc
     for (size_t row = 0; row < patches->rows; row++) {
         const char *taps = corner + row * patches->row_bytes;
         for (size_t column = 0; column < patches->columns; column++) {
-            const int32_t code = qx_code_at(width, taps + column * patches->column_bytes, 0);
+            const char *tap = taps + column * patches->column_bytes;
+            const int32_t code =
+                type == QX_U8 ? *(const uint8_t *)tap : qx_code_at(type == QX_I8 ? 1 : 2, tap, 0);
             sum += code;
             largest = code > largest ? code : largest;
         }
@@ -18,10 +20,16 @@ QX_SPECIALIZED int64_t fold_taps(size_t width, bool sums, const qx_patches *patc
     return sums ? sum : largest;
 }
 
+QX_SPECIALIZED int64_t fold_any_taps(bool sums, const qx_patches *patches, const char *corner)
+{
+    return patches->width == 2    ? fold_taps(QX_I16, sums, patches, corner)
+           : patches->is_unsigned ? fold_taps(QX_U8, sums, patches, corner)
+                                  : fold_taps(QX_I8, sums, patches, corner);
+}
+
 int64_t qx_sum_of_taps(const qx_patches *patches, const char *corner)
 {
-    return patches->width == 1 ? fold_taps(1, true, patches, corner)
-                               : fold_taps(2, true, patches, corner);
+    return fold_any_taps(true, patches, corner);
 }
 
 void qx_scalar_sum_patches(const qx_patches *patches, uint32_t bias, const qx_code_rule *rule,
@@ -42,8 +50,7 @@ void qx_scalar_max_patches(const qx_patches *patches, const qx_code_rule *rule, 
     for (size_t p = 0; p < patches->count; p++) {
         const char *corner = patches->first + p * patches->patch_bytes;
         for (size_t c = 0; c < patches->channels; c++, corner += patches->width) {
-            const int64_t largest = patches->width == 1 ? fold_taps(1, false, patches, corner)
-                                                        : fold_taps(2, false, patches, corner);
+            const int64_t largest = fold_any_taps(false, patches, corner);
             qx_set_code(patches->width, output, p * patches->channels + c,
                         qx_clamp_i32((int32_t)largest, rule->min, rule->max));
         }

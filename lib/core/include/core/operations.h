@@ -47,13 +47,15 @@ typedef enum qx_trait {
     QX_WEIGHTED = 1 << 2,    // sums products with a filter, input 1, and adds a bias, input 2
     QX_WINDOWED = 1 << 3,    // slides a filter or a pooling window over an NHWC image
     QX_CHANNELWISE = 1 << 4, // an output channel of a windowed layer reads one input channel
-    QX_REDUCES = 1 << 5,     // over the dimensions in its attribute `axes`
+    QX_REDUCES = 1 << 5,     // sums over the dimensions in its attribute `axes`
     QX_AVERAGES = 1 << 6,    // divides a sum of codes by their number
     QX_ROWWISE = 1 << 7,     // an output element depends on its row along the last dimension
     QX_ONLY_MOVES = 1 << 8,  // computes nothing, so its tensors need no scale
     QX_KEEPS_BYTES = 1 << 9, // its output is its input's bytes in their order
-    QX_SCATTERS = 1 << 18,   // its window slides over the output, and each input pixel fills one
-    QX_CONTRACTS = 1 << 19,  // multiplies two stacks of matrices, neither of which need be constant
+    // Picks elements by their order, so its tensors need no scale.
+    QX_ONLY_COMPARES = 1 << 12,
+    QX_SCATTERS = 1 << 18,  // its window slides over the output, and each input pixel fills one
+    QX_CONTRACTS = 1 << 19, // multiplies two stacks of matrices, neither of which need be constant
 } qx_trait;
 
 #define QX_END_OF_LIST 0xff

@@ -1,0 +1,196 @@
+// resize_bilinear: positions with 10 fraction bits for i8 and i16, and in f32 for u8.
+#include "drivers/typed_layer.h"
+#include "kernels/inlining.h"
+#include "kernels/parallel.h"
+
+#define WHOLE_PIXEL 1024
+
+// The height or the width.
+typedef struct bilinear_side {
+    int32_t from;
+    int32_t to;
+    int32_t corners; // 1 if the step is between the ends' pixels, and not between the edges
+    int32_t step;    // in fixed point, like the next
+    int32_t start;
+    size_t bytes; // from one input position to the next
+} bilinear_side;
+
+typedef struct bilinear_plan {
+    bilinear_side sides[2];
+    size_t batch;
+    size_t channels;
+    qx_type type;
+    bool half_pixels;
+    bool ties_up;
+} bilinear_plan;
+
+// The two input positions around an output's, as offsets in bytes.
+typedef struct bilinear_taps {
+    size_t near;
+    size_t far;
+} bilinear_taps;
+
+qx_status qx_derive_resize_bilinear(const qx_derivation *derivation)
+{
+    (void)derivation;
+    return QX_OK;
+}
+
+// Returns the weight of the far tap. Beyond either end both taps are one pixel, and their weights
+// always add up to a whole, so holding the position within the input changes no sum.
+static int32_t find_fixed_taps(const bilinear_side *side, int32_t at, bilinear_taps *taps)
+{
+    const int32_t position =
+        qx_clamp_i32(at * side->step + side->start, 0, (side->from - 1) * WHOLE_PIXEL);
+    const int32_t weight = position % WHOLE_PIXEL;
+    taps->near = (size_t)(position / WHOLE_PIXEL) * side->bytes;
+    taps->far = taps->near + (weight != 0 ? side->bytes : 0);
+    return weight;
+}
+
+QX_SPECIALIZED void blend_fixed_row(size_t width, const bilinear_plan *plan, const char *image,
+                                    int32_t y, char *output)
+{
+    const size_t channels = plan->channels;
+    const int32_t negative_half = (1 << 19) - !plan->ties_up;
+    bilinear_taps rows;
+    const int32_t down = find_fixed_taps(&plan->sides[0], y, &rows);
+    const char *upper = image + rows.near;
+    const char *lower = image + rows.far;
+    for (int32_t x = 0; x < plan->sides[1].to; x++, output += channels * width) {
+        bilinear_taps columns;
+        const int32_t across = find_fixed_taps(&plan->sides[1], x, &columns);
+        for (size_t c = 0; c < channels; c++) {
+            const int32_t top =
+                qx_code_at(width, upper + columns.near, c) * (WHOLE_PIXEL - across) +
+                qx_code_at(width, upper + columns.far, c) * across;
+            const int32_t bottom =
+                qx_code_at(width, lower + columns.near, c) * (WHOLE_PIXEL - across) +
+                qx_code_at(width, lower + columns.far, c) * across;
+            if (width == 1) {
+                const int32_t sum = top * WHOLE_PIXEL + (bottom - top) * down;
+                qx_set_code(1, output, c, (sum + (sum < 0 ? negative_half : 1 << 19)) >> 20);
+            } else {
+                const int64_t sum = (int64_t)top * WHOLE_PIXEL + (int64_t)(bottom - top) * down;
+                qx_set_code(2, output, c,
+                            (int32_t)((sum + (sum < 0 ? negative_half : 1 << 19)) >> 20));
+            }
+        }
+    }
+}
+
+// Here the weight stays as it is beyond the ends, since the products are rounded. A position is
+// above -1/2, so truncating it gives its floor held at 0.
+static float find_f32_taps(const bilinear_plan *plan, const bilinear_side *side, int32_t at,
+                           bilinear_taps *taps)
+{
+    const float step = (float)(side->from - side->corners) / (float)(side->to - side->corners);
+    const float half = plan->half_pixels ? 0.5F : 0;
+    const float scaled = ((float)at + half) * step;
+    const float position = scaled - half;
+    const int32_t near = (int32_t)position;
+    const float weight = position - (float)near;
+    taps->near = (size_t)near * side->bytes;
+    taps->far = taps->near + (weight > 0 && near + 1 < side->from ? side->bytes : 0);
+    return weight;
+}
+
+static void blend_f32_row(const bilinear_plan *plan, const uint8_t *image, int32_t y,
+                          uint8_t *output)
+{
+    const size_t channels = plan->channels;
+    bilinear_taps rows;
+    const float down = find_f32_taps(plan, &plan->sides[0], y, &rows);
+    const float up = 1 - down;
+    const uint8_t *upper = image + rows.near;
+    const uint8_t *lower = image + rows.far;
+    for (int32_t x = 0; x < plan->sides[1].to; x++, output += channels) {
+        bilinear_taps columns;
+        const float right = find_f32_taps(plan, &plan->sides[1], x, &columns);
+        const float left = 1 - right;
+        for (size_t c = 0; c < channels; c++) {
+            const float first = (float)upper[columns.near + c] * up * left;
+            const float second = (float)lower[columns.near + c] * down * left;
+            const float third = (float)upper[columns.far + c] * up * right;
+            const float fourth = (float)lower[columns.far + c] * down * right;
+            output[c] = (uint8_t)(first + second + third + fourth + 0.5F);
+        }
+    }
+}
+
+// Parts are ranges of the output's rows, over the whole batch.
+static void run_bilinear_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const bilinear_plan *plan = job->plan;
+    const bilinear_side *sides = plan->sides;
+    for (size_t row = part->begin; row < part->end; row++) {
+        const void *image = (const char *)job->inputs[0] +
+                            row / (size_t)sides[0].to * (size_t)sides[0].from * sides[0].bytes;
+        const int32_t y = (int32_t)(row % (size_t)sides[0].to);
+        void *output = (char *)job->output + row * (size_t)sides[1].to * sides[1].bytes;
+        if (QX_FLOAT_LAYERS && plan->type == QX_U8) {
+            blend_f32_row(plan, image, y, output);
+        } else if (plan->type == QX_I8) {
+            blend_fixed_row(1, plan, image, y, output);
+        } else {
+            blend_fixed_row(2, plan, image, y, output);
+        }
+    }
+}
+
+static void run_resize_bilinear(const qx_layer_job *job)
+{
+    const bilinear_plan *plan = job->plan;
+    const int32_t *size = job->inputs[1];
+    if (size[0] != plan->sides[0].to || size[1] != plan->sides[1].to) {
+        *job->status = QX_ERROR_INDEX;
+        return;
+    }
+    const size_t rows = plan->batch * (size_t)size[0];
+    const size_t codes = rows * (size_t)size[1] * plan->channels;
+    qx_run_parts(job->context, qx_count_parts(job->context, codes, QX_PART_BYTES / 4), rows, 1,
+                 run_bilinear_part, job);
+}
+
+static qx_layer_sizes bilinear_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context;
+    (void)call;
+    return (qx_layer_sizes){.plan_bytes = sizeof(bilinear_plan)};
+}
+
+static qx_layer_runner *prepare_bilinear(const qx_context *context, const qx_call *call,
+                                         void *memory)
+{
+    (void)context;
+    const qx_tensor *input = &call->inputs[0];
+    bilinear_plan *plan = memory;
+    *plan = (bilinear_plan){
+        .batch = input->shape.dims[0],
+        .channels = input->shape.dims[3],
+        .type = input->type,
+        .half_pixels = call->attrs->half_pixel_centers,
+        .ties_up = qx_rescaling_of(call) == QX_ROUND_ONCE,
+    };
+    size_t bytes = qx_bytes_of(input->type, plan->channels);
+    for (size_t d = 2; d >= 1; bytes *= input->shape.dims[d--]) {
+        const int32_t from = (int32_t)input->shape.dims[d];
+        const int32_t to = (int32_t)call->outputs[0].shape.dims[d];
+        const int32_t corners = call->attrs->align_corners && to > 1;
+        const int32_t step = ((from - corners) * WHOLE_PIXEL + (to - corners) / 2) / (to - corners);
+        const int32_t start = plan->half_pixels ? step / 2 - WHOLE_PIXEL / 2 : 0;
+        plan->sides[d - 1] = (bilinear_side){from, to, corners, step, start, bytes};
+    }
+    return run_resize_bilinear;
+}
+
+const qx_layer_kind qx_resize_bilinear_kind = {bilinear_sizes, prepare_bilinear, NULL};
+
+qx_status qx_resize_bilinear_prepare(const qx_context *context, qx_layer *layer,
+                                     const qx_tensor *input, const qx_tensor *size,
+                                     const qx_tensor *output)
+{
+    return qx_prepare_typed_each(context, layer, input, size, NULL, output,
+                                 qx_resize_bilinear_layer());
+}
