@@ -10,7 +10,7 @@ qx_layer_runner *qx_prepare_binary(const qx_context *context, const qx_call *cal
                                    qx_combination combination);
 
 // The params of a sum or difference, whose three real multipliers may first be rounded to f32.
-qx_status qx_derive_sum(const qx_derivation *derivation, bool in_f32);
+qx_status qx_derive_addition(const qx_derivation *derivation, bool in_f32);
 bool qx_sum_takes_params(const qx_call *call);
 
 #endif

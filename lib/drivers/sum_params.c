@@ -8,7 +8,7 @@ static int32_t left_shift_of_sum(const qx_call *call)
     return call->outputs[0].type == QX_I16 ? 15 : 20;
 }
 
-qx_status qx_derive_sum(const qx_derivation *derivation, bool in_f32)
+qx_status qx_derive_addition(const qx_derivation *derivation, bool in_f32)
 {
     const qx_call *call = derivation->call;
     qx_params *params = derivation->params;

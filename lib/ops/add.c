@@ -4,7 +4,7 @@
 
 qx_status qx_derive_add(const qx_derivation *derivation)
 {
-    return qx_derive_sum(derivation, false);
+    return qx_derive_addition(derivation, false);
 }
 
 static qx_layer_runner *prepare_add(const qx_context *context, const qx_call *call, void *plan)

@@ -4,7 +4,7 @@
 
 qx_status qx_derive_sub(const qx_derivation *derivation)
 {
-    return qx_derive_sum(derivation, derivation->method->f32_ratios);
+    return qx_derive_addition(derivation, derivation->method->f32_ratios);
 }
 
 static qx_layer_runner *prepare_sub(const qx_context *context, const qx_call *call, void *plan)
