@@ -126,6 +126,18 @@ def has_paddings_operand(case: Vector) -> bool:
     return any(case["inputs"][2]["data"])
 
 
+def has_nan(case: Vector) -> bool:
+    return any("nan" in str(value) for value in case["inputs"][0]["data"])
+
+
+def steps_past_the_input(case: Vector) -> bool:
+    """With neither flag, the last position along a side is a whole pixel beyond the last."""
+    sides = zip(case["inputs"][0]["shape"][1:3], case["outputs"][0]["shape"][1:3], strict=True)
+    return not any(case.get("attrs", {}).values()) and any(
+        (1024 * n + o // 2) // o * (o - 1) >= 1024 * n for n, o in sides
+    )
+
+
 CONVERSIONS = ("quantize", "dequantize")
 TFLM = ("tflm", "tflm-f64")
 POOLS = ("average_pool2d", "max_pool2d")
@@ -194,5 +206,13 @@ DIFFERENCES = [
         condition=has_paddings_operand,
     ),
     Difference("no-bias", ("tflite-micro",), TFLM, ("svdf",), "crash", has_absent_input),
+    Difference("leading-nan", ("litert",), TFLM, ("arg_max", "arg_min"), condition=has_nan),
+    Difference(
+        "bilinear-overshoot",
+        ("litert", "tflite-micro"),
+        TFLM,
+        ("resize_bilinear",),
+        condition=steps_past_the_input,
+    ),
     Difference("unchecked-pool", ("litert",), TFLM, POOLS, condition=expects_encoding_error),
 ]

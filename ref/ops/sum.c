@@ -44,9 +44,11 @@ static int64_t element(const evaluation *e, size_t i)
             whole = ref_wrap32(e, whole + ref_code(e->in, at));
         }
     }
-    return e->in->type == QX_I32 ? whole
-           : isnan(real)         ? 0x7fc00000
-                                 : (int64_t)qx_bits_of_f32((float)real);
+    if (e->in->type == QX_I32) {
+        return whole;
+    }
+    ref_rule(e, isnan(real), "a sum that is NaN has the bits 0x7fc00000");
+    return isnan(real) ? 0x7fc00000 : qx_bits_of_f32((float)real);
 }
 
 static qx_status compute(evaluation *e)

@@ -32,7 +32,7 @@ static const gen_family families[] = {
     {GEN_TFLM, "axes", gen_reduced_axes, 40, 5},
     {GEN_TFLM, "scattered", gen_scattered_axes, 10, 0},
     {GEN_TFLM, "networks", gen_reduced_maps, GEN_FEATURE_MAPS + 6, 0},
-    {GEN_TFLM, "non-finite", gen_reduced_floats, 2, 0},
+    {GEN_TFLM, "non-finite", gen_reduced_floats, 4, 0},
     {GEN_TFLM, "sums", long_sums, 9, 1},
     {GEN_TFLM, "extensions", wrapping, 1, 0},
     {GEN_TFLM, "clamping", gen_clamped_results, 4, 1},

@@ -151,16 +151,16 @@ void gen_reduced_maps(gen_builder *b)
 
 void gen_reduced_floats(gen_builder *b)
 {
-    static const float specials[] = {NAN, INFINITY, -INFINITY, 0.0F, -0.0F, FLT_MAX, -FLT_MAX, 1};
-    const size_t count = QX_COUNT_OF(specials);
+    static const float specials[] = {1, 0.0F, -0.0F, FLT_MAX, -FLT_MAX, -INFINITY, INFINITY, NAN};
     const bool inner = gen_turn(b, 2) == 0;
+    const size_t count = QX_COUNT_OF(specials) - 2 * gen_turn(b, 2);
     const qx_shape shape = {2, {inner ? count * count : 2, inner ? 2 : count * count}};
     gen_describe_reduction(b, QX_F32, shape, inner ? 2 : 1);
     for (size_t pair = 0; pair < count * count; pair++) {
         gen_put_f32(b->inputs, inner ? 2 * pair : pair, specials[pair / count]);
         gen_put_f32(b->inputs, inner ? 2 * pair + 1 : count * count + pair, specials[pair % count]);
     }
-    gen_explain(b, "every pair of NaN, the infinities, the zeros and the largest floats");
+    gen_explain(b, "every pair of zeros, largest floats and infinities, with or without NaN");
 }
 
 static void wide_ends(gen_builder *b)
@@ -174,7 +174,7 @@ const gen_family gen_extreme_families[] = {
     {GEN_TFLM, "axes", gen_reduced_axes, 40, 0},
     {GEN_TFLM, "scattered", gen_scattered_axes, 10, 0},
     {GEN_TFLM, "networks", gen_reduced_maps, GEN_FEATURE_MAPS + 6, 0},
-    {GEN_TFLM, "non-finite", gen_reduced_floats, 2, 0},
+    {GEN_TFLM, "non-finite", gen_reduced_floats, 4, 0},
     {GEN_TFLM, "wide-ends", wide_ends, 1, 0},
     {0},
 };
@@ -196,7 +196,7 @@ static void far_extremes(gen_builder *b)
 const gen_family gen_search_families[] = {
     {GEN_TFLM, "axes", gen_reduced_axes, 20, 0},
     {GEN_TFLM, "networks", gen_reduced_maps, GEN_FEATURE_MAPS + 6, 0},
-    {GEN_TFLM, "non-finite", gen_reduced_floats, 2, 0},
+    {GEN_TFLM, "non-finite", gen_reduced_floats, 4, 0},
     {GEN_TFLM, "wide-ends", wide_ends, 1, 0},
     {GEN_TFLM, "far-indices", far_extremes, 6, 0},
     {0},
