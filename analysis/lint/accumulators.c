@@ -10,9 +10,11 @@ int64_t weight_at(const qx_call *call, size_t channel, size_t position)
     const size_t row = filter->shape.rank == 4 ? dims[1] * dims[2] * dims[3] : dims[1];
     const size_t index = qx_op_is(call->op, QX_CHANNELWISE) ? position * dims[3] + channel
                                                             : channel * row + position;
-    const bool offset = filter->type == QX_U8 && filter->quantization.count != 0;
-    return qx_load_element(filter->type, filter->data, index) -
-           (offset ? (uint8_t)qx_zero_point_of(filter, 0) : 0);
+    const bool offset = qx_filter_has_offset(call) && filter->quantization.count != 0;
+    const int32_t zero_point = offset ? qx_zero_point_of(filter, 0) : 0;
+    const bool fits =
+        zero_point >= qx_type_min(filter->type) && zero_point <= qx_type_max(filter->type);
+    return qx_load_element(filter->type, filter->data, index) - (fits ? zero_point : 0);
 }
 
 // The taps from `first` up to `end` lie inside the input.
@@ -45,11 +47,54 @@ static tap_span *spans_of(const qx_slide *slide, arena *memory)
     return spans;
 }
 
+// The taps that a window scatters to one position are a stride apart. In the order of their
+// remainders by the stride, they are neighbours. This is a tap's place in that order.
+static size_t place_by_phase(const qx_slide *slide, size_t tap)
+{
+    const size_t stride = (size_t)slide->stride;
+    const size_t taps = (size_t)slide->taps;
+    const size_t phase = tap % stride;
+    return phase * (taps / stride) + (phase < taps % stride ? phase : taps % stride) + tap / stride;
+}
+
+// In that order. The positions within a filter's length of either end have every span.
+static tap_span *scattered_spans_of(const qx_slide *slide, arena *memory)
+{
+    const int64_t taps = slide->taps;
+    const int64_t last = slide->output > 0 ? slide->output - 1 : 0;
+    tap_span *spans = arena_take(memory, 2 * (size_t)taps + 1, sizeof *spans);
+    for (int64_t i = 0; i <= 2 * taps; i++) {
+        const int64_t inward = i / 2 < last ? i / 2 : last;
+        const int64_t reach = (i % 2 == 0 ? inward : last - inward) + slide->front;
+        const int64_t phase = reach % slide->stride;
+        const int64_t source = reach / slide->stride; // the input position of the phase's first tap
+        const int64_t first = source < slide->input ? 0 : source - slide->input + 1;
+        const int64_t end = steps_to(taps - phase, slide->stride, source + 1);
+        if (first < end) {
+            const size_t start = place_by_phase(slide, (size_t)phase);
+            spans[i] = (tap_span){start + (size_t)first, start + (size_t)end};
+        }
+    }
+    return spans;
+}
+
+// The tap at each place of a table's side.
+static size_t *order_of(const qx_window *window, size_t side, arena *memory)
+{
+    const qx_slide *slide = &window->along[side];
+    size_t *order = arena_take(memory, (size_t)slide->taps, sizeof *order);
+    for (size_t tap = 0; tap < (size_t)slide->taps; tap++) {
+        order[window->scatters ? place_by_phase(slide, tap) : tap] = tap;
+    }
+    return order;
+}
+
 // Entry (y, x) of a table is the sum over the taps above and to the left of it.
 typedef struct tap_sums {
     size_t height;
     size_t width;
     size_t depth; // weights in a tap
+    const size_t *orders[2];
     int64_t *low;
     int64_t *high;
 } tap_sums;
@@ -57,8 +102,11 @@ typedef struct tap_sums {
 static void sum_taps(const qx_call *call, size_t channel, code_range centred, const tap_sums *sums)
 {
     const size_t pitch = sums->width + 1;
-    for (size_t tap = 0; tap < sums->height * sums->width; tap++) {
-        const size_t above = tap / sums->width * pitch + tap % sums->width;
+    for (size_t place = 0; place < sums->height * sums->width; place++) {
+        const size_t y = place / sums->width;
+        const size_t x = place % sums->width;
+        const size_t tap = sums->orders[0][y] * sums->width + sums->orders[1][x];
+        const size_t above = y * pitch + x;
         int64_t low = sums->low[above + 1] + sums->low[above + pitch] - sums->low[above];
         int64_t high = sums->high[above + 1] + sums->high[above + pitch] - sums->high[above];
         for (size_t k = 0; k < sums->depth; k++) {
@@ -87,10 +135,12 @@ code_range *accumulator_ranges(const qx_call *call, code_range input, arena *mem
 {
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
     const qx_slide *along = shape.window.along;
-    const tap_span *rows = spans_of(&along[0], memory);
-    const tap_span *columns = spans_of(&along[1], memory);
+    const tap_span *rows = (shape.window.scatters ? scattered_spans_of : spans_of)(&along[0], memory);
+    const tap_span *columns = (shape.window.scatters ? scattered_spans_of : spans_of)(&along[1], memory);
     tap_sums sums = {.height = (size_t)along[0].taps, .width = (size_t)along[1].taps};
-    sums.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels;
+    sums.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels / shape.groups;
+    sums.orders[0] = order_of(&shape.window, 0, memory);
+    sums.orders[1] = order_of(&shape.window, 1, memory);
     const size_t pitch = sums.width + 1;
     sums.low = arena_take(memory, (sums.height + 1) * pitch, sizeof *sums.low);
     sums.high = arena_take(memory, (sums.height + 1) * pitch, sizeof *sums.high);

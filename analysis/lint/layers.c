@@ -339,7 +339,7 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     if (framed && qx_op_is_weighted(call->op) && qx_check_weighted(call) == QX_OK) {
         lint_weighted_layer(lint, memory);
     } else if (framed && qx_check_signature(call) == QX_OK) {
-        check_arithmetic(lint);
+        (qx_op_is(call->op, QX_CONTRACTS) ? lint_matmul : check_arithmetic)(lint);
         lint_reduction(lint);
     }
     if (call != NULL && layer->refusal == NULL) {

@@ -27,7 +27,7 @@ static bool check_weights(linter *lint, const channel *which)
     for (size_t i = 0; i < count; i++) {
         const int64_t weight = weight_at(which->call, which->index, i);
         zeros += weight == 0;
-        lowest += weight == INT8_MIN;
+        lowest += weight == INT8_MIN - (qx_filter_has_offset(which->call) ? (int64_t)qx_zero_point_of(filter, 0) : 0);
     }
     if (filter->type == QX_I8 && lowest != 0) {
         lint_report(lint, RULE_WEIGHT_MINIMUM, which->filter, (double)lowest,
@@ -53,7 +53,7 @@ static void check_filter_quantization(linter *lint)
                     ", but its output channels along axis %" PRId32,
                     codes->count, codes->axis, axis);
     }
-    for (size_t c = 0; filter->type != QX_U8 && c < codes->count; c++) {
+    for (size_t c = 0; !qx_filter_has_offset(call) && c < codes->count; c++) {
         const int32_t zero_point = qx_zero_point_of(filter, c);
         if (zero_point != 0) {
             lint_report(lint, RULE_WEIGHT_ZERO_POINT,
@@ -133,6 +133,18 @@ static void check_sums(linter *lint, const channel *which, code_range sums, bool
     }
 }
 
+// TFLite Micro has only the kernel with 64-bit sums.
+static void check_scattered_sums(linter *lint, const qx_tensor *bias, int32_t bias_index)
+{
+    if (bias != NULL && bias->type == QX_I32) {
+        lint_report(lint, RULE_MISREAD, (lint_site){.tensor = bias_index}, 0, "%s",
+                    "TFLite Micro reads this i32 bias as i64, and so past its end");
+    } else if (bias == NULL && lint->layer->call->attrs->accumulator == QX_ACCUMULATOR_I32) {
+        lint_report(lint, RULE_RUNTIMES_DIFFER, (lint_site){.tensor = QX_NO_INDEX}, 0, "%s",
+                    "LiteRT sums in 32 bits, as quantized_bias_type says, and TFLite Micro in 64");
+    }
+}
+
 void lint_weighted_layer(linter *lint, arena *memory)
 {
     const qx_call *call = lint->layer->call;
@@ -141,6 +153,9 @@ void lint_weighted_layer(linter *lint, arena *memory)
                                qx_call_input_index(node, 2)};
     const qx_tensor *bias = qx_bias_of(call);
     check_filter_quantization(lint);
+    if (qx_op_is(call->op, QX_SCATTERS) && call->inputs[0].type == QX_I16) {
+        check_scattered_sums(lint, bias, tensors[2]);
+    }
     if (qx_elements_of(&call->inputs[1]) == 0 || call->inputs[1].data == NULL ||
         (bias != NULL && bias->data == NULL)) {
         return;

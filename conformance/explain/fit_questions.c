@@ -128,6 +128,11 @@ static design design_weighted(fit_questioner *asker, qx_type type, const size_t 
         filter = (qx_shape){4, {channelwise ? 1 : channels, height, width, last}};
         output = (qx_shape){4, {1, rows, 1, channels}};
     }
+    if (qx_op_is(made.call.op, QX_SCATTERS)) {
+        // Every tap reaches one of these outputs.
+        made.attrs->padding = QX_PADDING_SAME;
+        output = (qx_shape){4, {1, height + rows - 1, width, channels}};
+    }
     const size_t scales = type == QX_U8 || one_in(asker, 4) ? 1 : channels;
     made.in[0] = tensor_of(type, input, 1, memory);
     made.in[1] = tensor_of(type == QX_U8 ? QX_U8 : QX_I8, filter, scales, memory);
@@ -224,7 +229,7 @@ static qx_call ask_weighted_sums(fit_questioner *asker, int reach, bool is_long,
         (int)limited(reach + 2 - 7 - input_bits, 3, ilogb(is_long ? MAX_LONG_TAPS : MAX_TAPS));
     size_t taps[3] = {2, 2, 2};
     for (; tap_bits > 3; tap_bits--) {
-        taps[between(asker, 0, 2)] *= 2;
+        taps[qx_op_is(asker->search->op, QX_SCATTERS) ? 2 : between(asker, 0, 2)] *= 2;
     }
     const design made =
         design_weighted(asker, type, taps, is_long ? 2 : SUMMING_CHANNELS, 1, memory);

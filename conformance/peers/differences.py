@@ -76,6 +76,15 @@ def has_absent_input(case: Vector) -> bool:
     return None in case["inputs"]
 
 
+def has_i32_bias_for_i16(case: Vector) -> bool:
+    types = [tensor and tensor["type"] for tensor in case["inputs"]]
+    return types == ["i16", "i8", "i32"]
+
+
+def asks_for_32_bit_sums(case: Vector) -> bool:
+    return has_absent_input(case) and case.get("attrs", {}).get("accumulator") == "i32"
+
+
 def expects_encoding_error(case: Vector) -> bool:
     return case.get("error") in ("scale", "zero_point")
 
@@ -205,6 +214,10 @@ DIFFERENCES = [
         ("space_to_batch_nd",),
         condition=has_paddings_operand,
     ),
+    Difference(
+        "i32-bias", ("tflite-micro",), TFLM, ("transpose_conv",), condition=has_i32_bias_for_i16
+    ),
+    Difference("bias-type", ("litert",), TFLM, ("transpose_conv",), condition=asks_for_32_bit_sums),
     Difference("no-bias", ("tflite-micro",), TFLM, ("svdf",), "crash", has_absent_input),
     Difference("leading-nan", ("litert",), TFLM, ("arg_max", "arg_min"), condition=has_nan),
     Difference(

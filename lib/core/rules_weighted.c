@@ -7,8 +7,10 @@
 static bool has_wide_accumulator(const qx_call *call)
 {
     const qx_tensor *bias = qx_bias_of(call);
-    return call->inputs[0].type == QX_I16 &&
-           (bias != NULL ? bias->type != QX_I32 : call->attrs->accumulator == QX_ACCUMULATOR_I64);
+    // TFLite Micro's transposed convolution doesn't read the attribute.
+    const bool without_bias =
+        call->attrs->accumulator == QX_ACCUMULATOR_I64 || qx_op_is(call->op, QX_SCATTERS);
+    return call->inputs[0].type == QX_I16 && (bias != NULL ? bias->type != QX_I32 : without_bias);
 }
 
 static qx_status check_weighted_types(const qx_call *call)

@@ -21,7 +21,6 @@ static qx_status prepare(evaluation *e)
                           "has a scale that makes the multiplier 128 or more, too large for "
                           "64-bit accumulators");
     }
-    ref_rule(e, e->out[0].shape.rank > 5, "batch_matmul takes every rank from 2 up");
     ref_set_pair(e, real, &e->params.output_multiplier, &e->params.output_shift);
     return QX_OK;
 }

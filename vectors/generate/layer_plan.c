@@ -333,7 +333,9 @@ void gen_build_plan(gen_builder *b, gen_plan *plan)
     if (weighted && !qx_type_in(plan->types.filter, qx_input_operand(b->call.op, 1)->types)) {
         plan->types.filter = QX_I8;
     }
-    if (weighted && !qx_op_has_attr(b->call.op, QX_ATTR_DILATION)) {
+    if (qx_op_is(b->call.op, QX_SCATTERS)) {
+        // Only a bias makes its sum of i16 a 32-bit one.
+        plan->null_bias &= plan->types.input != QX_I16 || plan->types.output != QX_I32;
         b->attrs.dilation[0] = b->attrs.dilation[1] = 1;
     }
     shrink(b, plan);

@@ -102,7 +102,10 @@ void lint_reduction(linter *lint);
 // Of a weighted layer whose types and shapes are sound.
 void lint_weighted_layer(linter *lint, arena *memory);
 
-// For each output channel of such a layer, the least and the greatest accumulator, bias included,
+// Of a batch_matmul whose signature is sound.
+void lint_matmul(linter *lint);
+
+// For each output channel of a weighted layer, the least and the greatest accumulator, bias included,
 // that any input gives at any position. `input` is as centred_codes gives it.
 code_range *accumulator_ranges(const qx_call *call, code_range input, arena *memory);
 

@@ -118,11 +118,13 @@ static void try_every_corner(const qx_call *call, code_range codes, code_range s
 Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_reference)
 {
     uint32_t state = 1;
-    for (int round = 0; round < 200; round++) {
-        const bool depthwise = round % 2 != 0;
+    for (int round = 0; round < 400; round++) {
+        const bool depthwise = round % 4 == 1;
+        const bool scatters = round % 4 == 3;
+        const bool grouped = round % 4 == 2;
         qx_attrs attrs = QX_ATTRS_INIT;
         qx_shape in = {4, {1, 0, 0, (size_t)draw(&state, 1, 2)}};
-        qx_shape taps = {4, {depthwise ? 1 : CHANNELS, 0, 0, depthwise ? CHANNELS : in.dims[3]}};
+        qx_shape taps = {4, {depthwise ? 1 : CHANNELS, 0, 0, depthwise ? CHANNELS : grouped ? 1 : in.dims[3]}};
         qx_shape out = {4, {1, 0, 0, CHANNELS}};
         for (size_t d = 0; d < 2; d++) {
             attrs.stride[d] = draw(&state, 1, 2);
@@ -131,10 +133,16 @@ Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_refe
             taps.dims[d + 1] = (size_t)draw(&state, 1, 4);
             out.dims[d + 1] = (in.dims[d + 1] - 1) / (size_t)attrs.stride[d] + 1;
         }
+        attrs.padding = scatters && round % 8 == 3 ? QX_PADDING_VALID : QX_PADDING_SAME;
+        for (size_t d = 1; scatters && d <= 2; d++) {
+            const int32_t stride = attrs.stride[d - 1] = draw(&state, 1, 3);
+            const size_t overhang = attrs.padding == QX_PADDING_VALID ? taps.dims[d] - 1 : 0;
+            out.dims[d] = in.dims[d] * (size_t)stride + overhang - (size_t)draw(&state, 0, stride - 1);
+        }
         int8_t input[9];
         int8_t weights[CHANNELS * 4 * 4 * 2];
         int32_t bias[CHANNELS] = {draw(&state, -999, 999), draw(&state, -999, 999)};
-        int32_t output[9 * CHANNELS];
+        int32_t output[12 * 12 * CHANNELS];
         for (size_t i = 0; i < sizeof weights; i++) {
             weights[i] = (int8_t)draw(&state, -128, 127);
         }
@@ -146,7 +154,7 @@ Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_refe
             {QX_I32, {1, {CHANNELS}}, unit, bias},
         };
         const qx_call call = {.size = sizeof call,
-                              .op = depthwise ? QX_OP_DEPTHWISE_CONV2D : QX_OP_CONV2D,
+                              .op = scatters ? QX_OP_TRANSPOSE_CONV : depthwise ? QX_OP_DEPTHWISE_CONV2D : QX_OP_CONV2D,
                               .attrs = &attrs,
                               .input_count = 3,
                               .inputs = inputs,
