@@ -70,7 +70,7 @@ static double dim_from_end(const qx_tensor *tensor, size_t from_end)
 
 static bool has_second_operand(qx_op op)
 {
-    return qx_op_is(op, QX_WEIGHTED | QX_BROADCASTS);
+    return qx_op_is(op, QX_WEIGHTED | QX_BROADCASTS | QX_CONTRACTS);
 }
 
 int32_t operand_zero_point(const qx_call *call, size_t operand)
@@ -235,7 +235,7 @@ static void read_window(factor_reader *r, const qx_call *call)
     read_count(r, "the number of pixels in an input image", (double)down->input * across->input);
     read_flag(r, "with a stride above 1", NULL, down->stride > 1 || across->stride > 1);
     read_flag(r, "with a dilation above 1", NULL, down->dilation > 1 || across->dilation > 1);
-    read_flag(r, "when the input is padded", "when the input is not padded",
+    read_flag(r, window.scatters ? "when padding crops the output" : "when the input is padded", window.scatters ? "when padding crops nothing" : "when the input is not padded",
               down->padding != 0 || across->padding != 0);
     read_flag(r, "with unequal strides", NULL, down->stride != across->stride);
     read_flag(r, "with unequal dilations", NULL, down->dilation != across->dilation);
@@ -261,12 +261,14 @@ static void read_layer_sizes(factor_reader *r, const qx_call *call)
     read_length(r, "the number of input channels", (double)shape.input_channels);
     if (qx_op_is(call->op, QX_CHANNELWISE)) {
         read_length(r, "the depth multiplier", channels / (double)shape.input_channels);
+    } else if (qx_op_has_attr(call->op, QX_ATTR_DILATION)) {
+        read_flag(r, "with more than one group", NULL, shape.groups > 1);
     }
     r->derived = true;
     const double weights = (double)qx_elements_of(&call->inputs[1]);
     read_count(r, "the number of weights", weights);
     if (qx_op_is(call->op, QX_WINDOWED) && !qx_op_is(call->op, QX_CHANNELWISE)) {
-        read_length(r, "the number of products in a sum", weights / channels);
+        read_length(r, shape.window.scatters ? "the number of weights in a channel" : "the number of products in a sum", weights / channels);
     }
     r->derived = false;
 }
@@ -413,6 +415,12 @@ void read_call_factors(factor_reader *r, const qx_call *call)
         read_layer_sizes(r, call);
     } else {
         read_tensor_sizes(r, call);
+    }
+    if (qx_op_is(call->op, QX_CONTRACTS)) {
+        const qx_matmul_shape shape = qx_matmul_shape_of(call);
+        read_length(r, "the number of rows", (double)shape.rows);
+        read_length(r, "the number of products in a sum", (double)shape.depth);
+        read_length(r, "the number of columns", (double)shape.columns);
     }
     if (qx_op_is(call->op, QX_WINDOWED)) {
         read_window(r, call);

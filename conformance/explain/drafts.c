@@ -100,6 +100,22 @@ static void fit_lists(qx_tensor *tensor, arena *memory)
                                lists->axis};
 }
 
+static void guess_scattered(const qx_call *call, qx_shape *shape)
+{
+    const qx_attrs *attrs = call->attrs;
+    for (size_t side = 0; side < 2; side++) {
+        int64_t length = (int64_t)call->inputs->shape.dims[1 + side] * attrs->stride[side];
+        if (attrs->padding != QX_PADDING_SAME) {
+            length += (int64_t)call->inputs[1].shape.dims[1 + side] - attrs->stride[side];
+        }
+        if (qx_pads_explicitly(call)) {
+            length -= attrs->paddings.values[2 * side];
+            length -= attrs->paddings.values[2 * side + 1];
+        }
+        shape->dims[1 + side] = length > 0 ? (size_t)length : 0;
+    }
+}
+
 static void guess_windowed(const qx_call *call, qx_shape *shape)
 {
     const qx_attrs *attrs = call->attrs;
@@ -184,12 +200,17 @@ static qx_shape guess_output(const qx_call *call, bool keeps_dims)
     if (qx_op_is(call->op, QX_WEIGHTED | QX_WINDOWED)) {
         shape = call->outputs->shape;
         if (qx_op_is(call->op, QX_WINDOWED)) {
-            guess_windowed(call, &shape);
+            (qx_op_is(call->op, QX_SCATTERS) ? guess_scattered : guess_windowed)(call, &shape);
         }
     } else if (qx_op_is(call->op, QX_REDUCES)) {
         shape = guess_reduced(call, keeps_dims);
     } else if (qx_op_is(call->op, QX_BROADCASTS)) {
         shape = guess_broadcast(call);
+    } else if (qx_op_is(call->op, QX_CONTRACTS) && input->rank >= 2) {
+        const qx_matmul_shape matrices = qx_matmul_shape_of(call);
+        shape = guess_broadcast(call);
+        shape.dims[shape.rank - 2] = matrices.rows;
+        shape.dims[shape.rank - 1] = matrices.columns;
     } else if (qx_op_has_attr(call->op, QX_ATTR_PERM)) {
         for (size_t d = 0; d < input->rank; d++) {
             shape.dims[d] = input->dims[(size_t)attrs->perm.values[d] % QX_MAX_RANK];

@@ -32,18 +32,19 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
     for (size_t side = 0; side < 2; side++) {
         const qx_slide *slide = &window.along[side];
         const int64_t first = (int64_t)at[side] * slide->stride - slide->front;
-        const bool behind = first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input;
-        at_border = at_border || first < 0 || behind;
+        // A window that scatters has no place on the input.
+        const bool before = !window.scatters && first < 0;
+        const bool behind = !window.scatters && first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input;
+        at_border = at_border || before || behind;
         read_count(r, LABEL(r, "output %ss", words[side][0]), (double)at[side]);
-        read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][1]), NULL,
-                  first < 0);
+        read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][1]), NULL, before);
         read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][2]), NULL,
                   behind);
         read_flag(r, LABEL(r, "in the last output %s", words[side][0]), NULL,
                   at[side] + 1 == (size_t)slide->output);
     }
     read_flag(r, "at borders, where the window hangs over the input",
-              "where the window lies inside the input", at_border);
+              window.scatters ? NULL : "where the window lies inside the input", at_border);
     r->derived = true;
     read_count(r, "pixels of an image", (double)(pixel % pixels));
     read_tails(r, "pixels of an image", pixel % pixels, pixels);

@@ -258,7 +258,7 @@ void list_knobs(const draft *of, knob_list *knobs)
                                &scale_changes, set_output_scale, 0});
     }
     add_zero_point(knobs, of, shares_encoding(op) ? "the zero point" : "the input's zero point", 0);
-    if (qx_op_is(op, QX_WEIGHTED | QX_BROADCASTS)) {
+    if (qx_op_is(op, QX_WEIGHTED | QX_BROADCASTS | QX_CONTRACTS)) {
         add_zero_point(
             knobs, of,
             qx_op_is_weighted(op) ? "the filter's zero point" : "the second input's zero point", 1);

@@ -23,7 +23,7 @@ static void add_size(knob_list *knobs, const char *name, size_t value,
 void make_room_for_window(draft *d)
 {
     const bool filters = qx_op_is_weighted(d->call.op);
-    if (!qx_op_is(d->call.op, QX_WINDOWED) || d->attrs->padding != QX_PADDING_VALID) {
+    if (!qx_op_is(d->call.op, QX_WINDOWED) || qx_op_is(d->call.op, QX_SCATTERS) || d->attrs->padding != QX_PADDING_VALID) {
         return;
     }
     for (size_t side = 0; side < 2; side++) {
@@ -42,7 +42,8 @@ enum {
     INPUT_CHANNELS,
     OUTPUT_CHANNELS,
     FILTER_HEIGHT,
-    FILTER_WIDTH
+    FILTER_WIDTH,
+    GROUPS
 };
 
 static void set_channels(draft *d, size_t count)
@@ -56,7 +57,8 @@ static void set_channels(draft *d, size_t count)
     }
 }
 
-// For a channelwise layer, OUTPUT_CHANNELS stands for the depth multiplier.
+// For a channelwise layer, OUTPUT_CHANNELS stands for the depth multiplier. Where there are
+// groups, both counts of channels are one group's.
 static void set_layer_size(draft *d, size_t which, int64_t value)
 {
     const size_t size = (size_t)value;
@@ -67,19 +69,23 @@ static void set_layer_size(draft *d, size_t which, int64_t value)
         d->out->shape = (qx_shape){2, {shape.batch, shape.channels}};
     }
     const size_t depth = *last_dim(d->in);
+    const size_t groups = qx_op_is_weighted(d->call.op) && !channelwise ? depth / *last_dim(&d->in[1]) : 1;
     if (which == BATCH) {
         d->in->shape.dims[0] = d->out->shape.dims[0] = size;
     } else if (which == HEIGHT || which == WIDTH) {
         d->in->shape.dims[which] = size;
+    } else if (which == GROUPS) {
+        *last_dim(d->in) = depth / groups * size;
+        set_channels(d, *last_dim(d->out) / groups * size);
     } else if (which == INPUT_CHANNELS) {
-        *last_dim(d->in) = size;
+        *last_dim(d->in) = size * groups;
         if (channelwise) {
             set_channels(d, *last_dim(d->out) / depth * size);
         } else {
             *last_dim(&d->in[1]) = size;
         }
     } else if (which == OUTPUT_CHANNELS) {
-        set_channels(d, channelwise ? depth * size : size);
+        set_channels(d, (channelwise ? depth : groups) * size);
     } else {
         d->in[1].shape.dims[1 + which - FILTER_HEIGHT] = size;
         make_room_for_window(d);
@@ -94,15 +100,19 @@ static void add_layer_sizes(knob_list *knobs, const draft *d)
     const size_t *input = d->in->shape.dims;
     const qx_weighted_shape shape =
         weighted ? qx_weighted_shape_of(&d->call)
-                 : (qx_weighted_shape){.batch = input[0], .input_channels = input[3]};
+                 : (qx_weighted_shape){.batch = input[0], .input_channels = input[3], .groups = 1};
     add_size(knobs, "the batch size", shape.batch, set_layer_size, BATCH);
-    if (weighted) {
+    // A port that knows nothing of groups is asked none unless its failure has them.
+    if (shape.groups > 1) {
+        add_size(knobs, "the number of groups", shape.groups, set_layer_size, GROUPS);
+        add_size(knobs, "the number of output channels in a group", shape.channels / shape.groups, set_layer_size, OUTPUT_CHANNELS);
+    } else if (weighted) {
         add_size(knobs, channelwise ? "the depth multiplier" : "the number of output channels",
                  shape.channels / (channelwise ? shape.input_channels : 1), set_layer_size,
                  OUTPUT_CHANNELS);
     }
-    add_size(knobs, weighted ? "the number of input channels" : "the number of channels",
-             shape.input_channels, set_layer_size, INPUT_CHANNELS);
+    add_size(knobs, shape.groups > 1 ? "the number of input channels in a group" : weighted ? "the number of input channels" : "the number of channels",
+             shape.input_channels / shape.groups, set_layer_size, INPUT_CHANNELS);
     if (weighted && windowed) {
         add_size(knobs, "the filter's height", d->in[1].shape.dims[1], set_layer_size,
                  FILTER_HEIGHT);
@@ -114,10 +124,34 @@ static void add_layer_sizes(knob_list *knobs, const draft *d)
     }
 }
 
+enum {
+    ROWS,
+    DEPTH,
+    COLUMNS
+};
+
+static void set_matrix_size(draft *d, size_t which, int64_t value)
+{
+    if (which != COLUMNS) {
+        *(last_dim(&d->in[0]) - ((which == ROWS) != d->attrs->adj_x)) = (size_t)value;
+    }
+    if (which != ROWS) {
+        *(last_dim(&d->in[1]) - ((which == DEPTH) != d->attrs->adj_y)) = (size_t)value;
+    }
+}
+
+static void add_matrix_sizes(knob_list *knobs, const draft *d)
+{
+    const qx_matmul_shape shape = qx_matmul_shape_of(&d->call);
+    add_size(knobs, "the number of rows", shape.rows, set_matrix_size, ROWS);
+    add_size(knobs, "the number of products in a sum", shape.depth, set_matrix_size, DEPTH);
+    add_size(knobs, "the number of columns", shape.columns, set_matrix_size, COLUMNS);
+}
+
 // The tensor whose axes the others line up with, at their ends.
 static const qx_shape *frame_of(const draft *d)
 {
-    return qx_op_is(d->call.op, QX_BROADCASTS) ? &d->out->shape : &d->in->shape;
+    return qx_op_is(d->call.op, QX_BROADCASTS | QX_CONTRACTS) ? &d->out->shape : &d->in->shape;
 }
 
 static qx_tensor *tensor_at(draft *d, size_t i)
@@ -274,7 +308,7 @@ static void add_axis_choices(knob_list *knobs, const draft *d, size_t axis)
 {
     const qx_shape *frame = frame_of(d);
     const size_t from_end = frame->rank - axis;
-    for (size_t i = 0; i < 2 && qx_op_is(d->call.op, QX_BROADCASTS) && frame->dims[axis] > 1; i++) {
+    for (size_t i = 0; i < 2 && qx_op_is(d->call.op, QX_BROADCASTS | QX_CONTRACTS) && frame->dims[axis] > 1; i++) {
         const qx_shape *shape = &d->in[i].shape;
         add_knob(knobs, (knob){arena_print(d->memory, "axis %zu of the %s input", axis,
                                            i == 0 ? "first" : "second"),
@@ -303,7 +337,8 @@ void add_shape_knobs(knob_list *knobs, const draft *d)
         return;
     }
     const qx_shape *frame = frame_of(d);
-    for (size_t axis = 0; axis < frame->rank; axis++) {
+    const size_t axes = frame->rank - (qx_op_is(op, QX_CONTRACTS) ? 2 : 0);
+    for (size_t axis = 0; axis < axes; axis++) {
         add_axis_choices(knobs, d, axis);
     }
     for (size_t of_outputs = 0; of_outputs < 2; of_outputs++) {
@@ -319,7 +354,10 @@ void add_shape_knobs(knob_list *knobs, const draft *d)
                             least, least, QX_MAX_INPUTS, NULL, set_repeats, of_outputs});
         }
     }
-    for (size_t axis = 0; axis < frame->rank; axis++) {
+    if (qx_op_is(op, QX_CONTRACTS)) {
+        add_matrix_sizes(knobs, d);
+    }
+    for (size_t axis = 0; axis < axes; axis++) {
         add_size(knobs, arena_print(d->memory, "the length of axis %zu", axis), frame->dims[axis],
                  set_axis_length, frame->rank - axis);
     }

@@ -382,14 +382,14 @@ Test(reader, an_empty_tensor_has_no_data_however_long_its_buffer)
     cr_expect_null(graph.tensors[filter].tensor.data);
 }
 
-Test(reader, a_convolution_s_groups_follow_from_its_channels)
+Test(reader, a_grouped_convolution_is_a_call_like_any_other)
 {
     open_model("sample", 0);
     const size_t channels = child(tensor_table(input_index(STEM, 0)), 0) + 4 + 12;
     set_word(channels, 6); // the filter has 3
     cr_assert_eq(reread(), QX_OK);
     cr_assert_not_null(call_of(STEM));
-    cr_expect_eq(qx_weighted_shape_of(call_of(STEM)).groups, 2);
+    cr_expect_eq(call_of(STEM)->inputs[0].shape.dims[3], 6);
     set_word(channels, 7);
     cr_assert_eq(reread(), QX_OK);
     cr_expect_null(graph.nodes[STEM].lacking);
