@@ -168,6 +168,12 @@ static void set_word(draft *d, size_t which, int64_t value)
     const qx_attr attr = (qx_attr)(which / QX_ATTR_MAX_WORDS);
     int32_t words[QX_ATTR_MAX_WORDS] = {0};
     const size_t count = qx_attr_get(d->attrs, attr, words);
+    if ((attr == QX_ATTR_ADJ_X || attr == QX_ATTR_ADJ_Y) && words[0] != value) {
+        qx_shape *shape = &d->in[attr == QX_ATTR_ADJ_Y].shape;
+        const size_t last = shape->dims[shape->rank - 1];
+        shape->dims[shape->rank - 1] = shape->dims[shape->rank - 2];
+        shape->dims[shape->rank - 2] = last;
+    }
     words[which % QX_ATTR_MAX_WORDS] = (int32_t)value;
     qx_attr_set(d->attrs, attr, words, count);
     if (attr == QX_ATTR_PADDING && value != QX_PADDING_EXPLICIT) {
