@@ -7,6 +7,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
 import fields
 import operands
+import products
 import resources
 import variants
 from releases import two_releases_model
@@ -36,6 +37,7 @@ def main() -> None:
         "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
+    files |= products.files()
     (folder / "fields").mkdir(exist_ok=True)
     for name, contents in (files | fields.files() | operands.files() | resources.files()).items():
         (folder / name).write_bytes(contents)

@@ -155,6 +155,11 @@ int main(void)
                                tensor(QX_I8, (qx_shape){4, {19, 3, 3, 17}}, 0.001F),
                                tensor(QX_I8, (qx_shape){4, {1, 31, 29, 19}}, 0.3F)};
     expect_same_bits(QX_OP_CONV2D, 2, small, 1, &small[2]);
+    expect_same_bits(QX_OP_TRANSPOSE_CONV, 2, small, 1, &small[2]);
+    const qx_tensor grouped[] = {codes[0], tensor(QX_I8, (qx_shape){4, {48, 1, 2, 3}}, 0.005F)};
+    expect_same_bits(QX_OP_CONV2D, 2, grouped, 1, &codes[1]);
+    const qx_tensor stacks[] = {small[0], tensor(QX_I8, (qx_shape){3, {31, 17, 19}}, 0.002F)};
+    expect_same_bits(QX_OP_BATCH_MATMUL, 2, stacks, 1, &small[2]);
     const qx_tensor matrices[] = {tensor(QX_I8, (qx_shape){2, {131, 132}}, 0.2F),
                                   tensor(QX_I8, (qx_shape){2, {133, 132}}, 0.001F),
                                   tensor(QX_I8, (qx_shape){2, {131, 133}}, 0.3F)};
