@@ -135,8 +135,10 @@ code_range *accumulator_ranges(const qx_call *call, code_range input, arena *mem
 {
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
     const qx_slide *along = shape.window.along;
-    const tap_span *rows = (shape.window.scatters ? scattered_spans_of : spans_of)(&along[0], memory);
-    const tap_span *columns = (shape.window.scatters ? scattered_spans_of : spans_of)(&along[1], memory);
+    const tap_span *rows =
+        (shape.window.scatters ? scattered_spans_of : spans_of)(&along[0], memory);
+    const tap_span *columns =
+        (shape.window.scatters ? scattered_spans_of : spans_of)(&along[1], memory);
     tap_sums sums = {.height = (size_t)along[0].taps, .width = (size_t)along[1].taps};
     sums.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels / shape.groups;
     sums.orders[0] = order_of(&shape.window, 0, memory);

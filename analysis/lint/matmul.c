@@ -57,7 +57,8 @@ void lint_matmul(linter *lint)
 {
     const qx_call *call = lint->layer->call;
     const lint_site output = {.tensor = qx_call_output_index(lint->layer->node, 0)};
-    const double real = usable_scale(&call->inputs[0], 0, 1) * usable_scale(&call->inputs[1], 0, 1) /
+    const double real = usable_scale(&call->inputs[0], 0, 1) *
+                        usable_scale(&call->inputs[1], 0, 1) /
                         usable_scale(&call->outputs[0], 0, 1);
     // Sums of i16 have 64 bits, and are never shifted left.
     const code_range sums = call->inputs[0].type == QX_I16 ? (code_range){0} : sums_of(lint);

@@ -27,7 +27,9 @@ static bool check_weights(linter *lint, const channel *which)
     for (size_t i = 0; i < count; i++) {
         const int64_t weight = weight_at(which->call, which->index, i);
         zeros += weight == 0;
-        lowest += weight == INT8_MIN - (qx_filter_has_offset(which->call) ? (int64_t)qx_zero_point_of(filter, 0) : 0);
+        lowest += weight == INT8_MIN - (qx_filter_has_offset(which->call)
+                                            ? (int64_t)qx_zero_point_of(filter, 0)
+                                            : 0);
     }
     if (filter->type == QX_I8 && lowest != 0) {
         lint_report(lint, RULE_WEIGHT_MINIMUM, which->filter, (double)lowest,

@@ -235,7 +235,8 @@ static void read_window(factor_reader *r, const qx_call *call)
     read_count(r, "the number of pixels in an input image", (double)down->input * across->input);
     read_flag(r, "with a stride above 1", NULL, down->stride > 1 || across->stride > 1);
     read_flag(r, "with a dilation above 1", NULL, down->dilation > 1 || across->dilation > 1);
-    read_flag(r, window.scatters ? "when padding crops the output" : "when the input is padded", window.scatters ? "when padding crops nothing" : "when the input is not padded",
+    read_flag(r, window.scatters ? "when padding crops the output" : "when the input is padded",
+              window.scatters ? "when padding crops nothing" : "when the input is not padded",
               down->padding != 0 || across->padding != 0);
     read_flag(r, "with unequal strides", NULL, down->stride != across->stride);
     read_flag(r, "with unequal dilations", NULL, down->dilation != across->dilation);
@@ -268,7 +269,10 @@ static void read_layer_sizes(factor_reader *r, const qx_call *call)
     const double weights = (double)qx_elements_of(&call->inputs[1]);
     read_count(r, "the number of weights", weights);
     if (qx_op_is(call->op, QX_WINDOWED) && !qx_op_is(call->op, QX_CHANNELWISE)) {
-        read_length(r, shape.window.scatters ? "the number of weights in a channel" : "the number of products in a sum", weights / channels);
+        read_length(r,
+                    shape.window.scatters ? "the number of weights in a channel"
+                                          : "the number of products in a sum",
+                    weights / channels);
     }
     r->derived = false;
 }

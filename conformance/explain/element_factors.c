@@ -34,10 +34,12 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
         const int64_t first = (int64_t)at[side] * slide->stride - slide->front;
         // A window that scatters has no place on the input.
         const bool before = !window.scatters && first < 0;
-        const bool behind = !window.scatters && first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input;
+        const bool behind = !window.scatters &&
+                            first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input;
         at_border = at_border || before || behind;
         read_count(r, LABEL(r, "output %ss", words[side][0]), (double)at[side]);
-        read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][1]), NULL, before);
+        read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][1]), NULL,
+                  before);
         read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][2]), NULL,
                   behind);
         read_flag(r, LABEL(r, "in the last output %s", words[side][0]), NULL,

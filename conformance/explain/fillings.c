@@ -52,7 +52,8 @@ static void fill_from_source(const draft *d, size_t input, filling how, gen_rand
     const bool has_codes = qx_type_in(to->type, QX_SMALL_TYPES) && to->quantization.count != 0 &&
                            !qx_input_is(d->call.op, input, QX_INDICES);
     const bool is_operand =
-        input == 0 || (input == 1 && qx_op_is(d->call.op, QX_WEIGHTED | QX_BROADCASTS | QX_CONTRACTS));
+        input == 0 ||
+        (input == 1 && qx_op_is(d->call.op, QX_WEIGHTED | QX_BROADCASTS | QX_CONTRACTS));
     const bool moves = has_codes && is_operand && !qx_op_is(d->call.op, QX_ONLY_MOVES);
     const int64_t old_zero = moves ? operand_zero_point(d->source, input) : 0;
     const int64_t new_zero = moves ? operand_zero_point(&d->call, input) : 0;
@@ -179,7 +180,8 @@ static void fit_scales(const draft *d, filling how, gen_random *random)
     const double range =
         fmin((double)(qx_type_max(d->out->type) - qx_type_min(d->out->type)), 65535);
     const double wanted = how == FILL_CLAMPED ? 2 * range : how == FILL_TIES ? 8 : range / 4;
-    for (size_t i = 0; i < (qx_op_is(d->call.op, QX_WEIGHTED | QX_BROADCASTS | QX_CONTRACTS) ? 2U : 1U); i++) {
+    for (size_t i = 0;
+         i < (qx_op_is(d->call.op, QX_WEIGHTED | QX_BROADCASTS | QX_CONTRACTS) ? 2U : 1U); i++) {
         draw_scales(d, &d->in[i], how, random);
     }
     draw_scales(d, d->out, how, random);

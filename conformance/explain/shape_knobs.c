@@ -23,7 +23,8 @@ static void add_size(knob_list *knobs, const char *name, size_t value,
 void make_room_for_window(draft *d)
 {
     const bool filters = qx_op_is_weighted(d->call.op);
-    if (!qx_op_is(d->call.op, QX_WINDOWED) || qx_op_is(d->call.op, QX_SCATTERS) || d->attrs->padding != QX_PADDING_VALID) {
+    if (!qx_op_is(d->call.op, QX_WINDOWED) || qx_op_is(d->call.op, QX_SCATTERS) ||
+        d->attrs->padding != QX_PADDING_VALID) {
         return;
     }
     for (size_t side = 0; side < 2; side++) {
@@ -69,7 +70,8 @@ static void set_layer_size(draft *d, size_t which, int64_t value)
         d->out->shape = (qx_shape){2, {shape.batch, shape.channels}};
     }
     const size_t depth = *last_dim(d->in);
-    const size_t groups = qx_op_is_weighted(d->call.op) && !channelwise ? depth / *last_dim(&d->in[1]) : 1;
+    const size_t groups =
+        qx_op_is_weighted(d->call.op) && !channelwise ? depth / *last_dim(&d->in[1]) : 1;
     if (which == BATCH) {
         d->in->shape.dims[0] = d->out->shape.dims[0] = size;
     } else if (which == HEIGHT || which == WIDTH) {
@@ -105,13 +107,17 @@ static void add_layer_sizes(knob_list *knobs, const draft *d)
     // A port that knows nothing of groups is asked none unless its failure has them.
     if (shape.groups > 1) {
         add_size(knobs, "the number of groups", shape.groups, set_layer_size, GROUPS);
-        add_size(knobs, "the number of output channels in a group", shape.channels / shape.groups, set_layer_size, OUTPUT_CHANNELS);
+        add_size(knobs, "the number of output channels in a group", shape.channels / shape.groups,
+                 set_layer_size, OUTPUT_CHANNELS);
     } else if (weighted) {
         add_size(knobs, channelwise ? "the depth multiplier" : "the number of output channels",
                  shape.channels / (channelwise ? shape.input_channels : 1), set_layer_size,
                  OUTPUT_CHANNELS);
     }
-    add_size(knobs, shape.groups > 1 ? "the number of input channels in a group" : weighted ? "the number of input channels" : "the number of channels",
+    add_size(knobs,
+             shape.groups > 1 ? "the number of input channels in a group"
+             : weighted       ? "the number of input channels"
+                              : "the number of channels",
              shape.input_channels / shape.groups, set_layer_size, INPUT_CHANNELS);
     if (weighted && windowed) {
         add_size(knobs, "the filter's height", d->in[1].shape.dims[1], set_layer_size,
@@ -308,7 +314,9 @@ static void add_axis_choices(knob_list *knobs, const draft *d, size_t axis)
 {
     const qx_shape *frame = frame_of(d);
     const size_t from_end = frame->rank - axis;
-    for (size_t i = 0; i < 2 && qx_op_is(d->call.op, QX_BROADCASTS | QX_CONTRACTS) && frame->dims[axis] > 1; i++) {
+    for (size_t i = 0;
+         i < 2 && qx_op_is(d->call.op, QX_BROADCASTS | QX_CONTRACTS) && frame->dims[axis] > 1;
+         i++) {
         const qx_shape *shape = &d->in[i].shape;
         add_knob(knobs, (knob){arena_print(d->memory, "axis %zu of the %s input", axis,
                                            i == 0 ? "first" : "second"),

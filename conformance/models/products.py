@@ -26,7 +26,12 @@ def decoder_model() -> bytes:
         ("transpose_conv", up, [groups, weights(4, 4, 3, 6), bias], upsampled),
         ("batch_matmul", {"adj_y": True}, [upsampled, upsampled], scores),
         ("batch_matmul", {"adj_x": True}, [scores, weights(8, 5, zero_point=-9)], mixed),
-        ("fully_connected", {}, [mixed, weights(3, 5, zero_point=20)], activation((64, 3), 0.03, 0)),
+        (
+            "fully_connected",
+            {},
+            [mixed, weights(3, 5, zero_point=20)],
+            activation((64, 3), 0.03, 0),
+        ),
     ]
     return serialize(layers)
 

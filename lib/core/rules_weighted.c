@@ -70,8 +70,10 @@ static qx_status shape_of_fully_connected(const qx_call *call, qx_weighted_shape
     }
     rows.rank--;
     const qx_slide one = {.input = 1, .output = 1, .taps = 1, .stride = 1, .dilation = 1};
-    *shape = (qx_weighted_shape){
-        .input_channels = filter->dims[1], .channels = filter->dims[0], .groups = 1, .window.along = {one, one}};
+    *shape = (qx_weighted_shape){.input_channels = filter->dims[1],
+                                 .channels = filter->dims[0],
+                                 .groups = 1,
+                                 .window.along = {one, one}};
     size_t wanted = 0;
     if (qx_element_count(&rows, &shape->batch) != QX_OK ||
         qx_element_count(&(qx_shape){2, {shape->batch, filter->dims[1]}}, &wanted) != QX_OK ||
@@ -116,8 +118,8 @@ static qx_status shape_of_convolution(const qx_call *call, qx_weighted_shape *sh
     }
     const bool dilates = qx_op_has_attr(call->op, QX_ATTR_DILATION);
     const bool channelwise = qx_op_is(call->op, QX_CHANNELWISE);
-    QX_TRY(qx_check_window(call, filter->dims[1], filter->dims[2], dilates ? call->attrs->dilation : NULL,
-                           &shape->window));
+    QX_TRY(qx_check_window(call, filter->dims[1], filter->dims[2],
+                           dilates ? call->attrs->dilation : NULL, &shape->window));
     shape->batch = call->inputs[0].shape.dims[0];
     shape->input_channels = call->inputs[0].shape.dims[3];
     shape->channels = filter->dims[channelwise ? 3 : 0];

@@ -277,8 +277,8 @@ static const ref_mistake mistakes[] = {
      ALL(ref_op_dilates), .altered = REF_DILATIONS, .alter = use_one_dilation},
     // After those, since it turns around the window that they leave.
     {"filter-flipped", "The port turns the filter around, as a mathematical convolution does.",
-     "A layer correlates: the first tap goes with its window's first position.", ALL(ref_op_convolves),
-     .alter = flipped, .likelihood = REF_COMMON},
+     "A layer correlates: the first tap goes with its window's first position.",
+     ALL(ref_op_convolves), .alter = flipped, .likelihood = REF_COMMON},
     {"depth-multiplier-order", "The port has output channel c read input channel c % channels.",
      "It reads input channel c / depth_multiplier.", ONLY(QX_OP_DEPTHWISE_CONV2D),
      .faults.source_channel = interleaved_source},

@@ -43,8 +43,10 @@ ref_sum ref_matmul_sum(const evaluation *e, size_t i, ref_matmul_reading reading
     const size_t column = i % n.columns;
     const size_t row = i / n.columns % n.rows;
     const size_t batch = i / n.columns / n.rows;
-    const size_t first = reading.matrix(&e->in[0].shape, &e->out[0].shape, batch) * n.rows * n.depth;
-    const size_t second = reading.matrix(&e->in[1].shape, &e->out[0].shape, batch) * n.depth * n.columns;
+    const size_t first =
+        reading.matrix(&e->in[0].shape, &e->out[0].shape, batch) * n.rows * n.depth;
+    const size_t second =
+        reading.matrix(&e->in[1].shape, &e->out[0].shape, batch) * n.depth * n.columns;
     ref_sum sum = ref_begin_sum(e, 0);
     for (size_t k = 0; k < n.depth; k++) {
         const size_t x = first + (reading.adj_x ? k * n.rows + row : row * n.depth + k);
@@ -66,7 +68,8 @@ double ref_matmul_rescaled(const evaluation *e, size_t i, const ref_sum *sum)
 static double rescaled(const evaluation *e, size_t i)
 {
     const qx_attrs *attrs = e->call->attrs;
-    const ref_sum sum = ref_matmul_sum(e, i, (ref_matmul_reading){ref_broadcast_matrix, attrs->adj_x, attrs->adj_y});
+    const ref_sum sum = ref_matmul_sum(
+        e, i, (ref_matmul_reading){ref_broadcast_matrix, attrs->adj_x, attrs->adj_y});
     return ref_matmul_rescaled(e, i, &sum);
 }
 

@@ -234,7 +234,8 @@ static void add_filter(gen_builder *b, const gen_plan *plan)
 {
     const size_t *n = plan->sizes;
     const qx_type type = plan->types.filter;
-    gen_frame frame = {{4, {channels_of(b, plan), n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], n[GEN_INPUTS]}}, 0};
+    gen_frame frame = {
+        {4, {channels_of(b, plan), n[GEN_TAPS_DOWN], n[GEN_TAPS_ACROSS], n[GEN_INPUTS]}}, 0};
     if (!gen_has_window(b)) {
         frame.shape = (qx_shape){2, {n[GEN_FAN], n[GEN_INPUTS]}};
     } else if (gen_is_depthwise(b)) {

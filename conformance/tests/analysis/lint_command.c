@@ -124,7 +124,11 @@ Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_refe
         const bool grouped = round % 4 == 2;
         qx_attrs attrs = QX_ATTRS_INIT;
         qx_shape in = {4, {1, 0, 0, (size_t)draw(&state, 1, 2)}};
-        qx_shape taps = {4, {depthwise ? 1 : CHANNELS, 0, 0, depthwise ? CHANNELS : grouped ? 1 : in.dims[3]}};
+        qx_shape taps = {4,
+                         {depthwise ? 1 : CHANNELS, 0, 0,
+                          depthwise ? CHANNELS
+                          : grouped ? 1
+                                    : in.dims[3]}};
         qx_shape out = {4, {1, 0, 0, CHANNELS}};
         for (size_t d = 0; d < 2; d++) {
             attrs.stride[d] = draw(&state, 1, 2);
@@ -137,7 +141,8 @@ Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_refe
         for (size_t d = 1; scatters && d <= 2; d++) {
             const int32_t stride = attrs.stride[d - 1] = draw(&state, 1, 3);
             const size_t overhang = attrs.padding == QX_PADDING_VALID ? taps.dims[d] - 1 : 0;
-            out.dims[d] = in.dims[d] * (size_t)stride + overhang - (size_t)draw(&state, 0, stride - 1);
+            out.dims[d] =
+                in.dims[d] * (size_t)stride + overhang - (size_t)draw(&state, 0, stride - 1);
         }
         int8_t input[9];
         int8_t weights[CHANNELS * 4 * 4 * 2];
@@ -154,7 +159,9 @@ Test(lint, the_range_of_an_accumulator_is_what_the_worst_inputs_give_in_the_refe
             {QX_I32, {1, {CHANNELS}}, unit, bias},
         };
         const qx_call call = {.size = sizeof call,
-                              .op = scatters ? QX_OP_TRANSPOSE_CONV : depthwise ? QX_OP_DEPTHWISE_CONV2D : QX_OP_CONV2D,
+                              .op = scatters    ? QX_OP_TRANSPOSE_CONV
+                                    : depthwise ? QX_OP_DEPTHWISE_CONV2D
+                                                : QX_OP_CONV2D,
                               .attrs = &attrs,
                               .input_count = 3,
                               .inputs = inputs,

@@ -11,8 +11,10 @@ Test(products, a_decoder_has_tflite_micros_tensors)
 {
     static const char *const ways[] = {"", "--port scalar", "--port ref"};
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        const outcome ran = shell("rm -rf dump; qx run " DECODER ".tflite" INPUT " --dump dump %s && "
-                                  "cd dump && sha256sum --quiet -c " DECODER ".sha256", ways[i]);
+        const outcome ran =
+            shell("rm -rf dump; qx run " DECODER ".tflite" INPUT " --dump dump %s && "
+                  "cd dump && sha256sum --quiet -c " DECODER ".sha256",
+                  ways[i]);
         cr_expect_eq(ran.status, 0, "%s: %s%s", ways[i], ran.out, ran.err);
     }
 }
@@ -20,7 +22,8 @@ Test(products, a_decoder_has_tflite_micros_tensors)
 Test(products, a_decoder_s_own_cases_pass_and_catch_a_mistake)
 {
     expect_success("qx verify --model " DECODER ".tflite");
-    const outcome ran = shell("qx verify --model " DECODER ".tflite --port wrong:padding-not-cropped");
+    const outcome ran =
+        shell("qx verify --model " DECODER ".tflite --port wrong:padding-not-cropped");
     cr_expect_eq(ran.status, 1);
     expect_contains(ran.out, "matches mistake padding-not-cropped");
 }
@@ -28,8 +31,9 @@ Test(products, a_decoder_s_own_cases_pass_and_catch_a_mistake)
 Test(products, lint_finds_misread_biases_and_sums_that_overflow)
 {
     expect_success("qx lint --strict " DECODER ".tflite");
-    const outcome ran = shell("qx lint " OUR_MODELS "/faulty-products.tflite --json | python3 -c "
-                              "\"import json, sys\n"
-                              "for f in json.load(sys.stdin)['findings']: print(f['layer'], f['rule'])\"");
+    const outcome ran =
+        shell("qx lint " OUR_MODELS "/faulty-products.tflite --json | python3 -c "
+              "\"import json, sys\n"
+              "for f in json.load(sys.stdin)['findings']: print(f['layer'], f['rule'])\"");
     cr_expect_str_eq(ran.out, "0 misread\n2 accumulator\n1 runtimes-differ\n");
 }
