@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "curves16.h"
+#include "float_table.h"
+
 // A polynomial around -1/8 for what lies within a quarter, times a constant for each further bit.
 int64_t ref_exponential(int64_t a, int fraction)
 {
@@ -58,7 +61,18 @@ void ref_set_cutoff(evaluation *e, double real, double reach)
 
 qx_status ref_prepare_sigmoid(evaluation *e, double scale, int32_t zero_point)
 {
+    if (qx_has_float_table(e->call)) {
+        QX_TRY(ref_prepare_float_table(e));
+        return e->call->op == QX_OP_TANH || ref_scale_of(&e->out[0], 0) == scale
+                   ? QX_OK
+                   : ref_refuse(e, QX_ERROR_SCALE, "output", "must have scale 1/256");
+    }
+    if (e->in[0].type == QX_I16) {
+        QX_TRY(ref_begin_params(e, 1));
+        return ref_prepare_curve16(e);
+    }
     QX_TRY(ref_begin_curve(e, scale, zero_point));
+    e->params.output_offset = 0; // only a table has it among its params
     if (!ref_is_exact(e)) {
         const double real = ldexp(ref_scale_of(&e->in[0], 0), 27);
         ref_set_cutoff(e, real, 15 * 0x1p27);
@@ -69,7 +83,33 @@ qx_status ref_prepare_sigmoid(evaluation *e, double scale, int32_t zero_point)
 
 int64_t ref_curve_code(const evaluation *e, size_t i, double unclamped)
 {
-    return e->steps->clamp(ref_note(e, i, "unclamped", unclamped), (ref_range){INT8_MIN, INT8_MAX});
+    return e->steps->clamp(ref_note(e, i, "unclamped", unclamped),
+                           ref_range_of(e->out[0].type, false));
+}
+
+int64_t ref_exact_curve_code(const evaluation *e, size_t i, double real)
+{
+    return ref_curve_code(e, i, ref_in_output_steps(e, real) + qx_zero_point_of(&e->out[0], 0));
+}
+
+bool ref_takes_cutoff(const evaluation *e, int64_t reach)
+{
+    const qx_params *p = &e->params;
+    return ref_takes_pair(e, p->input_multiplier, p->input_shift) && p->input_shift >= 0 &&
+           p->input_shift <= 31 && p->cutoff >= 0 && (int64_t)p->cutoff << p->input_shift <= reach;
+}
+
+bool ref_sigmoid_takes_params(const evaluation *e)
+{
+    const qx_params *p = &e->params;
+    if (qx_has_float_table(e->call)) {
+        return ref_float_table_takes_params(e);
+    }
+    if (e->in[0].type == QX_I16) {
+        return p->input_multiplier >= 0 && p->input_multiplier < 32768 && p->input_shift >= 0 &&
+               p->input_shift <= 31;
+    }
+    return ref_takes_cutoff(e, INT64_C(15) << 27);
 }
 
 int64_t ref_sigmoid_code(const evaluation *e, size_t i, int64_t (*curve)(int64_t v))

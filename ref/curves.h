@@ -29,7 +29,7 @@ qx_status ref_begin_curve(evaluation *e, double scale, int32_t zero_point);
 // Sets the input's pair, and the cutoff: the distance that the pair takes to `reach`.
 void ref_set_cutoff(evaluation *e, double real, double reach);
 
-// The whole `prepare` of logistic and tanh.
+// The whole `prepare` of logistic and tanh, given the output that they have in i8.
 qx_status ref_prepare_sigmoid(evaluation *e, double scale, int32_t zero_point);
 
 // Element i of logistic or tanh: an end of i8 from the cutoff on, and `curve` of the rescaled input
@@ -37,5 +37,12 @@ qx_status ref_prepare_sigmoid(evaluation *e, double scale, int32_t zero_point);
 int64_t ref_sigmoid_code(const evaluation *e, size_t i, int64_t (*curve)(int64_t v));
 
 int64_t ref_curve_code(const evaluation *e, size_t i, double unclamped);
+
+// In the method exact: the code of a real result.
+int64_t ref_exact_curve_code(const evaluation *e, size_t i, double real);
+
+// Whether a stated cutoff, shifted, stays within what the exponential takes.
+bool ref_takes_cutoff(const evaluation *e, int64_t reach);
+bool ref_sigmoid_takes_params(const evaluation *e);
 
 #endif

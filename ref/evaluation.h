@@ -71,6 +71,10 @@ typedef struct ref_definition {
     // Makes every refusal, and derives the params.
     qx_status (*prepare)(evaluation *e);
 
+    // Whether it takes the params of a call that is stated by them alone, but for the offsets and
+    // bounds. NULL where stated.c knows that from the row.
+    bool (*takes_params)(const evaluation *e);
+
     // An element of the output, in one of three forms:
     ref_element *element;                               // y itself
     double (*rescaled)(const evaluation *e, size_t i);  // v, where y = finish(v)

@@ -8,7 +8,7 @@ static qx_status check_activations(const evaluation *e, const qx_tensor *tensor,
 {
     QX_TRY(ref_check_encoding(e, tensor, subject));
     if (tensor->type == QX_I16 && tensor->quantization.count != 0 &&
-        qx_zero_point_of(tensor, 0) != 0) {
+        qx_zero_point_of(tensor, 0) != 0 && !qx_is_offset_i16(e->call, tensor)) {
         return ref_refuse(e, QX_ERROR_ZERO_POINT, subject, "is i16, so its zero point must be 0");
     }
     return QX_OK;

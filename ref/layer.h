@@ -14,6 +14,13 @@ qx_status ref_prepare_move(evaluation *e);
 // Quantizes a real multiplier into two params.
 void ref_set_pair(const evaluation *e, double real, int32_t *multiplier, int32_t *shift);
 
+// Whether a pair that a call states is one that the rescale takes.
+static inline bool ref_takes_pair(const evaluation *e, int64_t multiplier, int32_t shift)
+{
+    return multiplier >= 0 && multiplier <= INT32_MAX && shift >= -31 &&
+           shift <= e->steps->max_shift;
+}
+
 static inline ref_pair ref_input_pair(const evaluation *e)
 {
     return (ref_pair){e->params.input_multiplier, e->params.input_shift};

@@ -65,10 +65,8 @@ static bool takes_pairs(evaluation *e)
     }
     p->channels = 0;
     p->multipliers = p->shifts = NULL;
-    if (qx_op_has_param(op, QX_PARAM_CUTOFF)) {
-        // The distance, shifted, stays within the 5 integer bits that the exponential takes.
-        return is_pair(e, p->input_multiplier, p->input_shift, 31) && p->input_shift >= 0 &&
-               p->cutoff >= 0 && (int64_t)p->cutoff << p->input_shift <= INT64_C(31) << 26;
+    if (e->definition->takes_params != NULL) {
+        return e->definition->takes_params(e);
     }
     if (qx_op_has_param(op, QX_PARAM_LEFT_SHIFT)) {
         return p->left_shift == (e->out[0].type == QX_I8 ? 20 : 15) &&

@@ -195,6 +195,9 @@ static void check_arithmetic(linter *lint)
         check_product(lint, output, ratio);
     } else if (qx_op_is(call->op, QX_ONLY_MOVES)) {
         lint_move(lint);
+    } else if (qx_op_is_layer(call->op) && call->input_count == 1 &&
+               qx_op_is(call->op, QX_ELEMENTWISE | QX_ROWWISE)) {
+        lint_unary(lint);
     } else if (rescales_codes(call) && call->inputs[0].type != QX_I64) {
         lint_multiplier(lint, output, ratio, centred_codes(lint, input));
     } else if (qx_op_is(call->op, QX_AVERAGES) && qx_op_is(call->op, QX_REDUCES)) {

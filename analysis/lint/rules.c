@@ -33,6 +33,9 @@ const lint_rule_text lint_rules[RULE_COUNT] = {
                         "make sure that the target has it, or replace it with int8 operators"},
     [RULE_RUNTIMES_DIFFER] = {"runtimes-differ", "a field makes TFLite Micro and LiteRT disagree",
                               "mend that field if the model must run on that runtime"},
+    [RULE_NEGATIVE_ROOT] = {"negative-root",
+                            "rsqrt's input can be negative, and the runtimes stop if it is",
+                            "calibrate the input's range from 0 up, or put a RELU before it"},
     [RULE_MOVED_SCALE] =
         {"moved-scale",
          "codes are copied into another scale or zero point, which changes their values",

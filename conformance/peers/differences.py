@@ -147,6 +147,17 @@ def steps_past_the_input(case: Vector) -> bool:
     )
 
 
+def has_input_type(name: str) -> Callable[[Vector], bool]:
+    return lambda case: bool(case["inputs"][0]["type"] == name)
+
+
+def has_tanh_beside_tie(case: Vector) -> bool:
+    codes, output = codes_of(case), f32(case["outputs"][0]["scale"][0])
+    scale, zero_point = f32(scale_of(case)), codes.get("zero_point", [0])[0]
+    results = (math.tanh((code - zero_point) * scale) / output for code in codes["data"])
+    return codes["type"] == "u8" and any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
+
+
 CONVERSIONS = ("quantize", "dequantize")
 TFLM = ("tflm", "tflm-f64")
 POOLS = ("average_pool2d", "max_pool2d")
@@ -187,6 +198,18 @@ DIFFERENCES = [
         ("exact",),
         ("logistic", "tanh"),
         condition=has_result_beside_tie,
+        by_one=True,
+    ),
+    Difference(
+        "inexact-tanhf", ("litert",), TFLM, ("tanh",), condition=has_tanh_beside_tie, by_one=True
+    ),
+    Difference("elu-expm1", ("litert",), TFLM, ("elu",), by_one=True),
+    Difference(
+        "f64-inverses",
+        ("litert",),
+        TFLM,
+        ("softmax",),
+        condition=has_input_type("i16"),
         by_one=True,
     ),
     Difference(

@@ -16,6 +16,8 @@ RESOLVERS = {
 
 def rounds_once(case: Case) -> bool:
     """Whether the reference kernel works in floating point, without a fixed-point multiplier."""
+    if case.op in ("logistic", "tanh"):
+        return case.inputs[0].type == "i8"
     return operator_of(case.op).exact_in_litert and case.inputs[0].type != "f32"
 
 
@@ -26,8 +28,10 @@ def check_supported(case: Case) -> None:
         need(case.inputs[4].type == "i16", "an i16 state")
     if case.profile != "xnnpack":
         need((case.profile == "exact") == rounds_once(case), "exact where it rounds once")
+        kind = case.inputs[0].type
+        need(kind not in operator_of(case.op).unlike_in_litert, f"a type other than {kind}")
         if operator_of(case.op).tflm_in_litert:
-            need(case.profile == "tflm", "profile tflm")
+            need(case.profile == "tflm" or kind == "u8", "profile tflm")
         else:
             need_f64_where_it_differs(case)
 

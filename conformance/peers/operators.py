@@ -27,6 +27,7 @@ class Operator:
     activation: str = "none"  # the one that is fused where the call names none
     exact_in_litert: bool = False  # its reference kernel computes in floating point
     tflm_in_litert: bool = False  # it keeps to `tflm` where TFLite Micro has gone to `tflm-f64`
+    unlike_in_litert: tuple[str, ...] = ()  # input types for which it has another formula
 
 
 OPERATORS = {
@@ -66,6 +67,8 @@ OPERATORS = {
     "resize_nearest_neighbor": Operator(constants=(1,)),
     "fill": Operator(operand="shape", operand_at=0),
     "hard_swish": Operator(tflm_in_litert=True),
+    "relu6": Operator(unlike_in_litert=("i8", "i16")),
+    "rsqrt": Operator(unlike_in_litert=("i16",)),
     "split": Operator(operand="axis", operand_at=0),
     # LiteRT takes no other activation, and neither runtime applies it.
     "svdf": Operator(constants=(1, 2, 3), state=(4,), activation="relu"),

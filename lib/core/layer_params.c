@@ -3,6 +3,7 @@
 
 #include "core/layers.h"
 #include "core/operations.h"
+#include "core/unary.h"
 
 const qx_param_field qx_param_fields[QX_PARAM_COUNT] = {
 #define QX_PARAM(ID, field, is_list) {offsetof(qx_params, field), is_list},
@@ -19,9 +20,23 @@ const char *qx_param_name(qx_param param)
     return names[param];
 }
 
+bool qx_call_has_param(const qx_call *call, qx_param param)
+{
+    if (!qx_op_has_param(call->op, param)) {
+        return false;
+    }
+    if (param == QX_PARAM_INPUT_OFFSET || !qx_op_has_param(call->op, QX_PARAM_CUTOFF)) {
+        return true;
+    }
+    const bool of_table = param == QX_PARAM_OUTPUT_OFFSET || param == QX_PARAM_F32_INPUT_SCALE ||
+                          param == QX_PARAM_F32_OUTPUT_SCALE;
+    return of_table == qx_has_float_table(call) &&
+           (param != QX_PARAM_CUTOFF || call->inputs[0].type != QX_I16);
+}
+
 const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *count)
 {
-    if (call->params == NULL || !qx_op_has_param(call->op, param)) {
+    if (call->params == NULL || !qx_call_has_param(call, param)) {
         return NULL;
     }
     const void *field = (const char *)call->params + qx_param_fields[param].offset;

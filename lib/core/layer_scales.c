@@ -47,8 +47,9 @@ static qx_status check_scale_of(const qx_call *call, const qx_tensor *tensor,
     const qx_quantization *quantization = &tensor->quantization;
     const bool unscaled = quantization->count == 0 && !quantization->per_channel;
     if (tensor->type == QX_ABSENT || (operand->roles & (QX_INDICES | QX_SHAPE_ONLY)) != 0 ||
-        (unscaled && (qx_op_is(call->op, QX_ONLY_MOVES | QX_ONLY_COMPARES) ||
-                      !qx_type_in(call->inputs[0].type, QX_ACTIVATION_TYPES)))) {
+        (unscaled &&
+         (qx_op_is(call->op, QX_ONLY_MOVES | QX_ONLY_COMPARES) || call->op == QX_OP_CAST ||
+          !qx_type_in(call->inputs[0].type, QX_ACTIVATION_TYPES)))) {
         return QX_OK;
     }
     return qx_check_per_tensor(tensor, QX_INTEGER_TYPES, subject, call->reason);

@@ -55,7 +55,9 @@ core_sources = files(
   'rules_matmul.c',
   'rules_moves.c',
   'rules_reductions.c',
+  'rules_unary.c',
   'rules_weighted.c',
+  'sigmoid_table.c',
   'shape.c',
   'window.c',
 )

@@ -38,6 +38,7 @@
 #define SUM_PARAMS                                                                                 \
     OFFSETS, QX_PARAM_INPUT2_OFFSET, BOUNDS, QX_PARAM_LEFT_SHIFT, PAIR(INPUT), PAIR(INPUT2),       \
         PAIR(OUTPUT)
+#define TABLE_PARAMS OFFSETS, QX_PARAM_F32_INPUT_SCALE, QX_PARAM_F32_OUTPUT_SCALE
 #define UNARY(types) INPUTS({"input", types}), OUTPUTS({"output", types})
 #define BINARY(types) INPUTS({"input", types}, {"input2", types}), OUTPUTS({"output", types})
 

@@ -10,7 +10,7 @@ static qx_status zero_point_of(const qx_call *call, const qx_tensor *tensor, con
 {
     QX_TRY(qx_check_encodings_of(tensor, subject, call->reason));
     *zero_point = tensor->quantization.count != 0 ? qx_zero_point_of(tensor, 0) : 0;
-    if (tensor->type == QX_I16 && *zero_point != 0) {
+    if (tensor->type == QX_I16 && *zero_point != 0 && !qx_is_offset_i16(call, tensor)) {
         return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, subject,
                          "is i16, so its zero point must be 0");
     }

@@ -14,6 +14,10 @@ int32_t qx_fixed_inverse(int32_t value);
 #define QX_SOFTMAX_REACH (INT32_C(31) << 26)
 #define QX_CURVE_REACH (INT32_C(15) << 27)
 
+// Checks that the output has a scale within these ends, and this zero point.
+qx_status qx_check_fixed_output(const qx_derivation *derivation, float least, float most,
+                                int32_t zero_point, const char *cause);
+
 // Checks that the output has this zero point, with a scale of 1/128 for 0 and otherwise 1/256.
 qx_status qx_check_unit_output(const qx_derivation *derivation, int32_t zero_point);
 
@@ -21,7 +25,7 @@ qx_status qx_check_unit_output(const qx_derivation *derivation, int32_t zero_poi
 void qx_derive_cutoff(const qx_derivation *derivation, double real, int32_t reach);
 bool qx_takes_cutoff(const qx_call *call, int32_t reach);
 
-// The same for logistic and tanh.
+// The params of logistic and tanh in every type. `zero_point` is that of their i8 output.
 qx_status qx_derive_curve(const qx_derivation *derivation, int32_t zero_point);
 bool qx_curve_takes_params(const qx_call *call);
 

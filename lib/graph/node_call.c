@@ -3,6 +3,7 @@
 
 #include "core/layers.h"
 #include "core/sized.h"
+#include "core/unary.h"
 #include "graph/nodes.h"
 #include "mapping.h"
 
@@ -158,6 +159,7 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
         .outputs = tensors + inputs,
     };
     give_bias_a_scale(call, tensors);
+    qx_assume_usual_output(call, tensors + inputs);
     return QX_OK;
 }
 

@@ -1,6 +1,7 @@
 // hard_swish: the input times a gate, in 16 bits. The input's pair makes the gate.
 #include <float.h>
 
+#include "core/unary.h"
 #include "drivers/derive.h"
 #include "drivers/typed_layer.h"
 #include "drivers/unary.h"
@@ -11,7 +12,7 @@ qx_status qx_derive_hard_swish(const qx_derivation *derivation)
     qx_params *params = derivation->params;
     const float fine_scale = qx_scale_of(&call->inputs[0], 0) / 128;
     const float output = qx_scale_of(&call->outputs[0], 0);
-    const bool in_f32 = derivation->method->f32_ratios;
+    const bool in_f32 = qx_swish_has_f32_ratios(call);
     const double to_gate = in_f32 ? fine_scale / 0x3p-15F : (double)fine_scale / 0x3p-15;
     const double to_output = in_f32 ? fine_scale / output : (double)fine_scale / output;
     if (to_output >= 1) {

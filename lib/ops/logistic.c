@@ -1,7 +1,9 @@
-// logistic: 1 / (1 + e^-x), in steps of 1/256.
+// logistic: 1 / (1 + e^-x).
+#include "drivers/curve16.h"
 #include "drivers/exponential.h"
+#include "drivers/float_table.h"
+#include "drivers/real_functions.h"
 #include "drivers/typed_layer.h"
-#include "drivers/unary.h"
 
 qx_status qx_derive_logistic(const qx_derivation *derivation)
 {
@@ -20,10 +22,31 @@ static int32_t logistic_step(const qx_params *params, qx_rescaling rescaling, in
     return qx_curve_step(params, rescaling, code, logistic_code);
 }
 
+static int32_t logistic16_step(const qx_params *params, qx_rescaling rescaling, int32_t code)
+{
+    (void)rescaling;
+    return qx_logistic16(qx_curve16_argument(params, code));
+}
+
+static float real_logistic(float x)
+{
+    return 1 / (1 + qx_expf(-x));
+}
+
+static int32_t logistic_table_step(const qx_params *params, qx_rescaling rescaling, int32_t code)
+{
+    (void)rescaling;
+    return qx_float_table_code(params, code, real_logistic);
+}
+
 static qx_layer_runner *prepare_logistic(const qx_context *context, const qx_call *call, void *plan)
 {
     (void)context;
-    return qx_prepare_unary(call, plan, logistic_step);
+    if (QX_FLOAT_LAYERS && qx_has_float_table(call)) {
+        return qx_prepare_unary(call, plan, logistic_table_step);
+    }
+    return qx_prepare_unary(call, plan,
+                            call->inputs[0].type == QX_I16 ? logistic16_step : logistic_step);
 }
 
 const qx_layer_kind qx_logistic_kind = {qx_unary_sizes, prepare_logistic, qx_curve_takes_params};

@@ -1,18 +1,14 @@
-// softmax, from a table of the 256 exponentials that a row can need.
+// softmax, from a table of the 256 exponentials that a row of bytes can need.
+#include <float.h>
+
 #include "drivers/derive.h"
 #include "drivers/exponential.h"
+#include "drivers/softmax_rows.h"
 #include "drivers/typed_layer.h"
 #include "kernels/dispatch.h"
-#include "kernels/parallel.h"
 
-// From this length on, a row's answers come from a table of their own.
+// From this length on, a row's bytes come from a table of their own.
 #define SOFTMAX_LONG_ROW 384
-
-typedef struct softmax_plan {
-    int32_t exponentials[256]; // by the distance below the row's largest code
-    size_t rows;
-    size_t length;
-} softmax_plan;
 
 // 1 / sum is multiplier / 2^(23 + shift)
 typedef struct softmax_divisor {
@@ -33,39 +29,45 @@ static softmax_divisor softmax_divisor_of(uint64_t sum)
 }
 
 // Nothing is negative here, so both roundings are up, and can share one shift.
-static inline int8_t softmax_share(softmax_divisor divisor, int32_t exponential)
+static inline int32_t softmax_share(softmax_divisor divisor, int32_t exponential, int32_t most)
 {
     if (divisor.shift > 31) {
-        return INT8_MIN;
+        return 0;
     }
     const int64_t halves = (INT64_C(1) << 30) + (INT64_C(1) << (30 + divisor.shift));
-    const int64_t share =
-        ((int64_t)divisor.multiplier * exponential + halves) >> (31 + divisor.shift);
-    return (int8_t)((share < 255 ? share : 255) - 128);
+    const int32_t share =
+        (int32_t)(((int64_t)divisor.multiplier * exponential + halves) >> (31 + divisor.shift));
+    return share < most ? share : most;
 }
 
-static void softmax_row(const qx_layer_job *job, uint8_t *table, const int8_t *input,
-                        int8_t *output)
+static void softmax_row(const qx_layer_job *job, uint8_t *table, size_t first)
 {
-    const softmax_plan *plan = job->plan;
-    const size_t length = plan->length;
-    int32_t largest = INT8_MIN;
-    for (size_t i = 0; i < length; i++) {
-        largest = input[i] > largest ? input[i] : largest;
-    }
-    uint64_t sum = 0;
-    for (size_t i = 0; i < length; i++) {
-        sum += ((uint32_t)plan->exponentials[largest - input[i]] + (1 << 11)) >> 12;
-    }
-    const softmax_divisor divisor = softmax_divisor_of(sum);
-    if (table == NULL) {
+    const qx_softmax_rows *rows = job->plan;
+    const size_t length = rows->length;
+    const uint8_t flip = rows->flip;
+    const uint8_t *input = (const uint8_t *)job->inputs[0] + first;
+    int32_t largest = 0;
+    softmax_divisor divisor = softmax_divisor_of(qx_sum_softmax_row(rows, input, &largest));
+    if (rows->has_wide_output) {
+        divisor.shift -= 8;
         for (size_t i = 0; i < length; i++) {
-            output[i] = softmax_share(divisor, plan->exponentials[largest - input[i]]);
+            const int32_t exponential = rows->exponentials[largest - (input[i] ^ flip)];
+            qx_set_code(2, job->output, first + i,
+                        softmax_share(divisor, exponential, UINT16_MAX) + INT16_MIN);
         }
         return;
     }
-    for (int32_t code = INT8_MIN; code <= largest; code++) {
-        table[(uint8_t)code] = (uint8_t)softmax_share(divisor, plan->exponentials[largest - code]);
+    uint8_t *output = (uint8_t *)job->output + first;
+    if (table == NULL) {
+        for (size_t i = 0; i < length; i++) {
+            const int32_t exponential = rows->exponentials[largest - (input[i] ^ flip)];
+            output[i] = (uint8_t)(softmax_share(divisor, exponential, UINT8_MAX) ^ flip);
+        }
+        return;
+    }
+    for (int32_t code = 0; code <= largest; code++) {
+        table[code ^ flip] =
+            (uint8_t)(softmax_share(divisor, rows->exponentials[largest - code], UINT8_MAX) ^ flip);
     }
     QX_KERNEL(job->context, elementwise, look_up)(table, input, length, output);
 }
@@ -73,71 +75,68 @@ static void softmax_row(const qx_layer_job *job, uint8_t *table, const int8_t *i
 static void run_softmax_part(const void *work, const qx_part *part)
 {
     const qx_layer_job *job = work;
-    const softmax_plan *plan = job->plan;
+    const qx_softmax_rows *rows = job->plan;
     uint8_t *table =
-        plan->length >= SOFTMAX_LONG_ROW ? (uint8_t *)job->scratch + 256 * part->index : NULL;
+        rows->length >= SOFTMAX_LONG_ROW ? (uint8_t *)job->scratch + 256 * part->index : NULL;
     for (size_t row = part->begin; row < part->end; row++) {
-        softmax_row(job, table, (const int8_t *)job->inputs[0] + row * plan->length,
-                    (int8_t *)job->output + row * plan->length);
+        softmax_row(job, table, row * rows->length);
     }
 }
 
 static void run_softmax_layer(const qx_layer_job *job)
 {
-    const softmax_plan *plan = job->plan;
-    const size_t parts = qx_count_parts(job->context, plan->rows * plan->length, QX_PART_BYTES / 8);
-    qx_run_parts(job->context, parts, plan->rows, 1, run_softmax_part, job);
-}
-
-static size_t softmax_length(const qx_call *call)
-{
-    return call->inputs[0].shape.dims[call->inputs[0].shape.rank - 1];
+    qx_run_softmax_rows(job, run_softmax_part);
 }
 
 static qx_layer_sizes softmax_sizes(const qx_context *context, const qx_call *call)
 {
-    const size_t table_bytes = softmax_length(call) >= SOFTMAX_LONG_ROW ? 256 : 0;
-    return (qx_layer_sizes){sizeof(softmax_plan), qx_multiply_sizes(context->threads, table_bytes)};
+    const size_t table_bytes = qx_row_length(call) >= SOFTMAX_LONG_ROW ? 256 : 0;
+    return (qx_layer_sizes){sizeof(qx_softmax_rows),
+                            qx_multiply_sizes(context->threads, table_bytes)};
 }
 
-static qx_layer_runner *prepare_softmax(const qx_context *context, const qx_call *call,
-                                        void *memory)
+static qx_layer_runner *prepare_softmax(const qx_context *context, const qx_call *call, void *plan)
 {
     (void)context;
-    const qx_params *params = call->params;
-    const qx_pair pair = {params->input_multiplier, params->input_shift};
-    const qx_rescaling rescaling = qx_rescaling_of(call);
-    softmax_plan *plan = memory;
-    plan->length = softmax_length(call);
-    plan->rows = qx_elements_of(&call->inputs[0]) / plan->length;
-    for (int32_t distance = 0; distance < 256; distance++) {
-        plan->exponentials[distance] =
-            distance <= params->cutoff ? qx_fixed_exp(qx_rescale_in(rescaling, -distance, pair), 26)
-                                       : 0;
+    qx_prepare_softmax_rows(call, plan);
+    return call->inputs[0].type == QX_I16 ? qx_prepare_softmax16(plan) : run_softmax_layer;
+}
+
+static qx_status derive_softmax16(const qx_derivation *derivation)
+{
+    const qx_call *call = derivation->call;
+    QX_TRY(qx_check_fixed_output(derivation, 0.999F * 0x1p-15F, 1.001F * 0x1p-15F, 0,
+                                 "must have scale 1/32768"));
+    const float beta = call->attrs->beta;
+    if (!(beta >= 0 && beta <= FLT_MAX)) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "beta", "must be finite, and 0 or more");
     }
-    return run_softmax_layer;
+    qx_derive_pair(derivation, (double)qx_scale_of(&call->inputs[0], 0) * beta / (10.0 / 65535),
+                   &derivation->params->input_multiplier, &derivation->params->input_shift);
+    return QX_OK;
 }
 
 qx_status qx_derive_softmax(const qx_derivation *derivation)
 {
     const qx_call *call = derivation->call;
-    QX_TRY(qx_check_unit_output(derivation, -128));
-    const double cap = derivation->method->rescaling == QX_ROUND_ONCE ? INT32_MAX / 2 : INT32_MAX;
-    const double real = (double)qx_scale_of(&call->inputs[0], 0) * call->attrs->beta * 0x1p26;
-    if (!(real > 1)) {
-        return qx_refuse_scale(call, "input",
-                               "has a scale whose product with beta isn't above 2^-26");
+    const qx_tensor *output = &call->outputs[0];
+    if (call->inputs[0].type == QX_I16) {
+        return derive_softmax16(derivation);
     }
-    qx_derive_cutoff(derivation, real < cap ? real : cap, QX_SOFTMAX_REACH);
-    return QX_OK;
+    if (output->type == QX_I8) {
+        QX_TRY(qx_check_unit_output(derivation, -128));
+    } else if (output->type == QX_I16) {
+        if (qx_scale_of(output, 0) == 0x1p-8F) {
+            return qx_refuse(call->reason, QX_ERROR_TYPE, "output",
+                             "is i16, but has a byte's scale");
+        }
+        QX_TRY(qx_check_fixed_output(derivation, 0.999F * 0x1p-16F, 1.001F * 0x1p-16F, INT16_MIN,
+                                     "must have scale 1/65536 and zero point -32768"));
+    }
+    return qx_derive_softmax_rows(derivation, call->attrs->beta);
 }
 
-static bool softmax_takes_params(const qx_call *call)
-{
-    return qx_takes_cutoff(call, QX_SOFTMAX_REACH);
-}
-
-const qx_layer_kind qx_softmax_kind = {softmax_sizes, prepare_softmax, softmax_takes_params};
+const qx_layer_kind qx_softmax_kind = {softmax_sizes, prepare_softmax, qx_softmax_rows_take_params};
 
 qx_status qx_softmax_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                              const qx_tensor *output)

@@ -1,7 +1,9 @@
-// tanh: the hyperbolic tangent, in steps of 1/128.
+// tanh: the hyperbolic tangent.
+#include "drivers/curve16.h"
 #include "drivers/exponential.h"
+#include "drivers/float_table.h"
+#include "drivers/real_functions.h"
 #include "drivers/typed_layer.h"
-#include "drivers/unary.h"
 
 qx_status qx_derive_tanh(const qx_derivation *derivation)
 {
@@ -20,10 +22,25 @@ static int32_t tanh_step(const qx_params *params, qx_rescaling rescaling, int32_
     return qx_curve_step(params, rescaling, code, tanh_code);
 }
 
+static int32_t tanh16_step(const qx_params *params, qx_rescaling rescaling, int32_t code)
+{
+    (void)rescaling;
+    return qx_tanh16(qx_curve16_argument(params, code));
+}
+
+static int32_t tanh_table_step(const qx_params *params, qx_rescaling rescaling, int32_t code)
+{
+    (void)rescaling;
+    return qx_float_table_code(params, code, qx_tanhf);
+}
+
 static qx_layer_runner *prepare_tanh(const qx_context *context, const qx_call *call, void *plan)
 {
     (void)context;
-    return qx_prepare_unary(call, plan, tanh_step);
+    if (QX_FLOAT_LAYERS && qx_has_float_table(call)) {
+        return qx_prepare_unary(call, plan, tanh_table_step);
+    }
+    return qx_prepare_unary(call, plan, call->inputs[0].type == QX_I16 ? tanh16_step : tanh_step);
 }
 
 const qx_layer_kind qx_tanh_kind = {qx_unary_sizes, prepare_tanh, qx_curve_takes_params};

@@ -20,6 +20,7 @@ extern const ref_group ref_parameter_mistakes;
 extern const ref_group ref_product_mistakes;
 extern const ref_group ref_layer_mistakes;
 extern const ref_group ref_reduction_mistakes;
+extern const ref_group ref_activation_mistakes;
 
 // A call whose structure is checked, and whose parts can be changed.
 typedef struct ref_misreading {

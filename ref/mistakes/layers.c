@@ -348,7 +348,8 @@ static const ref_mistake mistakes[] = {
      "The port computes the layer in real numbers and rounds once, which is more accurate than the "
      "runtime, but not the same.",
      "Follow the profile's fixed-point steps.",
-     ALL_AND(ref_op_finishes, QX_OP_L2_NORMALIZATION, QX_OP_SOFTMAX, QX_OP_LOGISTIC, QX_OP_TANH),
+     ALL_AND(ref_op_finishes, QX_OP_L2_NORMALIZATION, QX_OP_SOFTMAX, QX_OP_LOG_SOFTMAX,
+             QX_OP_LOGISTIC, QX_OP_TANH),
      ref_in_fixed_point, .misread = use_real_numbers, .likelihood = REF_COMMON},
 };
 

@@ -2,11 +2,12 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/unary.h"
 #include "layer.h"
 
 static double quotient(const evaluation *e, double dividend, double divisor)
 {
-    return e->method->f32_ratios ? ref_fl32(dividend / divisor) : dividend / divisor;
+    return qx_swish_has_f32_ratios(e->call) ? ref_fl32(dividend / divisor) : dividend / divisor;
 }
 
 static qx_status prepare(evaluation *e)
@@ -74,5 +75,14 @@ static double rescaled(const evaluation *e, size_t i)
     return shifted(ref_note(e, i, "times the gate", trunc(gate * linear / 32768)), pair.shift);
 }
 
-const ref_definition ref_hard_swish_definition = {
-    .prepare = prepare, .rescaled = rescaled, .has_own_rescale = true};
+static bool takes_params(const evaluation *e)
+{
+    const qx_params *p = &e->params;
+    return ref_takes_pair(e, p->input_multiplier, p->input_shift) &&
+           ref_takes_pair(e, p->output_multiplier, p->output_shift) && p->output_shift <= 0;
+}
+
+const ref_definition ref_hard_swish_definition = {.prepare = prepare,
+                                                  .takes_params = takes_params,
+                                                  .rescaled = rescaled,
+                                                  .has_own_rescale = true};

@@ -51,4 +51,13 @@ static double rescaled(const evaluation *e, size_t i)
     return (double)sign * ref_rescale_for(e, i, d, magnitude, sign * e->params.output_offset);
 }
 
-const ref_definition ref_leaky_relu_definition = {.prepare = prepare, .rescaled = rescaled};
+static bool takes_params(const evaluation *e)
+{
+    const qx_params *p = &e->params;
+    const int64_t alpha = p->alpha_multiplier;
+    return ref_takes_pair(e, p->output_multiplier, p->output_shift) &&
+           ref_takes_pair(e, alpha < 0 ? -alpha : alpha, p->alpha_shift);
+}
+
+const ref_definition ref_leaky_relu_definition = {
+    .prepare = prepare, .takes_params = takes_params, .rescaled = rescaled};

@@ -1,88 +1,129 @@
 // softmax: each exponential's share of the sum of its row, which is the last dimension.
 #include <math.h>
 
-#include "curves.h"
+#include "float_table.h"
+#include "softmax_rows.h"
 
-static qx_status prepare(evaluation *e)
+static bool has_scale_near(const evaluation *e, double scale)
 {
-    QX_TRY(ref_begin_curve(e, 0x1p-8, -128));
-    const double real = ldexp(ref_scale_of(&e->in[0], 0), 26) * e->call->attrs->beta;
-    if (!(real > 1)) {
-        return ref_refuse(e, QX_ERROR_SCALE, "input",
-                          "has a scale whose product with beta isn't above 2^-26");
+    const double given = ref_scale_of(&e->out[0], 0);
+    return given >= ref_fl32(0.999 * scale) && given <= ref_fl32(1.001 * scale);
+}
+
+static qx_status prepare_from_i16(evaluation *e)
+{
+    const double beta = e->call->attrs->beta;
+    if (!has_scale_near(e, 0x1p-15)) {
+        return ref_refuse(e, QX_ERROR_SCALE, "output", "must have scale 1/32768");
+    }
+    if (beta < 0 || !isfinite(beta)) {
+        return ref_refuse(e, QX_ERROR_ATTRIBUTE, "beta", "must be finite, and 0 or more");
     }
     if (!ref_is_exact(e)) {
-        ref_set_cutoff(e, fmin(real, (e->method->rescaling == QX_ROUND_ONCE ? 0x1p30 : 0x1p31) - 1),
-                       31 * 0x1p26);
+        ref_set_pair(e, ref_scale_of(&e->in[0], 0) * beta / (10.0 / 65535),
+                     &e->params.input_multiplier, &e->params.input_shift);
     }
     return QX_OK;
 }
 
-// `distance` is a code less the largest of its row.
-static int64_t weight_of(const evaluation *e, int64_t distance)
+static qx_status check_wide_output(const evaluation *e)
 {
-    if (distance < -e->params.cutoff) {
-        return 0;
+    const char *cause = "must have scale 1/65536 and zero point -32768";
+    if (ref_scale_of(&e->out[0], 0) == 0x1p-8) {
+        return ref_refuse(e, QX_ERROR_TYPE, "output", "is i16, but has a byte's scale");
     }
-    return ref_exponential(e->steps->rescale((int32_t)distance, ref_input_pair(e)), 26);
+    if (!has_scale_near(e, 0x1p-16)) {
+        return ref_refuse(e, QX_ERROR_SCALE, "output", cause);
+    }
+    return e->params.output_offset == INT16_MIN
+               ? QX_OK
+               : ref_refuse(e, QX_ERROR_ZERO_POINT, "output", cause);
 }
 
-static void softmax_row(const evaluation *e, size_t first, size_t end, int64_t largest)
+static qx_status prepare(evaluation *e)
 {
-    int64_t sum = 0;
-    for (size_t i = first; i < end; i++) {
-        sum += ref_shift_away(weight_of(e, ref_code(&e->in[0], i) - largest), 12);
+    const qx_type type = e->out[0].type;
+    QX_TRY(type == QX_I8 ? ref_begin_curve(e, 0x1p-8, -128) : ref_begin_params(e, 1));
+    if (e->in[0].type == QX_I16) {
+        return prepare_from_i16(e);
     }
+    QX_TRY(type == QX_I16 ? check_wide_output(e) : QX_OK);
+    return ref_set_softmax_params(e, e->call->attrs->beta);
+}
+
+static int64_t with_bits(int64_t sum, int bits, int wanted)
+{
+    return bits <= wanted ? sum << (wanted - bits) : sum >> (bits - wanted);
+}
+
+static void byte_row(const evaluation *e, ref_row row)
+{
+    const int width = (int)qx_type_bits(e->out[0].type);
+    const int64_t sum = ref_softmax_sum(e, row);
     const int bits = ilogb((double)sum) + 1;
-    ref_rule(e, bits > 28, "a softmax sum may exceed 28 bits");
-    const int64_t normalized = bits <= 32 ? sum << (32 - bits) : sum >> (bits - 32);
-    const int64_t reciprocal = ref_raised(ref_inverse(normalized - REF_ONE), 1);
-    for (size_t i = first; i < end; i++) {
-        const int64_t weight = weight_of(e, ref_code(&e->in[0], i) - largest);
+    ref_rule(e, bits > 28 && width == 8, "a softmax sum may exceed 28 bits");
+    ref_rule(e, bits > 31, "a softmax sum never wraps");
+    const int64_t reciprocal = ref_raised(ref_inverse(with_bits(sum, bits, 32) - REF_ONE), 1);
+    for (size_t i = row.first; i < row.end; i++) {
+        const int64_t weight = ref_softmax_weight(e, ref_row_distance(e, row, i));
         ref_note(e, i, "exponential", (double)weight);
         ref_note(e, i, "sum", (double)sum);
         ref_note(e, i, "reciprocal", (double)reciprocal);
-        const int64_t share = ref_shift_away(ref_times(reciprocal, weight), bits + 3);
-        ref_store_code(&e->out[0], i, ref_curve_code(e, i, (double)share - 128));
+        const int64_t share = ref_shift_away(ref_times(reciprocal, weight), bits + 11 - width);
+        ref_store_code(&e->out[0], i,
+                       ref_curve_code(e, i, (double)(share + qx_type_min(e->out[0].type))));
     }
 }
 
-static double exact_weight_of(const evaluation *e, int64_t distance)
+static double inverse_in_f32(double x)
 {
-    return distance == 0
-               ? 1
-               : exp((double)distance * ref_scale_of(&e->in[0], 0) * e->call->attrs->beta);
+    return ref_fl32(1 / ref_fl32(1 + x));
 }
 
-static void exact_softmax_row(const evaluation *e, size_t first, size_t end, int64_t largest)
+// The exponentials wait in the output.
+static void i16_row(const evaluation *e, ref_row row)
 {
-    double sum = 0;
-    for (size_t i = first; i < end; i++) {
-        sum += exact_weight_of(e, ref_code(&e->in[0], i) - largest);
+    const double unit = ref_fl32(2.0 / 65535);
+    const ref_sampling exponentials = {ref_expf, ref_fl32(10.0 / 65535), INT16_MAX, unit};
+    const ref_sampling inverses = {inverse_in_f32, ref_fl32(1.0 / 65535), INT16_MIN, unit};
+    int64_t sum = 0;
+    for (size_t i = row.first; i < row.end; i++) {
+        const int32_t distance = ref_row_distance(e, row, i);
+        ref_rule(e, ldexp(distance, (int)e->params.input_shift) < INT32_MIN,
+                 "a left shift saturates");
+        const double v = e->steps->rescale(distance, ref_input_pair(e));
+        const double weight = ref_interpolate(&exponentials, fmax(v + INT16_MAX, INT16_MIN));
+        ref_store_code(&e->out[0], i, (int64_t)ref_note(e, i, "exponential", weight));
+        sum += (int64_t)weight;
     }
-    for (size_t i = first; i < end; i++) {
-        const double weight = exact_weight_of(e, ref_code(&e->in[0], i) - largest);
-        ref_store_code(&e->out[0], i, ref_curve_code(e, i, ref_away(256 * weight / sum) - 128));
+    const int bits = ilogb((double)sum) + 1;
+    ref_rule(e, bits > 31, "a softmax sum never wraps");
+    const int64_t place = ref_shift_up(with_bits(sum, bits, 31), 14) - 98304;
+    const double reciprocal = ref_interpolate(&inverses, fmin((double)place, INT16_MAX));
+    for (size_t i = row.first; i < row.end; i++) {
+        ref_note(e, i, "sum", (double)sum);
+        ref_note(e, i, "reciprocal", reciprocal);
+        const double share = ldexp((double)ref_code(&e->out[0], i) * reciprocal, 1 - bits);
+        ref_store_code(&e->out[0], i, ref_curve_code(e, i, ref_up(share)));
+    }
+}
+
+static void exact_row(const evaluation *e, ref_row row)
+{
+    const double beta = e->call->attrs->beta;
+    const double sum = ref_exact_sum(e, row, beta);
+    for (size_t i = row.first; i < row.end; i++) {
+        const double weight = ref_exact_weight(e, ref_row_distance(e, row, i), beta);
+        ref_store_code(&e->out[0], i, ref_exact_curve_code(e, i, weight / sum));
     }
 }
 
 static qx_status compute(evaluation *e)
 {
-    const qx_tensor *input = &e->in[0];
-    const size_t length = input->shape.dims[input->shape.rank - 1];
-    const size_t count = qx_elements_of(input);
-    for (size_t first = 0; first < count; first += length) {
-        int64_t largest = INT8_MIN;
-        for (size_t i = first; i < first + length; i++) {
-            largest = ref_code(input, i) > largest ? ref_code(input, i) : largest;
-        }
-        if (ref_is_exact(e)) {
-            exact_softmax_row(e, first, first + length, largest);
-        } else {
-            softmax_row(e, first, first + length, largest);
-        }
-    }
-    return QX_OK;
+    return ref_each_row(e, ref_is_exact(e)           ? exact_row
+                           : e->in[0].type == QX_I16 ? i16_row
+                                                     : byte_row);
 }
 
-const ref_definition ref_softmax_definition = {.prepare = prepare, .compute = compute};
+const ref_definition ref_softmax_definition = {
+    .prepare = prepare, .takes_params = ref_softmax_takes_params, .compute = compute};

@@ -1,7 +1,9 @@
-// tanh: in steps of 1/128.
+// tanh: the hyperbolic tangent.
 #include <math.h>
 
 #include "curves.h"
+#include "curves16.h"
+#include "float_table.h"
 
 static qx_status prepare(evaluation *e)
 {
@@ -18,9 +20,17 @@ static int64_t tanh_of(int64_t v)
 static int64_t element(const evaluation *e, size_t i)
 {
     if (ref_is_exact(e)) {
-        return ref_curve_code(e, i, ref_away(128 * tanh(ref_real(e, 0, ref_centred(e, i)))));
+        const double x = ref_real(e, 0, ref_centred(e, i));
+        return ref_exact_curve_code(e, i, tanh(x));
+    }
+    if (qx_has_float_table(e->call)) {
+        return ref_finish(e, i, ref_float_table_steps(e, i, ref_tanhf));
+    }
+    if (e->in[0].type == QX_I16) {
+        return ref_tanh16(ref_curve16_argument(e, i));
     }
     return ref_sigmoid_code(e, i, tanh_of);
 }
 
-const ref_definition ref_tanh_definition = {.prepare = prepare, .element = element};
+const ref_definition ref_tanh_definition = {
+    .prepare = prepare, .takes_params = ref_sigmoid_takes_params, .element = element};

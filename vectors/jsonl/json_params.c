@@ -83,7 +83,7 @@ static bool read_stated_params(const json_t *object, const case_reading *reading
         const qx_param_field *field = &qx_param_fields[param];
         const char *name = qx_param_name(param);
         const json_t *given = json_field(object, name);
-        const bool known = qx_op_has_param(call->op, param) && param != QX_PARAM_F32_MULTIPLIERS;
+        const bool known = qx_call_has_param(call, param) && param != QX_PARAM_F32_MULTIPLIERS;
         const bool used =
             known &&
             (rescales || param == QX_PARAM_INPUT_OFFSET || param == QX_PARAM_FILTER_OFFSET ||

@@ -1,12 +1,12 @@
 // Cases of hard_swish.
 #include <math.h>
 
-#include "generate/layer_families.h"
+#include "relatives/functions.h"
 
 // Every code, with an input scale of about 2^exponent and an output scale 2^gap times that.
 static void build_row(gen_builder *b, int exponent, int gap, const char *aim)
 {
-    gen_describe_elementwise(b, QX_I8, (qx_shape){1, {256}});
+    gen_describe_elementwise(b, b->number % 5 == 4 ? QX_U8 : QX_I8, (qx_shape){1, {256}});
     *gen_scales(b->inputs) = gen_f32(&b->random, exponent, exponent);
     *gen_scales(b->outputs) = gen_f32(&b->random, exponent + gap, exponent + gap);
     gen_count_codes(b, b->inputs);
@@ -82,7 +82,7 @@ static const char *overflowing_multiplier(gen_builder *b)
 }
 
 const gen_operation gen_hard_swish_operation = {
-    .families = {families},
+    .families = {gen_function_families, families},
     .describe = gen_describe_elementwise,
     .faults = {small_output_scale, overflowing_multiplier},
 };

@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "generate/layer_families.h"
+#include "relatives/functions.h"
 
 static void describe(gen_builder *b, qx_type type, qx_shape shape)
 {
@@ -53,7 +53,7 @@ static void last_bits(gen_builder *b)
 }
 
 static const gen_family families[] = {
-    {GEN_TFLM | GEN_F64, "slopes", slopes, 22, 22},
+    {GEN_TFLM | GEN_F64, "slopes", slopes, 33, 33},
     {GEN_TFLM | GEN_F64, "slope-rounding", slope_rounding, 24, 24},
     {GEN_TFLM | GEN_F64, "extreme-slopes", extreme_slopes, 4, 2},
     {GEN_F64, "last-bits", last_bits, 0, 8},
@@ -67,15 +67,8 @@ static const char *infinite_alpha(gen_builder *b)
     return "an alpha that isn't finite";
 }
 
-static const char *overflowing_multiplier(gen_builder *b)
-{
-    *gen_scales(b->inputs) = 0x1p100F;
-    *gen_scales(b->outputs) = 0x1p-100F;
-    return "a multiplier beyond every f32";
-}
-
 const gen_operation gen_leaky_relu_operation = {
-    .families = {families},
+    .families = {gen_function_families, families},
     .describe = describe,
-    .faults = {infinite_alpha, overflowing_multiplier},
+    .faults = {infinite_alpha, gen_overflowing_ratio},
 };

@@ -3,6 +3,7 @@
 
 const gen_operation gen_logistic_operation = {
     .families = {gen_curve_families, gen_sigmoid_families},
+    .describe = gen_describe_any_curve,
     .sound = gen_sound_curve,
     .fill = gen_fill_sigmoid,
     .scales = GEN_FIXED_OUTPUT,

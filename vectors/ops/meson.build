@@ -8,6 +8,7 @@ operation_generators = files(
   'relatives/copies.c',
   'relatives/pixel_blocks.c',
   'relatives/reductions.c',
+  'relatives/functions.c',
   'relatives/unscaled.c',
 )
 foreach name : operation_names

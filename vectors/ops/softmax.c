@@ -99,39 +99,77 @@ static void saturation(gen_builder *b)
     build_flat(b, GEN_TURN_OF(b, lengths));
 }
 
-static const gen_family families[] = {
-    {GEN_TFLM, "tails", gen_curve_tails, 30, 4}, {GEN_TFLM, "least-share", least_share, 104, 12},
-    {GEN_TFLM, "classes", classes, 12, 4},       {GEN_TFLM, "cutoff", cutoff, 18, 9},
-    {GEN_TFLM, "long-rows", long_rows, 7, 1},    {GEN_TFLM, "flat", flat, 8, 0},
-    {GEN_TFLM, "saturation", saturation, 4, 0},  {0},
-};
-
-// Each row has a largest code of its own, and a few codes near enough to share the sum with it.
-static void fill(gen_builder *b, gen_style style)
+static void types(gen_builder *b)
 {
-    if (style > GEN_TIES) {
-        gen_fill_whole_ranges(b, style);
-        return;
+    static const qx_type pairs[][2] = {
+        {QX_I8, QX_I16}, {QX_U8, QX_U8}, {QX_I16, QX_I16}, {QX_U8, QX_I16}};
+    static const size_t lengths[] = {12, 2, 35, 1001, 1, 7, 64, 384, 3, 17, 100, 10};
+    const qx_type *pair = GEN_TURN_OF(b, pairs);
+    const size_t length = GEN_TURN_OF(b, lengths);
+    const int exponent = pair[0] == QX_I16 ? -13 : -6;
+    gen_describe_curve_from(b, pair[0], pair[1], (qx_shape){2, {length > 50 ? 1 : 4, length}},
+                            gen_f32(&b->random, exponent, exponent + 4));
+    // Some converters divide the output's range by one code fewer.
+    if (b->number % 3 == 2) {
+        *gen_scales(b->outputs) = 1 / (1 / *gen_scales(b->outputs) - 1);
     }
-    const qx_tensor *input = b->inputs;
-    const size_t length = input->shape.dims[input->shape.rank - 1];
-    const size_t count = qx_elements_of(input);
-    const int64_t near = (int64_t)fmin(4 / (gen_scale(input, 0) * b->attrs.beta) + 1, 255);
-    const int64_t cutoff = gen_limited(b->call.params->cutoff, 0, 255);
-    for (size_t first = 0; first < count; first += length) {
-        const int64_t needed = style == GEN_TIES ? cutoff + 2 : near;
-        const int64_t top = gen_between(&b->random, gen_limited(needed - 128, -128, 127), 127);
-        for (size_t i = first; i < first + length; i++) {
-            const bool shares = gen_below(&b->random, length) < 8 && !gen_one_in(&b->random, 4);
-            const int64_t distance = shares ? gen_between(&b->random, 0, near)
-                                     : style == GEN_TIES
-                                         ? cutoff + gen_int(&b->random, -2, 2)
-                                         : gen_between(&b->random, near, top + 128 + near);
-            gen_put(input, i, top - gen_limited(distance, 0, 255));
-        }
-        gen_put(input, first + gen_below(&b->random, length), top);
-    }
+    gen_fill_layer(b, b->number % 5 == 4 ? GEN_TIES : GEN_SPREAD);
+    gen_explain(b, "the other pairs of types");
 }
+
+// Rows of two, whose distances pass every sample of the exponential, or whose sums every sample of
+// the inverse.
+static void i16_samples(gen_builder *b)
+{
+    const bool of_inverse = gen_turn(b, 2) == 1;
+    gen_describe_curve_from(b, QX_I16, QX_I16, (qx_shape){2, {512, 2}}, 10.0F / 65535);
+    b->attrs.beta = 1;
+    for (int row = 0; row < 512; row++) {
+        const double place = row + gen_fraction(&b->random);
+        // Roughly -ln(place / 512), without the C library, whose last bits vary.
+        const double t = (512 - place) / (512 + place);
+        const double logarithm = 2 * t * (1 + t * t / 3 / (1 - 0.6 * t * t / (1 - 0.27 * t * t)));
+        const double distance = of_inverse ? 6553.5 * logarithm : 128 * place;
+        gen_put(b->inputs, 2 * (size_t)row, INT16_MAX);
+        gen_put(b->inputs, 2 * (size_t)row + 1, INT16_MAX - (int64_t)distance);
+    }
+    gen_explain(b, of_inverse ? "sums all along the table of inverses"
+                              : "distances all along the table of exponentials");
+}
+
+// With a byte output the runtime aborts on these.
+static void wide_sums(gen_builder *b)
+{
+    static const size_t lengths[] = {512, 4095, 1030};
+    const qx_type from = gen_type_turn(b, QX_ONLY(QX_I8) | QX_ONLY(QX_I16));
+    const size_t length = GEN_TURN_OF(b, lengths);
+    gen_describe_curve_from(b, from, QX_I16, (qx_shape){2, {1, length}}, 0x1p-12F);
+    gen_fill_in_style(b, b->inputs, (ref_range){-100, 100}, GEN_SPREAD);
+    gen_explain(b, "a long row of nearly equal shares");
+}
+
+// In place of the shared family, whose i16 case would be slow.
+static void large(gen_builder *b)
+{
+    gen_describe_any_curve(b, gen_type_turn(b, QX_BYTE_TYPES), (qx_shape){2, {258, 257}});
+    gen_fill_layer(b, GEN_SPREAD);
+    gen_explain(b, "more elements than an index of 16 bits counts");
+}
+
+static const gen_family families[] = {
+    {GEN_TFLM, "tails", gen_curve_tails, 30, 4},
+    {GEN_TFLM, "least-share", least_share, 104, 12},
+    {GEN_TFLM, "classes", classes, 12, 4},
+    {GEN_TFLM, "cutoff", cutoff, 18, 9},
+    {GEN_TFLM, "long-rows", long_rows, 7, 1},
+    {GEN_TFLM, "flat", flat, 8, 0},
+    {GEN_TFLM, "saturation", saturation, 4, 0},
+    {GEN_TFLM, "types", types, 48, 8},
+    {GEN_TFLM, "i16-samples", i16_samples, 6, 1},
+    {GEN_TFLM, "wide-sums", wide_sums, 6, 0},
+    {GEN_TFLM, "large", large, 2, 0},
+    {0},
+};
 
 static const char *tiny_beta(gen_builder *b)
 {
@@ -142,8 +180,10 @@ static const char *tiny_beta(gen_builder *b)
 
 const gen_operation gen_softmax_operation = {
     .families = {gen_curve_families, families},
+    .describe = gen_describe_any_curve,
+    .least_rank = 1,
     .sound = gen_sound_curve,
-    .fill = fill,
+    .fill = gen_fill_rows,
     .scales = GEN_FIXED_OUTPUT,
     .faults = {tiny_beta},
 };

@@ -18,6 +18,7 @@ typedef enum lint_rule {
     RULE_UNCHECKED,
     RULE_RUNTIMES_DIFFER,
     RULE_MOVED_SCALE,
+    RULE_NEGATIVE_ROOT,
     RULE_SUBNORMAL_SCALE,
     RULE_BIAS_SCALE_DRIFT,
     RULE_SATURATED_BIAS,
@@ -95,6 +96,9 @@ code_range centred_codes(const linter *lint, int32_t tensor);
 
 // Of a layer that only moves elements, and whose types and shapes are sound.
 void lint_move(linter *lint);
+
+// The same of a layer that is a function of one operand.
+void lint_unary(linter *lint);
 
 // Of any layer whose types and shapes are sound: the checks that only some reductions have.
 void lint_reduction(linter *lint);

@@ -67,8 +67,25 @@ static bool is_harmless(const ref_mistake *mistake, qx_op op)
         {"left-shift-after-multiply", QX_OP_SUB},
         {"left-shift-wraps", QX_OP_ADD},
         {"left-shift-wraps", QX_OP_SUB},
+        // They show below 0, which these clamp away or never reach.
+        {"final-shift-ties-up", QX_OP_RELU},
+        {"high-multiply-ties-away", QX_OP_RELU},
+        {"high-multiply-nudged-and-shifted", QX_OP_RELU},
+        {"final-shift-ties-up", QX_OP_RELU6},
+        {"high-multiply-ties-away", QX_OP_RELU6},
+        {"high-multiply-nudged-and-shifted", QX_OP_RELU6},
+        {"final-shift-ties-up", QX_OP_ABS},
+        {"high-multiply-ties-away", QX_OP_ABS},
+        {"high-multiply-nudged-and-shifted", QX_OP_ABS},
+        {"final-shift-ties-up", QX_OP_RSQRT},
+        {"high-multiply-ties-away", QX_OP_RSQRT},
+        {"high-multiply-nudged-and-shifted", QX_OP_RSQRT},
         // In tflm that is the definition.
         {"multiplier-in-f32", QX_OP_LEAKY_RELU},
+        {"multiplier-in-f32", QX_OP_RELU},
+        {"multiplier-in-f32", QX_OP_RELU6},
+        {"multiplier-in-f32", QX_OP_RELU_N1_TO_1},
+        {"multiplier-in-f32", QX_OP_ABS},
         // Its result fits 16 bits, even with the zero point.
         {"wraps-in-16-bits", QX_OP_HARD_SWISH},
     };

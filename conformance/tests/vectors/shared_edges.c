@@ -9,7 +9,7 @@
 static void describe_tanh(gen_builder *b, qx_type type, qx_shape shape)
 {
     gen_describe_elementwise(b, type, shape);
-    *gen_scales(b->outputs) = 0x1p-7F;
+    *gen_scales(b->outputs) = type == QX_I16 ? 0x1p-15F : 0x1p-7F;
     *gen_zero_points(b->outputs) = 0;
 }
 

@@ -70,6 +70,15 @@ typedef enum qx_op {
     QX_OP_ARG_MIN = 59,
     QX_OP_L2_NORMALIZATION = 60,
     QX_OP_RESIZE_BILINEAR = 61,
+    QX_OP_RELU = 62,
+    QX_OP_RELU6 = 63,
+    QX_OP_RELU_N1_TO_1 = 64,
+    QX_OP_ELU = 65,
+    QX_OP_ABS = 66,
+    QX_OP_RSQRT = 67,
+    QX_OP_SQRT = 68,
+    QX_OP_CAST = 69,
+    QX_OP_LOG_SOFTMAX = 70,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -171,6 +180,9 @@ typedef struct qx_params {
     int32_t alpha_multiplier;       // for inputs below 0; it has alpha's sign
     int32_t alpha_shift;
     int32_t state_offset; // added to the state's codes: minus its zero point
+    // The bits of the scales, in a layer whose table is worked out in f32.
+    int32_t f32_input_scale;
+    int32_t f32_output_scale;
 } qx_params;
 
 #define QX_MEMORY_ALIGNMENT 16

@@ -71,6 +71,24 @@ QX_API qx_status qx_logistic_prepare(const qx_context *context, qx_layer *layer,
                                      const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_tanh_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                  const qx_tensor *output);
+QX_API qx_status qx_relu_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *output);
+QX_API qx_status qx_relu6_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_relu_n1_to_1_prepare(const qx_context *context, qx_layer *layer,
+                                         const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_elu_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                const qx_tensor *output);
+QX_API qx_status qx_abs_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                const qx_tensor *output);
+QX_API qx_status qx_rsqrt_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *output);
+QX_API qx_status qx_sqrt_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *output);
+QX_API qx_status qx_cast_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                 const qx_tensor *output);
+QX_API qx_status qx_log_softmax_prepare(const qx_context *context, qx_layer *layer,
+                                        const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_leaky_relu_prepare(const qx_context *context, qx_layer *layer,
                                        const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_hard_swish_prepare(const qx_context *context, qx_layer *layer,

@@ -19,4 +19,11 @@ void gen_fill_sigmoid(gen_builder *b, gen_style style);
 // The family "tails".
 void gen_curve_tails(gen_builder *b);
 
+// The same in any types, and as an operation's `describe`.
+void gen_describe_curve_from(gen_builder *b, qx_type from, qx_type to, qx_shape shape, float scale);
+void gen_describe_any_curve(gen_builder *b, qx_type type, qx_shape shape);
+
+// The `fill` of softmax and log_softmax.
+void gen_fill_rows(gen_builder *b, gen_style style);
+
 #endif

@@ -65,6 +65,8 @@ QX_PARAM(F32_MULTIPLIERS, f32_multipliers, true)
 QX_PARAM(ALPHA_MULTIPLIER, alpha_multiplier, false)
 QX_PARAM(ALPHA_SHIFT, alpha_shift, false)
 QX_PARAM(STATE_OFFSET, state_offset, false)
+QX_PARAM(F32_INPUT_SCALE, f32_input_scale, false)
+QX_PARAM(F32_OUTPUT_SCALE, f32_output_scale, false)
 // clang-format on
 
 #undef QX_ATTRIBUTE

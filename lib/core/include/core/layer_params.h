@@ -19,6 +19,10 @@ extern const qx_param_field qx_param_fields[QX_PARAM_COUNT];
 
 const char *qx_param_name(qx_param param);
 
+// Of a call whose structure is checked. A curve has only the params of the form that its type
+// takes.
+bool qx_call_has_param(const qx_call *call, qx_param param);
+
 // The values of one of the call's params, and how many; NULL if the call hasn't that one.
 const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *count);
 

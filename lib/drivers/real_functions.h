@@ -1,0 +1,15 @@
+// What the runtimes take from the C library. Each gives the float nearest to the true value, so
+// the bits depend on no machine. They need the standard rounding mode, and none takes a NaN.
+#ifndef QX_DRIVERS_REAL_FUNCTIONS_H
+#define QX_DRIVERS_REAL_FUNCTIONS_H
+
+float qx_expf(float x);
+float qx_tanhf(float x);
+
+// For a finite x above 0.
+float qx_sqrtf(float x);
+
+// For a normal x above 0.
+double qx_sqrt(double x);
+
+#endif

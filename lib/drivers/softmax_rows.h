@@ -1,0 +1,44 @@
+// What softmax and log_softmax share: rows, and a table of the exponentials that one can need.
+#ifndef QX_DRIVERS_SOFTMAX_ROWS_H
+#define QX_DRIVERS_SOFTMAX_ROWS_H
+
+#include "kernels/parallel.h"
+#include "layer.h"
+
+typedef struct qx_softmax_rows {
+    union {
+        int32_t exponentials[256]; // of bytes, by the distance below the row's largest
+        int16_t samples[513];      // of i16: e^x from -10 to 0
+    };
+    size_t count;
+    size_t length;
+    qx_rescaling rescaling;
+    qx_pair pair;
+    int32_t cutoff;
+    uint8_t flip; // turns a byte into its distance from the type's least code, and back
+    bool has_wide_output;
+} qx_softmax_rows;
+
+static inline size_t qx_row_length(const qx_call *call)
+{
+    return call->inputs[0].shape.dims[call->inputs[0].shape.rank - 1];
+}
+
+// The params of a byte input.
+qx_status qx_derive_softmax_rows(const qx_derivation *derivation, float beta);
+bool qx_softmax_rows_take_params(const qx_call *call);
+
+// Fills all but the samples.
+void qx_prepare_softmax_rows(const qx_call *call, qx_softmax_rows *rows);
+
+// The sum of a row's exponentials, with 19 fraction bits, and its largest byte after the flip.
+uint64_t qx_sum_softmax_row(const qx_softmax_rows *rows, const uint8_t *input, int32_t *largest);
+
+// Shares the job's rows out among the threads. Its plan is a qx_softmax_rows.
+void qx_run_softmax_rows(const qx_layer_job *job,
+                         void (*task)(const void *work, const qx_part *part));
+
+// softmax from i16, after qx_prepare_softmax_rows.
+qx_layer_runner *qx_prepare_softmax16(qx_softmax_rows *rows);
+
+#endif

@@ -1,0 +1,58 @@
+// A byte's entry in a table, and the samples of a function of i16.
+#include "float_table.h"
+
+qx_status ref_prepare_float_table(evaluation *e)
+{
+    QX_TRY(ref_begin_params(e, 1));
+    e->params.f32_input_scale = (int32_t)qx_bits_of_f32(e->in[0].quantization.scales[0]);
+    e->params.f32_output_scale = (int32_t)qx_bits_of_f32(e->out[0].quantization.scales[0]);
+    return QX_OK;
+}
+
+bool ref_float_table_takes_params(const evaluation *e)
+{
+    const double input = qx_f32_of_bits((uint32_t)e->params.f32_input_scale);
+    const double output = qx_f32_of_bits((uint32_t)e->params.f32_output_scale);
+    return input > 0 && output > 0 && isfinite(input + output);
+}
+
+double ref_float_table_steps(const evaluation *e, size_t i, double (*function)(double x))
+{
+    const double input_scale = qx_f32_of_bits((uint32_t)e->params.f32_input_scale);
+    const double output_scale = qx_f32_of_bits((uint32_t)e->params.f32_output_scale);
+    const double x = ref_note(e, i, "real input", ref_fl32(input_scale * ref_centred(e, i)));
+    const double y = ref_note(e, i, "real result", function(x));
+    const double steps = ref_note(e, i, "in steps", ref_fl32(y * ref_fl32(1 / output_scale)));
+    ref_rule(e, !(fabs(steps) < 0x1p31 - 256), "a table's entry saturates, and NaN counts as 0");
+    return isnan(steps) ? 0 : ref_away(steps);
+}
+
+static double sample(const ref_sampling *sampling, int index)
+{
+    const double first = ref_fl32(sampling->input_scale * (INT16_MIN - sampling->input_zero_point));
+    const double last = ref_fl32(sampling->input_scale * (INT16_MAX - sampling->input_zero_point));
+    const double stride = ref_fl32(ref_fl32(last - first) / 512);
+    const double span = ref_fl32(ref_fl32(sampling->output_scale * INT16_MAX) -
+                                 ref_fl32(sampling->output_scale * INT16_MIN));
+    const double gain = ref_fl32(65536 / span);
+    const double x = index == 512 ? last : ref_fl32(first + ref_fl32(index * stride));
+    double value = ref_away(ref_fl32(sampling->function(x) * gain));
+    if (index < 512) {
+        const double next = ref_fl32(first + ref_fl32((index + 1) * stride));
+        const double middle = ref_fl32(x + ref_fl32(stride / 2));
+        const double chord =
+            ref_away(ref_fl32(ref_fl32(sampling->function(next) * gain) + value) / 2);
+        const double error =
+            ref_fl32(chord - ref_away(ref_fl32(sampling->function(middle) * gain)));
+        value = ref_fl32(value - ref_away(error / 2));
+    }
+    return fmin(fmax(value, INT16_MIN), INT16_MAX);
+}
+
+double ref_interpolate(const ref_sampling *sampling, double code)
+{
+    const int index = (int)floor(code / 128) + 256;
+    const double low = sample(sampling, index);
+    const double high = sample(sampling, index + 1);
+    return low + ref_up((high - low) * (code / 128 - floor(code / 128)));
+}

@@ -1,0 +1,8 @@
+// Cases of abs.
+#include "relatives/functions.h"
+
+const gen_operation gen_abs_operation = {
+    .families = {gen_function_families, gen_rescaling_function_families},
+    .describe = gen_describe_elementwise,
+    .faults = {gen_overflowing_ratio},
+};
