@@ -59,7 +59,7 @@ OPERATORS = {
     "expand_dims": Operator(operand="axis"),
     "tile": Operator(constants=(1,)),
     "padv2": Operator(operand="paddings"),
-    "mirror_pad": Operator(operand="paddings"),
+    "mirror_pad": Operator(constants=(1,)),
     "reverse": Operator(builtin="REVERSE_V2", operand="axes"),
     "broadcast_to": Operator(constants=(1,)),
     "space_to_batch_nd": Operator(constants=(1, 2)),

@@ -47,10 +47,10 @@ static const char *const paddings[] = {
 static const char *const accumulators[] = {
     [QX_ACCUMULATOR_I64] = "i64", [QX_ACCUMULATOR_I32] = "i32"};
 
-static const char *const mirrors[] = {
-    [QX_MIRROR_REFLECT] = "reflect", [QX_MIRROR_SYMMETRIC] = "symmetric"};
+static const char *const modes[] = {
+    [QX_MODE_REFLECT] = "reflect", [QX_MODE_SYMMETRIC] = "symmetric"};
 
-const qx_names qx_mirror_names = {mirrors, QX_COUNT_OF(mirrors)};
+const qx_names qx_mode_names = {modes, QX_COUNT_OF(modes)};
 const qx_names qx_padding_names = {paddings, QX_COUNT_OF(paddings)};
 const qx_names qx_accumulator_names = {accumulators, QX_COUNT_OF(accumulators)};
 const qx_names qx_status_names = {statuses, QX_COUNT_OF(statuses)};

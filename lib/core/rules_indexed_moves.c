@@ -97,6 +97,23 @@ qx_status qx_check_slice(const qx_call *call)
     return check_output_fits(call, fits);
 }
 
+qx_status qx_check_mirror_pad(const qx_call *call)
+{
+    QX_TRY(qx_check_one_type(call));
+    if ((uint32_t)call->attrs->mode >= qx_mode_names.count) {
+        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "mode", "is unknown");
+    }
+    const qx_shape *input = &call->inputs[0].shape;
+    const qx_shape *output = &call->outputs[0].shape;
+    QX_TRY(qx_check_shaped(&call->inputs[1], QX_WIDE_TYPES, &(qx_shape){2, {input->rank, 2}},
+                           "paddings", call->reason));
+    bool fits = output->rank == input->rank;
+    for (size_t d = 0; fits && d < input->rank; d++) {
+        fits = output->dims[d] >= input->dims[d];
+    }
+    return check_output_fits(call, fits);
+}
+
 qx_status qx_check_tile(const qx_call *call)
 {
     const qx_shape *input = &call->inputs[0].shape;

@@ -43,23 +43,6 @@ qx_status qx_check_fill(const qx_call *call)
     return check_single_value(call, call->inputs);
 }
 
-qx_status qx_check_mirror_pad(const qx_call *call)
-{
-    QX_TRY(qx_check_pad(call));
-    if ((uint32_t)call->attrs->mode >= qx_mirror_names.count) {
-        return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "mode", "is unknown");
-    }
-    const size_t edge = call->attrs->mode == QX_MIRROR_REFLECT;
-    for (size_t i = 0; i < call->attrs->paddings.count; i++) {
-        const size_t padding = (size_t)call->attrs->paddings.values[i];
-        if (padding != 0 && padding + edge > call->inputs[0].shape.dims[i / 2]) {
-            return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "paddings",
-                             "are longer than what there is to mirror");
-        }
-    }
-    return QX_OK;
-}
-
 qx_status qx_check_reverse(const qx_call *call)
 {
     QX_TRY(qx_check_one_type(call));

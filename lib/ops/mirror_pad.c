@@ -6,7 +6,7 @@ typedef struct mirror_pad_plan {
     size_t edge; // 1 if the element at the edge isn't repeated
 } mirror_pad_plan;
 
-static void run_mirror_pad(const qx_layer_job *job)
+static void spread_mirror_images(const qx_layer_job *job)
 {
     const mirror_pad_plan *plan = job->plan;
     const qx_move *move = &plan->move;
@@ -27,6 +27,25 @@ static void run_mirror_pad(const qx_layer_job *job)
     }
 }
 
+static void run_mirror_pad(const qx_layer_job *job)
+{
+    mirror_pad_plan plan = *(const mirror_pad_plan *)job->plan;
+    for (size_t d = 0; d < plan.move.input.rank; d++) {
+        const size_t length = plan.move.input.dims[d];
+        const size_t most = length != 0 ? length - plan.edge : 0;
+        const uint64_t front = (uint64_t)qx_index_at(job, 1, 2 * d);
+        const uint64_t back = (uint64_t)qx_index_at(job, 1, 2 * d + 1);
+        if (!qx_indices_fit(job, front <= most && back <= most &&
+                                     front + back == plan.move.output.dims[d] - length)) {
+            return;
+        }
+        plan.move.fronts[d] = (size_t)front;
+    }
+    qx_layer_job placed = *job;
+    placed.plan = &plan;
+    spread_mirror_images(&placed);
+}
+
 static qx_layer_sizes mirror_pad_sizes(const qx_context *context, const qx_call *call)
 {
     (void)context;
@@ -40,7 +59,7 @@ static qx_layer_runner *prepare_mirror_pad(const qx_context *context, const qx_c
     (void)context;
     mirror_pad_plan *plan = memory;
     qx_plan_move(call, &plan->move);
-    plan->edge = call->attrs->mode == QX_MIRROR_REFLECT;
+    plan->edge = call->attrs->mode == QX_MODE_REFLECT;
     return run_mirror_pad;
 }
 
@@ -49,7 +68,8 @@ QX_DERIVES_NOTHING(mirror_pad)
 const qx_layer_kind qx_mirror_pad_kind = {mirror_pad_sizes, prepare_mirror_pad, NULL};
 
 qx_status qx_mirror_pad_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
-                                const qx_tensor *output)
+                                const qx_tensor *paddings, const qx_tensor *output)
 {
-    return qx_prepare_typed(context, layer, input, 1, output, qx_mirror_pad_layer());
+    return qx_prepare_typed_each(context, layer, input, paddings, NULL, output,
+                                 qx_mirror_pad_layer());
 }

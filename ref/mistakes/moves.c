@@ -111,7 +111,7 @@ static void without_value(ref_misreading *copy)
 
 static void always_symmetric(ref_misreading *copy)
 {
-    copy->attrs.mode = QX_MIRROR_SYMMETRIC;
+    copy->attrs.mode = QX_MODE_SYMMETRIC;
 }
 
 static void first_axis_only(ref_misreading *copy)

@@ -3,7 +3,7 @@
 
 static void describe(gen_builder *b, qx_type type, qx_shape shape)
 {
-    gen_describe_padded(b, type, shape, 0);
+    b->attrs.paddings = gen_describe_padded(b, type, shape, 0);
     gen_add_like_input(b, (qx_shape){b->number % 2, {1}}, false);
 }
 

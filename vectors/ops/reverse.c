@@ -13,6 +13,17 @@ static void describe(gen_builder *b, qx_type type, qx_shape shape)
     gen_describe_elementwise(b, type, shape);
 }
 
+static void no_axes(gen_builder *b)
+{
+    gen_describe_elementwise(b, QX_I8, gen_small_shape(b, 2 * gen_turn(b, 2), 40));
+    gen_finish_copy(b, "no axes, and so a copy");
+}
+
+static const gen_family families[] = {
+    {GEN_TFLM, "extensions", no_axes, 2, 0},
+    {0},
+};
+
 static const char *repeated_axis(gen_builder *b)
 {
     b->attrs.axes = (qx_list){2, {2, -1}};
@@ -20,8 +31,9 @@ static const char *repeated_axis(gen_builder *b)
 }
 
 const gen_operation gen_reverse_operation = {
-    .families = {gen_copy_families},
+    .families = {families, gen_copy_families},
     .describe = describe,
+    .least_rank = 1,
     .scales = GEN_UNREAD_SCALES,
     .faults = {repeated_axis},
 };

@@ -97,11 +97,11 @@ typedef enum qx_accumulator {
 } qx_accumulator;
 
 // Whether mirror_pad's mirror stands on the element at the edge, or beside it and so repeats it.
-typedef enum qx_mirror {
-    QX_MIRROR_REFLECT = 0,
-    QX_MIRROR_SYMMETRIC = 1,
-    QX_MIRROR_RESERVED = 0x7fffffff
-} qx_mirror;
+typedef enum qx_mode {
+    QX_MODE_REFLECT = 0,
+    QX_MODE_SYMMETRIC = 1,
+    QX_MODE_RESERVED = 0x7fffffff
+} qx_mode;
 
 typedef struct qx_list {
     size_t count;
@@ -138,7 +138,7 @@ typedef struct qx_attrs {
     int32_t new_axis_mask;
     int32_t shrink_axis_mask;
     int32_t block_size;
-    qx_mirror mode;
+    qx_mode mode;
     bool offset;
     bool align_corners;
     bool half_pixel_centers;
@@ -149,7 +149,7 @@ typedef struct qx_attrs {
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
      {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0, 1, \
      false, false, \
-     0, 0, 0, 0, 0, 0, QX_MIRROR_REFLECT, false, false, false}
+     0, 0, 0, 0, 0, 0, QX_MODE_REFLECT, false, false, false}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has

@@ -157,7 +157,8 @@ QX_API qx_status qx_padv2_prepare(const qx_context *context, qx_layer *layer,
 QX_API qx_status qx_fill_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *value,
                                  const qx_tensor *output);
 QX_API qx_status qx_mirror_pad_prepare(const qx_context *context, qx_layer *layer,
-                                       const qx_tensor *input, const qx_tensor *output);
+                                       const qx_tensor *input, const qx_tensor *paddings,
+                                       const qx_tensor *output);
 QX_API qx_status qx_reverse_prepare(const qx_context *context, qx_layer *layer,
                                     const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_broadcast_to_prepare(const qx_context *context, qx_layer *layer,

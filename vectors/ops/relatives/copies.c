@@ -47,20 +47,21 @@ void gen_finish_copy(gen_builder *b, const char *aim)
     gen_explain(b, aim);
 }
 
-void gen_describe_padded(gen_builder *b, qx_type type, qx_shape shape, size_t edge)
+qx_list gen_describe_padded(gen_builder *b, qx_type type, qx_shape shape, size_t edge)
 {
     gen_input(b, gen_activations(b, type, shape));
     const uint32_t padded = gen_some_dims(b, shape.rank, shape.rank > 4 ? 2 : 3);
     qx_shape output = shape;
-    b->attrs.paddings.count = 2 * shape.rank;
+    qx_list paddings = {.count = 2 * shape.rank};
     for (size_t i = 0; i < 2 * shape.rank; i++) {
         const size_t length = shape.dims[i / 2];
         const size_t most = (padded & QX_BIT(i / 2)) != 0 && length > edge ? length - edge : 0;
         const size_t drawn = (i + 1 + gen_below(&b->random, 3)) % 5;
-        b->attrs.paddings.values[i] = (int32_t)(drawn < most ? drawn : most);
-        output.dims[i / 2] += (size_t)b->attrs.paddings.values[i];
+        paddings.values[i] = (int32_t)(drawn < most ? drawn : most);
+        output.dims[i / 2] += (size_t)paddings.values[i];
     }
     gen_add_like_input(b, output, true);
+    return paddings;
 }
 
 static void tails(gen_builder *b)

@@ -31,8 +31,9 @@ qx_shape gen_with_dimension(qx_shape shape, size_t axis, size_t length);
 // Fills a described call, and explains it.
 void gen_finish_copy(gen_builder *b, const char *aim);
 
-// The `describe` of padv2 and mirror_pad, whose paddings are at most the lengths less `edge`.
-void gen_describe_padded(gen_builder *b, qx_type type, qx_shape shape, size_t edge);
+// Adds an input and its padded output. Returns the paddings, which are at most the lengths less
+// `edge`.
+qx_list gen_describe_padded(gen_builder *b, qx_type type, qx_shape shape, size_t edge);
 
 // Those of space_to_depth and depth_to_space, and of space_to_batch_nd and batch_to_space_nd.
 void gen_describe_depth_blocks(gen_builder *b, qx_type type, qx_shape shape);

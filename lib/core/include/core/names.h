@@ -19,7 +19,7 @@ extern const qx_names qx_type_names;
 extern const qx_names qx_profile_names;
 extern const qx_names qx_activation_names;
 extern const qx_names qx_padding_names;
-extern const qx_names qx_mirror_names;
+extern const qx_names qx_mode_names;
 extern const qx_names qx_accumulator_names;
 
 // "unknown" for a value that has no name.
