@@ -3,9 +3,15 @@
 
 static void describe(gen_builder *b, qx_type type, qx_shape shape)
 {
-    const uint32_t repeated = gen_some_dims(b, shape.rank, (shape.rank + 1) / 2);
+    // The longest dimension nearly always stays, so that the input has many different codes.
+    size_t longest = 0;
+    for (size_t d = 0; d < shape.rank; d++) {
+        longest = shape.dims[d] > shape.dims[longest] ? d : longest;
+    }
+    const uint32_t kept = gen_one_in(&b->random, 8) ? 0 : QX_BIT(longest);
+    const uint32_t repeated = gen_some_dims(b, shape.rank, shape.rank / 2 + 1) & ~kept;
     qx_shape input = {0};
-    for (size_t d = shape.rank > 1 && gen_one_in(&b->random, 3); d < shape.rank; d++) {
+    for (size_t d = longest != 0 && gen_one_in(&b->random, 3); d < shape.rank; d++) {
         input.dims[input.rank++] = (repeated & QX_BIT(d)) != 0 ? 1 : shape.dims[d];
     }
     gen_input(b, gen_activations(b, type, input));

@@ -4,14 +4,20 @@
 static void ranks(gen_builder *b)
 {
     const qx_type type = gen_type_turn(b, qx_input_operand(b->call.op, 0)->types);
-    qx_shape shape =
-        gen_small_shape(b, (gen_turn(b, QX_MAX_RANK + 1) + 4) % (QX_MAX_RANK + 1), 300);
-    if (b->number % 10 == 9 && shape.rank != 0) {
+    qx_shape shape = gen_small_shape(b, 1 + (gen_turn(b, QX_MAX_RANK) + 3) % QX_MAX_RANK, 300);
+    if (b->number % 10 == 9) {
         shape.dims[gen_below(&b->random, shape.rank)] = 0;
     }
     gen_input(b, gen_activations(b, type, shape));
     gen_output(b, gen_list(b->number % 4 == 3 ? QX_I64 : QX_I32, shape.rank));
     gen_explain(b, "every type and rank, and a dimension of 0");
+}
+
+static void scalar(gen_builder *b)
+{
+    gen_input(b, gen_plain(QX_I8, (qx_shape){0}));
+    gen_output(b, gen_list(QX_I32, 0));
+    gen_explain(b, "a scalar has no dimensions");
 }
 
 static void refusals(gen_builder *b)
@@ -25,7 +31,8 @@ static void refusals(gen_builder *b)
 }
 
 static const gen_family families[] = {
-    {GEN_TFLM, "ranks", ranks, 63, 1},
+    {GEN_TFLM, "ranks", ranks, 56, 1},
+    {GEN_TFLM, "empty", scalar, 1, 0},
     {GEN_TFLM, "refusals", refusals, 3, 0},
     {0},
 };

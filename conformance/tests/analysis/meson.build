@@ -18,6 +18,7 @@ criterion_tests += {
   ),
   'model_tools': [sample_layers] + files(
     '../../examples/integer_kernels/kernels.c', 'inspect_command.c', 'lint_command.c',
+    'lint_moves.c',
   ),
 }
 topic_deps += {'checkpoints': [conformance_dep, archive_deps]}

@@ -312,6 +312,10 @@ static uint32_t stages_of(const char *name)
             return known[i].stages;
         }
     }
+    const size_t index = ref_mistake_index(ref_mistake_named(name));
+    if (strcmp(ref_mistake_group(index), "moves") == 0) {
+        return ONLY(ADDRESSING);
+    }
     return ONLY(RESCALE); // most are about a rounding or a multiplier
 }
 

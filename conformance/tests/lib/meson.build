@@ -5,6 +5,7 @@ criterion_tests += {
   'depthwise_kernels': files('depthwise_kernels.c', 'depthwise_thresholds.c', 'fenced.c'),
   'layers': files('layer_values.c', 'typed_layers.c'),
   'matrix_kernels': files('fenced.c', 'matrix_kernels.c', 'matrix_thresholds.c'),
+  'moves': files('moves.c'),
   'neighbour_kernels': files('fenced.c', 'neighbour_kernels.c'),
   'tflite': files('graphs.c', 'tflite_fields.c', 'tflite_reader.c'),
 }
