@@ -66,7 +66,7 @@ void gen_move_other_types(gen_builder *b)
 {
     const qx_types types = qx_input_operand(b->call.op, 0)->types;
     const qx_type type = gen_type_turn(b, types & ~(QX_ONLY(QX_I8) | QX_ONLY(QX_I16)));
-    const qx_shape shape = gen_small_shape(b, 4 - gen_turn(b, 4), 200);
+    const qx_shape shape = gen_small_shape(b, 4 - gen_turn(b, 3), 200);
     gen_input(b, gen_activations(b, type, shape));
     gen_finish_move(b, b->operation->rearrange(b, shape), "u8, and data that isn't quantized");
 }

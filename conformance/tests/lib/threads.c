@@ -174,12 +174,13 @@ int main(void)
     expect_same_bits(QX_OP_SPLIT, 1, table, 2, (qx_tensor[]){half, half});
     expect_same_bits(QX_OP_GATHER, 2, table, 1, table);
     const qx_tensor sliced[] = {table[0],
-                                {QX_I32, {1, {2}}, .data = (int32_t[]){-1, 1}},
+                                {QX_I32, {1, {2}}, .data = (int32_t[]){-1, 0}},
                                 {QX_I32, {1, {2}}, .data = (int32_t[]){-602, 1002}},
-                                {QX_I32, {1, {2}}, .data = (int32_t[]){-1, 2}}};
-    expect_same_bits(QX_OP_STRIDED_SLICE, 4, sliced, 1, &half);
-    const qx_tensor tiled[] = {half, {QX_I32, {1, {2}}, .data = (int32_t[]){1, 2}}};
-    expect_same_bits(QX_OP_TILE, 2, tiled, 1, table);
+                                {QX_I32, {1, {2}}, .data = (int32_t[]){-1, 1}}};
+    expect_same_bits(QX_OP_STRIDED_SLICE, 4, sliced, 1, table);
+    const qx_tensor tiled[] = {table[0], {QX_I32, {1, {2}}, .data = (int32_t[]){1, 2}}};
+    const qx_tensor twice = tensor(QX_I8, (qx_shape){2, {601, 2004}}, 0.2F);
+    expect_same_bits(QX_OP_TILE, 2, tiled, 1, &twice);
     const qx_tensor svdf[] = {matrices[0],
                               matrices[1],
                               tensor(QX_I8, (qx_shape){2, {133, 3}}, 0.004F),
