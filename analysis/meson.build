@@ -22,6 +22,7 @@ analysis_library = static_library(
     'dumps/dump_writer.c',
     'dumps/earlier_dump.c',
     'lint/accumulators.c',
+    'lint/binary.c',
     'lint/layers.c',
     'lint/matmul.c',
     'lint/moves.c',

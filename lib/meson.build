@@ -10,6 +10,7 @@ library_sources = files(
   'context.c',
   'version.c',
   'drivers/binary.c',
+  'drivers/binary_plain.c',
   'drivers/channels.c',
   'drivers/check_params.c',
   'drivers/curve.c',

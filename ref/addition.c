@@ -15,7 +15,7 @@ qx_status ref_prepare_addition(evaluation *e, bool in_f32)
         return QX_OK;
     }
     qx_params *p = &e->params;
-    p->left_shift = e->out[0].type == QX_I8 ? 20 : 15;
+    p->left_shift = e->out[0].type == QX_I16 ? 15 : 20;
     const double first = ref_scale_of(&e->in[0], 0);
     const double second = ref_scale_of(&e->in[1], 0);
     const double common = 2 * fmax(first, second);

@@ -58,7 +58,7 @@ void ref_set_pair(const evaluation *e, double real, int32_t *multiplier, int32_t
     *shift = pair.shift;
 }
 
-int32_t ref_operand(const evaluation *e, size_t input, size_t i)
+size_t ref_broadcast_source(const evaluation *e, size_t input, size_t i)
 {
     // Shapes line up at their last dimensions, and a dimension of 1 is repeated.
     const qx_shape *own = &e->in[input].shape;
@@ -69,7 +69,12 @@ int32_t ref_operand(const evaluation *e, size_t input, size_t i)
         element += own->dims[d] == 1 ? 0 : i % whole[d] * stride;
         stride *= own->dims[d];
     }
-    return (int32_t)ref_code(&e->in[input], element) +
+    return element;
+}
+
+int32_t ref_operand(const evaluation *e, size_t input, size_t i)
+{
+    return (int32_t)ref_code(&e->in[input], ref_broadcast_source(e, input, i)) +
            (input == 0 ? e->params.input_offset : e->params.input2_offset);
 }
 

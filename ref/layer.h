@@ -44,7 +44,9 @@ static inline int32_t ref_centred(const evaluation *e, size_t element)
     return (int32_t)ref_code(&e->in[0], element) + e->params.input_offset;
 }
 
-// The same for the element of input 0 or 1 that broadcasts to element i of the output.
+// The element of input 0 or 1 that broadcasts to element i of the output, and that less its zero
+// point.
+size_t ref_broadcast_source(const evaluation *e, size_t input, size_t i);
 int32_t ref_operand(const evaluation *e, size_t input, size_t i);
 
 // The real value of an input's centred code, and a real value in output steps: for method exact.

@@ -16,6 +16,7 @@ endif
 ref_sources = files(
   'activation.c',
   'addition.c',
+  'plain_arithmetic.c',
   'curves.c',
   'curves16.c',
   'float_table.c',
@@ -28,6 +29,7 @@ ref_sources = files(
   'hybrid.c',
   'inverse_root.c',
   'layer.c',
+  'mistakes/binary.c',
   'mistakes/catalogue.c',
   'mistakes/clamping.c',
   'mistakes/combining.c',

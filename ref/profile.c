@@ -153,8 +153,10 @@ ref_width ref_width_of(const qx_call *call)
 
 const ref_arithmetic *ref_arithmetic_of(const ref_profile *profile, const qx_call *call)
 {
-    // A hybrid layer is a float layer, with no multiplier or zero point.
-    if (profile == NULL || (qx_op_is_weighted(call->op) && call->inputs[0].type == QX_F32)) {
+    // A hybrid layer is a float layer, with no multiplier or zero point. Nor has plain arithmetic
+    // any.
+    if (profile == NULL || qx_is_plain_arithmetic(call) ||
+        (qx_op_is_weighted(call->op) && call->inputs[0].type == QX_F32)) {
         return NULL;
     }
     const ref_arithmetic *own = &profile->arithmetic[call->op][ref_width_of(call)];

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "plain_arithmetic.h"
 #include "runtimes.h"
 #include "stated.h"
 #include "weighted.h"
@@ -27,7 +28,7 @@ static evaluation evaluation_of(const qx_call *call, ref_run *run)
         .call = call,
         .in = call->inputs,
         .out = call->outputs,
-        .definition = definitions[call->op],
+        .definition = qx_is_plain_arithmetic(call) ? &ref_plain_arithmetic : definitions[call->op],
         .method = method,
         .steps = run->steps != NULL ? run->steps : ref_steps_for(method),
         .own = ref_arithmetic_of(run->profile != NULL ? run->profile : ref_profile_in_use(), call),
@@ -145,7 +146,9 @@ bool ref_derive_params(const qx_call *call, qx_params *params, int32_t *lists)
     ref_run run = {.profile = &ref_stock_profile};
     evaluation e = evaluation_of(call, &run);
     e.lists = lists;
-    if ((qx_op_is_weighted(call->op) && ref_is_hybrid(&e)) || prepare(&e) != QX_OK) {
+    if ((qx_op_is_weighted(call->op) && ref_is_hybrid(&e)) ||
+        (qx_is_plain_arithmetic(call) && qx_operation_of(call->op)->params != NULL) ||
+        prepare(&e) != QX_OK) {
         return false;
     }
     *params = e.params;

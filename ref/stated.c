@@ -25,7 +25,8 @@ static bool offsets_are_valid(const evaluation *e)
     const qx_params *p = &e->params;
     const qx_type type = e->in[0].type;
     return is_zero_point(type, -(int64_t)p->input_offset) &&
-           is_zero_point(type, -(int64_t)p->input2_offset) &&
+           is_zero_point(e->in[qx_op_is(e->call->op, QX_BROADCASTS)].type,
+                         -(int64_t)p->input2_offset) &&
            is_zero_point(e->out[0].type, p->output_offset) &&
            is_zero_point(e->out[e->call->output_count - 1].type, -(int64_t)p->state_offset) &&
            filter_offset_is_valid(e);
@@ -69,10 +70,15 @@ static bool takes_pairs(evaluation *e)
         return e->definition->takes_params(e);
     }
     if (qx_op_has_param(op, QX_PARAM_LEFT_SHIFT)) {
-        return p->left_shift == (e->out[0].type == QX_I8 ? 20 : 15) &&
+        const bool squares = op == QX_OP_SQUARED_DIFFERENCE;
+        const bool wide = e->out[0].type == QX_I16;
+        return p->left_shift == (squares ? (wide ? 0 : 7) : (wide ? 15 : 20)) &&
                is_pair(e, p->input_multiplier, p->input_shift, 0) &&
                is_pair(e, p->input2_multiplier, p->input2_shift, 0) &&
-               is_pair(e, p->output_multiplier, p->output_shift, 1);
+               is_pair(e, p->output_multiplier, p->output_shift, squares ? INT32_MAX : 1);
+    }
+    if (op == QX_OP_PRELU && !is_pair(e, p->alpha_multiplier, p->alpha_shift, INT32_MAX)) {
+        return false;
     }
     return is_pair(e, p->input_multiplier, p->input_shift, INT32_MAX) &&
            is_pair(e, p->output_multiplier, p->output_shift, e->wide ? 7 : INT32_MAX);

@@ -137,40 +137,6 @@ static void check_quantization(linter *lint, const layer_tensor *which)
     }
 }
 
-static void check_sum_of_two(linter *lint, lint_site output)
-{
-    const qx_call *call = lint->layer->call;
-    const double first = usable_scale(&call->inputs[0], 0, 1);
-    const double second = usable_scale(&call->inputs[1], 0, 1);
-    const double scale = usable_scale(&call->outputs[0], 0, 1);
-    const int left_shift = call->outputs[0].type == QX_I16 ? 15 : 20;
-    const double least = ldexp(2 * fmax(first, second), -left_shift);
-    if (least >= scale) {
-        lint_report(
-            lint, RULE_ADD_MULTIPLIER, output, 0,
-            "multiplier %.6g: input scales of %.7g and %.7g need an output scale above %.7g, "
-            "not %.7g",
-            least / scale, first, second, least, scale);
-    } else {
-        lint_multiplier(lint, output, least / scale, (code_range){0});
-    }
-}
-
-static void check_product(linter *lint, lint_site output, double ratio)
-{
-    const qx_node *node = lint->layer->node;
-    const code_range a = centred_codes(lint, qx_call_input_index(node, 0));
-    const code_range b = centred_codes(lint, qx_call_input_index(node, 1));
-    const int64_t corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
-    code_range products = {corners[0], corners[0]};
-    for (size_t i = 1; i < QX_COUNT_OF(corners); i++) {
-        products.low = corners[i] < products.low ? corners[i] : products.low;
-        products.high = corners[i] > products.high ? corners[i] : products.high;
-    }
-    lint_multiplier(lint, output, ratio * usable_scale(&lint->layer->call->inputs[1], 0, 1),
-                    products);
-}
-
 // Counts beyond 2^40 overflow 32 bits all the same, and are capped so as not to overflow 64.
 static code_range sum_of_many(code_range each, double count)
 {
@@ -186,13 +152,8 @@ static void check_arithmetic(linter *lint)
     const lint_site output = {.tensor = lint->layer->node->outputs.values[0]};
     const double ratio =
         usable_scale(&call->inputs[0], 0, 1) / usable_scale(&call->outputs[0], 0, 1);
-    // A sum rescales each input; a product has the second input's offset, and one multiplier.
-    if (qx_op_has_param(call->op, QX_PARAM_INPUT2_MULTIPLIER) &&
-        qx_op_has_param(call->op, QX_PARAM_OUTPUT_MULTIPLIER)) {
-        check_sum_of_two(lint, output);
-    } else if (qx_op_has_param(call->op, QX_PARAM_INPUT2_OFFSET) &&
-               qx_op_has_param(call->op, QX_PARAM_OUTPUT_MULTIPLIER)) {
-        check_product(lint, output, ratio);
+    if (qx_op_is(call->op, QX_BROADCASTS)) {
+        lint_binary_layer(lint, output);
     } else if (qx_op_is(call->op, QX_ONLY_MOVES)) {
         lint_move(lint);
     } else if (qx_op_is_layer(call->op) && call->input_count == 1 &&

@@ -158,6 +158,25 @@ def has_tanh_beside_tie(case: Vector) -> bool:
     return codes["type"] == "u8" and any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
 
 
+def has_i32_activation(case: Vector) -> bool:
+    activation = case.get("attrs", {}).get("activation", "none")
+    return bool(case["inputs"][0]["type"] == "i32" and activation != "none")
+
+
+def is_zero_over_two(case: Vector) -> bool:
+    """The smallest case alone: in the suites, such quotients rest on a project rule."""
+    return [tensor["data"] for tensor in case["inputs"]] == [[0], [2]]
+
+
+def raises_the_square(case: Vector) -> bool:
+    first, second, output = (each.get("scale", [0])[0] for each in case["inputs"] + case["outputs"])
+    return bool(0 < 2**12 * f32(output) <= f32(max(first, second)) ** 2)
+
+
+def has_i16_slopes(case: Vector) -> bool:
+    return bool(case["inputs"][1]["type"] == "i16")
+
+
 CONVERSIONS = ("quantize", "dequantize")
 TFLM = ("tflm", "tflm-f64")
 POOLS = ("average_pool2d", "max_pool2d")
@@ -177,6 +196,14 @@ DIFFERENCES = [
     Difference("empty-per-channel", ("litert",), TFLM, CONVERSIONS, "crash", is_empty_per_channel),
     Difference("no-channels", ("tflite-micro",), TFLM, ("conv2d",), "crash", has_no_input_channels),
     Difference("rank-8", ("tflite-micro",), TFLM, BINARY, condition=broadcasts_in_rank_8),
+    Difference("i32-activation", ("litert",), TFLM, ("add",), condition=has_i32_activation),
+    Difference(
+        "tiny-quotient", ("tflite-micro", "litert"), TFLM, ("div",), condition=is_zero_over_two
+    ),
+    Difference(
+        "square-multiplier", ("litert",), TFLM, ("squared_difference",), "crash", raises_the_square
+    ),
+    Difference("i16-slopes", ("litert",), TFLM, ("prelu",), condition=has_i16_slopes),
     Difference(
         "no-depth",
         ("litert",),

@@ -102,7 +102,8 @@ bool qx_params_may_stand_alone(const qx_call *call)
             op == QX_OP_PAD) &&
            (call->profile == QX_PROFILE_TFLM || call->profile == QX_PROFILE_TFLM_SINGLE ||
             call->profile == QX_PROFILE_TFLM_F64) &&
-           call->inputs[0].type != QX_F32 && !any_has_scales(call->inputs, call->input_count) &&
+           call->inputs[0].type != QX_F32 && !qx_is_plain_arithmetic(call) &&
+           !any_has_scales(call->inputs, call->input_count) &&
            !any_has_scales(call->outputs, call->output_count);
 }
 

@@ -51,7 +51,8 @@ size_t qx_param_list_words(const qx_call *call)
 
 bool qx_call_has_params(const qx_call *call)
 {
-    return qx_operation_of(call->op)->params != NULL && call->inputs[0].type != QX_F32;
+    return qx_operation_of(call->op)->params != NULL && call->inputs[0].type != QX_F32 &&
+           !qx_is_plain_arithmetic(call);
 }
 
 void qx_clear_other_params(qx_op op, qx_params *params)

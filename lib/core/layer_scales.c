@@ -46,6 +46,15 @@ static qx_status check_scale_of(const qx_call *call, const qx_tensor *tensor,
 {
     const qx_quantization *quantization = &tensor->quantization;
     const bool unscaled = quantization->count == 0 && !quantization->per_channel;
+    if (qx_op_is(call->op, QX_BROADCASTS) && !qx_call_has_params(call)) {
+        if (unscaled) {
+            return QX_OK;
+        }
+        if (qx_is_plain_arithmetic(call)) {
+            return qx_refuse(call->reason, QX_ERROR_TYPE, subject,
+                             "has a scale, which only i8, u8 and i16 may have here");
+        }
+    }
     if (tensor->type == QX_ABSENT || (operand->roles & (QX_INDICES | QX_SHAPE_ONLY)) != 0 ||
         (unscaled &&
          (qx_op_is(call->op, QX_ONLY_MOVES | QX_ONLY_COMPARES) || call->op == QX_OP_CAST ||

@@ -29,16 +29,32 @@ qx_status qx_check_output_shape(const qx_call *call, const qx_shape *shape)
     return qx_check_shaped(&call->outputs[0], UINT32_MAX, shape, "output", call->reason);
 }
 
-qx_status qx_check_binary(const qx_call *call)
+static qx_status check_broadcast_output(const qx_call *call)
 {
-    QX_TRY(qx_check_activation(call->attrs->activation, call->reason));
-    QX_TRY(qx_check_one_type(call));
     qx_shape joined = {0};
     if (qx_broadcast_shape(&call->inputs[0].shape, &call->inputs[1].shape, &joined) != QX_OK) {
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "inputs",
                          "have shapes that don't broadcast");
     }
     return qx_check_output_shape(call, &joined);
+}
+
+qx_status qx_check_binary(const qx_call *call)
+{
+    QX_TRY(qx_check_activation(call->attrs->activation, call->reason));
+    QX_TRY(qx_check_one_type(call));
+    return check_broadcast_output(call);
+}
+
+qx_status qx_check_prelu(const qx_call *call)
+{
+    QX_TRY(
+        qx_check_type(call->inputs, qx_input_operand(call->op, 0)->types, "input", call->reason));
+    const qx_types own = QX_ONLY(call->inputs[0].type);
+    const qx_types slopes = call->inputs[0].type == QX_I16 ? QX_ONLY(QX_I8) : own;
+    QX_TRY(qx_check_type(&call->inputs[1], slopes, qx_subject_of_input(call, 1), call->reason));
+    QX_TRY(qx_check_type(call->outputs, own, "output", call->reason));
+    return check_broadcast_output(call);
 }
 
 qx_status qx_check_pool(const qx_call *call)

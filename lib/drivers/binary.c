@@ -1,8 +1,8 @@
 // Kernels see two whole operands: one that is broadcast is first spelled out in
-// a tile of scratch, which is kept for as long as it stays the same.
+// a tile of scratch, which is kept for as long as it stays the same. So is one of
+// u8, which becomes i8 there.
 #include "binary.h"
 #include "kernels/dispatch.h"
-#include "kernels/inlining.h"
 #include "kernels/parallel.h"
 
 // Ends each tile. A whole cache line keeps the next one aligned.
@@ -10,8 +10,12 @@
 
 typedef struct binary_plan {
     qx_binary how;
+    qx_binary_kernel *kernel;
+    uint8_t width_log2;
+    uint8_t halves_second; // 1 if its elements are half as wide as the output's
+    bool is_unsigned;
     size_t bytes;      // of the output
-    size_t tile_bytes; // 0 if nothing is broadcast
+    size_t tile_bytes; // 0 if nothing is spelled out
     qx_walk_dim row;   // strides are the width, or 0
     qx_walk rows;
     size_t shortcut[]; // the back end's
@@ -26,7 +30,8 @@ typedef struct operand_tile {
 static size_t binary_tile_bytes(const qx_context *context, const qx_call *call)
 {
     const size_t count = qx_elements_of(&call->outputs[0]);
-    if (qx_elements_of(&call->inputs[0]) == count && qx_elements_of(&call->inputs[1]) == count) {
+    if (qx_elements_of(&call->inputs[0]) == count && qx_elements_of(&call->inputs[1]) == count &&
+        call->outputs[0].type != QX_U8) {
         return 0;
     }
     return (QX_TABLE(context)->elementwise.binary != NULL ? 2048 : 64) + TILE_SLACK_BYTES;
@@ -39,7 +44,7 @@ static void repeat_each_code(size_t width, const char *codes, size_t stride, siz
 {
     for (size_t row = 0; row < rows; row++, tile += row_bytes) {
         const char *code = codes + row * stride;
-        if (row_bytes > 8 * sizeof(size_t)) {
+        if (row_bytes > 8 * sizeof(size_t) || width > 2) {
             qx_repeat_pattern(tile, row_bytes, code, width);
             continue;
         }
@@ -51,13 +56,28 @@ static void repeat_each_code(size_t width, const char *codes, size_t stride, siz
     }
 }
 
+// Turns u8 codes into the i8 ones that are 128 lower, or back.
+static void flip_top_bits(char *codes, size_t count)
+{
+    size_t at = 0;
+    for (size_t word; count - at >= sizeof word; at += sizeof word) {
+        QX_COPY_FIXED(&word, codes + at, sizeof word);
+        word ^= SIZE_MAX / 0xff * 0x80;
+        QX_COPY_FIXED(codes + at, &word, sizeof word);
+    }
+    for (; at < count; at++) {
+        ((uint8_t *)codes)[at] ^= 0x80;
+    }
+}
+
 // An operand's codes for `rows` rows, or for part of one.
 static const char *spell_out(const binary_plan *plan, size_t operand, const char *source,
                              size_t rows, size_t row_bytes, operand_tile *tile)
 {
     const bool varies = plan->row.strides[operand] != 0;
     const size_t stride = plan->rows.dims[0].strides[operand];
-    if (varies && (rows == 1 || stride == row_bytes)) {
+    const bool is_whole = varies && (rows == 1 || stride == row_bytes);
+    if (is_whole && !plan->is_unsigned) {
         return source;
     }
     if (tile->source == source && tile->bytes >= rows * row_bytes) {
@@ -66,10 +86,14 @@ static const char *spell_out(const binary_plan *plan, size_t operand, const char
     tile->source = source;
     tile->bytes = rows * row_bytes;
     if (varies) {
-        qx_repeat_pattern(tile->codes, tile->bytes, source, row_bytes);
-        return tile->codes;
+        qx_repeat_pattern(tile->codes, tile->bytes, source, is_whole ? tile->bytes : row_bytes);
+    } else {
+        repeat_each_code(operand == 0 ? plan->how.width : plan->how.second_width, source, stride,
+                         rows, row_bytes, tile->codes);
     }
-    repeat_each_code(plan->how.width, source, stride, rows, row_bytes, tile->codes);
+    if (plan->is_unsigned) {
+        flip_top_bits(tile->codes, tile->bytes);
+    }
     return tile->codes;
 }
 
@@ -79,7 +103,8 @@ static void run_broadcast_part(const void *work, const qx_part *part)
     const qx_layer_job *job = work;
     const binary_plan *plan = job->plan;
     const size_t row_bytes = plan->row.size * plan->how.width;
-    const bool both_vary = plan->row.strides[0] != 0 && plan->row.strides[1] != 0;
+    const bool rows_are_ready =
+        plan->row.strides[0] != 0 && plan->row.strides[1] != 0 && !plan->is_unsigned;
     char *scratch = (char *)job->scratch + 2 * part->index * plan->tile_bytes;
     operand_tile tiles[2] = {{.codes = scratch}, {.codes = scratch + plan->tile_bytes}};
     qx_walk_cursor cursor;
@@ -87,20 +112,25 @@ static void run_broadcast_part(const void *work, const qx_part *part)
     size_t column = part->begin % row_bytes;
     for (size_t at = part->begin; at < part->end;) {
         const size_t room = qx_fewer(part->end - at, plan->tile_bytes - TILE_SLACK_BYTES);
-        const size_t bytes = qx_fewer(row_bytes - column, both_vary ? part->end - at : room);
+        const size_t bytes = qx_fewer(row_bytes - column, rows_are_ready ? part->end - at : room);
         const size_t rows =
             column == 0 && room > row_bytes
                 ? qx_fewer(room / row_bytes, qx_walk_steps_left(&plan->rows, &cursor))
                 : 1;
         const char *operands[2];
         for (size_t i = 0; i < 2; i++) {
-            const size_t offset = cursor.offsets[i] + (plan->row.strides[i] != 0 ? column : 0);
-            operands[i] =
-                spell_out(plan, i, (const char *)job->inputs[i] + offset, rows, bytes, &tiles[i]);
+            const size_t halves = i & plan->halves_second;
+            const size_t offset =
+                cursor.offsets[i] + (plan->row.strides[i] != 0 ? column >> halves : 0);
+            operands[i] = spell_out(plan, i, (const char *)job->inputs[i] + offset, rows,
+                                    bytes >> halves, &tiles[i]);
         }
-        qx_binary_kernel *kernel = QX_KERNEL(job->context, elementwise, binary);
-        kernel(&plan->how, operands[0], operands[1], rows * bytes >> (plan->how.width - 1),
-               (char *)job->output + at);
+        char *output = (char *)job->output + at;
+        plan->kernel(&plan->how, operands[0], operands[1], rows * bytes >> plan->width_log2,
+                     output);
+        if (plan->is_unsigned) {
+            flip_top_bits(output, rows * bytes);
+        }
         at += rows * bytes;
         column += bytes;
         if (column == row_bytes) {
@@ -114,10 +144,9 @@ static void run_elementwise_part(const void *work, const qx_part *part)
 {
     const qx_layer_job *job = work;
     const binary_plan *plan = job->plan;
-    qx_binary_kernel *kernel = QX_KERNEL(job->context, elementwise, binary);
-    kernel(&plan->how, (const char *)job->inputs[0] + part->begin,
-           (const char *)job->inputs[1] + part->begin,
-           (part->end - part->begin) >> (plan->how.width - 1), (char *)job->output + part->begin);
+    plan->kernel(&plan->how, (const char *)job->inputs[0] + part->begin,
+                 (const char *)job->inputs[1] + (part->begin >> plan->halves_second),
+                 (part->end - part->begin) >> plan->width_log2, (char *)job->output + part->begin);
 }
 
 static void run_binary_layer(const qx_layer_job *job)
@@ -135,10 +164,10 @@ qx_layer_sizes qx_binary_sizes(const qx_context *context, const qx_call *call)
         qx_multiply_sizes(context->threads, 2 * binary_tile_bytes(context, call))};
 }
 
-static void walk_operands(const qx_call *call, size_t width, qx_walk *walk)
+static void walk_operands(const qx_call *call, const qx_binary *how, qx_walk *walk)
 {
     const qx_shape *output = &call->outputs[0].shape;
-    size_t strides[2] = {width, width};
+    size_t strides[2] = {how->width, how->second_width};
     for (size_t back = 1; back <= output->rank; back++) {
         qx_walk_dim dim = {.size = output->dims[output->rank - back]};
         for (size_t i = 0; i < 2; i++) {
@@ -152,28 +181,59 @@ static void walk_operands(const qx_call *call, size_t width, qx_walk *walk)
     }
 }
 
-qx_layer_runner *qx_prepare_binary(const qx_context *context, const qx_call *call, void *memory,
-                                   qx_combination combination)
+static void take_binary_params(const qx_call *call, qx_binary *how)
 {
     const qx_params *params = call->params;
+    const int32_t lowered = call->outputs[0].type == QX_U8 ? 128 : 0;
+    how->offsets[0] = params->input_offset + lowered;
+    how->offsets[1] = params->input2_offset + lowered;
+    how->pairs[0] = (qx_pair){params->input_multiplier, params->input_shift};
+    how->pairs[1] = (qx_pair){params->input2_multiplier, params->input2_shift};
+    how->rule = qx_code_rule_of(call);
+    how->rule.offset -= lowered;
+    if (qx_op_has_param(call->op, QX_PARAM_ACTIVATION_MIN)) {
+        how->rule.min -= lowered;
+        how->rule.max -= lowered;
+    } else {
+        how->rule.max = how->width == 1 ? INT8_MAX : INT16_MAX;
+        how->rule.min = -how->rule.max - 1;
+    }
+}
+
+qx_layer_runner *qx_prepare_broadcast(const qx_context *context, const qx_call *call, void *memory,
+                                      qx_binary_kernel *kernel)
+{
     const size_t width = qx_bytes_of(call->outputs[0].type, 1);
+    const size_t second_width = qx_bytes_of(call->inputs[1].type, 1);
     binary_plan *plan = memory;
     *plan = (binary_plan){
-        .how = {.combination = combination,
-                .width = width,
-                .offsets = {params->input_offset, params->input2_offset},
-                .pairs = {{params->input_multiplier, params->input_shift},
-                          {params->input2_multiplier, params->input2_shift}},
-                .rule = qx_code_rule_of(call)},
+        .how = {.op = call->op, .width = width, .second_width = second_width},
+        .kernel = kernel,
+        .width_log2 = (uint8_t)(width == 8 ? 3 : width / 2),
+        .halves_second = second_width != width,
+        .is_unsigned = call->outputs[0].type == QX_U8,
         .bytes = width * qx_elements_of(&call->outputs[0]),
         .tile_bytes = binary_tile_bytes(context, call),
     };
-    walk_operands(call, width, &plan->rows);
+    if (qx_call_has_params(call)) {
+        take_binary_params(call, &plan->how);
+    }
+    walk_operands(call, &plan->how, &plan->rows);
     plan->row = qx_walk_take(&plan->rows, 0);
+    return run_binary_layer;
+}
+
+qx_layer_runner *qx_prepare_binary(const qx_context *context, const qx_call *call, void *memory,
+                                   qx_combination combination)
+{
+    qx_layer_runner *runner =
+        qx_prepare_broadcast(context, call, memory, QX_KERNEL(context, elementwise, binary));
+    binary_plan *plan = memory;
+    plan->how.combination = combination;
     qx_fit_binary_kernel *fit = QX_TABLE(context)->elementwise.fit_binary;
-    if (fit != NULL && combination != QX_PRODUCT && width == 1) {
+    if (fit != NULL && combination != QX_PRODUCT && plan->how.width == 1) {
         fit(&plan->how, plan->bytes, plan->shortcut);
         plan->how.shortcut = plan->shortcut;
     }
-    return run_binary_layer;
+    return runner;
 }

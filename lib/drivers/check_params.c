@@ -24,7 +24,9 @@ static bool offsets_fit(const qx_call *call, const qx_params *params)
     const qx_type type = call->inputs[0].type;
     const bool filter_fits = filter_offset_fits(call, params);
     return is_zero_point(type, -(int64_t)params->input_offset) &&
-           is_zero_point(type, -(int64_t)params->input2_offset) && filter_fits &&
+           is_zero_point(call->inputs[qx_op_is(call->op, QX_BROADCASTS)].type,
+                         -(int64_t)params->input2_offset) &&
+           filter_fits &&
            (!qx_op_has_param(call->op, QX_PARAM_STATE_OFFSET) ||
             is_zero_point(call->outputs[1].type, -(int64_t)params->state_offset)) &&
            is_zero_point(call->outputs[0].type, params->output_offset);

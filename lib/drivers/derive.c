@@ -87,6 +87,9 @@ qx_status qx_derive_checked_params(const qx_call *call, qx_params *params, int32
 #include "core/operation_table.h"
     };
     *params = (qx_params){.size = sizeof *params};
+    if (qx_is_plain_arithmetic(call)) {
+        return QX_OK;
+    }
     const qx_derivation derivation = {call, qx_method_of_call(call), params, lists};
     QX_TRY(qx_op_is_weighted(call->op) ? QX_OK : qx_derive_offsets_and_bounds(&derivation));
     QX_TRY(derivers[call->op](&derivation));

@@ -1,6 +1,7 @@
 // Derives a layer's params, and prepares it from them.
 #include "scaled_layer.h"
 
+#include "binary.h"
 #include "core/sized.h"
 #include "derive.h"
 #include "typed_layer.h"
@@ -9,6 +10,11 @@ static const qx_layer_kind *const layer_kinds[QX_OP_COUNT] = {
 #define QX_LAYER(ID, name, ...) [QX_OP_##ID] = &qx_##name##_kind,
 #include "core/operation_table.h"
 };
+
+static const qx_layer_kind *kind_of_call(const qx_call *call)
+{
+    return qx_is_plain_arithmetic(call) ? &qx_plain_arithmetic_kind : layer_kinds[call->op];
+}
 
 // Only a repeated operand reaches beyond the 32 bits, and none is constant.
 static void outline_scaled_layer(const qx_call *call, qx_scaled_layer *layer)
@@ -38,7 +44,7 @@ static size_t offset_of_prepared(const qx_call *call)
 
 qx_layer_sizes qx_scaled_layer_sizes(const qx_context *context, const qx_call *call)
 {
-    qx_layer_sizes sizes = qx_prepared_sizes(layer_kinds[call->op], context, call);
+    qx_layer_sizes sizes = qx_prepared_sizes(kind_of_call(call), context, call);
     sizes.plan_bytes = qx_add_sizes(offset_of_prepared(call), sizes.plan_bytes);
     return sizes;
 }
@@ -47,7 +53,7 @@ static inline void prepare_from(const qx_context *context, const qx_call *call,
                                 qx_scaled_layer *layer, void *scratch)
 {
     char *prepared = (char *)layer + offset_of_prepared(call);
-    qx_prepare_layer(layer_kinds[call->op], context, call, prepared, scratch);
+    qx_prepare_layer(kind_of_call(call), context, call, prepared, scratch);
     outline_scaled_layer(call, layer);
     layer->prepared = prepared;
 }
@@ -73,7 +79,7 @@ qx_status qx_prepare_stated_layer(const qx_context *context, const qx_call *call
     qx_params params;
     qx_call stated = *call;
     stated.params = QX_WIDEN(qx_params, call->params, &params);
-    QX_TRY(qx_check_params(layer_kinds[call->op], &stated));
+    QX_TRY(qx_check_params(kind_of_call(call), &stated));
     prepare_from(context, &stated, layer, scratch);
     return QX_OK;
 }

@@ -34,12 +34,16 @@ qx_status qx_derive_addition(const qx_derivation *derivation, bool in_f32)
     return QX_OK;
 }
 
-bool qx_sum_takes_params(const qx_call *call)
+bool qx_takes_operand_pairs(const qx_call *call)
 {
     const qx_params *params = call->params;
-    return params->left_shift == left_shift_of_sum(call) && params->input_shift <= 0 &&
-           params->input2_shift <= 0 && params->output_shift <= 1 &&
+    return params->input_shift <= 0 && params->input2_shift <= 0 &&
            qx_takes_pair(call, params->input_multiplier, params->input_shift) &&
-           qx_takes_pair(call, params->input2_multiplier, params->input2_shift) &&
-           qx_takes_output_pair(call);
+           qx_takes_pair(call, params->input2_multiplier, params->input2_shift);
+}
+
+bool qx_sum_takes_params(const qx_call *call)
+{
+    return call->params->left_shift == left_shift_of_sum(call) && call->params->output_shift <= 1 &&
+           qx_takes_operand_pairs(call) && qx_takes_output_pair(call);
 }

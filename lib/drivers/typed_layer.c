@@ -27,6 +27,9 @@ static qx_status prepare_whole(const qx_context *context, qx_layer *layer, const
     }
     QX_TRY(qx_check_operands(call, false));
     QX_TRY(qx_check_method_is_built(call));
+    if (qx_is_plain_arithmetic(call) != typed->is_plain_arithmetic) {
+        return qx_refuse(call->reason, QX_ERROR_TYPE, "input", "has a type for another function");
+    }
     QX_TRY(typed->rule(call));
     QX_TRY(check_constants(call));
     QX_TRY(qx_check_params(typed->kind, call));

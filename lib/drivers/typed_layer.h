@@ -9,13 +9,14 @@ typedef struct qx_typed_layer {
     qx_op op;
     qx_shape_rule *rule;
     const qx_layer_kind *kind;
+    bool is_plain_arithmetic;
 } qx_typed_layer;
 
 // Each layer's, as qx_add_layer() and so on.
 #define QX_LAYER(ID, name, rule, ...)                                                              \
     static inline const qx_typed_layer *qx_##name##_layer(void)                                    \
     {                                                                                              \
-        static const qx_typed_layer typed = {QX_OP_##ID, rule, &qx_##name##_kind};                 \
+        static const qx_typed_layer typed = {QX_OP_##ID, rule, &qx_##name##_kind, false};          \
         return &typed;                                                                             \
     }
 #include "core/operation_table.h"

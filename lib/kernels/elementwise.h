@@ -12,9 +12,11 @@ typedef enum qx_combination {
 
 typedef struct qx_binary {
     qx_combination combination;
+    qx_op op;
     size_t width;
+    size_t second_width; // less than `width` only in an i16 prelu, whose slopes are i8
     int32_t offsets[2];
-    qx_pair pairs[2]; // of a sum or difference
+    qx_pair pairs[2]; // of each operand; prelu has its alpha pair second
     qx_code_rule rule;
     const void *shortcut; // NULL, or what the back end's fit_binary found
 } qx_binary;

@@ -126,6 +126,6 @@ qx_status qx_concatenation_prepare(const qx_context *context, qx_layer *layer,
                                    const qx_tensor *output)
 {
     static const qx_typed_layer typed = {QX_OP_CONCATENATION, check_typed_concatenation,
-                                         &qx_concatenation_kind};
+                                         &qx_concatenation_kind, false};
     return qx_prepare_typed(context, layer, inputs, input_count, output, &typed);
 }

@@ -21,6 +21,7 @@ extern const ref_group ref_product_mistakes;
 extern const ref_group ref_layer_mistakes;
 extern const ref_group ref_reduction_mistakes;
 extern const ref_group ref_activation_mistakes;
+extern const ref_group ref_binary_mistakes;
 
 // A call whose structure is checked, and whose parts can be changed.
 typedef struct ref_misreading {

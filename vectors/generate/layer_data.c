@@ -134,8 +134,8 @@ static void fill_by_roles(gen_builder *b, gen_style style)
 void gen_fill_layer(gen_builder *b, gen_style style)
 {
     attach_params(&b->call, &b->memory);
-    const bool refused = b->call.params == NULL && qx_operation_of(b->call.op)->params != NULL &&
-                         qx_op_is_layer(b->call.op) && b->inputs->type != QX_F32;
+    const bool refused =
+        b->call.params == NULL && qx_op_is_layer(b->call.op) && qx_call_has_params(&b->call);
     if (refused) {
         gen_fill_whole_ranges(b, style);
     } else if (b->operation->fill != NULL) {

@@ -62,7 +62,7 @@ static const char *i16_zero_point(gen_builder *b)
     const bool weighted = qx_op_is_weighted(b->call.op);
     for (size_t i = 0; i <= (weighted ? 1 : b->call.input_count); i++) {
         qx_tensor *tensor = i == 0 ? b->outputs : &b->inputs[i - 1];
-        if (tensor->type == QX_I8) {
+        if (tensor->type == QX_I8 && !(b->call.op == QX_OP_PRELU && tensor == last_input(b))) {
             tensor->type = QX_I16;
             *gen_zero_points(tensor) = 0;
         }

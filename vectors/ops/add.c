@@ -2,7 +2,7 @@
 #include "relatives/binary.h"
 
 const gen_operation gen_add_operation = {
-    .families = {gen_binary_families, gen_sum_families},
+    .families = {gen_binary_families, gen_sum_families, gen_plain_arithmetic_families},
     .sound = gen_sound_binary,
     .fill = gen_fill_binary,
     .first_fault = gen_tiny_output_scale,

@@ -2,6 +2,8 @@
 operation_generators = files(
   'relatives/binary.c',
   'relatives/binary_data.c',
+  'relatives/binary_edges.c',
+  'relatives/binary_plain.c',
   'relatives/codes.c',
   'relatives/conv_scales.c',
   'relatives/curves.c',

@@ -13,7 +13,7 @@ static const gen_family families[] = {
 };
 
 const gen_operation gen_mul_operation = {
-    .families = {gen_binary_families, families},
+    .families = {gen_binary_families, families, gen_plain_arithmetic_families},
     .sound = gen_sound_binary,
     .fill = gen_fill_binary,
 };

@@ -7,7 +7,7 @@ static const gen_family families[] = {
 };
 
 const gen_operation gen_sub_operation = {
-    .families = {gen_binary_families, gen_sum_families, families},
+    .families = {gen_binary_families, gen_sum_families, families, gen_plain_arithmetic_families},
     .sound = gen_sound_binary,
     .fill = gen_fill_binary,
     .first_fault = gen_tiny_output_scale,

@@ -103,6 +103,9 @@ void lint_unary(linter *lint);
 // Of any layer whose types and shapes are sound: the checks that only some reductions have.
 void lint_reduction(linter *lint);
 
+// Of an element-wise layer of two operands, whose types and shapes are sound.
+void lint_binary_layer(linter *lint, lint_site output);
+
 // Of a weighted layer whose types and shapes are sound.
 void lint_weighted_layer(linter *lint, arena *memory);
 

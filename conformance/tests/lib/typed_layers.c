@@ -41,6 +41,9 @@ static qx_status prepare(const qx_context *context, qx_layer *layer, const qx_ca
     const qx_tensor *in = call->inputs;
     const qx_tensor *second = call->input_count > 1 ? &in[1] : NULL;
     const qx_tensor *third = call->input_count > 2 ? &in[2] : NULL;
+    if (qx_is_plain_arithmetic(call)) {
+        return qx_arithmetic_prepare(context, layer, op, in, second, call->outputs);
+    }
     if (typed_functions[op].of_one != NULL) {
         return typed_functions[op].of_one(context, layer, in, call->outputs);
     }

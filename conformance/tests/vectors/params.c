@@ -13,7 +13,9 @@ static bool check_presence(void *user, const vector_case *next)
 {
     const qx_call *call = &next->call;
     const bool hybrid = qx_op_is_weighted(call->op) && call->inputs->type == QX_F32;
-    const bool wanted = qx_op_is_layer(call->op) && !hybrid && next->error == QX_OK;
+    const bool plain = next->error == QX_OK && qx_is_plain_arithmetic(call) &&
+                       qx_operation_of(call->op)->params != NULL;
+    const bool wanted = qx_op_is_layer(call->op) && !hybrid && !plain && next->error == QX_OK;
     if ((call->params != NULL) != wanted) {
         cr_assert_fail("%s", next->id);
     }

@@ -80,7 +80,11 @@ static bool is_harmless(const ref_mistake *mistake, qx_op op)
         {"final-shift-ties-up", QX_OP_RSQRT},
         {"high-multiply-ties-away", QX_OP_RSQRT},
         {"high-multiply-nudged-and-shifted", QX_OP_RSQRT},
+        // A quotient that is shifted left is beyond every code with or without that.
+        {"left-shift-ignored", QX_OP_DIV},
+        {"left-shift-after-multiply", QX_OP_DIV},
         // In tflm that is the definition.
+        {"multiplier-in-f32", QX_OP_DIV},
         {"multiplier-in-f32", QX_OP_LEAKY_RELU},
         {"multiplier-in-f32", QX_OP_RELU},
         {"multiplier-in-f32", QX_OP_RELU6},

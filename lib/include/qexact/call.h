@@ -79,6 +79,12 @@ typedef enum qx_op {
     QX_OP_SQRT = 68,
     QX_OP_CAST = 69,
     QX_OP_LOG_SOFTMAX = 70,
+    QX_OP_DIV = 71,
+    QX_OP_FLOOR_DIV = 72,
+    QX_OP_MINIMUM = 73,
+    QX_OP_MAXIMUM = 74,
+    QX_OP_PRELU = 75,
+    QX_OP_SQUARED_DIFFERENCE = 76,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 

@@ -56,13 +56,36 @@ QX_API qx_status qx_batch_matmul_prepare(const qx_context *context, qx_layer *la
                                          const qx_tensor *first, const qx_tensor *second,
                                          const qx_tensor *output);
 
-// Element-wise, with two operands.
+// Element-wise, with two operands of i8, u8 or i16.
 QX_API qx_status qx_add_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                                 const qx_tensor *second, const qx_tensor *output);
 QX_API qx_status qx_sub_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                                 const qx_tensor *second, const qx_tensor *output);
 QX_API qx_status qx_mul_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
                                 const qx_tensor *second, const qx_tensor *output);
+QX_API qx_status qx_div_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
+                                const qx_tensor *second, const qx_tensor *output);
+QX_API qx_status qx_floor_div_prepare(const qx_context *context, qx_layer *layer,
+                                      const qx_tensor *first, const qx_tensor *second,
+                                      const qx_tensor *output);
+QX_API qx_status qx_minimum_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *first, const qx_tensor *second,
+                                    const qx_tensor *output);
+QX_API qx_status qx_maximum_prepare(const qx_context *context, qx_layer *layer,
+                                    const qx_tensor *first, const qx_tensor *second,
+                                    const qx_tensor *output);
+QX_API qx_status qx_prelu_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *input, const qx_tensor *alpha,
+                                  const qx_tensor *output);
+QX_API qx_status qx_squared_difference_prepare(const qx_context *context, qx_layer *layer,
+                                               const qx_tensor *first, const qx_tensor *second,
+                                               const qx_tensor *output);
+
+// Any of those, as `op`, on operands of i32, i64 or f32. It takes no params. It stands apart so
+// that the functions above link no floating point.
+QX_API qx_status qx_arithmetic_prepare(const qx_context *context, qx_layer *layer, qx_op op,
+                                       const qx_tensor *first, const qx_tensor *second,
+                                       const qx_tensor *output);
 
 // Activations.
 QX_API qx_status qx_softmax_prepare(const qx_context *context, qx_layer *layer,

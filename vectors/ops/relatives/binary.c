@@ -68,7 +68,7 @@ static int32_t steps_of(const gen_builder *b, const int32_t distances[2], qx_pro
         const double real = in_f32 ? ref_fl32(ref_fl32(product) / output) : product / output;
         return steps->rescale(distances[0] * distances[1], steps->quantize_multiplier(real));
     }
-    const int32_t unit = b->outputs->type == QX_I8 ? 1 << 20 : 1 << 15;
+    const int32_t unit = b->outputs->type == QX_I16 ? 1 << 15 : 1 << 20;
     const double common = 2 * fmax(scales[0], scales[1]);
     const double reals[] = {scales[0] / common, scales[1] / common, common / (unit * output)};
     ref_pair pairs[3];
@@ -107,10 +107,10 @@ static bool tie_element(gen_builder *b, size_t element, double scale, bool other
            steps_of(b, distances, other_precision ? own : other, in_f32 != other_precision);
 }
 
-static void build_parting(gen_builder *b, bool other_precision, const char *aim)
+static void build_parting(gen_builder *b, qx_type type, bool other_precision, const char *aim)
 {
     const size_t length = 83;
-    describe_rows(b, gen_layer_type(b), length);
+    describe_rows(b, type, length);
     b->attrs.activation = QX_ACTIVATION_NONE;
     finish(b, GEN_SPREAD, aim);
     const double scale = gen_scale(b->outputs, 0);
@@ -130,12 +130,14 @@ static void build_parting(gen_builder *b, bool other_precision, const char *aim)
 
 void gen_binary_quotients(gen_builder *b)
 {
-    build_parting(b, true, "a result that differs between multipliers from f32 and from double");
+    build_parting(b, gen_layer_type(b), true,
+                  "a result that differs between multipliers from f32 and from double");
 }
 
 static void rounding(gen_builder *b)
 {
-    build_parting(b, false, "a result that differs between single and double rounding");
+    build_parting(b, gen_layer_type(b), false,
+                  "a result that differs between single and double rounding");
 }
 
 static void tails(gen_builder *b)
@@ -273,6 +275,23 @@ static void networks(gen_builder *b)
     finish(b, GEN_TIES, "the usual operands of networks");
 }
 
+static void unsigned_codes(gen_builder *b)
+{
+    const size_t kind = gen_turn(b, 5);
+    if (kind < 2) {
+        build_parting(b, QX_U8, kind == 0, "u8 results that the last bits decide");
+        return;
+    }
+    qx_shape shapes[2];
+    gen_pair_shapes(b, shapes);
+    describe(b, QX_U8, shapes[0], shapes[1]);
+    if (kind == 4) {
+        gen_push_zero_point(b, &b->inputs[0]);
+        gen_push_zero_point(b, &b->inputs[1]);
+    }
+    finish(b, kind == 4 ? GEN_EXTREMES : GEN_TIES, "u8 codes");
+}
+
 const gen_family gen_binary_families[] = {
     {GEN_TFLM, "ties", ties, 14, 6},
     {GEN_TFLM, "rounding", rounding, 8, 6},
@@ -287,6 +306,7 @@ const gen_family gen_binary_families[] = {
     {GEN_TFLM, "all-pairs", all_pairs, 2, 1},
     {GEN_TFLM, "clamping", gen_clamped_results, 4, 1},
     {GEN_TFLM, "networks", networks, 4 * GEN_FEATURE_MAPS, 0},
+    {GEN_TFLM | GEN_F64, "u8", unsigned_codes, 40, 15},
     {0},
 };
 

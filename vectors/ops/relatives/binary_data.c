@@ -42,6 +42,10 @@ static void approach_ties(gen_builder *b, const ref_range codes[2])
 
 void gen_fill_binary(gen_builder *b, gen_style style)
 {
+    if (qx_is_plain_arithmetic(&b->call)) {
+        gen_fill_plain(b, style);
+        return;
+    }
     const qx_params *params = b->call.params;
     const double room =
         (params->activation_max - params->activation_min + 1) * gen_scale(b->outputs, 0);

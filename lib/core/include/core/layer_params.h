@@ -29,7 +29,8 @@ const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *coun
 // How many int32_t the lists of a call's params take. The call's structure is checked.
 size_t qx_param_list_words(const qx_call *call);
 
-// Whether a call whose structure is checked has params. A hybrid layer takes its scales instead.
+// Whether a call whose structure is checked has params. A hybrid layer takes its scales instead,
+// and plain arithmetic needs neither.
 bool qx_call_has_params(const qx_call *call);
 
 // Sets the integers that the operation doesn't have to 0.

@@ -89,6 +89,13 @@ static inline bool qx_op_is_weighted(qx_op op)
     return qx_op_is(op, QX_WEIGHTED);
 }
 
+// Whether a call with checked operands is a binary layer on plain numbers, which have no scale.
+static inline bool qx_is_plain_arithmetic(const qx_call *call)
+{
+    return qx_op_is(call->op, QX_BROADCASTS) &&
+           qx_type_in(call->inputs[0].type, QX_ONLY(QX_I32) | QX_ONLY(QX_I64) | QX_ONLY(QX_F32));
+}
+
 // The position of the nth input that is state, counted from 0; SIZE_MAX past the last.
 size_t qx_state_input(qx_op op, size_t nth);
 

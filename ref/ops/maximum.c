@@ -1,0 +1,5 @@
+// maximum: y = max(x1, x2), on the codes as they stand.
+#include "plain_arithmetic.h"
+
+const ref_definition ref_maximum_definition = {.prepare = ref_prepare_move,
+                                               .element = ref_plain_element};
