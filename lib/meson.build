@@ -21,6 +21,7 @@ library_sources = files(
   'drivers/float_table.c',
   'drivers/real_functions.c',
   'drivers/rectifier.c',
+  'drivers/sampled.c',
   'drivers/softmax16.c',
   'drivers/softmax_rows.c',
   'drivers/hybrid.c',

@@ -27,7 +27,7 @@ double ref_float_table_steps(const evaluation *e, size_t i, double (*function)(d
     return isnan(steps) ? 0 : ref_away(steps);
 }
 
-static double sample(const ref_sampling *sampling, int index)
+static double sample(const evaluation *e, const ref_sampling *sampling, int index)
 {
     const double first = ref_fl32(sampling->input_scale * (INT16_MIN - sampling->input_zero_point));
     const double last = ref_fl32(sampling->input_scale * (INT16_MAX - sampling->input_zero_point));
@@ -44,15 +44,22 @@ static double sample(const ref_sampling *sampling, int index)
             ref_away(ref_fl32(ref_fl32(sampling->function(next) * gain) + value) / 2);
         const double error =
             ref_fl32(chord - ref_away(ref_fl32(sampling->function(middle) * gain)));
-        value = ref_fl32(value - ref_away(error / 2));
+        ref_rule(e, !isfinite(error), "a chord's error that isn't finite counts as 0");
+        value = isfinite(error) ? ref_fl32(value - ref_away(error / 2)) : value;
     }
-    return fmin(fmax(value, INT16_MIN), INT16_MAX);
+    ref_rule(e, isnan(value), "a sample that is NaN counts as 0");
+    return isnan(value) ? 0 : fmin(fmax(value, INT16_MIN), INT16_MAX);
 }
 
-double ref_interpolate(const ref_sampling *sampling, double code)
+static double wrap16(double value)
+{
+    return value - 65536 * floor((value + 32768) / 65536);
+}
+
+double ref_interpolate(const evaluation *e, const ref_sampling *sampling, double code)
 {
     const int index = (int)floor(code / 128) + 256;
-    const double low = sample(sampling, index);
-    const double high = sample(sampling, index + 1);
-    return low + ref_up((high - low) * (code / 128 - floor(code / 128)));
+    const double low = sample(e, sampling, index);
+    const double rise = wrap16(sample(e, sampling, index + 1) - low);
+    return wrap16(low + ref_up(rise * (code / 128 - floor(code / 128))));
 }

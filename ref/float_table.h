@@ -22,6 +22,6 @@ typedef struct ref_sampling {
 } ref_sampling;
 
 // The value at an i16 code, on the chord between two samples.
-double ref_interpolate(const ref_sampling *sampling, double code);
+double ref_interpolate(const evaluation *e, const ref_sampling *sampling, double code);
 
 #endif

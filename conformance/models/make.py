@@ -5,6 +5,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
+import activations
 import fields
 import operands
 import products
@@ -31,12 +32,13 @@ def main() -> None:
         "unknown-operators.tflite": variants.with_unknown_operators(sample),
         "float.tflite": variants.float_model(),
         "hybrid.tflite": variants.hybrid_model(),
-        "i16-tanh.tflite": variants.i16_tanh_model(),
+        "i16-elu.tflite": variants.i16_elu_model(),
         "two-inputs.tflite": variants.two_inputs_model(),
         "running-sum.tflite": variants.running_sum_model(),
         "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
+    files |= activations.files()
     files |= products.files()
     (folder / "fields").mkdir(exist_ok=True)
     for name, contents in (files | fields.files() | operands.files() | resources.files()).items():

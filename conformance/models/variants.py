@@ -129,9 +129,9 @@ def hybrid_model() -> bytes:
     return serialize([("fully_connected", {}, inputs, Tensor("f32", (1, 2)))])
 
 
-def i16_tanh_model() -> bytes:
+def i16_elu_model() -> bytes:
     x, y = (Tensor("i16", (1, 4), (scale,), (0,)) for scale in (2**-12, 2**-15))
-    return serialize([("tanh", {}, [x], y)])
+    return serialize([("elu", {}, [x], y)])
 
 
 def two_inputs_model() -> bytes:

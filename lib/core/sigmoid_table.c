@@ -1,4 +1,4 @@
-// The runtimes' table for logistic and tanh in i16. Its entries lie within 1.1 of the curve, moved
+// The runtimes' table for logistic and tanh in i16. Its entries lie within 1.2 of the curve, moved
 // so that the chords between them fit it better. No formula gives them.
 #include "core/unary.h"
 

@@ -1,6 +1,6 @@
 // Square roots digit by digit, and the other functions in double with one rounding to f32 at the
-// end. conformance/tests/lib/real_functions.c shows that no f32 is near enough to a tie for the
-// double's error to matter.
+// end. No f32 has a result near enough to a tie for the
+// double's error to matter: conformance/tests/lib/real_functions.c has the nearest.
 #include "real_functions.h"
 
 #include "core/elements.h"
@@ -28,8 +28,8 @@ static double exp_fraction(double x, double *power)
 
 float qx_expf(float x)
 {
-    if (x > 0x1.62e42ep6F) {
-        return qx_f32_of_bits(0x7f800000);
+    if (!(x <= 0x1.62e42ep6F)) {
+        return x + qx_f32_of_bits(0x7f800000);
     }
     double power = 0;
     const double fraction = exp_fraction(x < -200 ? -200 : x, &power);

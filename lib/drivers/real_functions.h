@@ -1,9 +1,11 @@
 // What the runtimes take from the C library. Each gives the float nearest to the true value, so
-// the bits depend on no machine. They need the standard rounding mode, and none takes a NaN.
+// the bits depend on no machine. They need the standard rounding mode.
 #ifndef QX_DRIVERS_REAL_FUNCTIONS_H
 #define QX_DRIVERS_REAL_FUNCTIONS_H
 
 float qx_expf(float x);
+
+// For any x but NaN.
 float qx_tanhf(float x);
 
 // For a finite x above 0.

@@ -92,14 +92,14 @@ static void i16_row(const evaluation *e, ref_row row)
         ref_rule(e, ldexp(distance, (int)e->params.input_shift) < INT32_MIN,
                  "a left shift saturates");
         const double v = e->steps->rescale(distance, ref_input_pair(e));
-        const double weight = ref_interpolate(&exponentials, fmax(v + INT16_MAX, INT16_MIN));
+        const double weight = ref_interpolate(e, &exponentials, fmax(v + INT16_MAX, INT16_MIN));
         ref_store_code(&e->out[0], i, (int64_t)ref_note(e, i, "exponential", weight));
         sum += (int64_t)weight;
     }
     const int bits = ilogb((double)sum) + 1;
     ref_rule(e, bits > 31, "a softmax sum never wraps");
     const int64_t place = ref_shift_up(with_bits(sum, bits, 31), 14) - 98304;
-    const double reciprocal = ref_interpolate(&inverses, fmin((double)place, INT16_MAX));
+    const double reciprocal = ref_interpolate(e, &inverses, fmin((double)place, INT16_MAX));
     for (size_t i = row.first; i < row.end; i++) {
         ref_note(e, i, "sum", (double)sum);
         ref_note(e, i, "reciprocal", reciprocal);

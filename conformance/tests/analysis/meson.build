@@ -14,7 +14,7 @@ criterion_tests += {
   'dumps': files(
     'dumps/diff_command.c', 'dumps/diff_verdicts.c', 'dumps/dump_folders.c', 'dumps/raw_inputs.c',
     'dumps/other_models.c', 'dumps/resources.c', 'dumps/run_command.c', 'dumps/sequences.c',
-    'dumps/products.c', 'dumps/state.c', 'dumps/streaming.c',
+    'dumps/activations.c', 'dumps/products.c', 'dumps/state.c', 'dumps/streaming.c',
   ),
   'model_tools': [sample_layers] + files(
     '../../examples/integer_kernels/kernels.c', 'inspect_command.c', 'lint_command.c',

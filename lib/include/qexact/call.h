@@ -85,6 +85,7 @@ typedef enum qx_op {
     QX_OP_MAXIMUM = 74,
     QX_OP_PRELU = 75,
     QX_OP_SQUARED_DIFFERENCE = 76,
+    QX_OP_EXP = 77,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 

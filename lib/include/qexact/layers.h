@@ -102,6 +102,8 @@ QX_API qx_status qx_relu_n1_to_1_prepare(const qx_context *context, qx_layer *la
                                          const qx_tensor *input, const qx_tensor *output);
 QX_API qx_status qx_elu_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                 const qx_tensor *output);
+QX_API qx_status qx_exp_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
+                                const qx_tensor *output);
 QX_API qx_status qx_abs_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *input,
                                 const qx_tensor *output);
 QX_API qx_status qx_rsqrt_prepare(const qx_context *context, qx_layer *layer,

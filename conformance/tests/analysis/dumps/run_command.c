@@ -174,7 +174,7 @@ Test(run_command, bad_models_and_inputs_are_named)
         {"qx run zip --input short", "zip archive"},
         {"qx run text --input short", "isn't a .tflite model"},
         {"qx run " OUR_MODELS "/float.tflite --input short", "is a float model"},
-        {"qx run " OUR_MODELS "/i16-tanh.tflite --input short", "tanh (layer 0, i16 to i16: "},
+        {"qx run " OUR_MODELS "/i16-elu.tflite --input short", "elu (layer 0, i16 to i16: "},
         {"qx gen --model " OUR_MODELS "/float.tflite", "is a float model"},
         {"qx run " OUR_MODELS "/unknown-operators.tflite --input short",
          "L2_POOL_2D (layer 5), MATRIX_DIAG (layer 10), ChannelGate (layer 11)"},

@@ -104,10 +104,12 @@ qx_status qx_check_filter_scales(const qx_call *call);
 // own.
 qx_status qx_check_one_type(const qx_call *call);
 
-// Whether an i16 tensor of the call may have a zero point: the shares that softmax makes of bytes.
+// Whether an i16 tensor of the call may have a zero point: the shares that softmax makes of bytes,
+// and those of cast, which reads none.
 static inline bool qx_is_offset_i16(const qx_call *call, const qx_tensor *tensor)
 {
-    return call->op == QX_OP_SOFTMAX && tensor->type != call->inputs[0].type;
+    return call->op == QX_OP_CAST ||
+           (call->op == QX_OP_SOFTMAX && tensor->type != call->inputs[0].type);
 }
 
 // What a refusal calls the input.
