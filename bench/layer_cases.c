@@ -67,6 +67,9 @@ static const struct {
     DEPTHWISE("48x48x8-3x3", 48, 48, 8, 1, 8),
     DEPTHWISE("6x6x128-3x3", 6, 6, 128, 1, 128),
     DEPTHWISE("96x96x1-3x3s2-8", 96, 96, 1, 2, 8),
+
+    // A U-Net's upsampling.
+    {"transpose_conv/16x16x32-3x3s2-16", {QX_OP_TRANSPOSE_CONV, 16, 16, 32, 16, {3, 3}, 2}},
 };
 
 static qx_tensor described(qx_type type, qx_shape shape, float scale, int32_t zero_point,
@@ -115,7 +118,10 @@ static double add_weighted_tensors(const layer *l, qx_tensor *tensors, unsigned 
         {depthwise ? 1 : l->channels, l->taps[0], l->taps[1], depthwise ? l->channels : l->depth}};
     qx_shape output = {
         4, {1, (l->height + stride - 1) / stride, (l->width + stride - 1) / stride, l->channels}};
-    if (l->op == QX_OP_FULLY_CONNECTED) {
+    const bool scatters = qx_op_is(l->op, QX_SCATTERS);
+    if (scatters) {
+        output = (qx_shape){4, {1, l->height * stride, l->width * stride, l->channels}};
+    } else if (l->op == QX_OP_FULLY_CONNECTED) {
         input = (qx_shape){2, {l->height, l->depth}};
         filter = (qx_shape){2, {l->channels, l->depth}};
         output = (qx_shape){2, {l->height, l->channels}};
@@ -128,7 +134,7 @@ static double add_weighted_tensors(const layer *l, qx_tensor *tensors, unsigned 
                         state, memory);
     set_channel_scales(&tensors[2], 0, 0.05F * 0.002F, memory);
     tensors[3] = described(QX_I8, output, 0.0183F * sqrtf((float)terms), 5, memory);
-    return (double)qx_elements_of(&tensors[3]) * (double)terms;
+    return (double)qx_elements_of(&tensors[3]) * (double)terms / (double)(scatters ? stride * stride : 1);
 }
 
 // The last of the four tensors is the output.

@@ -23,7 +23,10 @@ double node_work(const qx_graph *graph, size_t index)
         return elements;
     }
     const size_t channels = filter->tensor.shape.dims[qx_op_is(node->op, QX_CHANNELWISE) ? 3 : 0];
-    return 2 * elements * (double)qx_elements_of(&filter->tensor) / (double)channels;
+    // A window that scatters is taken once for each pixel of the input, and not of the output.
+    const int32_t *stride = node->attrs != NULL ? node->attrs->stride : qx_default_attrs.stride;
+    const double spread = qx_op_is(node->op, QX_SCATTERS) ? (double)stride[0] * stride[1] : 1;
+    return 2 * elements / spread * (double)qx_elements_of(&filter->tensor) / (double)channels;
 }
 
 static workload build_model(const void *recipe, arena *memory)

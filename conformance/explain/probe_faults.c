@@ -158,9 +158,11 @@ static values values_of(value_set set, const layer_view *view, size_t element, i
 // Returns their number. `faults` is NULL, or has room for them.
 static size_t list_faults(const layer_view *view, size_t element, int64_t got, fault *faults)
 {
+    // A matrix product can also go wrong in its sum.
+    const int forms = (int)view->form | (qx_op_is(view->call->op, QX_CONTRACTS) ? FORM_REDUCTION : 0);
     size_t count = 0;
     for (fault_kind kind = NO_FAULT + 1; kind < FAULT_KINDS; kind++) {
-        if ((rows[kind].forms & view->form) == 0 ||
+        if ((rows[kind].forms & forms) == 0 ||
             ((rows[kind].forms & NEEDS_WINDOW) != 0 && !view->windowed)) {
             continue;
         }

@@ -12,7 +12,7 @@ typedef enum layer_form {
     FORM_AVERAGE = 1 << 1, // pools
     FORM_LARGEST = 1 << 2,
     FORM_REDUCTION = 1 << 3,
-    FORM_PRODUCT = 1 << 4, // of two operands
+    FORM_PRODUCT = 1 << 4, // of two operands, or the sum of such products along a matrix
     FORM_ADDITION = 1 << 5,
     FORM_SCALED = 1 << 6, // one code times a multiplier
     FORM_QUOTIENT = 1 << 7,

@@ -37,6 +37,9 @@ static layer_form form_of(const qx_call *call)
     if (qx_op_is_weighted(op)) {
         return FORM_WEIGHTED;
     }
+    if (qx_op_is(op, QX_CONTRACTS)) {
+        return FORM_PRODUCT;
+    }
     if (qx_op_is(op, QX_WINDOWED)) {
         return qx_op_is(op, QX_AVERAGES) ? FORM_AVERAGE : FORM_LARGEST;
     }
@@ -99,6 +102,9 @@ layer_view view_of(const qx_call *call, arena *memory)
         view.wide = shape.wide;
         view.channels = shape.channels;
         view.terms = view.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels / shape.groups;
+    } else if (qx_op_is(call->op, QX_CONTRACTS)) {
+        view.wide = call->inputs->type == QX_I16;
+        view.terms = view.depth = qx_matmul_shape_of(own).depth;
     } else if (view.form == FORM_REDUCTION) {
         view.terms = view.depth = qx_reduced_count(own);
     } else if (view.form == FORM_ROW) {
@@ -237,6 +243,26 @@ static size_t broadcast_element(const qx_call *call, size_t input, size_t elemen
     return place;
 }
 
+static size_t broadcast_matrix(const qx_call *call, size_t input, size_t batch)
+{
+    qx_tensor stacks[2] = {call->inputs[input], *call->outputs};
+    stacks[0].shape.rank -= 2;
+    stacks[1].shape.rank -= 2;
+    return broadcast_element(&(qx_call){.inputs = stacks, .outputs = &stacks[1]}, 0, batch);
+}
+
+static term contracted_term(const qx_call *call, size_t element, size_t k)
+{
+    const qx_matmul_shape n = qx_matmul_shape_of(call);
+    const size_t column = element % n.columns;
+    const size_t row = element / n.columns % n.rows;
+    const size_t batch = element / n.columns / n.rows;
+    return (term){.x = broadcast_matrix(call, 0, batch) * n.rows * n.depth +
+                       (call->attrs->adj_x ? k * n.rows + row : row * n.depth + k),
+                  .w = broadcast_matrix(call, 1, batch) * n.depth * n.columns +
+                       (call->attrs->adj_y ? column * n.depth + k : k * n.columns + column)};
+}
+
 term term_of(const layer_view *view, size_t element, size_t k, fault wrong)
 {
     const qx_call *call = view->call;
@@ -248,6 +274,8 @@ term term_of(const layer_view *view, size_t element, size_t k, fault wrong)
         found.x = row * view->depth + k;
         found.w = wrong.kind == TRANSPOSES_FILTER ? k * view->channels + element % view->channels
                                                   : element % view->channels * view->depth + k;
+    } else if (qx_op_is(call->op, QX_CONTRACTS)) {
+        found = contracted_term(call, element, k);
     } else if (view->form == FORM_REDUCTION) {
         found.x = reduced_element(call, element, k);
     } else if (view->form == FORM_ROW) {

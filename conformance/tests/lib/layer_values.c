@@ -73,8 +73,10 @@ Test(weighted, a_refusal_names_the_tensor)
     in[2].shape = SHAPE(1);
     expect_blamed(CONNECTED(TFLM, QX_I8), QX_ERROR_SHAPE, "bias");
     in[2].type = QX_ABSENT;
-    in[1].quantization = PER_TENSOR(0.5F, 1);
+    in[1].quantization = PER_TENSOR(0.5F, 128);
     expect_blamed(CONNECTED(TFLM, QX_I8), QX_ERROR_ZERO_POINT, "filter");
+    in[1].quantization = PER_TENSOR(0.5F, 1);
+    expect_blamed(CONNECTED(XNNPACK, QX_I8), QX_ERROR_ZERO_POINT, "filter");
     in[1].quantization = PER_TENSOR(256, 0);
     in[0] = as(VALUES(QX_I16, int16_t, 1, 2), SHAPE(1, 2), PER_TENSOR(0.5F, 0));
     expect_blamed(CONNECTED(TFLM, QX_I16), QX_ERROR_SCALE, "filter");

@@ -7,15 +7,14 @@
 
 #define LEAST_PRODUCTS_A_THREAD ((size_t)1 << 16)
 #define BLOCK_CHANNELS 4
-// So many products of an i16 and an i8 with its offset fit 32 bits.
+// So many products of an i16 and an i8 fit 32 bits.
 #define PRODUCTS_IN_32_BITS 256
 
 // Sums modulo 2^32 over `count` codes from index `x` and weights from index `w`.
-QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, const qx_matrix *matrix,
+QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, int32_t filter_offset, const qx_matrix *matrix,
                                const void *input, size_t x, size_t w, size_t count)
 {
     const int32_t input_offset = input_type == QX_I16 ? 0 : matrix->input_offset;
-    const int32_t filter_offset = matrix->filter_offset;
     const void *filter = matrix->filter;
     uint32_t sum = 0;
     for (size_t k = 0; k < count; k++) {
@@ -105,19 +104,24 @@ static void add_four_dots(const qx_matrix *matrix, const int8_t *codes, const in
 static int64_t dot_of_run(const qx_matrix *matrix, const void *input, size_t x, size_t w,
                           size_t count)
 {
+    const int32_t offset = matrix->filter_offset;
     if (matrix->filter_type == QX_I4) {
-        return dot_as(QX_I8, QX_I4, matrix, input, x, w, count);
+        return dot_as(QX_I8, QX_I4, offset, matrix, input, x, w, count);
     }
     if (matrix->input_type == QX_I8) {
-        return dot_as(QX_I8, QX_I8, matrix, input, x, w, count);
+        return dot_as(QX_I8, QX_I8, offset, matrix, input, x, w, count);
     }
     if (matrix->input_type == QX_U8) {
-        return dot_as(QX_U8, QX_U8, matrix, input, x, w, count);
+        return dot_as(QX_U8, QX_U8, offset, matrix, input, x, w, count);
     }
     int64_t sum = 0;
     for (size_t k = 0; k < count; k += PRODUCTS_IN_32_BITS) {
         const size_t some = count - k < PRODUCTS_IN_32_BITS ? count - k : PRODUCTS_IN_32_BITS;
-        sum += (int32_t)dot_as(QX_I16, QX_I8, matrix, input, x + k, w + k, some);
+        sum += (int32_t)dot_as(QX_I16, QX_I8, 0, matrix, input, x + k, w + k, some);
+    }
+    // Hardly any layer of i16 has an offset, so it stays out of the loop that they all run.
+    for (size_t k = 0; offset != 0 && k < count; k++) {
+        sum += (int32_t)(((const int16_t *)input)[x + k] * offset);
     }
     return sum;
 }
