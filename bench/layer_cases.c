@@ -134,7 +134,8 @@ static double add_weighted_tensors(const layer *l, qx_tensor *tensors, unsigned 
                         state, memory);
     set_channel_scales(&tensors[2], 0, 0.05F * 0.002F, memory);
     tensors[3] = described(QX_I8, output, 0.0183F * sqrtf((float)terms), 5, memory);
-    return (double)qx_elements_of(&tensors[3]) * (double)terms / (double)(scatters ? stride * stride : 1);
+    return (double)qx_elements_of(&tensors[3]) * (double)terms /
+           (double)(scatters ? stride * stride : 1);
 }
 
 // The last of the four tensors is the output.

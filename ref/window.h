@@ -36,7 +36,8 @@ static inline int64_t ref_tap(const qx_slide *slide, int64_t position, int64_t t
 }
 
 // Where the window scatters: the input position whose tap reaches an output position, or -1.
-static inline int64_t ref_scattering_tap(const qx_slide *slide, int64_t position, int64_t tap, int32_t front)
+static inline int64_t ref_scattering_tap(const qx_slide *slide, int64_t position, int64_t tap,
+                                         int32_t front)
 {
     const int64_t start = position + front - tap * slide->dilation;
     return start % slide->stride == 0 ? start / slide->stride : -1;
@@ -57,8 +58,10 @@ static inline bool ref_pixel_under(const evaluation *e, ref_position at, int32_t
     const qx_slide *along = e->window.along;
     const int32_t top = e->params.padding_top;
     const int32_t left = e->params.padding_left;
-    const int64_t y = e->window.scatters ? ref_scattering_tap(&along[0], at.row, i, top) : ref_tap(&along[0], at.row, i, top);
-    const int64_t x = e->window.scatters ? ref_scattering_tap(&along[1], at.column, j, left) : ref_tap(&along[1], at.column, j, left);
+    const int64_t y = e->window.scatters ? ref_scattering_tap(&along[0], at.row, i, top)
+                                         : ref_tap(&along[0], at.row, i, top);
+    const int64_t x = e->window.scatters ? ref_scattering_tap(&along[1], at.column, j, left)
+                                         : ref_tap(&along[1], at.column, j, left);
     *pixel = ref_pixel(e, at.image, y, x);
     return y >= 0 && y < e->window.along[0].input && x >= 0 && x < e->window.along[1].input;
 }

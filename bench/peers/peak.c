@@ -56,7 +56,9 @@ static qx_status prepare(void *self, const qx_call *call)
         return QX_UNSUPPORTED;
     }
     const qx_weighted_shape shape = qx_weighted_shape_of(call);
-    const size_t pixels = shape.window.scatters ? qx_elements_of(&call->inputs[0]) / shape.input_channels : qx_elements_of(&call->outputs[0]) / shape.channels;
+    const size_t pixels = shape.window.scatters
+                              ? qx_elements_of(&call->inputs[0]) / shape.input_channels
+                              : qx_elements_of(&call->outputs[0]) / shape.channels;
     *(size_t *)call->memory = pixels * qx_elements_of(&call->inputs[1]);
     return QX_OK;
 }

@@ -184,7 +184,8 @@ static void print_operands(FILE *stream, const qx_call *call, size_t output, siz
         fprintf(stream, " channel %zu,", element % shape->dims[shape->rank - 1]);
         return;
     }
-    if (qx_op_is(call->op, QX_CONTRACTS) || qx_op_has_attr(call->op, QX_ATTR_PERM) || has_input_that_is(call, QX_INDICES | QX_STATE)) {
+    if (qx_op_is(call->op, QX_CONTRACTS) || qx_op_has_attr(call->op, QX_ATTR_PERM) ||
+        has_input_that_is(call, QX_INDICES | QX_STATE)) {
         return;
     }
     qx_layout layout = {0};

@@ -151,9 +151,10 @@ void set_zero_point(const probe *made, size_t input, int32_t zero_point)
     const qx_op op = made->call.op;
     const qx_tensor *tensor = input == THE_OUTPUT ? made->out : &made->in[input];
     const bool is_filter = qx_op_is_weighted(op) && input == 1;
-    const bool has_offset = is_filter && tensor->quantization.count <= 1 && qx_takes_signed_filter_offset(&made->call);
+    const bool has_offset =
+        is_filter && tensor->quantization.count <= 1 && qx_takes_signed_filter_offset(&made->call);
     const qx_types filter_types = has_offset ? QX_SMALL_TYPES : QX_ONLY(QX_U8);
-    const qx_types with_zero_point = is_filter ? filter_types
+    const qx_types with_zero_point = is_filter                            ? filter_types
                                      : qx_operation_of(op)->is_conversion ? QX_SMALL_TYPES
                                                                           : QX_BYTE_TYPES;
     if (!qx_type_in(tensor->type, with_zero_point) ||

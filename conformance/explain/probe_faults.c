@@ -159,7 +159,8 @@ static values values_of(value_set set, const layer_view *view, size_t element, i
 static size_t list_faults(const layer_view *view, size_t element, int64_t got, fault *faults)
 {
     // A matrix product can also go wrong in its sum.
-    const int forms = (int)view->form | (qx_op_is(view->call->op, QX_CONTRACTS) ? FORM_REDUCTION : 0);
+    const int forms =
+        (int)view->form | (qx_op_is(view->call->op, QX_CONTRACTS) ? FORM_REDUCTION : 0);
     size_t count = 0;
     for (fault_kind kind = NO_FAULT + 1; kind < FAULT_KINDS; kind++) {
         if ((rows[kind].forms & forms) == 0 ||

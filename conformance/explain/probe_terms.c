@@ -101,7 +101,8 @@ layer_view view_of(const qx_call *call, arena *memory)
         const qx_weighted_shape shape = qx_weighted_shape_of(own);
         view.wide = shape.wide;
         view.channels = shape.channels;
-        view.terms = view.depth = qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels / shape.groups;
+        view.terms = view.depth =
+            qx_op_is(call->op, QX_CHANNELWISE) ? 1 : shape.input_channels / shape.groups;
     } else if (qx_op_is(call->op, QX_CONTRACTS)) {
         view.wide = call->inputs->type == QX_I16;
         view.terms = view.depth = qx_matmul_shape_of(own).depth;

@@ -48,7 +48,8 @@ typedef struct qx_inner_window {
 } qx_inner_window;
 
 // `pixel` is of the output, counted over all images.
-static inline qx_inner_window qx_inner_window_by(qx_inner_taps (*taps_of)(const qx_slide *, size_t), const qx_window *window, size_t pixel)
+static inline qx_inner_window qx_inner_window_by(qx_inner_taps (*taps_of)(const qx_slide *, size_t),
+                                                 const qx_window *window, size_t pixel)
 {
     const qx_slide *along = window->along;
     const size_t row = pixel / (size_t)along[1].output;

@@ -1,4 +1,5 @@
-// fully_connected and the convolutions as one product: each output pixel's window by each channel's weights.
+// fully_connected and the convolutions as one product: each output pixel's window by each channel's
+// weights.
 #ifndef QX_KERNELS_MATRIX_H
 #define QX_KERNELS_MATRIX_H
 

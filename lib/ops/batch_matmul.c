@@ -51,7 +51,7 @@ static bool matmul_takes_params(const qx_call *call)
 
 // `count` outputs of one row. A product of two i16 codes fits 32 bits, and sums of i8 may wrap.
 QX_SPECIALIZED void matmul_block(size_t width, size_t count, const qx_layer_job *job, size_t x,
-                                     size_t w, size_t output)
+                                 size_t w, size_t output)
 {
     const matmul_plan *plan = job->plan;
     const void *first = job->inputs[0];
@@ -82,7 +82,7 @@ QX_SPECIALIZED void matmul_block(size_t width, size_t count, const qx_layer_job 
 }
 
 QX_SPECIALIZED void matmul_row(size_t width, const qx_layer_job *job, const size_t starts[2],
-                                 size_t row)
+                               size_t row)
 {
     const matmul_plan *plan = job->plan;
     for (size_t c = 0; c < plan->columns;) {
@@ -163,8 +163,10 @@ static qx_layer_runner *prepare_matmul(const qx_context *context, const qx_call 
 
 const qx_layer_kind qx_batch_matmul_kind = {matmul_sizes, prepare_matmul, matmul_takes_params};
 
-qx_status qx_batch_matmul_prepare(const qx_context *context, qx_layer *layer, const qx_tensor *first,
-                         const qx_tensor *second, const qx_tensor *output)
+qx_status qx_batch_matmul_prepare(const qx_context *context, qx_layer *layer,
+                                  const qx_tensor *first, const qx_tensor *second,
+                                  const qx_tensor *output)
 {
-    return qx_prepare_typed_each(context, layer, first, second, NULL, output, qx_batch_matmul_layer());
+    return qx_prepare_typed_each(context, layer, first, second, NULL, output,
+                                 qx_batch_matmul_layer());
 }

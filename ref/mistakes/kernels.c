@@ -141,7 +141,9 @@ static void gather_values(const evaluation *e, size_t pixel, size_t c, size_t de
     }
     if (e->definition->is_matrix_product) {
         const size_t inputs = e->input_channels / e->groups;
-        const size_t group = faults->source_channel != NULL ? faults->source_channel(c, e->groups, e->channels) : ref_group_of(e, c);
+        const size_t group = faults->source_channel != NULL
+                                 ? faults->source_channel(c, e->groups, e->channels)
+                                 : ref_group_of(e, c);
         ref_gather_patch(e, pixel, group * inputs, inputs, patch);
     } else if (faults->source_channel != NULL) {
         ref_gather_patch(e, pixel, faults->source_channel(c, e->input_channels, e->channels), 1,

@@ -91,8 +91,10 @@ static bool scatters(qx_op op)
 }
 
 #define SECOND_LAYOUT "It is [depth, columns], and [columns, depth] only with adj_y."
-#define OWN_OFFSETS "Add input_offset to the first operand's codes, and input2_offset to the second's."
-#define OWN_GROUP "Output channel c is in group c / (output channels / groups), and reads that group's inputs."
+#define OWN_OFFSETS                                                                                \
+    "Add input_offset to the first operand's codes, and input2_offset to the second's."
+#define OWN_GROUP                                                                                  \
+    "Output channel c is in group c / (output channels / groups), and reads that group's inputs."
 
 static const ref_mistake mistakes[] = {
     {"adj-x-ignored", "The port reads the first operand as [rows, depth] even with adj_x.",
@@ -111,11 +113,14 @@ static const ref_mistake mistakes[] = {
      .likelihood = REF_COMMON},
     {"operand-offsets-swapped", "The port adds each operand's offset to the other's codes.",
      OWN_OFFSETS, ALL(contracts), .altered = REF_INPUT_OFFSETS, .alter = swap_offsets},
-    {"padding-not-cropped", "The port keeps the first rows and columns of a transposed convolution, which its padding cuts off.",
+    {"padding-not-cropped",
+     "The port keeps the first rows and columns of a transposed convolution, which its padding "
+     "cuts off.",
      "Tap i of input position x goes to output position x * stride + i - padding.", ALL(scatters),
      .alter = keep_padding},
-    {"first-group-for-all", "The port has every group of a convolution read the first group's inputs.",
-     OWN_GROUP, ONLY(QX_OP_CONV2D), .faults.source_channel = first_group, .likelihood = REF_COMMON},
+    {"first-group-for-all",
+     "The port has every group of a convolution read the first group's inputs.", OWN_GROUP,
+     ONLY(QX_OP_CONV2D), .faults.source_channel = first_group, .likelihood = REF_COMMON},
     {"groups-interleaved", "The port puts output channel c of a convolution in group c % groups.",
      OWN_GROUP, ONLY(QX_OP_CONV2D), .faults.source_channel = interleaved_group},
 };

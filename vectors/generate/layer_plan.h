@@ -23,11 +23,11 @@ typedef struct gen_types {
     qx_type output;
 } gen_types;
 
-// Of a weighted or a pooling layer. Its attributes are in the builder. A layer that scatters has the
-// heights and widths of the convolution from its output to its input.
+// Of a weighted or a pooling layer. Its attributes are in the builder. A layer that scatters has
+// the heights and widths of the convolution from its output to its input.
 typedef struct gen_plan {
     size_t sizes[GEN_SIZE_COUNT];
-    size_t groups; // of conv2d, each with GEN_INPUTS and GEN_FAN channels; 0 for one
+    size_t groups;   // of conv2d, each with GEN_INPUTS and GEN_FAN channels; 0 for one
     size_t image[2]; // the input's height and width; 0 for any that gives the output's
     uint32_t pinned; // QX_BIT of each size that stays
     size_t budget;   // in bytes, roughly

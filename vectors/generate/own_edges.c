@@ -41,7 +41,8 @@ static ref_arithmetic spelled_out(const ref_arithmetic *own, qx_op op, qx_profil
     if (!ref_op_shares_rescale(op)) {
         return *own;
     }
-    const bool wide = width == REF_16_BIT && (qx_op_is(op, QX_WEIGHTED | QX_CONTRACTS) || !qx_op_is_layer(op)) &&
+    const bool wide = width == REF_16_BIT &&
+                      (qx_op_is(op, QX_WEIGHTED | QX_CONTRACTS) || !qx_op_is_layer(op)) &&
                       !qx_operation_of(op)->is_conversion;
     ref_arithmetic whole = ref_completed(own, qx_method_of(op, label), wide);
     for (size_t i = 0; i < REF_SETTING_COUNT; i++) {

@@ -32,11 +32,17 @@ static qx_shape broadcast_batches(const qx_shape batches[2])
 static void describe_form(gen_builder *b, form f)
 {
     const qx_matmul_shape n = f.matrices;
-    gen_input(b, gen_activations(b, f.type, with_matrix(f.batches[0], n.rows, n.depth, b->attrs.adj_x)));
-    gen_input(b, gen_activations(b, f.type, with_matrix(f.batches[1], n.depth, n.columns, b->attrs.adj_y)));
-    gen_output(b, gen_activations(b, f.type, with_matrix(broadcast_batches(f.batches), n.rows, n.columns, false)));
-    const double multiplier = gen_f64(&b->random, 0, 1) / (double)qx_type_max(f.type) / sqrt((double)n.depth + 1);
-    *gen_scales(&b->inputs[1]) = (float)(multiplier * gen_scale(b->outputs, 0) / gen_scale(b->inputs, 0));
+    gen_input(
+        b, gen_activations(b, f.type, with_matrix(f.batches[0], n.rows, n.depth, b->attrs.adj_x)));
+    gen_input(b, gen_activations(b, f.type,
+                                 with_matrix(f.batches[1], n.depth, n.columns, b->attrs.adj_y)));
+    gen_output(
+        b, gen_activations(b, f.type,
+                           with_matrix(broadcast_batches(f.batches), n.rows, n.columns, false)));
+    const double multiplier =
+        gen_f64(&b->random, 0, 1) / (double)qx_type_max(f.type) / sqrt((double)n.depth + 1);
+    *gen_scales(&b->inputs[1]) =
+        (float)(multiplier * gen_scale(b->outputs, 0) / gen_scale(b->inputs, 0));
 }
 
 static void draw_adjoints(gen_builder *b)
@@ -50,7 +56,9 @@ static void describe(gen_builder *b, qx_type type, qx_shape shape)
 {
     form f = {type, {shape, shape}, {shape.dims[shape.rank - 2], shape.dims[shape.rank - 1], 0}};
     f.batches[0].rank = f.batches[1].rank = shape.rank - 2;
-    f.matrices.columns = qx_elements_of(&(qx_tensor){.type = type, .shape = shape}) > 1000 ? 2 : 5 + gen_below(&b->random, 5);
+    f.matrices.columns = qx_elements_of(&(qx_tensor){.type = type, .shape = shape}) > 1000
+                             ? 2
+                             : 5 + gen_below(&b->random, 5);
     draw_adjoints(b);
     describe_form(b, f);
 }
@@ -64,7 +72,8 @@ static void fill(gen_builder *b, gen_style style)
     const double reach = sqrt((double)qx_type_max(b->outputs->type) / multiplier / sqrt(depth + 1));
     for (size_t i = 0; i < 2; i++) {
         const qx_tensor *input = &b->inputs[i];
-        gen_fill_in_style(b, input, gen_codes_near(input, qx_zero_point_of(input, 0), reach), style);
+        gen_fill_in_style(b, input, gen_codes_near(input, qx_zero_point_of(input, 0), reach),
+                          style);
     }
 }
 
@@ -120,7 +129,7 @@ static void networks(gen_builder *b)
         qx_matmul_shape matrices;
         bool adj_y;
     } layers[] = {
-        {{4, 4}, {8, 16, 8}, true},  {{4, 4}, {8, 8, 16}, false},  {{2, 2}, {17, 32, 17}, false},
+        {{4, 4}, {8, 16, 8}, true},   {{4, 4}, {8, 8, 16}, false},  {{2, 2}, {17, 32, 17}, false},
         {{1, 0}, {9, 32, 16}, false}, {{8, 8}, {1, 16, 12}, false}, {{4, 1}, {1, 16, 24}, true},
     };
     const size_t index = gen_turn(b, QX_COUNT_OF(layers));
@@ -141,18 +150,23 @@ static void networks(gen_builder *b)
 static void build_deep(gen_builder *b, qx_type type, size_t depth, const char *aim)
 {
     draw_adjoints(b);
-    describe_form(b, (form){.type = type, .matrices = {depth > 1000 ? 1 : 4, depth, depth > 1000 ? 1 : 6}});
+    describe_form(
+        b, (form){.type = type, .matrices = {depth > 1000 ? 1 : 4, depth, depth > 1000 ? 1 : 6}});
     const int64_t top = qx_type_max(type);
     const double span = type == QX_I8 ? 255 : 32768;
     for (size_t i = 0; i < 2; i++) {
         const bool low = i == 0 || b->number / 2 % 2 == 0;
         const int64_t reach = depth > 1000 ? 1 : top;
         *gen_zero_points(&b->inputs[i]) = type != QX_I8 ? 0 : low ? INT8_MAX : INT8_MIN;
-        gen_fill_in_style(b, &b->inputs[i], gen_codes_near(&b->inputs[i], low ? -top - 1 : top, (double)reach), GEN_SPREAD);
+        gen_fill_in_style(b, &b->inputs[i],
+                          gen_codes_near(&b->inputs[i], low ? -top - 1 : top, (double)reach),
+                          GEN_SPREAD);
     }
     *gen_zero_points(b->outputs) /= 8;
-    const double multiplier = gen_f64(&b->random, -1, -1) * (double)top / (span * span * (double)depth);
-    *gen_scales(&b->inputs[1]) = (float)(multiplier * gen_scale(b->outputs, 0) / gen_scale(b->inputs, 0));
+    const double multiplier =
+        gen_f64(&b->random, -1, -1) * (double)top / (span * span * (double)depth);
+    *gen_scales(&b->inputs[1]) =
+        (float)(multiplier * gen_scale(b->outputs, 0) / gen_scale(b->inputs, 0));
     gen_explain(b, aim);
 }
 
@@ -170,7 +184,8 @@ static void wrapping(gen_builder *b)
 
 static void last_bits(gen_builder *b)
 {
-    gen_catch_in_last_bits(b, b->call.profile == QX_PROFILE_TFLM_F64 ? "multiplier-in-f32" : "product-in-double");
+    gen_catch_in_last_bits(b, b->call.profile == QX_PROFILE_TFLM_F64 ? "multiplier-in-f32"
+                                                                     : "product-in-double");
 }
 
 // The multiplier is the product of both operands' scales over the output's.

@@ -7,8 +7,10 @@ static void groups(gen_builder *b)
     static const size_t counts[] = {2, 4, 8, 3};
     static const size_t inputs[] = {4, 1, 3, 8, 2, 16, 5};
     static const size_t fans[] = {2, 1, 4, 3, 5};
-    static const gen_types others[] = {{QX_I16, QX_I8, QX_I64, QX_I16}, {QX_U8, QX_U8, QX_I32, QX_U8},
-        {QX_I8, QX_I4, QX_I32, QX_I8}, {QX_I16, QX_I8, QX_I32, QX_I16}};
+    static const gen_types others[] = {{QX_I16, QX_I8, QX_I64, QX_I16},
+                                       {QX_U8, QX_U8, QX_I32, QX_U8},
+                                       {QX_I8, QX_I4, QX_I32, QX_I8},
+                                       {QX_I16, QX_I8, QX_I32, QX_I16}};
     gen_plan plan = gen_draw_plan(b);
     plan.types = b->number % 5 < 3 ? gen_types_at(0) : others[b->number / 5 % QX_COUNT_OF(others)];
     plan.groups = counts[b->number % QX_COUNT_OF(counts)];

@@ -8,19 +8,18 @@ typedef struct upsampling {
 } upsampling;
 
 static const upsampling usual[] = {
-    {{3, 3}, {2, 2}, QX_PADDING_SAME},  {{2, 2}, {2, 2}, QX_PADDING_VALID},
-    {{4, 4}, {2, 2}, QX_PADDING_SAME},  {{3, 3}, {2, 2}, QX_PADDING_VALID},
-    {{2, 2}, {2, 2}, QX_PADDING_SAME},  {{1, 3}, {1, 2}, QX_PADDING_SAME},
-    {{3, 3}, {1, 1}, QX_PADDING_SAME},  {{5, 1}, {2, 1}, QX_PADDING_VALID},
+    {{3, 3}, {2, 2}, QX_PADDING_SAME}, {{2, 2}, {2, 2}, QX_PADDING_VALID},
+    {{4, 4}, {2, 2}, QX_PADDING_SAME}, {{3, 3}, {2, 2}, QX_PADDING_VALID},
+    {{2, 2}, {2, 2}, QX_PADDING_SAME}, {{1, 3}, {1, 2}, QX_PADDING_SAME},
+    {{3, 3}, {1, 1}, QX_PADDING_SAME}, {{5, 1}, {2, 1}, QX_PADDING_VALID},
     {{8, 8}, {4, 4}, QX_PADDING_SAME},
 };
 
 // One i8 image, and the output that Keras gives it. A side with one tap has one position.
 static gen_plan upsampling_plan(gen_builder *b, upsampling window, size_t inputs, size_t channels)
 {
-    gen_plan plan = {.sizes = {1, 1, 1, 1, 1, inputs, channels},
-                     .budget = SIZE_MAX,
-                     .types = gen_types_at(0)};
+    gen_plan plan = {
+        .sizes = {1, 1, 1, 1, 1, inputs, channels}, .budget = SIZE_MAX, .types = gen_types_at(0)};
     b->attrs.padding = window.padding;
     for (size_t side = 0; side < 2; side++) {
         const size_t taps = window.taps[side];
@@ -84,12 +83,9 @@ static void short_bias(gen_builder *b)
 }
 
 static const gen_family families[] = {
-    {GEN_ALL, GEN_LEADING_FAMILY, plain, 3, 1},
-    {GEN_F64, GEN_LEADING_FAMILY, plain, 0, 1},
-    {GEN_EVERY, "network-upsampling", networks, 36, 3},
-    {GEN_EVERY, "crossings", crossings, 60, 3},
-    {GEN_TFLM, "i16-bias", short_bias, 4, 0},
-    {0},
+    {GEN_ALL, GEN_LEADING_FAMILY, plain, 3, 1},         {GEN_F64, GEN_LEADING_FAMILY, plain, 0, 1},
+    {GEN_EVERY, "network-upsampling", networks, 36, 3}, {GEN_EVERY, "crossings", crossings, 60, 3},
+    {GEN_TFLM, "i16-bias", short_bias, 4, 0},           {0},
 };
 
 const gen_operation gen_transpose_conv_operation = {

@@ -94,7 +94,8 @@ static qx_status run(void *self, const qx_call *call)
     case QX_OP_DEPTHWISE_CONV2D:
         // The kernels take symmetric i8 weights, and no groups.
         if (call->inputs[1].type != QX_I8 || call->params->filter_offset != 0 ||
-            (call->op == QX_OP_CONV2D && call->inputs[1].shape.dims[3] != call->inputs[0].shape.dims[3])) {
+            (call->op == QX_OP_CONV2D &&
+             call->inputs[1].shape.dims[3] != call->inputs[0].shape.dims[3])) {
             return QX_UNSUPPORTED;
         }
         run_weighted(call);

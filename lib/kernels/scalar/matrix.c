@@ -11,8 +11,9 @@
 #define PRODUCTS_IN_32_BITS 256
 
 // Sums modulo 2^32 over `count` codes from index `x` and weights from index `w`.
-QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, int32_t filter_offset, const qx_matrix *matrix,
-                               const void *input, size_t x, size_t w, size_t count)
+QX_SPECIALIZED uint32_t dot_as(qx_type input_type, qx_type filter_type, int32_t filter_offset,
+                               const qx_matrix *matrix, const void *input, size_t x, size_t w,
+                               size_t count)
 {
     const int32_t input_offset = input_type == QX_I16 ? 0 : matrix->input_offset;
     const void *filter = matrix->filter;
@@ -154,8 +155,7 @@ static window_steps window_steps_of(const qx_matrix *matrix)
     steps.group_channels = shape->channels / shape->groups;
     steps.adjacent = along[1].dilation == 1 && shape->groups == 1 && !scatters;
     for (size_t side = 0; side < 2; side++) {
-        steps.codes[side] =
-            (size_t)(scatters ? -1 : along[side].dilation) * shape->input_channels;
+        steps.codes[side] = (size_t)(scatters ? -1 : along[side].dilation) * shape->input_channels;
         steps.weights[side] = (size_t)(scatters ? along[side].stride : 1) * steps.group_inputs;
     }
     steps.codes[0] *= (size_t)along[1].input;
@@ -212,7 +212,10 @@ static void sum_window(const qx_matrix *matrix, const void *input, const window_
 static int32_t finish_sum(const qx_matrix *matrix, size_t channel, int64_t sum)
 {
     if (matrix->shape.wide) {
-        const int64_t bias = matrix->bias == NULL ? 0 : matrix->bias_type == QX_I16 ? ((const int16_t *)matrix->bias)[channel] : ((const int64_t *)matrix->bias)[channel];
+        const int64_t bias = matrix->bias == NULL ? 0
+                             : matrix->bias_type == QX_I16
+                                 ? ((const int16_t *)matrix->bias)[channel]
+                                 : ((const int64_t *)matrix->bias)[channel];
         return qx_finish_wide(&matrix->finisher, channel, sum, bias);
     }
     const uint32_t *biases = matrix->bias;
