@@ -207,7 +207,7 @@ static void print_operands(FILE *stream, const qx_call *call, size_t output, siz
     }
 }
 
-ref_trace trace_of(const qx_call *call, size_t output, size_t element, const ref_mistake *mistake)
+ref_trace trace_of(const qx_call *call, size_t output, size_t element, bool to_wanted)
 {
     arena memory = {0};
     qx_tensor *outputs = arena_copy(&memory, call->outputs, call->output_count, sizeof *outputs);
@@ -217,16 +217,19 @@ ref_trace trace_of(const qx_call *call, size_t output, size_t element, const ref
     qx_call again = *call;
     again.outputs = outputs;
     ref_trace trace = {.output = output, .element = element};
-    const qx_status status = mistake != NULL ? ref_compute_wrongly(mistake, &again, &trace)
-                                             : ref_compute(&again, &(ref_run){.trace = &trace});
-    trace.count = status == QX_OK ? trace.count : 0;
+    const qx_tensor *wanted = &call->outputs[output];
+    const bool leads_there = ref_compute(&again, &(ref_run){.trace = &trace}) == QX_OK &&
+                             (!to_wanted || !qx_type_in(wanted->type, QX_INTEGER_TYPES) ||
+                              qx_load_element(wanted->type, wanted->data, element) ==
+                                  qx_load_element(wanted->type, outputs[output].data, element));
+    trace.count = leads_there ? trace.count : 0;
     arena_clear(&memory);
     return trace;
 }
 
 static void print_steps(FILE *stream, const qx_call *call, size_t output, size_t element)
 {
-    const ref_trace trace = trace_of(call, output, element, NULL);
+    const ref_trace trace = trace_of(call, output, element, true);
     for (size_t i = 0; i < trace.count; i++) {
         fprintf(stream, "%s %s ",
                 i == 0       ? "      reference:"

@@ -94,7 +94,7 @@ void write_trace(FILE *stream, const result *failed)
         return;
     }
     const ref_trace trace =
-        trace_of(&failed->vector->call, failed->judged.output, failed->judged.element, NULL);
+        trace_of(&failed->vector->call, failed->judged.output, failed->judged.element, true);
     if (trace.count == 0) {
         return;
     }

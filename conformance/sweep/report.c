@@ -37,7 +37,7 @@ static void print_miss(FILE *stream, sweep_block *block, const sweep_miss *miss)
 static void print_steps(FILE *stream, sweep_block *block, const sweep_miss *miss)
 {
     sweep_block_load(block, miss->input, 1);
-    const ref_trace trace = trace_of(&block->call, 0, 0, NULL);
+    const ref_trace trace = trace_of(&block->call, 0, 0, false);
     for (size_t i = 0; i < trace.count; i++) {
         fprintf(stream, "%s%s %.17g", i == 0 ? "  The first, in the reference: " : ", ",
                 trace.steps[i].name, trace.steps[i].value);

@@ -76,6 +76,14 @@ Test(profile_files, the_parents_bits_never_pass_for_the_files)
         "under profile file t (arithmetic ");
 }
 
+Test(profile_files, the_references_steps_are_shown_only_where_they_lead_to_what_is_wanted)
+{
+    write_text("f", ROUNDING("floor"));
+    expect_success("qx gen --profile-file f -o v" MUL);
+    expect_success("qx verify v --port lib --profile-file f | grep -q reference:");
+    expect_success("qx verify v --port lib >out; grep -q ', want ' out && ! grep reference: out");
+}
+
 Test(profile_files, a_group_takes_settings_about_scales_though_rescale_has_none)
 {
     write_text(

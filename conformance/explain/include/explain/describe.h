@@ -29,8 +29,9 @@ void describe_replay(FILE *stream, const result *failed, const char *suite_optio
 // The fewest digits that read back as the same number.
 void describe_real(FILE *stream, double value, bool is_f32);
 
-// The way to one element of the first output; `mistake` may be NULL.
-ref_trace trace_of(const qx_call *call, size_t output, size_t element, const ref_mistake *mistake);
+// The reference's way to one element. With `to_wanted` it is empty unless it ends at the code that
+// the call holds, which may be another arithmetic's.
+ref_trace trace_of(const qx_call *call, size_t output, size_t element, bool to_wanted);
 
 // One element as people read it; a float also with its bits.
 void describe_value(FILE *stream, qx_type type, const void *data, size_t element);
