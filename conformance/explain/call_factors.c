@@ -233,6 +233,7 @@ static void read_window(factor_reader *r, const qx_call *call)
     read_length(r, "the number of pixels in an output image",
                 (double)down->output * across->output);
     read_count(r, "the number of pixels in an input image", (double)down->input * across->input);
+    read_count(r, "the longer side of the input", fmax(down->input, across->input));
     read_flag(r, "with a stride above 1", NULL, down->stride > 1 || across->stride > 1);
     read_flag(r, "with a dilation above 1", NULL, down->dilation > 1 || across->dilation > 1);
     read_flag(r, "when the input is padded", "when the input is not padded",

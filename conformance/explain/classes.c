@@ -54,12 +54,16 @@ static record *next_seed(study *s)
     return seed;
 }
 
+static bool needs_a_large_call(const failure_class *c)
+{
+    return c->shrunk->of_call != NULL && call_work(&c->shrunk->shown->vector.call) > LARGE_WORK;
+}
+
 // A call that has to be this large fails just past a limit, which is a power of two. Its last
 // elements and its residues then look like a cause, and too few others can be asked to tell.
 static void doubt_blocks(const study *s, failure_class *c)
 {
-    const bool large =
-        c->shrunk->of_call != NULL && call_work(&c->shrunk->shown->vector.call) > LARGE_WORK;
+    const bool large = needs_a_large_call(c);
     for (size_t f = 0; large && f < s->call_count + s->element_count; f++) {
         c->unconfirmed[f][0] |= s->factors[f].modulus != 0 || s->factors[f].of_tail;
     }
@@ -128,18 +132,34 @@ static bool force_into_class(study *s, record *failure)
     return best != NULL;
 }
 
+// A busy machine may miss the short timeout of an experiment, so such a hang starts a class only if
+// it outlasts the whole one.
+static bool was_only_slow(study *s, record *seed)
+{
+    if (seed->kind != SYMPTOM_HANG || !seed->shown->is_experiment) {
+        return false;
+    }
+    arena scratch = {0};
+    s->lab->hurried = false;
+    record *again = study_ask(s, &seed->shown->vector.call, &scratch);
+    arena_clear(&scratch);
+    seed->kind = again != NULL && again->kind != SYMPTOM_HANG ? SYMPTOM_NONE : seed->kind;
+    return seed->kind == SYMPTOM_NONE;
+}
+
 static void classify(study *s, bool may_ask)
 {
     for (record *seed = next_seed(s); seed != NULL; seed = next_seed(s)) {
         size_t count = 0;
         failure_class *c = s->classes;
-        for (; c != NULL && !class_absorb(s, c, seed); c = c->next) {
+        for (; c != NULL && !class_absorb(s, c, seed, false); c = c->next) {
             count++;
         }
         const bool has_room = may_ask && count < MOST_CLASSES && can_experiment(s->lab);
         if (c != NULL && !may_ask) {
             class_settle(s, c);
-        } else if (c == NULL && (has_room || !force_into_class(s, seed))) {
+        } else if (c == NULL && !was_only_slow(s, seed) &&
+                   (has_room || !force_into_class(s, seed))) {
             add_class(s, seed);
         }
     }
@@ -171,6 +191,7 @@ static void take_over(study *s, failure_class *kept, const failure_class *other)
         kept->shrunk = other->shrunk;
     }
     memset(kept->unconfirmed, 0, sizeof kept->unconfirmed);
+    memset(kept->rounded, 0, sizeof kept->rounded);
     doubt_blocks(s, kept);
     memset(kept->sorties, 0, sizeof kept->sorties);
     kept->challenged = false;
@@ -197,13 +218,21 @@ static condition in_common(const study *s, const failure_class *a, const failure
     return common;
 }
 
-// Two classes are one fault if what they have in common takes in few cases besides theirs. Where
-// they show differently, or in different steps, it has to be hardly any.
+// Two classes are one fault if one hypothesis gives both, or if what they have in common takes in
+// few cases besides theirs. Where they show differently, or in different steps, it has to be hardly
+// any.
 static bool are_one_fault(const study *s, const failure_class *a, const failure_class *b)
 {
     const uint32_t values = QX_BIT(SYMPTOM_WRONG_VALUES) | QX_BIT(SYMPTOM_OFF_BY_ONE);
     const bool alike = (a->symptoms & b->symptoms) != 0;
     if (((a->symptoms | b->symptoms) & QX_BIT(SYMPTOM_ODD_CALL)) != 0) {
+        return false;
+    }
+    if (a->step.as_if != NULL && b->step.as_if != NULL &&
+        strcmp(a->step.as_if, b->step.as_if) == 0) {
+        return true;
+    }
+    if (needs_a_large_call(a) != needs_a_large_call(b)) {
         return false;
     }
     // A few failures that have no condition don't undo the condition of many.
@@ -230,7 +259,8 @@ static bool are_one_fault(const study *s, const failure_class *a, const failure_
     if (!alike && !(one_step && ((a->symptoms | b->symptoms) & ~values) == 0)) {
         return share >= 0.6 && both_bounded && shares_a_path;
     }
-    return share >= 0.4 && (one_step || shares_a_path || !both_bounded);
+    return share >= 0.4 &&
+           (one_step || shares_a_path || !both_bounded || (share >= 0.8 && common.count != 0));
 }
 
 static void merge_classes(study *s)
@@ -342,6 +372,7 @@ static void tell_class(const study *s, const failure_class *c, explained_class *
     told->symptoms = c->symptoms;
     told->has_siblings = s->classes->next != NULL;
     told->step = c->step;
+    told->literals = arena_copy(memory, &c->holds, 1, sizeof c->holds);
     say_condition(s, &c->holds, &told->condition, memory);
     for (const record *r = s->records; r != NULL; r = r->next) {
         const bool passed = r->shown->judged.outcome == VERDICT_PASS;

@@ -118,6 +118,9 @@ static patterns pattern_of_class(const explained_class *told, arena *memory)
             qx_type_in(widest->vector.call.outputs[widest->judged.output].type, QX_FLOAT_TYPES);
         said.phrases[said.count++] = spell_widest(widest->judged.widest, in_ulp, memory);
     }
+    if (fails_everywhere(told)) {
+        said.phrases[said.count++] = "in most calls, of all sizes and kinds";
+    }
     for (size_t i = 0; i < told->condition.count && said.count < MAX_PATTERNS; i++) {
         said.phrases[said.count++] = told->condition.phrases[i];
     }
@@ -206,6 +209,9 @@ static leftover name_operation(experimenter *lab, qx_op op, finding **findings)
         about = of_runtimes;
         whole = has_rules ? finding_on(lab, &about) : whole;
     }
+    if (names_a_symptom(&whole.matching) && can_ask_about(lab, &whole)) {
+        return (leftover){about, 0}; // its classes get the name, and a condition besides
+    }
     leftover rest = {about, is_explained(&whole.matching) ? about.profiles : 0};
     if (rest.named != 0) {
         add_finding(findings, whole, memory);
@@ -268,8 +274,9 @@ static void study_operation(experimenter *lab, qx_op op, leftover rest, finding 
         const bool answered =
             (told->symptoms & (QX_BIT(SYMPTOM_CRASH) | QX_BIT(SYMPTOM_HANG))) == 0 &&
             told->shrunk->judged.outcome == VERDICT_MISMATCH;
-        finding found =
-            told->has_siblings && answered ? finding_on(lab, &members) : tally_of(&members);
+        const bool misbehaves = told->shrunk->given.found.misdeed != QX_MISDEED_NONE;
+        finding found = (told->has_siblings || misbehaves) && answered ? finding_on(lab, &members)
+                                                                       : tally_of(&members);
         found.compared = cases_of(lab->kept, op, members.profiles, about.project_rules);
         found.studied = told;
         found.shrunk = told->shrunk;

@@ -28,12 +28,14 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
     const size_t at[2] = {pixel % pixels / width, pixel % width};
     static const char *const words[2][3] = {{"row", "top", "bottom"}, {"column", "left", "right"}};
     bool at_border = false;
+    int64_t farthest = 0;
     read_count(r, "images", (double)(size_t)(pixel / pixels));
     for (size_t side = 0; side < 2; side++) {
         const qx_slide *slide = &window.along[side];
         const int64_t first = (int64_t)at[side] * slide->stride - slide->front;
         const bool behind = first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input;
         at_border = at_border || first < 0 || behind;
+        farthest = first > farthest ? first : farthest;
         read_count(r, LABEL(r, "output %ss", words[side][0]), (double)at[side]);
         read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][1]), NULL,
                   first < 0);
@@ -45,6 +47,7 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
     read_flag(r, "at borders, where the window hangs over the input",
               "where the window lies inside the input", at_border);
     r->derived = true;
+    read_bits(r, "the window's first row or column", (double)farthest);
     read_count(r, "pixels of an image", (double)(pixel % pixels));
     read_tails(r, "pixels of an image", pixel % pixels, pixels);
     r->derived = false;
@@ -167,7 +170,7 @@ static double code_under(const qx_call *call, const qx_tensor *input, size_t ele
 {
     const qx_shape *shape = &call->outputs->shape;
     if (!qx_type_in(input->type, QX_INTEGER_TYPES) || input->data == NULL ||
-        input->shape.rank > shape->rank) {
+        qx_elements_of(input) == 0 || input->shape.rank > shape->rank) {
         return NAN;
     }
     size_t index = 0;

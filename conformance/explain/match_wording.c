@@ -131,9 +131,9 @@ static bool print_rivals(FILE *stream, const matches *matching, bool alike)
 
 void print_match_conclusion(FILE *stream, const matches *matching)
 {
-    const bool by_symptom =
-        matching->mistake_count != 0 && ref_mistake_is_about_buffers(matching->mistakes[0]);
-    fputs(by_symptom ? "  Every failure has the symptom of " : "  Every output matches ", stream);
+    fputs(names_a_symptom(matching) ? "  Every failure has the symptom of "
+                                    : "  Every output matches ",
+          stream);
     print_names(stream, matching);
     fputs(".\n", stream);
     print_stock(stream, matching);

@@ -18,12 +18,6 @@ bool record_can_be_varied(const record *r)
     return valid;
 }
 
-// These hardly depend on the data, and each costs the port a restart.
-static bool is_costly(symptom kind)
-{
-    return kind == SYMPTOM_CRASH || kind == SYMPTOM_HANG;
-}
-
 static record *ask_draft(study *s, const draft *d, filling how)
 {
     const qx_call call = draft_filled(d, how, &s->random);
@@ -62,9 +56,11 @@ static bool try_setting(descent *down, size_t index, bool relative, int64_t valu
     list_knobs(&from, &knobs);
     const knob *turned = &knobs.each[index];
     draft to;
+    // A plain stride or dilation gives more outputs, which the next round cuts off again.
+    const double growth = relative ? 4 : 64;
     const bool valid = index < knobs.count &&
                        draft_turn(&from, turned, relative ? turned->value + value : value, &to) &&
-                       call_work(&to.call) <= call_work(call) + 4;
+                       call_work(&to.call) <= call_work(call) + growth;
     const bool of_values = before->wrong_count != 0;
     for (size_t i = 0; valid && i < (of_values ? QX_COUNT_OF(fillings) : 1); i++) {
         record *asked = ask_draft(down->s, &to, fillings[i]);

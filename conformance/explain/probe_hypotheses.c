@@ -128,6 +128,7 @@ static bool tell(contest *c)
                             words, fault_in_words(&c->view, c->rivals[i], &p->scratch));
         }
     }
+    p->found.as_if = arena_print(p->memory, "%s", words);
     return conclude(p, step, "%s it answers as if %s.", opening, words);
 }
 

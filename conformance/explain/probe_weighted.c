@@ -70,7 +70,7 @@ static bool explain_term(prober *p, const layer_view *view, const probe *made, s
     const int64_t got = got_at(shown, 0, p->focus);
     const int64_t want = want_at(shown, 0, p->focus);
     if (got == 2 * want || got == 0) {
-        const bool misplaced = got == 0 && view->terms > view->depth && skips_or_pads(view);
+        const bool misplaced = got == 0 && skips_or_pads(view);
         return conclude(p, misplaced ? STAGE_ADDRESSING : STAGE_SUM,
                         "For %s it %s the product of %s and %s%s.", focus_name(p),
                         got == 0 ? "leaves out" : "counts", partner, weight,

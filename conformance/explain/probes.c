@@ -55,6 +55,29 @@ static bool probe_absent_bias(prober *p)
            conclude(p, STAGE_BIAS, "With a bias of zeros in place of none, it doesn't crash.");
 }
 
+// A loop that runs on whatever the values, the zero points and the multiplier are counts positions.
+static bool probe_hang(prober *p)
+{
+    for (size_t round = 0; round < 2; round++) {
+        const probe made = round == 0 ? plain_probe(p, 1) : probe_of(p->call, &p->scratch);
+        for (size_t input = 0; round != 0 && input < made.call.input_count; input++) {
+            if (is_operand(p->call, input)) {
+                fill_between(p, &made, input, -100, 100);
+            }
+        }
+        if (round != 0) {
+            set_multiplier(&made, 0x1.8p-7);
+        }
+        const exhibit *shown = ask_anything(p, &made);
+        if (shown == NULL || shown->judged.outcome != VERDICT_TIMEOUT) {
+            return false;
+        }
+    }
+    return conclude(p, STAGE_ADDRESSING,
+                    "It hangs on these shapes with other values too, zeros among them, as when a "
+                    "loop over positions misses its end.");
+}
+
 static bool holds_poison(const exhibit *shown, size_t output, size_t element)
 {
     const qx_type type = shown->vector.call.outputs[output].type;
@@ -164,6 +187,9 @@ static bool probe_failure(prober *p)
     }
     if (failing->given.transport_status == VERDICT_CRASH) {
         return probe_absent_bias(p);
+    }
+    if (failing->given.transport_status == VERDICT_TIMEOUT) {
+        return probe_hang(p);
     }
     if (!exhibit_has_values(failing) || failing->judged.differing == 0 || !can_experiment(p->lab)) {
         return false;

@@ -9,12 +9,17 @@
 
 static bool has_factors(const exhibit *shown)
 {
+    return shown->vector.error == QX_OK && qx_elements_of(shown->vector.call.outputs) != 0;
+}
+
+static bool is_odd(const exhibit *shown)
+{
     const qx_call *call = &shown->vector.call;
-    bool empty = shown->vector.error != QX_OK || qx_elements_of(call->outputs) == 0;
+    bool empty = !has_factors(shown);
     for (size_t i = 0; !empty && i < call->input_count && i < 2; i++) {
         empty = call->inputs[i].type != QX_ABSENT && qx_elements_of(&call->inputs[i]) == 0;
     }
-    return !empty;
+    return empty;
 }
 
 symptom symptom_of(const exhibit *shown)
@@ -23,7 +28,7 @@ symptom symptom_of(const exhibit *shown)
     if (judged->outcome == VERDICT_PASS) {
         return SYMPTOM_NONE;
     }
-    if (!has_factors(shown)) {
+    if (is_odd(shown)) {
         return SYMPTOM_ODD_CALL;
     }
     if (judged->outcome != VERDICT_MISMATCH) {

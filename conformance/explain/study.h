@@ -20,6 +20,7 @@ typedef struct record {
     bool deepened;                // so those two are of all such elements, and not of a sample
     const struct record *control; // NULL, or a failure that this differs from in one thing
     struct failure_class *owner;
+    const struct failure_class *hints_to; // whose condition it meets, though it passes
     bool mixed; // several classes share its wrong elements, so it bounds none
     struct record *next;
 } record;
@@ -46,7 +47,9 @@ typedef struct failure_class {
     float least[2 * MAX_FACTORS]; // over its failures; NAN where a factor doesn't apply to all
     float most[2 * MAX_FACTORS];
     bool unconfirmed[2 * MAX_FACTORS][2]; // a lower or an upper bound that experiments left open
+    bool rounded[2 * MAX_FACTORS];        // a lower bound that is taken down to a power of two
     uint8_t sorties[2 * MAX_FACTORS][2];  // questions asked beyond each
+    uint8_t retreats[2 * MAX_FACTORS][2]; // how often a pair has moved each
     size_t refusals;                      // to take a failure in, during one challenge
     condition holds;
     bool challenged; // since its condition last changed
@@ -77,6 +80,12 @@ typedef struct study {
     arena *kept_memory; // for what outlives the study
 } study;
 
+// These hardly depend on the data, and each costs the port a restart.
+static inline bool is_costly(symptom kind)
+{
+    return kind == SYMPTOM_CRASH || kind == SYMPTOM_HANG;
+}
+
 // records.c
 
 void study_open(study *s);
@@ -97,6 +106,12 @@ static inline bool literal_holds(const literal *one, float value)
     return value >= one->least && value <= one->most;
 }
 
+// The literals about the call, and those about one element, but for the one that is left out.
+bool call_meets(const study *s, const condition *c, const record *r, size_t left_out);
+bool row_meets(const study *s, const condition *c, const float *row, size_t left_out);
+size_t rows_meeting(const study *s, const condition *c, const float *rows, size_t count,
+                    size_t left_out);
+
 // Whether the call's literals hold, and the others in some element; leaving one out if it is given.
 bool record_meets(const study *s, const condition *c, const record *r, size_t left_out);
 
@@ -105,7 +120,8 @@ bool class_covers(const study *s, const failure_class *c, const record *failure)
 
 bool class_has_symptom(const failure_class *c, symptom kind);
 
-// Whether some class other than `but` covers it; or is about values, and has its condition met.
+// Whether some class other than `but` covers it; or is about values, and has its condition met. A
+// class without a condition doesn't count, or it would take every answer that refutes another's.
 bool is_covered(const study *s, const record *failure, const failure_class *but);
 bool other_class_meets(const study *s, const record *failure, const failure_class *but);
 
@@ -124,28 +140,49 @@ bool classes_share_all(const study *s, const record *failure);
 
 void class_widen(const study *s, failure_class *c, const record *failure);
 
-// Chooses the fewest bounds of the class that leave out its near misses. Returns the weight of
-// those that are still inside.
-double class_induce(const study *s, failure_class *c);
+// induction.c and support.c
 
-// The same from bounds that are confirmed and have survived their sorties. A condition of such
-// bounds stays as it is.
+// Whether it differs from one of the class's failures in one thing, and doesn't fail like it.
+bool is_near_miss(const failure_class *c, const record *r);
+
+// Chooses the fewest bounds of the class that leave out its near misses.
+void class_induce(const study *s, failure_class *c);
+
+// If many cases pass though they meet the condition, it lacks a literal. They then suggest which,
+// but confirm none. False if there are few.
+bool class_take_hints(study *s, const failure_class *c);
+
+// Chooses again, from bounds that are confirmed and have survived their sorties. A condition of
+// such bounds stays as it is.
 void class_settle(const study *s, failure_class *c);
 
 // How far the answers confirm that failures end at a literal: 1 or more is enough to say so.
 double literal_support(const study *s, const failure_class *c, size_t index);
 
+static inline bool is_rounded(const failure_class *c, const literal *one)
+{
+    return c->rounded[one->factor] && one->least >= 1;
+}
+
 bool is_refuted(const failure_class *c, const literal *one);
+
+// Gives the literal up. A large threshold first gets another chance, at the power of two below it:
+// a product of sizes can't be set to every number, and large calls are too dear to bisect.
 void class_doubt(failure_class *c, const literal *one);
 
-// Takes the failure in if the condition still parts the class from its near misses.
-bool class_absorb(const study *s, failure_class *c, record *failure);
+// Whether hardly a case with its symptom is outside all classes, so that no other fault is in
+// sight.
+bool class_leaves_no_case(const study *s, const failure_class *c);
+
+// Takes the failure in if the condition still parts the class from its near misses; one that
+// `is_likely` of the class, if any condition remains.
+bool class_absorb(const study *s, failure_class *c, record *failure, bool is_likely);
 
 // condition_words.c
 
 void say_condition(const study *s, const condition *c, patterns *said, arena *memory);
 
-// minimize.c and challenge.c
+// minimize.c, challenge.c and twins.c
 
 bool record_can_be_varied(const record *r);
 

@@ -105,17 +105,19 @@ static void print_class(FILE *stream, const finding *found)
                 verb_of(told->symptoms));
         print_condition(stream, &told->condition);
         fputs(".\n", stream);
-        if (told->meeting == told->meeting_failed) {
-            fprintf(stream, "  It failed all %zu such calls", told->meeting);
-        } else {
-            fprintf(stream, "  It failed %zu of %zu such calls", told->meeting_failed,
-                    told->meeting);
-        }
-        fprintf(stream, ", in the cases and %zu experiments.\n", told->experiments);
+    } else if (fails_everywhere(told)) {
+        fprintf(stream, "  It %s under no special condition.\n", verb_of(told->symptoms));
     } else {
-        fprintf(stream, "  It %s, and %zu experiments confirmed no condition for that.\n",
-                verb_of(told->symptoms), told->experiments);
+        fprintf(stream, "  It %s, and experiments confirmed no condition for that.\n",
+                verb_of(told->symptoms));
     }
+    if (told->meeting == told->meeting_failed) {
+        fprintf(stream, "  It failed all %zu", told->meeting);
+    } else {
+        fprintf(stream, "  It failed %zu of %zu", told->meeting_failed, told->meeting);
+    }
+    fprintf(stream, "%s calls, in the cases and %zu experiments.\n",
+            told->condition.count != 0 ? " such" : "", told->experiments);
     const located_step *located = &told->step;
     if (located->step != STAGE_UNKNOWN) {
         fprintf(stream, "  The fault is in %s.\n", stage_name(located->step));

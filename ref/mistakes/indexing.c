@@ -141,7 +141,9 @@ static const ref_mistake mistakes[] = {
      "Use unaligned loads and stores, or give the code that reaches alignment the same arithmetic.",
      ONLY(QX_OP_QUANTIZE), .symptom = REF_DEPENDS_ON_ALIGNMENT, .steps.round = truncate,
      .where = before_alignment},
-    {"writes-past-the-end", "The port stores a whole vector for the last few elements.",
+    {"writes-past-the-end",
+     "The port writes behind its output, as when it stores a whole vector for the last few "
+     "elements.",
      "Mask the last store, or pass it through a buffer of your own.", ALL(ref_op_converts),
      .symptom = REF_WRITES_PAST_END, .miswrite = write_one_more},
     {"i4-nibbles-swapped", "The port takes the high half of a byte for the first i4 element.",

@@ -12,6 +12,10 @@ enum {
     WIDE_SUM = 8,           // of a pool
     THREE_LEFT_OVER = 16,   // input channels
     WIDE_WINDOW_HANGS = 32, // from 3 taps on
+    EVERYWHERE = 64,
+    MANY_WEIGHTS = 128, // more than 600
+    UNEVEN_END = 256,   // in the last column, if the stride doesn't divide the padded width
+    OVERRUNS = 512,     // the output, with an odd number of channels
 };
 
 typedef struct faulty_port {
@@ -33,7 +37,14 @@ static bool is_spoiled(unsigned faults, const qx_call *call, size_t element)
     const size_t channels = shape->dims[shape->rank - 1];
     const bool dilated = call->attrs->dilation[0] > 1 || call->attrs->dilation[1] > 1;
     const double sum = (faults & WIDE_SUM) != 0 ? traced_sum(call, element) : 0;
-    return ((faults & LATER_IMAGES) && element >= qx_elements_of(call->outputs) / shape->dims[0]) ||
+    if ((faults & UNEVEN_END) != 0) {
+        const qx_slide across = qx_window_of(call).along[1];
+        return element / channels % shape->dims[2] + 1 == shape->dims[2] &&
+               (across.input + across.front - across.taps) % across.stride > 0;
+    }
+    return (faults & EVERYWHERE) ||
+           ((faults & MANY_WEIGHTS) && qx_elements_of(&call->inputs[1]) > 600) ||
+           ((faults & LATER_IMAGES) && element >= qx_elements_of(call->outputs) / shape->dims[0]) ||
            ((faults & DILATED_TAIL) && dilated && element % channels >= channels / 4 * 4) ||
            ((faults & THREE_LEFT_OVER) && qx_weighted_shape_of(call).input_channels % 4 == 3) ||
            sum < INT8_MIN || sum > INT8_MAX;
@@ -60,7 +71,11 @@ static answer ask_faulty(candidate *self, const vector_case *vector, arena *memo
         const int64_t code = qx_load_element(want->type, codes, i);
         qx_store_element(want->type, codes, i, code ^ (is_spoiled(port->faults, call, i) ? 5 : 0));
     }
-    return (answer){.outputs = arena_copy(memory, &codes, 1, sizeof codes)};
+    answer given = {.outputs = arena_copy(memory, &codes, 1, sizeof codes)};
+    if ((port->faults & OVERRUNS) && want->shape.dims[3] % 2 != 0) {
+        given.found = (qx_findings){.misdeed = QX_MISDEED_WROTE_AFTER, .slot = 1};
+    }
+    return given;
 }
 
 static faulty_port port;
@@ -80,18 +95,24 @@ static bool take_small(void *run, const vector_case *vector)
     return call_bytes(&vector->call) > 1500 || session_take(run, vector);
 }
 
-static const finding *findings_of(unsigned faults, qx_op op, uint64_t seed, size_t questions)
+static const finding *findings_in(gen_suite suite, unsigned faults, qx_op op, uint64_t seed,
+                                  size_t questions)
 {
     close_inquiry();
     port = (faulty_port){{.name = "faulty", .ask = ask_faulty}, faults, 0};
     candidate *const tested = &port.base;
     inquiry = investigation_of(1, &memory);
     session run = {&tested, arena_take(&memory, 1, sizeof(score)), 1, .observers = &inquiry.base};
-    gen_cases(&(gen_request){GEN_SMOKE, seed, qx_op_set_of(op), QX_BIT(QX_PROFILE_TFLM)},
-              take_small, &run);
+    gen_cases(&(gen_request){suite, seed, qx_op_set_of(op), QX_BIT(QX_PROFILE_TFLM)}, take_small,
+              &run);
     port.asked = 0;
     investigation_conclude(&inquiry, &tested, questions, NULL);
     return inquiry.findings[0];
+}
+
+static const finding *findings_of(unsigned faults, qx_op op, uint64_t seed, size_t questions)
+{
+    return findings_in(GEN_SMOKE, faults, op, seed, questions);
 }
 
 // One finding a line, between line breaks.
@@ -147,6 +168,90 @@ Test(conditions, three_faults_are_three_findings)
     expect_contains(said, IMAGES);
     expect_contains(said, TAIL);
     cr_expect_eq(strlen(said), strlen(CRASH IMAGES TAIL) - 2, "%s", said);
+}
+
+Test(conditions, a_fault_without_a_condition_is_said_to_be_everywhere)
+{
+    const finding *found = findings_of(EVERYWHERE, QX_OP_MAX_POOL2D, 1, 30000);
+    cr_assert(fails_everywhere(found->studied));
+    cr_expect_str_eq(found->pattern.phrases[1], "in most calls, of all sizes and kinds");
+    cr_expect_not(fails_everywhere(findings_of(LATER_IMAGES, QX_OP_MAX_POOL2D, 1, 30000)->studied));
+}
+
+Test(conditions, a_sum_of_no_terms_joins_the_class_that_accounts_for_it)
+{
+    const finding *found =
+        findings_in(GEN_STANDARD, LATER_IMAGES, QX_OP_FULLY_CONNECTED, GEN_DEFAULT_SEED, 30000);
+    cr_expect_str_eq(conditions_of(found), "\nonly in rows after the first;\n");
+    size_t empty = 0;
+    for (const exhibit *each = found->studied->members; each != NULL; each = each->next) {
+        empty += symptom_of(each) == SYMPTOM_ODD_CALL;
+    }
+    cr_expect_gt(empty, 0);
+}
+
+Test(conditions, a_symptom_gets_its_name_and_a_condition)
+{
+    const finding *found = findings_of(OVERRUNS, QX_OP_MAX_POOL2D, 1, 30000);
+    cr_assert_eq(found->matching.mistake_count, 1);
+    cr_expect_str_eq(found->matching.mistakes[0]->name, "writes-past-the-end");
+    cr_expect_str_eq(conditions_of(found), "\nonly when the number of channels is odd;\n");
+}
+
+Test(conditions, a_hang_on_any_values_is_a_fault_of_addressing)
+{
+    const finding *found = findings_of(WIDE_WINDOW_HANGS, QX_OP_MAX_POOL2D, 1, 30000);
+    cr_expect_eq(found->studied->step.step, STAGE_ADDRESSING);
+}
+
+typedef struct trial {
+    const finding *findings;
+    size_t failed;
+} trial;
+
+// Under some finding's condition, that is.
+static bool expect_passed_or_foretold(void *user, const vector_case *vector)
+{
+    trial *so_far = user;
+    arena scratch = {0};
+    const answer given = ask_faulty(&port.base, vector, &scratch);
+    const exhibit *shown = exhibit_of(vector, &given, &scratch);
+    if (given.found.status == QX_OK && !case_rests_on_project_rule(vector) &&
+        shown->judged.outcome != VERDICT_PASS) {
+        bool foretold = false;
+        for (const finding *each = so_far->findings; each != NULL; each = each->next) {
+            foretold = foretold || class_admits(each->studied, shown);
+        }
+        cr_expect(foretold, "%s contradicts%s", vector->id, conditions_of(so_far->findings));
+        so_far->failed++;
+    }
+    arena_clear(&scratch);
+    return true;
+}
+
+// Two of these have no condition that the factors can spell, and so tempt a guess.
+Test(conditions, no_fresh_case_contradicts_a_stated_condition)
+{
+    static const struct {
+        unsigned faults;
+        qx_op op;
+    } ports[] = {
+        {UNEVEN_END, QX_OP_MAX_POOL2D},
+        {UNEVEN_END, QX_OP_AVERAGE_POOL2D},
+        {MANY_WEIGHTS, QX_OP_FULLY_CONNECTED},
+        {WIDE_SUM, QX_OP_AVERAGE_POOL2D},
+        {LATER_IMAGES | WIDE_WINDOW_HANGS, QX_OP_MAX_POOL2D},
+        {THREE_LEFT_OVER | NO_BIAS_CRASHES, QX_OP_FULLY_CONNECTED},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
+        trial seen = {findings_of(ports[i].faults, ports[i].op, 1 + i, 30000), 0};
+        cr_assert_not_null(seen.findings, "port %zu", i);
+        cr_expect_neq(seen.findings->studied->condition.count, 0, "port %zu", i);
+        gen_cases(&(gen_request){GEN_STANDARD, 100 + i, qx_op_set_of(ports[i].op),
+                                 QX_BIT(QX_PROFILE_TFLM)},
+                  expect_passed_or_foretold, &seen);
+        cr_expect_gt(seen.failed, 0, "port %zu", i);
+    }
 }
 
 Test(conditions, a_port_gets_no_more_questions_than_the_budget)

@@ -24,7 +24,8 @@ symptom symptom_of(const exhibit *shown);
 typedef struct explained_class {
     uint32_t symptoms;  // QX_BIT of each
     patterns condition; // each phrase starts with "only", and holds in all of the class's failures
-    size_t meeting;     // cases and experiments that meet the condition
+    const struct condition *literals; // the same, for class_admits
+    size_t meeting;                   // cases and experiments that meet the condition
     size_t meeting_failed;
     size_t experiments; // on the whole operation
     bool has_siblings;  // other classes of the operation, for which the condition doesn't speak
@@ -35,6 +36,16 @@ typedef struct explained_class {
     exhibit *members; // copies of its failures, and of all passes
     struct explained_class *next;
 } explained_class;
+
+// Whether a failure of the class's operation meets its condition, in each element that differs.
+bool class_admits(const explained_class *told, const exhibit *failure);
+
+// No condition confines it, and four in five calls fail.
+static inline bool fails_everywhere(const explained_class *told)
+{
+    return told->condition.count == 0 && told->symptoms != QX_BIT(SYMPTOM_ODD_CALL) &&
+           5 * told->meeting_failed >= 4 * told->meeting;
+}
 
 // Of the operation's crashes and timeouts in the evidence, and of the mismatches in `about`, but
 // for those in the profiles that are `named` already.

@@ -39,6 +39,12 @@ static inline bool is_explained(const matches *matching)
     return matching->profiles != 0 || matching->mistake_count != 0;
 }
 
+// Such as a write past the end: that says what goes wrong, but not when.
+static inline bool names_a_symptom(const matches *matching)
+{
+    return matching->mistake_count != 0 && ref_mistake_is_about_buffers(matching->mistakes[0]);
+}
+
 // Whether both explain, and in the same words.
 bool matches_agree(const matches *one, const matches *other);
 

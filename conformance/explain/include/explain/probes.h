@@ -30,10 +30,11 @@ typedef struct located_step {
     stage step;
     size_t count;
     const char *sentences[MAX_STEP_SENTENCES];
+    const char *as_if; // NULL, or the one hypothesis that held, in words
 } located_step;
 
-// Keeps the shapes and attributes of a failing case, and asks at most MAX_PROBES questions. It takes
-// any failure: a crash or a wrong refusal too.
+// Keeps the shapes and attributes of a failing case, and asks at most MAX_PROBES questions. It
+// takes any failure: a crash or a wrong refusal too.
 #define MAX_PROBES 200
 located_step locate_step(struct experimenter *lab, const exhibit *shrunk, arena *memory);
 

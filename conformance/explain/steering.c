@@ -1,0 +1,173 @@
+// Finds settings by trial, since a factor may hang on any of the knobs.
+#include "steering.h"
+
+#include <math.h>
+
+#define PROPOSALS 48 // of a knob's setting, which cost no question
+
+// Whether the draft meets the literals that its description decides; reads one factor besides.
+static bool draft_meets(const study *s, const condition *c, const draft *d, size_t left_out,
+                        float *value)
+{
+    float values[MAX_FACTORS];
+    read_call_factors(&(factor_reader){.values = values}, &d->call);
+    bool meets = true;
+    for (size_t i = 0; i < c->count; i++) {
+        const size_t f = c->each[i].factor;
+        if (f < s->call_count && !s->factors[f].of_data) {
+            meets = meets && (i == left_out || literal_holds(&c->each[i], values[f]));
+            *value = i == left_out ? values[f] : *value;
+        }
+    }
+    return meets;
+}
+
+bool can_steer(const study *s, const literal *one)
+{
+    return one->factor < s->call_count && !s->factors[one->factor].of_data;
+}
+
+// For a count, the settings that would give it the value wanted were it the knob's sum or product.
+static int64_t propose(study *s, const knob *turned, double now, double wanted)
+{
+    const size_t way = turned->kind == KNOB_SIZE && isfinite(wanted) ? gen_below(&s->random, 5) : 4;
+    const double value = (double)turned->value;
+    const double beyond = wanted < now ? -1 : 1;
+    switch (way) {
+    case 0:
+    case 1:
+        return (int64_t)(value + wanted - now);
+    case 2:
+        return now > 0 ? (int64_t)fmin(value * wanted / now, 0x1p30) : 0;
+    case 3:
+        return (int64_t)(value + wanted - now + beyond * (double)gen_between(&s->random, 1, 15));
+    default:
+        return draw_setting(turned, &s->random);
+    }
+}
+
+bool steer(study *s, const condition *c, size_t index, const draft *from, goal aim, double beyond,
+           turn *best)
+{
+    const literal *one = &c->each[index];
+    const bool counts = s->factors[one->factor].kind == FACTOR_COUNT;
+    const double wanted = !counts             ? (double)NAN
+                          : isinf(one->least) ? one->most + beyond
+                                              : one->least - beyond;
+    const double most_work = 2 * call_work(&from->call) + SMALL_WORK;
+    // Next to a residue is the one that a block of half the size can't tell from it.
+    const int64_t half_block = aim == JUST_OUTSIDE ? s->factors[one->factor].modulus / 2 : 0;
+    float now = 0;
+    draft_meets(s, c, from, index, &now);
+    knob_list knobs;
+    list_knobs(from, &knobs);
+    double nearest = INFINITY;
+    for (size_t i = 0; knobs.count != 0 && i < PROPOSALS + 4 * knobs.count && nearest != 0; i++) {
+        turn tried = {.turned = knobs.each[gen_below(&s->random, knobs.count)]};
+        tried.value =
+            propose(s, &tried.turned, now, aim == ANYWHERE_OUTSIDE ? (double)NAN : wanted);
+        if (half_block != 0 && tried.turned.kind == KNOB_SIZE) {
+            tried.value = tried.turned.value + gen_sign(&s->random) * half_block;
+        }
+        float value = 0;
+        if (!draft_turn(from, &tried.turned, tried.value, &tried.to) ||
+            call_work(&tried.to.call) > most_work ||
+            (!draft_meets(s, c, &tried.to, index, &value) && aim != NEXT_OUTSIDE) ||
+            literal_holds(one, value) != (aim == AT_THRESHOLD)) {
+            continue;
+        }
+        const double distance = counts && aim != ANYWHERE_OUTSIDE ? fabs(value - wanted) : 0;
+        if (distance < nearest) {
+            nearest = distance;
+            *best = tried;
+        }
+    }
+    return aim == AT_THRESHOLD ? nearest == 0 : nearest < INFINITY;
+}
+
+void wander(study *s, const condition *c, draft *d, size_t turns, size_t outside)
+{
+    const double most_work = fmax(call_work(&d->call), SMALL_WORK);
+    const factor *about = outside != NO_LITERAL ? &s->factors[c->each[outside].factor] : NULL;
+    const bool of_sizes =
+        about != NULL && (about->kind != FACTOR_FLAG || about->modulus != 0 || about->derived);
+    for (size_t i = 0; turns != 0 && i < PROPOSALS; i++) {
+        knob_list knobs;
+        list_knobs(d, &knobs);
+        const knob *turned = &knobs.each[gen_below(&s->random, knobs.count + (knobs.count == 0))];
+        draft to;
+        float value = 0;
+        if (knobs.count != 0 && (about == NULL || (turned->kind == KNOB_SIZE) == of_sizes) &&
+            draft_turn(d, turned, draw_setting(turned, &s->random), &to) &&
+            call_work(&to.call) <= most_work && draft_meets(s, c, &to, outside, &value) &&
+            (outside == NO_LITERAL || !literal_holds(&c->each[outside], value))) {
+            *d = to;
+            turns--;
+        }
+    }
+}
+
+void scramble(study *s, const condition *c, draft *d, size_t outside)
+{
+    const double most_work = fmax(call_work(&d->call), SMALL_WORK);
+    const bool stays_outside = can_steer(s, &c->each[outside]);
+    knob_list knobs;
+    list_knobs(d, &knobs);
+    for (size_t i = 0; i < 2 * knobs.count; i++) {
+        const knob *turned = &knobs.each[i % knobs.count];
+        if (turned->kind != KNOB_SIZE || gen_one_in(&s->random, 3)) {
+            continue;
+        }
+        const int64_t setting = turned->least + gen_between(&s->random, 0, 4);
+        draft to;
+        float value = 0;
+        if (draft_turn(d, turned, setting, &to) && call_work(&to.call) <= most_work &&
+            draft_meets(s, c, &to, outside, &value) &&
+            !(stays_outside && literal_holds(&c->each[outside], value))) {
+            *d = to;
+            list_knobs(d, &knobs);
+        }
+    }
+}
+
+void make_up_for(study *s, const condition *c, size_t index, turn *moved)
+{
+    knob_list knobs;
+    list_knobs(&moved->to, &knobs);
+    for (size_t i = 0; moved->turned.kind == KNOB_SIZE && moved->value > 0 && i < knobs.count;
+         i++) {
+        const knob *same = &knobs.each[i];
+        if (same->set != moved->turned.set || same->which != moved->turned.which) {
+            continue;
+        }
+        const size_t next = gen_one_in(&s->random, 2) ? i + 1 : i - 1;
+        const knob *other = &knobs.each[next < knobs.count ? next : i];
+        draft to;
+        float value = 0;
+        if (other->kind == KNOB_SIZE &&
+            draft_turn(&moved->to, other, other->value * moved->turned.value / moved->value, &to) &&
+            call_work(&to.call) <= 2 * call_work(&moved->to.call) + SMALL_WORK &&
+            draft_meets(s, c, &to, index, &value) && !literal_holds(&c->each[index], value)) {
+            moved->to = to;
+        }
+        return;
+    }
+}
+
+void double_a_size(const study *s, const condition *c, draft *d, size_t round)
+{
+    knob_list knobs;
+    list_knobs(d, &knobs);
+    size_t sizes = 0;
+    while (sizes < knobs.count && knobs.each[knobs.count - 1 - sizes].kind == KNOB_SIZE) {
+        sizes++;
+    }
+    const knob *turned = sizes != 0 ? &knobs.each[knobs.count - 1 - round % sizes] : NULL;
+    draft to;
+    float value = 0;
+    if (turned != NULL && draft_turn(d, turned, 2 * turned->value, &to) &&
+        call_work(&to.call) <= 2 * call_work(&d->call) + SMALL_WORK &&
+        draft_meets(s, c, &to, NO_LITERAL, &value)) {
+        *d = to;
+    }
+}
