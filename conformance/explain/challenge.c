@@ -6,6 +6,7 @@
 #define MOST_CHALLENGES 120
 #define MOST_PAIRS 40
 #define MOST_RETREATS 12
+#define MOST_DOUBLINGS 11
 #define SORTIES 96 // beyond each literal, from all over the class
 
 // A failure outside the condition widens it if it came `from_home`, which is too plain a call to
@@ -105,10 +106,13 @@ static void make_sortie(study *s, failure_class *c, size_t index, size_t round)
     draft d = draft_of(&member->shown->vector.call, &scratch);
     const bool steers = can_steer(s, &holds.each[index]);
     const bool as_it_is = steers && round % 4 == 0;
+    // A bound on values may give way only in a long sum, or in one element of a thousand.
+    const bool grows = !steers && round % 3 == 1;
+    const bool of_values = grows && s->factors[holds.each[index].factor].of_data;
     turn moved = {.to = d};
     if (draft_settle(&d)) {
-        if (!steers && round % 3 == 1) {
-            double_a_size(s, &holds, &d, round / 3);
+        if (grows) {
+            grow_a_size(s, &holds, &d, round / 3, of_values ? MOST_DOUBLINGS : 1);
         } else {
             wander(s, &holds, &d, as_it_is ? 0 : 1 + round % 5, NO_LITERAL);
         }
@@ -123,7 +127,8 @@ static void make_sortie(study *s, failure_class *c, size_t index, size_t round)
             }
             const filling any = (filling)gen_below(&s->random, FILL_FRESH_COUNT);
             ask_about(s, c, steers ? &moved.to : &d,
-                      as_it_is                            ? FILL_KEPT
+                      as_it_is    ? FILL_KEPT
+                      : of_values ? (gen_one_in(&s->random, 3) ? FILL_EXTREME : FILL_RANDOM)
                       : round % 2 == 0 && c->home != NULL ? c->home_filling
                                                           : any,
                       false);

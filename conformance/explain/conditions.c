@@ -158,3 +158,16 @@ bool class_admits(const explained_class *told, const exhibit *failure)
     }
     return meets;
 }
+
+bool fails_everywhere(const explained_class *told)
+{
+    size_t cases = 0;
+    size_t failed = 0;
+    for (const exhibit *each = told->members; each != NULL; each = each->next) {
+        cases += !each->is_experiment;
+        failed += !each->is_experiment && each->judged.outcome != VERDICT_PASS;
+    }
+    return told->condition.count == 0 && told->symptoms != QX_BIT(SYMPTOM_ODD_CALL) &&
+           (5 * told->meeting_failed >= 4 * told->meeting ||
+            (told->step.step == STAGE_RESCALE && 2 * failed > cases));
+}

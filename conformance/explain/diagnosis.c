@@ -119,7 +119,7 @@ static patterns pattern_of_class(const explained_class *told, arena *memory)
         said.phrases[said.count++] = spell_widest(widest->judged.widest, in_ulp, memory);
     }
     if (fails_everywhere(told)) {
-        said.phrases[said.count++] = "in most calls, of all sizes and kinds";
+        said.phrases[said.count++] = "in calls of all sizes and kinds";
     }
     for (size_t i = 0; i < told->condition.count && said.count < MAX_PATTERNS; i++) {
         said.phrases[said.count++] = told->condition.phrases[i];

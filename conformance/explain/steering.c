@@ -154,7 +154,7 @@ void make_up_for(study *s, const condition *c, size_t index, turn *moved)
     }
 }
 
-void double_a_size(const study *s, const condition *c, draft *d, size_t round)
+void grow_a_size(const study *s, const condition *c, draft *d, size_t round, size_t doublings)
 {
     knob_list knobs;
     list_knobs(d, &knobs);
@@ -163,11 +163,14 @@ void double_a_size(const study *s, const condition *c, draft *d, size_t round)
         sizes++;
     }
     const knob *turned = sizes != 0 ? &knobs.each[knobs.count - 1 - round % sizes] : NULL;
-    draft to;
-    float value = 0;
-    if (turned != NULL && draft_turn(d, turned, 2 * turned->value, &to) &&
-        call_work(&to.call) <= 2 * call_work(&d->call) + SMALL_WORK &&
-        draft_meets(s, c, &to, NO_LITERAL, &value)) {
-        *d = to;
+    for (; turned != NULL && doublings != 0; doublings--) {
+        draft to;
+        float value = 0;
+        if (draft_turn(d, turned, turned->value * (INT64_C(1) << doublings), &to) &&
+            call_work(&to.call) <= 2 * call_work(&d->call) + SMALL_WORK &&
+            draft_meets(s, c, &to, NO_LITERAL, &value)) {
+            *d = to;
+            return;
+        }
     }
 }

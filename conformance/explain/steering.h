@@ -40,7 +40,7 @@ void scramble(study *s, const condition *c, draft *d, size_t outside);
 // A threshold on one size may really be on its product with the next, which so has to be kept.
 void make_up_for(study *s, const condition *c, size_t index, turn *moved);
 
-// Doubles the size whose turn it is, if the draft then still meets the condition.
-void double_a_size(const study *s, const condition *c, draft *d, size_t round);
+// Doubles the size whose turn it is up to so many times, while the draft meets the condition.
+void grow_a_size(const study *s, const condition *c, draft *d, size_t round, size_t doublings);
 
 #endif

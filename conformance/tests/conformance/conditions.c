@@ -174,7 +174,7 @@ Test(conditions, a_fault_without_a_condition_is_said_to_be_everywhere)
 {
     const finding *found = findings_of(EVERYWHERE, QX_OP_MAX_POOL2D, 1, 30000);
     cr_assert(fails_everywhere(found->studied));
-    cr_expect_str_eq(found->pattern.phrases[1], "in most calls, of all sizes and kinds");
+    cr_expect_str_eq(found->pattern.phrases[1], "in calls of all sizes and kinds");
     cr_expect_not(fails_everywhere(findings_of(LATER_IMAGES, QX_OP_MAX_POOL2D, 1, 30000)->studied));
 }
 

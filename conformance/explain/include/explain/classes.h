@@ -40,12 +40,9 @@ typedef struct explained_class {
 // Whether a failure of the class's operation meets its condition, in each element that differs.
 bool class_admits(const explained_class *told, const exhibit *failure);
 
-// No condition confines it, and four in five calls fail.
-static inline bool fails_everywhere(const explained_class *told)
-{
-    return told->condition.count == 0 && told->symptoms != QX_BIT(SYMPTOM_ODD_CALL) &&
-           5 * told->meeting_failed >= 4 * told->meeting;
-}
+// No condition confines it, and four in five calls fail. A wrong rescale spoils only some values,
+// which small calls mostly lack, so half of the run's cases are enough there.
+bool fails_everywhere(const explained_class *told);
 
 // Of the operation's crashes and timeouts in the evidence, and of the mismatches in `about`, but
 // for those in the profiles that are `named` already.
