@@ -119,7 +119,6 @@ static void read_rounding(factor_reader *r, const qx_call *call, const ref_trace
     read_flag(r, "for negative values", NULL, where_known(value, signbit(value) != 0));
     read_flag(r, "for positive values", NULL, where_known(value, value > 0));
     read_flag(r, "where the shift is to the left", NULL, where_known(shift, shift > 0));
-    read_flag(r, "where the shift is to the right", NULL, where_known(shift, shift < 0));
     read_bits(r, "the rounded result, before its zero point,", STEP(trace, "rescaled", "rounded"));
 }
 
