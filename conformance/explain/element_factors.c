@@ -28,6 +28,7 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
     const size_t at[2] = {pixel % pixels / width, pixel % width};
     static const char *const words[2][3] = {{"row", "top", "bottom"}, {"column", "left", "right"}};
     bool at_border = false;
+    int64_t farthest = 0;
     read_count(r, "images", (double)(size_t)(pixel / pixels));
     for (size_t side = 0; side < 2; side++) {
         const qx_slide *slide = &window.along[side];
@@ -37,6 +38,7 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
         const bool behind = !window.scatters &&
                             first + (int64_t)(slide->taps - 1) * slide->dilation >= slide->input;
         at_border = at_border || before || behind;
+        farthest = !window.scatters && first > farthest ? first : farthest;
         read_count(r, LABEL(r, "output %ss", words[side][0]), (double)at[side]);
         read_flag(r, LABEL(r, "where the window hangs over the %s edge", words[side][1]), NULL,
                   before);
@@ -48,6 +50,7 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
     read_flag(r, "at borders, where the window hangs over the input",
               window.scatters ? NULL : "where the window lies inside the input", at_border);
     r->derived = true;
+    read_bits(r, "the window's first row or column", (double)farthest);
     read_count(r, "pixels of an image", (double)(pixel % pixels));
     read_tails(r, "pixels of an image", pixel % pixels, pixels);
     r->derived = false;
@@ -119,7 +122,6 @@ static void read_rounding(factor_reader *r, const qx_call *call, const ref_trace
     read_flag(r, "for negative values", NULL, where_known(value, signbit(value) != 0));
     read_flag(r, "for positive values", NULL, where_known(value, value > 0));
     read_flag(r, "where the shift is to the left", NULL, where_known(shift, shift > 0));
-    read_flag(r, "where the shift is to the right", NULL, where_known(shift, shift < 0));
     read_bits(r, "the rounded result, before its zero point,", STEP(trace, "rescaled", "rounded"));
 }
 
@@ -170,7 +172,7 @@ static double code_under(const qx_call *call, const qx_tensor *input, size_t ele
 {
     const qx_shape *shape = &call->outputs->shape;
     if (!qx_type_in(input->type, QX_INTEGER_TYPES) || input->data == NULL ||
-        input->shape.rank > shape->rank) {
+        qx_elements_of(input) == 0 || input->shape.rank > shape->rank) {
         return NAN;
     }
     size_t index = 0;
