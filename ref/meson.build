@@ -37,6 +37,7 @@ ref_sources = files(
   'mistakes/kernels.c',
   'mistakes/layers.c',
   'mistakes/moves.c',
+  'mistakes/narrowing.c',
   'mistakes/parameters.c',
   'mistakes/products.c',
   'mistakes/reductions.c',

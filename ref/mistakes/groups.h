@@ -22,12 +22,14 @@ extern const ref_group ref_layer_mistakes;
 extern const ref_group ref_reduction_mistakes;
 extern const ref_group ref_activation_mistakes;
 extern const ref_group ref_binary_mistakes;
+extern const ref_group ref_narrowing_mistakes;
 
 // A call whose structure is checked, and whose parts can be changed.
 typedef struct ref_misreading {
     qx_call call;
     qx_attrs attrs;
     qx_tensor *inputs;
+    qx_tensor output;             // room for another description of a sole output
     void *recoded[REF_MAX_PARTS]; // freed afterwards
     size_t recoded_count;
 } ref_misreading;

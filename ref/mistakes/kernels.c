@@ -151,6 +151,9 @@ static void gather_values(const evaluation *e, size_t pixel, size_t c, size_t de
     } else {
         ref_gather_patch(e, pixel, c / (e->channels / e->input_channels), 1, patch);
     }
+    for (size_t k = 0; faults->centred != NULL && k < depth; k++) {
+        patch[k] = faults->centred((int32_t)patch[k], e->in[0].type);
+    }
 }
 
 // Lays out the terms of each sum as two rows, in the filter's order.
@@ -196,8 +199,8 @@ static qx_status drive_with_faults(evaluation *e)
         return ref_store_each(e, faults->element);
     }
     if (e->definition->products != NULL && !ref_is_hybrid(e)) {
-        const bool sums_wrongly =
-            faults->outside != NULL || faults->source_channel != NULL || faults->accumulate != NULL;
+        const bool sums_wrongly = faults->outside != NULL || faults->centred != NULL ||
+                                  faults->source_channel != NULL || faults->accumulate != NULL;
         return sums_wrongly && qx_elements_of(&e->in[1]) != 0 ? sum_in_rows(e)
                                                               : ref_sum_each(e, weighted_code);
     }
@@ -239,7 +242,7 @@ static int32_t rescale_with_faults(int32_t accumulator, ref_pair pair)
     DO(quantize_multiplier) DO(rescale) DO(rescale_wide)
 #define EACH_FAULT(DO)                                                                             \
     DO(channel) DO(scale) DO(zero_point) DO(encode) DO(outside) DO(source_channel) DO(accumulate)  \
-    DO(scale_sum) DO(product_shift) DO(final_shift) DO(take_shift) DO(element)
+    DO(centred) DO(scale_sum) DO(product_shift) DO(final_shift) DO(take_shift) DO(element)
 // clang-format on
 
 static bool replaces_a_shift(const ref_faults *faults)

@@ -1,5 +1,6 @@
 // Mistakes in layers: their windows, their sums and their params.
 #include <math.h>
+#include <stdlib.h>
 
 #include "drivers/matrix.h"
 #include "groups.h"
@@ -73,6 +74,11 @@ static void use_one_stride(evaluation *e)
 static void use_one_dilation(evaluation *e)
 {
     e->window.along[1].dilation = e->window.along[0].dilation;
+}
+
+static void use_widths_dilation(evaluation *e)
+{
+    e->window.along[0].dilation = e->window.along[1].dilation;
 }
 
 static size_t interleaved_source(size_t channel, size_t input_channels, size_t channels)
@@ -205,6 +211,53 @@ static void drop_beta(ref_misreading *copy)
     copy->attrs.beta = 1;
 }
 
+// Where an element comes from, once axis 1 has been moved to the end.
+static size_t before_the_move(const qx_tensor *tensor, size_t element)
+{
+    const qx_layout around = qx_layout_of(tensor, true, 1);
+    const size_t row = element / around.channels;
+    return (row / around.inner * around.channels + element % around.channels) * around.inner +
+           row % around.inner;
+}
+
+static int64_t read_along_axis_1(const qx_tensor *old, size_t element)
+{
+    return qx_load_element(old->type, old->data, before_the_move(old, element));
+}
+
+static bool has_another_axis(const qx_tensor *tensor)
+{
+    return tensor->shape.rank > 2 && qx_elements_of(tensor) != 0;
+}
+
+static void move_axis_1_last(ref_misreading *copy)
+{
+    qx_tensor *input = &copy->inputs[0];
+    if (has_another_axis(input)) {
+        const size_t length = input->shape.dims[1];
+        const qx_shape rows = {2, {qx_elements_of(input) / length, length}};
+        ref_recode_input(copy, 0, input->type, read_along_axis_1);
+        copy->output = copy->call.outputs[0];
+        copy->call.outputs = &copy->output;
+        input->shape = copy->output.shape = rows;
+    }
+}
+
+static void move_axis_1_back(const qx_call *call)
+{
+    const qx_tensor *output = call->outputs;
+    const size_t bytes = qx_bytes_of(output->type, qx_elements_of(output));
+    void *rows = has_another_axis(output) ? malloc(bytes + 1) : NULL;
+    if (rows != NULL) {
+        memcpy(rows, output->data, bytes);
+        for (size_t i = 0; i < qx_elements_of(output); i++) {
+            qx_store_element(output->type, output->data, before_the_move(output, i),
+                             qx_load_element(output->type, rows, i));
+        }
+    }
+    free(rows);
+}
+
 static void use_real_numbers(ref_misreading *copy)
 {
     copy->call.profile = QX_PROFILE_EXACT;
@@ -275,6 +328,8 @@ static const ref_mistake mistakes[] = {
      ALL(ref_op_convolves), .altered = REF_STRIDES, .alter = use_one_stride},
     {"one-dilation-for-both", "The port uses the height's dilation along the width too.", KEEP_BOTH,
      ALL(ref_op_dilates), .altered = REF_DILATIONS, .alter = use_one_dilation},
+    {"width-dilation-for-both", "The port uses the width's dilation along the height too.",
+     KEEP_BOTH, ALL(ref_op_dilates), .altered = REF_DILATIONS, .alter = use_widths_dilation},
     // After those, since it turns around the window that they leave.
     {"filter-flipped", "The port turns the filter around, as a mathematical convolution does.",
      "A layer correlates: the first tap goes with its window's first position.",
@@ -345,6 +400,9 @@ static const ref_mistake mistakes[] = {
      .steps.round = ref_up},
     {"beta-ignored", "The port computes softmax as if beta were 1.",
      "Multiply the input's scale by beta.", ONLY(QX_OP_SOFTMAX), .misread = drop_beta},
+    {"softmax-along-axis-1", "The port takes softmax along axis 1, as if the channels came first.",
+     "A row is the last dimension, whatever the rank.", ONLY(QX_OP_SOFTMAX),
+     .misread = move_axis_1_last, .miswrite = move_axis_1_back},
     {"real-arithmetic",
      "The port computes the layer in real numbers and rounds once, which is more accurate than the "
      "runtime, but not the same.",

@@ -299,3 +299,42 @@ Test(names, parts_that_make_no_port_are_refused)
     expect_refusal("qx verify --port wrong:floor+wraps+reciprocal+bias-dropped+beta-ignored",
                    "at most 4");
 }
+
+Test(names, kinds_of_bugs_that_users_reported_give_their_reported_values)
+{
+#define I8(shape, rest) "{\"type\":\"i8\",\"shape\":" shape "," rest "}"
+#define UNIT "\"scale\":[1]"
+    static const char *const kinds[][3] = {
+        // mistake, call, wrong answer
+        {"input-offset-in-8-bits", // 100 + 90 wraps to -66
+         "\"op\":\"fully_connected\",\"inputs\":[" I8("[1,1]", UNIT ",\"zero_point\":[-90],"
+                                                                    "\"data\":[100]") "," I8(
+             "[1,1]", UNIT ",\"data\":[1]") ",null],\"outputs\":[" I8("[1,1]", UNIT) "]",
+         "got -66"},
+        {"accumulator-cast-to-8-bits", // 600 wraps to 88
+         "\"op\":\"fully_connected\",\"inputs\":[" I8("[1,1]", UNIT ",\"data\":[20]") "," I8(
+             "[1,1]", UNIT ",\"data\":[30]") ",null],\"outputs\":[" I8("[1,1]",
+                                                                       "\"scale\":[8]") "]",
+         "want 75, got 11"},
+        {"width-dilation-for-both", // reads rows 0 and 1
+         "\"op\":\"conv2d\",\"attrs\":{\"padding\":\"valid\",\"dilation\":[2,1]},\"inputs\":[" I8(
+             "[1,3,1,1]", UNIT
+             ",\"data\":[1,2,4]") "," I8("[1,2,1,1]", UNIT
+                                         ",\"data\":[1,1]") ",null],\"outputs\":[" I8("[1,1,1,1]",
+                                                                                      UNIT) "]",
+         "want 5, got 3"},
+        {"softmax-along-axis-1", // rows of one element
+         "\"op\":\"softmax\",\"attrs\":{\"beta\":1},\"inputs\":[" I8(
+             "[1,1,2]", UNIT ",\"data\":[0,0]") "],\"outputs\":[" I8("[1,1,2]",
+                                                                     "\"scale\":[0.00390625],"
+                                                                     "\"zero_point\":[-128]") "]",
+         "want 0, got 127"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(kinds); i++) {
+        expect_contains(shell("echo '{\"format\":1,\"id\":\"a\",%s}' | qx eval - | qx verify - "
+                              "--port wrong:%s",
+                              kinds[i][1], kinds[i][0])
+                            .out,
+                        kinds[i][2]);
+    }
+}

@@ -280,6 +280,8 @@ static uint32_t stages_of(const char *name)
         uint32_t stages;
     } known[] = {
         {"clamp", ONLY(CLAMP)},
+        {"offset-in-8-bits", ONLY(ZERO_POINT) | ONLY(PRODUCTS)},
+        {"pool-sum", ONLY(SUM)},
         {"fma", ONLY(RESCALE) | ONLY(ZERO_POINT)},
         {"zero-point", ONLY(ZERO_POINT)},
         {"offset", ONLY(ZERO_POINT)},

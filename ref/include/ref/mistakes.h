@@ -53,6 +53,8 @@ typedef struct ref_faults {
     int64_t (*encode)(const ref_steps *steps, double quotient, int32_t zero_point, ref_range range);
     // The code that a convolution reads outside its input.
     int32_t (*outside)(int32_t zero_point);
+    // A weighted layer's input code with its offset added, as the port holds it.
+    int32_t (*centred)(int32_t value, qx_type type);
     // The input channel that a depthwise output channel reads; of a grouped one, the group.
     size_t (*source_channel)(size_t channel, size_t input_channels, size_t channels);
     // The sum of the products of two rows of integers; the values have had `offset` added.
