@@ -76,6 +76,20 @@ bool model_inputs_next(sample_file *files, const qx_graph *graph, void *const *a
     return true;
 }
 
+// Element k of the input may be any index below this. 0 for lists that the shapes leave no choice in.
+static size_t index_choices(const qx_call *call, size_t input, size_t k)
+{
+    const size_t *dims = call->inputs[0].shape.dims;
+    const qx_shape *indices = &call->inputs[input].shape;
+    if (call->op == QX_OP_GATHER_ND) {
+        return dims[k % indices->dims[indices->rank - 1]];
+    }
+    if (call->op == QX_OP_SLICE && input == 1) {
+        return dims[k] - call->outputs->shape.dims[k] + 1;
+    }
+    return call->op == QX_OP_GATHER ? dims[qx_axis_of(call)] : 0;
+}
+
 // Brings seeded inputs that a layer reads as indices within its axis.
 static void confine_indices(const qx_graph *graph, void *const *activations, arena *memory)
 {
@@ -83,17 +97,16 @@ static void confine_indices(const qx_graph *graph, void *const *activations, are
     for (const layer_call *layer = layers; layer != layers + graph->node_count; layer++) {
         const qx_call *call = &layer->call;
         for (size_t i = 0; layer->status == QX_OK && i < call->input_count; i++) {
-            if (!qx_input_is(call->op, i, QX_INDICES) || !qx_op_has_attr(call->op, QX_ATTR_AXIS) ||
+            if (!qx_input_is(call->op, i, QX_INDICES) || qx_check_description(call) != QX_OK ||
                 graph->tensors[layer->sources[i]].storage == QX_STORAGE_CONSTANT) {
                 continue;
             }
             void *data = activations[layer->sources[i]];
             const qx_type type = call->inputs[i].type;
-            const size_t length = call->inputs[0].shape.dims[qx_axis_of(call)];
-            for (size_t k = qx_elements_of(&call->inputs[i]);
-                 data != NULL && length != 0 && k-- > 0;) {
+            for (size_t k = qx_elements_of(&call->inputs[i]); data != NULL && k-- > 0;) {
                 const uint64_t drawn = (uint64_t)qx_load_element(type, data, k);
-                qx_store_element(type, data, k, (int64_t)(drawn % length));
+                const size_t choices = index_choices(call, i, k);
+                qx_store_element(type, data, k, choices != 0 ? (int64_t)(drawn % choices) : 0);
             }
         }
     }
