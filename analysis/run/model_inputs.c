@@ -76,7 +76,7 @@ bool model_inputs_next(sample_file *files, const qx_graph *graph, void *const *a
     return true;
 }
 
-// Element k of the input may be any index below this. 0 for lists that the shapes leave no choice in.
+// Element k of the input may be any index below this. 0 for any other kind of list.
 static size_t index_choices(const qx_call *call, size_t input, size_t k)
 {
     const size_t *dims = call->inputs[0].shape.dims;
@@ -90,7 +90,7 @@ static size_t index_choices(const qx_call *call, size_t input, size_t k)
     return call->op == QX_OP_GATHER ? dims[qx_axis_of(call)] : 0;
 }
 
-// Brings seeded inputs that a layer reads as indices within its axis.
+// Brings seeded inputs that a layer reads as indices within their dimensions.
 static void confine_indices(const qx_graph *graph, void *const *activations, arena *memory)
 {
     const layer_call *layers = layer_calls_of(graph, memory);
@@ -106,7 +106,7 @@ static void confine_indices(const qx_graph *graph, void *const *activations, are
             for (size_t k = qx_elements_of(&call->inputs[i]); data != NULL && k-- > 0;) {
                 const uint64_t drawn = (uint64_t)qx_load_element(type, data, k);
                 const size_t choices = index_choices(call, i, k);
-                qx_store_element(type, data, k, choices != 0 ? (int64_t)(drawn % choices) : 0);
+                qx_store_element(type, data, k, (int64_t)(choices != 0 ? drawn % choices : drawn));
             }
         }
     }
