@@ -24,6 +24,11 @@ static qx_status check_index_lists(const qx_call *call, size_t length)
     return QX_OK;
 }
 
+static bool has_length(const qx_shape *shape, size_t d, size_t length)
+{
+    return d < shape->rank && shape->dims[d] == length;
+}
+
 static qx_status lay_out_slicing(const qx_call *call, qx_slicing *slicing)
 {
     const qx_shape *input = &call->inputs[0].shape;
@@ -48,13 +53,12 @@ static qx_status lay_out_slicing(const qx_call *call, qx_slicing *slicing)
     for (size_t k = 0; k < count + (ellipsis == 0); k++) {
         if (k == count || ellipsis == QX_BIT(k)) {
             for (size_t left = input->rank - named; left != 0; left--, d++) {
-                QX_TRY(check_output_fits(call, to < output->rank &&
-                                                   output->dims[to++] == input->dims[d]));
+                QX_TRY(check_output_fits(call, has_length(output, to++, input->dims[d])));
                 slicing->entries[d] = QX_NO_ENTRY;
                 slicing->lengths[d] = input->dims[d];
             }
         } else if ((added & QX_BIT(k)) != 0) {
-            QX_TRY(check_output_fits(call, to < output->rank && output->dims[to++] == 1));
+            QX_TRY(check_output_fits(call, has_length(output, to++, 1)));
         } else {
             const bool shrinks = ((uint32_t)call->attrs->shrink_axis_mask & QX_BIT(k)) != 0;
             QX_TRY(check_output_fits(call, shrinks || to < output->rank));

@@ -46,7 +46,10 @@ static qx_layer_runner *prepare_gather_nd(const qx_context *context, const qx_ca
     qx_plan_move(call, &plan->move);
     plan->depth = indices->shape.dims[indices->shape.rank - 1];
     plan->slices = qx_elements_of(indices) / plan->depth;
-    plan->slice_bytes = qx_elements_of(call->outputs) / plan->slices * plan->move.element_bytes;
+    plan->slice_bytes = plan->move.element_bytes;
+    for (size_t d = plan->depth; d < plan->move.input.rank; d++) {
+        plan->slice_bytes *= plan->move.input.dims[d];
+    }
     return run_gather_nd;
 }
 

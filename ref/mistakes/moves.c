@@ -5,7 +5,7 @@
 
 static int64_t code_at(const qx_tensor *input, ref_place place)
 {
-    return ref_code(input, ref_element_at(&input->shape, place.at) % qx_elements_of(input));
+    return ref_code(input, ref_element_at(&input->shape, place.at));
 }
 
 static int64_t slice_in_steps_of_one(const evaluation *e, size_t i)
@@ -50,8 +50,11 @@ static int64_t slice_as_one_run(const evaluation *e, size_t i)
 static int64_t pieces_end_to_end(const evaluation *e, size_t i)
 {
     if (e->call->op == QX_OP_PACK) {
-        const size_t count = qx_elements_of(e->in);
-        return ref_code(&e->in[i / count], i % count);
+        const qx_tensor *input = e->in;
+        for (; i >= qx_elements_of(input); input++) {
+            i -= qx_elements_of(input);
+        }
+        return ref_code(input, i);
     }
     for (size_t k = 0; k < e->output; k++) {
         i += qx_elements_of(&e->out[k]);
@@ -70,7 +73,9 @@ static int64_t each_element_repeated(const evaluation *e, size_t i)
 
 static int64_t whole_input_repeated(const evaluation *e, size_t i)
 {
-    return ref_code(e->in, i % qx_elements_of(e->in));
+    ref_place place = {{0}};
+    ref_coordinates(&e->in->shape, i, place.at); // which wraps
+    return code_at(e->in, place);
 }
 
 static int64_t blocks_inside_channels(const evaluation *e, size_t i)

@@ -73,8 +73,9 @@ static bool try_other_indices(void *user, const vector_case *vector)
          vector->error == QX_OK && qx_elements_of(call->outputs) < 200 && input < call->input_count;
          input++) {
         const qx_tensor *list = &call->inputs[input];
-        for (int round = 0; round < 3 && qx_elements_of(list) != 0; round++) {
-            const size_t at = draw(&seen->state) % qx_elements_of(list);
+        const size_t count = qx_elements_of(list);
+        for (int round = 0; round < 3 && count != 0; round++) {
+            const size_t at = draw(&seen->state) % count;
             const int64_t sound = qx_load_element(list->type, list->data, at);
             const int64_t other =
                 round == 0 ? far[draw(&seen->state) % QX_COUNT_OF(far)]
