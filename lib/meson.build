@@ -47,6 +47,7 @@ library_sources = files(
   'graph/mapping.c',
   'graph/node_call.c',
   'graph/node_name.c',
+  'graph/output_shapes.c',
   'graph/state.c',
   'graph/tflite.c',
   'graph/tflite_metadata.c',
@@ -72,6 +73,7 @@ library_sources = files(
   'kernels/scalar/requantize.c',
   'model/arena.c',
   'model/model.c',
+  'model/read.c',
   'model/step.c',
 )
 foreach name : operation_names

@@ -195,6 +195,9 @@ static const struct {
     {QX_QUIRK_OTHER_SHAPE, RULE_RUNTIMES_DIFFER,
      "LiteRT gives the output another shape than the file does, or refuses it, since it follows "
      "keep_dims, keep_num_dims or a reshape's new shape"},
+    {QX_QUIRK_STALE_SHAPE, RULE_RUNTIMES_DIFFER,
+     "the file's shape for the output is stale: LiteRT works it out anew, as qx does, but TFLite "
+     "Micro keeps it; convert the model with a fixed input shape"},
 };
 
 static void report_quirks(linter *lint, int32_t tensor, size_t quirks, const char *lacking)

@@ -53,7 +53,8 @@ static void skip(unknowns *unknown, const qx_node *node)
     // Another subgraph may assign any resource variable.
     const int32_t code = node->builtin_code;
     if (node->op == QX_OP_RESERVED && !unknown->all_state &&
-        (code == IF || code == WHILE || code == QX_CODE_ASSIGN_VARIABLE)) {
+        (code == IF || code == WHILE || code == QX_CODE_CALL_ONCE ||
+         code == QX_CODE_ASSIGN_VARIABLE)) {
         unknown->all_state = unknown->state_grew = true;
     }
 }

@@ -7,6 +7,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "peers"))
 
 import activations
 import fields
+import free_shapes
 import operands
 import products
 import resources
@@ -39,9 +40,10 @@ def main() -> None:
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
     files |= activations.files()
-    files |= products.files()
-    (folder / "fields").mkdir(exist_ok=True)
-    for name, contents in (files | fields.files() | operands.files() | resources.files()).items():
+    files |= products.files() | resources.files() | free_shapes.files()
+    for name in ("fields", "variables"):
+        (folder / name).mkdir(exist_ok=True)
+    for name, contents in (files | fields.files() | operands.files()).items():
         (folder / name).write_bytes(contents)
 
 

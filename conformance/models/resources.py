@@ -99,6 +99,25 @@ def resources_model() -> Any:  # noqa: ANN401 (the schema has no type informatio
     return file.model
 
 
+def refused_models() -> dict[str, Any]:
+    """The model above, with one thing each that can't be run as TFLite Micro would."""
+    models = {
+        name: resources_model()
+        for name in ("computing", "late", "recursive", "unassigned", "unstarted", "handle")
+    }
+    called = models["computing"].subgraphs[1]
+    called.operators.append(models["computing"].subgraphs[0].operators[0])
+    operators = models["late"].subgraphs[0].operators
+    operators.insert(4, operators.pop(0))
+    models["recursive"].subgraphs[0].operators[0].builtinOptions.initSubgraphIndex = 0
+    models["unassigned"].subgraphs[0].operators[8].builtinOptions.sharedName = "other"
+    for tensor in models["unstarted"].subgraphs[0].tensors:
+        tensor.type = TYPES.INT16 if tensor.shape == [1, 4] else tensor.type
+    graph = models["handle"].subgraphs[0]
+    graph.operators[-3].inputs[0] = graph.operators[1].outputs[0]
+    return models
+
+
 def sums_of(model: Any, samples: Array, run: Callable[[Array], Callable[[int], Array]]) -> str:  # noqa: ANN401
     """`run` takes a sample, and gives what reads a tensor."""
     graph = model.subgraphs[0]
@@ -136,4 +155,4 @@ def files() -> dict[str, bytes]:
         "resources.tflite": pack(model),
         "resources.input.bin": samples.tobytes(),
         "resources.sha256": micro_sums(model, samples).encode(),
-    }
+    } | {f"variables/{name}.tflite": pack(each) for name, each in refused_models().items()}

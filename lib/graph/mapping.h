@@ -27,6 +27,12 @@ typedef struct qx_mapping {
 // NULL for an operation that no model has.
 const qx_mapping *qx_mapping_of(qx_op op);
 
+// Whether its options are ReducerOptions, and its second input the axes.
+static inline bool qx_has_reducer_options(qx_op op)
+{
+    return qx_mapping_of(op) != NULL && qx_mapping_of(op)->options_kind == 27;
+}
+
 // Of a builtin operator; where it has several, the one that takes this type of input. NULL if
 // qexact lacks it.
 const qx_mapping *qx_mapping_of_code(int32_t code, qx_type input);

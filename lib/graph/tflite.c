@@ -1,6 +1,6 @@
 // Reading a .tflite file into a graph. One walk measures and checks; the same walk then fills.
 #include "tflite.h"
-#include "core/sized.h"
+#include "core/attributes.h"
 
 #define MAX_TABLES ((size_t)1 << 20) // tensors, and operators
 #define WORK_FOR_EACH_BYTE 8
@@ -108,13 +108,16 @@ static void read_nodes(qx_flat *flat, qx_flat_vector operators, qx_flat_vector c
     }
 }
 
-static void read_tensors(qx_flat *flat, qx_flat_vector tensors, qx_flat_vector buffers,
-                         qx_flat_vector compression, qx_graph *graph)
+// Returns the room that folding them may take.
+static size_t read_tensors(qx_flat *flat, qx_flat_vector tensors, qx_flat_vector buffers,
+                           qx_flat_vector compression, qx_graph *graph)
 {
+    size_t room = 0;
     for (size_t i = 0; i < tensors.count && flat->status == QX_OK; i++) {
         qx_flat_enter(flat, "tensor", QX_NO_INDEX, (int32_t)i);
         const qx_graph_tensor tensor = qx_tflite_tensor(
             flat, qx_flat_follow(flat, tensors.at + 4 * i), buffers, compression.count != 0);
+        room += qx_room_to_fold(&tensor);
         if (graph->tensors != NULL) {
             graph->tensors[i] = tensor;
         }
@@ -125,6 +128,7 @@ static void read_tensors(qx_flat *flat, qx_flat_vector tensors, qx_flat_vector b
     for (size_t i = 0; i < buffers.count && flat->status == QX_OK; i++) {
         (void)qx_tflite_buffer(flat, buffers, i);
     }
+    return room;
 }
 
 static qx_flat_table read_root(qx_flat *flat)
@@ -148,7 +152,7 @@ static qx_flat_table read_root(qx_flat *flat)
     return model;
 }
 
-static qx_graph read_graph(qx_flat *flat)
+static qx_graph read_graph(qx_flat *flat, qx_fold_room *room)
 {
     const qx_flat_table model = read_root(flat);
     const qx_flat_vector codes = qx_flat_list(flat, model, MODEL_CODES, 4);
@@ -171,7 +175,8 @@ static qx_graph read_graph(qx_flat *flat)
     const qx_flat_vector metadata = qx_flat_list(flat, model, MODEL_METADATA, 4);
     const qx_flat_vector compression =
         qx_tflite_metadata(flat, metadata, buffers, "COMPRESSION_METADATA");
-    read_tensors(flat, tensors, buffers, compression, &graph);
+    room->bytes = read_tensors(flat, tensors, buffers, compression, &graph);
+    room->memory = room->bytes != 0 ? qx_flat_take(flat, room->bytes, 1, sizeof(int64_t)) : NULL;
     read_nodes(flat, operators, codes, &graph);
     qx_tflite_check_plan(
         flat, qx_tflite_metadata(flat, metadata, buffers, "OfflineMemoryAllocation"), &graph);
@@ -194,7 +199,7 @@ qx_status qx_tflite_memory_needed(const void *bytes, size_t size, size_t *needed
         return qx_blame(fault, QX_ERROR_ARGUMENT, QX_NO_INDEX, QX_NO_INDEX, "needed", "is null");
     }
     qx_flat flat = flat_of(bytes, size, NULL);
-    (void)read_graph(&flat);
+    (void)read_graph(&flat, &(qx_fold_room){0});
     if (flat.status == QX_OK) {
         *needed = flat.used != 0 ? flat.used : 1;
     } else if (fault != NULL) {
@@ -203,14 +208,9 @@ qx_status qx_tflite_memory_needed(const void *bytes, size_t size, size_t *needed
     return flat.status;
 }
 
-qx_status qx_tflite_read(qx_graph *graph, const void *bytes, size_t size, void *memory,
-                         size_t memory_size, qx_fault *fault)
+qx_status qx_tflite_parse(qx_graph *graph, qx_fold_room *room, const void *bytes, size_t size,
+                          void *memory, size_t memory_size, qx_fault *fault)
 {
-    qx_graph whole;
-    if (QX_WIDEN(qx_graph, graph, &whole) == NULL) {
-        return qx_blame(fault, QX_ERROR_ARGUMENT, QX_NO_INDEX, QX_NO_INDEX, "graph",
-                        "must have its size set");
-    }
     size_t needed = 0;
     QX_TRY(qx_tflite_memory_needed(bytes, size, &needed, fault));
     if (memory == NULL || (uintptr_t)memory % QX_MEMORY_ALIGNMENT != 0 || memory_size < needed) {
@@ -218,7 +218,6 @@ qx_status qx_tflite_read(qx_graph *graph, const void *bytes, size_t size, void *
                         "is misaligned, or smaller than qx_tflite_memory_needed");
     }
     qx_flat flat = flat_of(bytes, size, memory);
-    whole = read_graph(&flat);
-    qx_narrow(graph, &whole);
+    *graph = read_graph(&flat, room);
     return QX_OK;
 }

@@ -43,7 +43,7 @@ static const char *read_option(qx_flat *flat, qx_flat_table options, size_t id, 
         attrs->accumulator = value == TYPE_I32 ? QX_ACCUMULATOR_I32 : QX_ACCUMULATOR_I64;
         return NULL;
     case QX_OPTION_NO_ACTIVATION:
-        return "has a fused activation, which a concatenation can't take";
+        return "has a fused activation, which this operator can't take";
     case QX_OPTION_WEIGHTS_FORMAT:
         return "has shuffled weights, which qexact lacks";
     default:
@@ -85,9 +85,11 @@ static void read_other_fields(qx_flat *flat, qx_flat_table options, const qx_gra
     const qx_op op = node->op;
     const uint64_t multiplier =
         op == QX_OP_DEPTHWISE_CONV2D ? qx_flat_scalar(flat, options, DEPTH_MULTIPLIER, 4, 0) : 0;
+    const bool reducer = qx_has_reducer_options(op);
     const bool keeps =
-        (op == QX_OP_MEAN || op == QX_OP_FULLY_CONNECTED) &&
-        qx_flat_scalar(flat, options, op == QX_OP_MEAN ? KEEP_DIMS : KEEP_NUM_DIMS, 1, 0) != 0;
+        (reducer || op == QX_OP_FULLY_CONNECTED) &&
+        qx_flat_scalar(flat, options, reducer ? KEEP_DIMS : KEEP_NUM_DIMS, 1, 0) != 0;
+    node->reserved[QX_QUIRKS] |= keeps ? QX_QUIRK_KEEPS_DIMS : 0;
     const qx_flat_vector new_shape =
         op == QX_OP_RESHAPE ? qx_flat_list(flat, options, NEW_SHAPE, 4) : (qx_flat_vector){0};
     if ((op == QX_OP_ADD || op == QX_OP_SUB) &&
@@ -110,12 +112,10 @@ static void read_other_fields(qx_flat *flat, qx_flat_table options, const qx_gra
     if (op == QX_OP_DEQUANTIZE && input->tensor.quantization.per_channel) {
         QX_MISREAD(node, "has a scale for each channel, but TFLite Micro uses only the first");
     }
-    if ((op == QX_OP_MEAN || op == QX_OP_TRANSPOSE) && second != NULL &&
-        second->tensor.type == QX_I64) {
+    if ((reducer || op == QX_OP_TRANSPOSE) && second != NULL && second->tensor.type == QX_I64) {
         QX_MISREAD(node, "has i64 axes, which the runtimes refuse or read as i32");
     }
-    const bool reduces =
-        op == QX_OP_MEAN && second != NULL && second->storage == QX_STORAGE_CONSTANT;
+    const bool reduces = reducer && second != NULL && second->storage == QX_STORAGE_CONSTANT;
     if ((reduces && keeps != (to->rank == from->rank)) ||
         (op == QX_OP_FULLY_CONNECTED && to->rank != (keeps ? from->rank : 2)) ||
         (op == QX_OP_FILL && !fits_new_shape(flat, new_shape, input, to)) ||

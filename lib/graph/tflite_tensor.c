@@ -12,6 +12,7 @@ enum {
 enum {
     TENSOR_IS_VARIABLE = 5,
     TENSOR_SPARSITY = 6,
+    TENSOR_SIGNATURE = 7,
     TENSOR_EXTERNAL_BUFFER = 10
 };
 enum {
@@ -65,6 +66,9 @@ static void read_tensor_type(qx_flat *flat, qx_flat_table table, qx_graph_tensor
     }
 }
 
+const char qx_free_dimension[] = "has a free dimension other than the batch";
+
+// Converters store a free dimension as 1, and as -1 in the signature.
 static void read_tensor_shape(qx_flat *flat, qx_flat_table table, qx_graph_tensor *read)
 {
     const qx_flat_vector dims = qx_flat_list(flat, table, TENSOR_SHAPE, 4);
@@ -72,13 +76,19 @@ static void read_tensor_shape(qx_flat *flat, qx_flat_table table, qx_graph_tenso
         read->lacking = "has a rank above 8";
         return;
     }
+    const qx_flat_vector signature = qx_flat_list(flat, table, TENSOR_SIGNATURE, 4);
     read->tensor.shape.rank = dims.count;
+    read->reserved[QX_QUIRKS] |= dims.count == 0 ? QX_QUIRK_FREE_SHAPE : 0;
     for (size_t d = 0; d < dims.count; d++) {
         const int32_t size = (int32_t)qx_flat_load(flat, dims.at + 4 * d, 4);
         if (size < -1) {
             qx_flat_refuse(flat, QX_ERROR_ARGUMENT, dims.at + 4 * d, "has a negative dimension");
         } else if (size == -1 && d != 0) {
-            read->lacking = "has a free dimension other than the batch";
+            read->lacking = qx_free_dimension;
+        }
+        if (size == -1 ||
+            (d < signature.count && (int32_t)qx_flat_load(flat, signature.at + 4 * d, 4) == -1)) {
+            read->reserved[QX_QUIRKS] |= QX_QUIRK_FREE_SHAPE | (size_t)QX_QUIRK_FREE_DIMENSION << d;
         }
         read->tensor.shape.dims[d] = size < 0 ? 1 : (size_t)size;
     }

@@ -86,6 +86,7 @@ static qx_status prepare_model(const qx_context *context, qx_model *model, qx_gr
         return refuse_model(model, QX_ERROR_ARGUMENT, "context", "wasn't set up");
     }
     model_sizes sizes = {0};
+    qx_forget_unfounded_values(graph);
     QX_TRY(measure_model(context, model, graph, &sizes));
     if (model->memory == NULL || (uintptr_t)model->memory % QX_MEMORY_ALIGNMENT != 0 ||
         model->memory_size < model->memory_needed) {

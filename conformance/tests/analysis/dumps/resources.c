@@ -1,4 +1,4 @@
-// Resource variables, resetting, and models that run only in part.
+// Resource variables, resetting, computed shapes, and models that run only in part.
 #include "command.h"
 #include "models.h"
 
@@ -38,6 +38,36 @@ Test(resources, with_reset_each_sample_is_as_if_it_came_first)
                   ".input.bin --reset --dump all %s && " RUN "last.bin --dump one && "
                   "diff -r all/sample-3 one",
                   ways[i]);
+        cr_expect_eq(ran.status, 0, "%s: %s%s", ways[i], ran.out, ran.err);
+    }
+}
+
+Test(resources, what_cannot_be_run_as_on_a_device_is_named)
+{
+    static const char *const faults[][2] = {
+        {"computing", "does more than assign constants"},
+        {"late", "comes after a use of a variable"},
+        {"recursive", "calls its own subgraph"},
+        {"unassigned", "is assigned no value"},
+        {"unstarted", "has no value yet"},
+        {"handle", "takes the handle of a variable for a value"},
+    };
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        const outcome ran =
+            shell("qx run " OUR_MODELS "/variables/%s.tflite --input " RESOURCES ".input.bin",
+                  faults[i][0]);
+        cr_expect_eq(ran.status, 2);
+        expect_contains(ran.err, faults[i][1]);
+    }
+}
+
+Test(resources, free_shapes_and_computed_operands_are_litert_s_on_every_way_to_run)
+{
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        const outcome ran = shell("rm -rf dump; S=" OUR_MODELS "/free-shapes; qx run \"$S.tflite\" "
+                                  "--input \"$S.input.bin\" --input-type i8 --dump dump %s && "
+                                  "cd dump && sha256sum --quiet -c \"$S.sha256\"",
+                                  ways[i]);
         cr_expect_eq(ran.status, 0, "%s: %s%s", ways[i], ran.out, ran.err);
     }
 }

@@ -19,6 +19,11 @@ typedef enum qx_quirk {
     QX_QUIRK_SHORT_PLAN = 64,
     QX_QUIRK_OTHER_SHAPE = 128,
     QX_QUIRK_STALE_SHAPE = 256, // the graph has LiteRT's shape for an output, and not the file's
+    // The rest serve the reader itself.
+    QX_QUIRK_KEEPS_DIMS = 1 << 16,
+    QX_QUIRK_FREE_SHAPE = 1 << 17, // of a tensor whose shape is missing, or has a free dimension
+    QX_QUIRK_RESTATED = 1 << 18,
+    QX_QUIRK_FREE_DIMENSION = 1 << 19, // the first of a bit for each
 } qx_quirk;
 
 // TensorFlow Lite's numbers for the operators on resource variables.
@@ -60,6 +65,28 @@ void *qx_known_data(const qx_graph_tensor *tensor);
 
 // Fills `data` with a variable tensor's first value, or else with its zero point.
 void qx_start_variable(const qx_graph_tensor *variable, void *data);
+
+// The bytes for a tensor's known values; 0 unless it is of the kind that shapes are computed with.
+size_t qx_room_to_fold(const qx_graph_tensor *tensor);
+
+// Drops the known values that follow from a constant which has since been made dynamic.
+void qx_forget_unfounded_values(const qx_graph *graph);
+
+typedef struct qx_fold_room {
+    char *memory;
+    size_t bytes;
+} qx_fold_room;
+
+// qx_tflite_read, as far as the file spells the graph out.
+QX_COLD qx_status qx_tflite_parse(qx_graph *graph, qx_fold_room *room, const void *bytes,
+                                  size_t size, void *memory, size_t memory_size, qx_fault *fault);
+
+// The `lacking` of a tensor until its shape is worked out.
+extern const char qx_free_dimension[];
+
+// Of a node that was read. False unless the shape follows from its inputs' shapes and known values.
+QX_COLD bool qx_output_shape_of(const qx_graph *graph, const qx_node *node, size_t output,
+                                qx_shape *shape);
 
 // Fills *fault, which may be NULL.
 static inline qx_status qx_blame(qx_fault *fault, qx_status status, int32_t node, int32_t tensor,
