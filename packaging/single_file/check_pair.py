@@ -141,6 +141,8 @@ def integer_layers_link_no_soft_float(_: Path) -> None:
         project.compile("-DQX_INTEGER_LAYERS")
         symbols = linked(project, RUNS_ONE_LAYER, "matrix|fully_connected")
         assert not any(map(SOFT_FLOAT.match, symbols)), sorted(filter(SOFT_FLOAT.match, symbols))
+        adds = project.symbols(link(project, ["qx_add_prepare", "qx_layer_run"]))
+        assert not any(map(SOFT_FLOAT.match, adds)), sorted(filter(SOFT_FLOAT.match, adds))
         assert any(map(SOFT_FLOAT.match, linked(project, QUANTIZES, "_quantize$")))
 
 

@@ -147,6 +147,12 @@ int main(void)
     expect_same_bits(QX_OP_DEQUANTIZE, 1, codes, 1, &values);
     expect_same_bits(QX_OP_REQUANTIZE, 1, codes, 1, &codes[1]);
     expect_same_bits(QX_OP_ADD, 2, codes, 1, codes);
+    const qx_shape channels = {1, {48}};
+    const qx_tensor bytes[] = {tensor(QX_U8, image, 0.2F), tensor(QX_U8, image, 0.1F)};
+    expect_same_bits(QX_OP_SUB, 2, bytes, 1, bytes);
+    const qx_tensor sloped[] = {tensor(QX_I16, image, 0.2F), tensor(QX_I8, channels, 0.01F)};
+    expect_same_bits(QX_OP_PRELU, 2, sloped, 1, sloped);
+    expect_same_bits(QX_OP_DIV, 2, (qx_tensor[]){values, tensor(QX_F32, channels, 0)}, 1, &values);
     expect_same_bits(QX_OP_AVERAGE_POOL2D, 1, codes, 1, codes);
 
     const qx_tensor depthwise[] = {codes[0], tensor(QX_I8, (qx_shape){4, {1, 3, 3, 48}}, 0.005F)};
