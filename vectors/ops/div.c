@@ -22,7 +22,7 @@ static void fill(gen_builder *b, gen_style style)
         return;
     }
     gen_fill_whole_ranges(b, style);
-    const int bits = (int)qx_type_bits(b->outputs->type);
+    const int bits = b->outputs->type == QX_I16 ? 16 : 8;
     const int64_t lacking = (int64_t)bits - 1 - b->call.params->output_shift;
     if (lacking > 0) {
         keep_from_zero(&b->inputs[0], INT64_C(1) << gen_limited(lacking, 0, bits - 2));
