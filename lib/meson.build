@@ -50,6 +50,7 @@ library_sources = files(
   'graph/output_shapes.c',
   'graph/state.c',
   'graph/tflite.c',
+  'graph/tflite_lstm.c',
   'graph/tflite_metadata.c',
   'graph/tflite_operator.c',
   'graph/tflite_tensor.c',

@@ -43,6 +43,7 @@ ref_sources = files(
   'mistakes/reductions.c',
   'mistakes/rounding.c',
   'mistakes/scopes.c',
+  'mistakes/state.c',
   'mistakes/stock.c',
   'mistakes/unary.c',
   'moves.c',

@@ -2,6 +2,7 @@
 #include "stated.h"
 
 #include "reduction.h"
+#include "core/lstm.h"
 #include "weighted.h"
 
 static bool is_zero_point(qx_type type, int64_t code)
@@ -56,11 +57,24 @@ static bool takes_lists(evaluation *e)
     return true;
 }
 
+static bool takes_lstm_params(evaluation *e)
+{
+    const qx_params *p = &e->params;
+    return takes_lists(e) && is_pair(e, p->forget_multiplier, p->forget_shift, INT32_MAX) &&
+           is_pair(e, p->update_multiplier, p->update_shift, INT32_MAX) &&
+           is_pair(e, p->output_multiplier, p->output_shift, INT32_MAX) &&
+           p->cell_scale_power >= QX_LEAST_CELL_POWER && p->cell_scale_power <= QX_MOST_CELL_POWER &&
+           p->cell_min >= INT16_MIN && p->cell_min <= p->cell_max && p->cell_max <= INT16_MAX;
+}
+
 static bool takes_pairs(evaluation *e)
 {
     qx_params *p = &e->params;
     const qx_op op = e->call->op;
     p->f32_multipliers = NULL;
+    if (op == QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM) {
+        return takes_lstm_params(e);
+    }
     if (qx_op_is_weighted(op) && e->out[0].type != QX_I32) {
         return takes_lists(e);
     }
@@ -99,6 +113,8 @@ qx_status ref_prepare_stated(evaluation *e)
     }
     if (op == QX_OP_SVDF) {
         ref_note_svdf_rules(e);
+    } else if (op == QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM) {
+        ref_measure_lstm(e);
     }
     qx_params *p = &e->params;
     *p = *e->call->params;

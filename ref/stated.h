@@ -10,5 +10,6 @@ qx_status ref_prepare_stated(evaluation *e);
 
 // The project rules that an svdf rests on by its tensors, however it is stated.
 void ref_note_svdf_rules(evaluation *e);
+void ref_measure_lstm(evaluation *e);
 
 #endif

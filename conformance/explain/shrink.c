@@ -73,7 +73,7 @@ static bool fit_outputs(const qx_call *part, qx_tensor *outputs, const cut *alon
 static void fit_params(qx_call *part, size_t first_channel, arena *memory)
 {
     qx_params *params = arena_copy(memory, part->params, 1, sizeof *params);
-    const size_t channels = params->channels != 0 ? qx_weighted_shape_of(part).channels : 0;
+    const size_t channels = params->channels != 0 ? qx_param_list_words(part) / 2 : 0;
     if (channels != params->channels) {
         params->channels = channels;
         params->multipliers += first_channel;

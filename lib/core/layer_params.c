@@ -2,6 +2,7 @@
 #include "core/layer_params.h"
 
 #include "core/layers.h"
+#include "core/lstm.h"
 #include "core/operations.h"
 #include "core/unary.h"
 
@@ -46,6 +47,9 @@ const int32_t *qx_param_values(const qx_call *call, qx_param param, size_t *coun
 
 size_t qx_param_list_words(const qx_call *call)
 {
+    if (call->op == QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM) {
+        return 2 * QX_LSTM_PAIRS;
+    }
     return qx_op_is_weighted(call->op) ? 2 * qx_weighted_shape_of(call).channels : 0;
 }
 

@@ -19,6 +19,7 @@
 #define INPUT_IS_DROPPED(position) .folded = (position) + 1, .folded_into = QX_ATTR_COUNT
 // For a node that has the call's first two inputs in the other order.
 #define FILTER_COMES_FIRST .swaps_first_two = true
+#define INPUTS_ARE_ABSENT(positions) .absent = (positions)
 
 #define WITHOUT_BRACKETS(...) __VA_ARGS__
 

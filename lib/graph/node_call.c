@@ -21,16 +21,40 @@ static size_t folded_input(const qx_node *node)
     return others >= counts.least && others <= counts.most ? (size_t)mapping->folded - 1 : SIZE_MAX;
 }
 
+// A bit for each empty place among the node's inputs that its call doesn't have. A node that fills
+// one of them keeps all its inputs, and so does one that is built by hand with only the call's.
+static uint32_t absent_inputs(const qx_node *node)
+{
+    const qx_mapping *mapping = qx_mapping_of(node->op);
+    if (mapping == NULL || node->inputs.values == NULL || node->inputs.count >= 32) {
+        return 0;
+    }
+    const uint32_t absent = mapping->absent & (QX_BIT(node->inputs.count) - 1);
+    for (size_t i = 0; absent >> i != 0; i++) {
+        if ((absent & QX_BIT(i)) != 0 && node->inputs.values[i] != QX_NO_INDEX) {
+            return 0;
+        }
+    }
+    return absent;
+}
+
 size_t qx_call_input_count(const qx_node *node)
 {
-    return node->inputs.count - (folded_input(node) != SIZE_MAX);
+    size_t count = node->inputs.count - (folded_input(node) != SIZE_MAX);
+    for (uint32_t left = absent_inputs(node); left != 0; left &= left - 1) {
+        count--;
+    }
+    return count;
 }
 
 int32_t qx_call_input_index(const qx_node *node, size_t input)
 {
     const qx_mapping *order = qx_mapping_of(node->op);
     input ^= input < 2 && order != NULL && order->swaps_first_two;
-    const size_t position = input + (input >= folded_input(node));
+    size_t position = input + (input >= folded_input(node));
+    for (uint32_t left = absent_inputs(node), i = 0; left != 0 && i <= position; left >>= 1, i++) {
+        position += left & 1;
+    }
     return position < node->inputs.count ? node->inputs.values[position] : QX_NO_INDEX;
 }
 

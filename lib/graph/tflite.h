@@ -52,6 +52,9 @@ QX_COLD qx_graph_tensor qx_tflite_tensor(qx_flat *flat, qx_flat_table table, qx_
 QX_COLD void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *graph,
                                 qx_node *node, qx_attrs *attrs);
 
+// What qexact lacks of an LSTM with these options and inputs, or NULL.
+QX_COLD const char *qx_tflite_lstm_lacks(qx_flat *flat, qx_flat_table options, const qx_node *node);
+
 // The buffer of the model's metadata with that name; empty if there is none.
 qx_flat_vector qx_tflite_metadata(qx_flat *flat, qx_flat_vector entries, qx_flat_vector buffers,
                                   const char *name);

@@ -168,6 +168,9 @@ void qx_tflite_operator(qx_flat *flat, qx_flat_table table, const qx_graph *grap
     if (qx_flat_list(flat, table, OPERATOR_CUSTOM_OPTIONS, 1).at != 0) {
         node->reserved[QX_QUIRKS] |= QX_QUIRK_CUSTOM_OPTIONS;
     }
+    if (node->op == QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM) {
+        node->lacking = qx_tflite_lstm_lacks(flat, options, node);
+    }
     const bool hybrid = qx_node_is_hybrid(graph, node);
     for (size_t id = 0; id < QX_COUNT_OF(known->options); id++) {
         const char *lacking = read_option(flat, options, id, known->options[id], hybrid, attrs);

@@ -8,6 +8,7 @@
 #include "kernels/inlining.h"
 
 #define FEW_TENSORS 8
+#define SEVERAL_TENSORS 18 // an LSTM's
 
 // A layer's step follows the indices of the tensors whose data it takes.
 typedef struct layer_step {
@@ -178,10 +179,17 @@ QX_NOINLINE static qx_status prepare_with_many_tensors(const step_order *order)
                           "node", "has more than 256 tensors beside an output");
 }
 
+QX_NOINLINE static qx_status prepare_with_several_tensors(const step_order *order)
+{
+    qx_tensor tensors[SEVERAL_TENSORS];
+    return prepare_with_room(order, tensors, SEVERAL_TENSORS);
+}
+
 QX_NOINLINE static qx_status prepare_step(const step_order *order)
 {
     qx_tensor tensors[FEW_TENSORS];
-    const qx_status status = prepare_with_room(order, tensors, FEW_TENSORS);
+    qx_status status = prepare_with_room(order, tensors, FEW_TENSORS);
+    status = status == QX_ERROR_MEMORY ? prepare_with_several_tensors(order) : status;
     return status == QX_ERROR_MEMORY ? prepare_with_many_tensors(order) : status;
 }
 

@@ -6,6 +6,7 @@ static const ref_group *const groups[] = {
     &ref_stride_mistakes,     &ref_parameter_mistakes, &ref_layer_mistakes,
     &ref_product_mistakes,    &ref_move_mistakes,      &ref_reduction_mistakes,
     &ref_activation_mistakes, &ref_binary_mistakes,    &ref_narrowing_mistakes,
+    &ref_state_mistakes,
 };
 
 // Leaves *index counting from the start of the group.

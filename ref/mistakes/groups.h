@@ -23,6 +23,7 @@ extern const ref_group ref_reduction_mistakes;
 extern const ref_group ref_activation_mistakes;
 extern const ref_group ref_binary_mistakes;
 extern const ref_group ref_narrowing_mistakes;
+extern const ref_group ref_state_mistakes;
 
 // A call whose structure is checked, and whose parts can be changed.
 typedef struct ref_misreading {

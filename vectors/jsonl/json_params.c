@@ -104,7 +104,7 @@ static bool read_stated_params(const json_t *object, const case_reading *reading
             continue;
         }
         if (field->is_list) {
-            params->channels = qx_weighted_shape_of(call).channels;
+            params->channels = qx_param_list_words(call) / 2;
             values = arena_take(reading->memory, params->channels, sizeof *values);
             *(const int32_t **)place = values;
         }

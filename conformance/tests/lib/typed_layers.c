@@ -20,6 +20,7 @@ typedef qx_status (*repeated)(const qx_context *, qx_layer *, const qx_tensor *,
 #define qx_split_v_prepare NULL
 #define qx_unpack_prepare NULL
 #define qx_svdf_prepare NULL
+#define qx_unidirectional_sequence_lstm_prepare NULL
 
 #define UNDER_ITS_TYPE(f)                                                                          \
     {_Generic(f, unary: (f), default: NULL), _Generic(f, binary: (f), default: NULL),              \

@@ -86,6 +86,7 @@ typedef enum qx_op {
     QX_OP_PRELU = 75,
     QX_OP_SQUARED_DIFFERENCE = 76,
     QX_OP_EXP = 77,
+    QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM = 78,
     QX_OP_RESERVED = 0x7fffffff
 } qx_op;
 
@@ -149,6 +150,8 @@ typedef struct qx_attrs {
     bool offset;
     bool align_corners;
     bool half_pixel_centers;
+    float cell_clip;
+    bool time_major;
 } qx_attrs;
 
 // clang-format off
@@ -156,7 +159,8 @@ typedef struct qx_attrs {
     {sizeof(qx_attrs), false, false, false, 0, 0.0, QX_ACTIVATION_NONE, 0, QX_PADDING_SAME, \
      {1, 1}, {1, 1}, {0, 0}, QX_ACCUMULATOR_I64, 1.0F, {0, {0}}, {0, {0}}, {0, {0}}, 0.0F, 0, 1, \
      false, false, \
-     0, 0, 0, 0, 0, 0, QX_MODE_REFLECT, false, false, false}
+     0, 0, 0, 0, 0, 0, QX_MODE_REFLECT, false, false, false, \
+     0.0F, false}
 // clang-format on
 
 // The integers that a layer's kernel takes in place of scales; docs/layers.md says which layer has
@@ -190,6 +194,14 @@ typedef struct qx_params {
     // The bits of the scales, in a layer whose table is worked out in f32.
     int32_t f32_input_scale;
     int32_t f32_output_scale;
+    // An LSTM's. Its lists have 8 entries: one for each of its matrices, in their order.
+    int32_t forget_multiplier;
+    int32_t forget_shift;
+    int32_t update_multiplier;
+    int32_t update_shift;
+    int32_t cell_min;
+    int32_t cell_max;
+    int32_t cell_scale_power;
 } qx_params;
 
 #define QX_MEMORY_ALIGNMENT 16

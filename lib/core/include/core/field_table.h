@@ -41,6 +41,8 @@ QX_ATTRIBUTE(MODE, mode, .kind = QX_KIND_NAME, .names = &qx_mode_names, .require
 QX_ATTRIBUTE(OFFSET, offset, .kind = QX_KIND_BOOL)
 QX_ATTRIBUTE(ALIGN_CORNERS, align_corners, .kind = QX_KIND_BOOL)
 QX_ATTRIBUTE(HALF_PIXEL_CENTERS, half_pixel_centers, .kind = QX_KIND_BOOL)
+QX_ATTRIBUTE(CELL_CLIP, cell_clip, .kind = QX_KIND_F32)
+QX_ATTRIBUTE(TIME_MAJOR, time_major, .kind = QX_KIND_BOOL)
 
 // QX_PARAM(ID, field, whether it is a list with an entry for each output channel)
 QX_PARAM(INPUT_OFFSET, input_offset, false)
@@ -67,6 +69,13 @@ QX_PARAM(ALPHA_SHIFT, alpha_shift, false)
 QX_PARAM(STATE_OFFSET, state_offset, false)
 QX_PARAM(F32_INPUT_SCALE, f32_input_scale, false)
 QX_PARAM(F32_OUTPUT_SCALE, f32_output_scale, false)
+QX_PARAM(FORGET_MULTIPLIER, forget_multiplier, false)
+QX_PARAM(FORGET_SHIFT, forget_shift, false)
+QX_PARAM(UPDATE_MULTIPLIER, update_multiplier, false)
+QX_PARAM(UPDATE_SHIFT, update_shift, false)
+QX_PARAM(CELL_MIN, cell_min, false)
+QX_PARAM(CELL_MAX, cell_max, false)
+QX_PARAM(CELL_SCALE_POWER, cell_scale_power, false)
 // clang-format on
 
 #undef QX_ATTRIBUTE

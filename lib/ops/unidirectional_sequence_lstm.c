@@ -1,0 +1,250 @@
+// unidirectional_sequence_lstm: a step reads the hidden state from the previous step's row of the
+// output, and a unit's cell is its own. So it needs no scratch, the next states may have the
+// states' memory, and threads share out the batch.
+#include <float.h>
+
+#include "core/lstm.h"
+#include "drivers/curve16.h"
+#include "drivers/derive.h"
+#include "drivers/encoding.h"
+#include "drivers/typed_layer.h"
+#include "kernels/finish.h"
+#include "kernels/parallel.h"
+
+typedef struct lstm_plan {
+    qx_lstm_shape shape;
+    size_t width; // of the input's, hidden state's and output's codes, in bytes
+    const int8_t *weights[QX_LSTM_PAIRS];
+    const void *biases[QX_GATES];
+    qx_pair pairs[QX_LSTM_PAIRS];
+    int32_t input_offset;
+    int32_t cell_min;
+    int32_t cell_max;
+    int32_t cell_shift; // from the cell's scale to the gates' 2^-12
+    qx_code_rule kept;
+    qx_code_rule update;
+    qx_code_rule hidden;
+} lstm_plan;
+
+static qx_status check_lstm_states(const qx_call *call)
+{
+    for (size_t k = 0; k < 2; k++) {
+        const qx_tensor *state = &call->inputs[QX_LSTM_HIDDEN + k];
+        const qx_tensor *next = &call->outputs[QX_LSTM_NEXT_HIDDEN + k];
+        const char *name = qx_output_operand(call->op, QX_LSTM_NEXT_HIDDEN + k)->name;
+        if (qx_scale_of(next, 0) != qx_scale_of(state, 0)) {
+            return qx_refuse_scale(call, name, "must have the state's scale");
+        }
+        if (qx_zero_point_of(next, 0) != qx_zero_point_of(state, 0)) {
+            return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, name,
+                             "must have the state's zero point");
+        }
+    }
+    return QX_OK;
+}
+
+static qx_status derive_gate_pair(const qx_derivation *derivation, size_t k)
+{
+    const qx_call *call = derivation->call;
+    const qx_tensor *weights = &call->inputs[QX_LSTM_WEIGHTS + k];
+    const char *name = qx_subject_of_input(call, QX_LSTM_WEIGHTS + k);
+    QX_TRY(qx_check_encodings_of(weights, name, call->reason));
+    if (qx_zero_point_of(weights, 0) != 0) {
+        return qx_refuse(call->reason, QX_ERROR_ZERO_POINT, name, "must have a zero point of 0");
+    }
+    const double product =
+        (double)qx_scale_of(&call->inputs[qx_lstm_source(k)], 0) * qx_scale_of(weights, 0);
+    if (product > FLT_MAX) {
+        return qx_refuse_scale(call, name, "have a scale that makes the multiplier overflow");
+    }
+    qx_pair pair = {0};
+    qx_derive_pair(derivation, (derivation->method->f32_ratios ? (float)product : product) * 4096.0,
+                   &pair.multiplier, &pair.shift);
+    if (call->inputs[QX_LSTM_INPUT].type == QX_I16 && pair.shift > 7) {
+        return qx_refuse_scale(call, name,
+                               "have a scale that makes the multiplier 128 or more, too large "
+                               "for 64-bit accumulators");
+    }
+    if (derivation->lists != NULL) {
+        derivation->lists[k] = pair.multiplier;
+        derivation->lists[QX_LSTM_PAIRS + k] = pair.shift;
+    }
+    return QX_OK;
+}
+
+qx_status qx_derive_unidirectional_sequence_lstm(const qx_derivation *derivation)
+{
+    const qx_call *call = derivation->call;
+    qx_params *params = derivation->params;
+    QX_TRY(check_lstm_states(call));
+    const float cell = qx_scale_of(&call->inputs[QX_LSTM_CELL], 0);
+    // The sum carries into the exponent from the first significand above the root of 2.
+    params->cell_scale_power = (int32_t)((qx_bits_of_f32(cell) + 0x4afb0c) >> 23) - 127;
+    if (params->cell_scale_power < QX_LEAST_CELL_POWER ||
+        params->cell_scale_power > QX_MOST_CELL_POWER) {
+        return qx_refuse_scale(call, "cell state", "must have a scale from 2^-30 to 4");
+    }
+    for (size_t k = 0; k < QX_LSTM_PAIRS; k++) {
+        QX_TRY(derive_gate_pair(derivation, k));
+    }
+    params->channels = QX_LSTM_PAIRS;
+    params->multipliers = derivation->lists;
+    params->shifts = derivation->lists != NULL ? derivation->lists + QX_LSTM_PAIRS : NULL;
+
+    const qx_tensor *hidden = &call->inputs[QX_LSTM_HIDDEN];
+    params->output_offset = qx_zero_point_of(hidden, 0);
+    qx_derive_pair(derivation, 0x1p-15, &params->forget_multiplier, &params->forget_shift);
+    qx_derive_pair(derivation, 0x1p-30 / cell, &params->update_multiplier, &params->update_shift);
+    qx_derive_pair(derivation, 0x1p-30 / qx_scale_of(hidden, 0), &params->output_multiplier,
+                   &params->output_shift);
+    const bool clips = call->attrs->cell_clip > 0;
+    const double clip = (double)call->attrs->cell_clip / cell;
+    params->cell_max = clips && clip < INT16_MAX ? (int32_t)clip : INT16_MAX;
+    params->cell_min = clips ? -params->cell_max : INT16_MIN;
+    return QX_OK;
+}
+
+static int32_t lstm_saturate(int32_t value)
+{
+    return qx_clamp_i32(value, INT16_MIN, INT16_MAX);
+}
+
+// One of a gate's two sums, in steps of 2^-12. The sum of bytes is unsigned, so that it wraps.
+static int32_t lstm_weigh(const lstm_plan *plan, size_t pair, size_t unit, const void *row)
+{
+    const bool recurrent = pair >= QX_GATES;
+    const size_t count = recurrent ? plan->shape.units : plan->shape.depth;
+    const int8_t *weights = plan->weights[pair];
+    const size_t first = unit * count;
+    if (plan->width == 2) {
+        int64_t sum =
+            recurrent ? 0 : qx_limit_wide_bias(qx_load_element(QX_I64, plan->biases[pair], unit));
+        for (size_t c = 0; c < count; c++) {
+            const int32_t product = ((const int16_t *)row)[c] * weights[first + c];
+            sum += product;
+        }
+        return lstm_saturate(qx_rescale_wide(sum, plan->pairs[pair]));
+    }
+    const int32_t offset = recurrent ? -plan->hidden.offset : plan->input_offset;
+    uint32_t sum = recurrent ? 0 : (uint32_t)qx_load_element(QX_I32, plan->biases[pair], unit);
+    for (size_t c = 0; c < count; c++) {
+        sum += (uint32_t)((int16_t)(((const int8_t *)row)[c] + offset) * weights[first + c]);
+    }
+    return lstm_saturate(qx_rescale_in(plan->hidden.rescaling, (int32_t)sum, plan->pairs[pair]));
+}
+
+// Moves a unit's cell on, and returns its next hidden code. The curves take thirds of 2^-12.
+static int32_t lstm_advance(const lstm_plan *plan, size_t unit, const void *input,
+                            const void *hidden, int16_t *cell)
+{
+    int32_t gates[QX_GATES];
+    for (size_t g = 0; g < QX_GATES; g++) {
+        const int32_t sum = 3 * lstm_saturate(lstm_weigh(plan, g, unit, input) +
+                                              lstm_weigh(plan, QX_GATES + g, unit, hidden));
+        gates[g] = g == QX_CELL_GATE ? qx_tanh16(sum) : qx_logistic16(sum);
+    }
+    const int32_t next = qx_clamp_i32(
+        qx_apply_code_rule(&plan->kept, gates[QX_FORGET_GATE] * *cell) +
+            qx_apply_code_rule(&plan->update, gates[QX_INPUT_GATE] * gates[QX_CELL_GATE]),
+        plan->cell_min, plan->cell_max);
+    *cell = (int16_t)next;
+    const int32_t shift = plan->cell_shift;
+    const int32_t argument =
+        shift >= 0 ? next * (3 << shift) : (3 * next + (1 << (-shift - 1))) >> -shift;
+    return qx_apply_code_rule(&plan->hidden, qx_tanh16(argument) * gates[QX_OUTPUT_GATE]);
+}
+
+static void run_lstm_part(const void *work, const qx_part *part)
+{
+    const qx_layer_job *job = work;
+    const lstm_plan *plan = job->plan;
+    const qx_lstm_shape *shape = &plan->shape;
+    const size_t row_bytes = shape->units * plan->width;
+    for (size_t b = part->begin; b < part->end; b++) {
+        int16_t *cells = (int16_t *)job->outputs[QX_LSTM_NEXT_CELL] + b * shape->units;
+        memmove(cells, (const int16_t *)job->inputs[2] + b * shape->units,
+                shape->units * sizeof *cells);
+        const char *hidden = (const char *)job->inputs[1] + b * row_bytes;
+        for (size_t t = 0; t < shape->steps; t++) {
+            const size_t row = b * shape->batch_stride + t * shape->step_stride;
+            const char *input = shape->depth != 0
+                                    ? (const char *)job->inputs[0] + row * shape->depth * plan->width
+                                    : NULL;
+            char *output = (char *)job->output + row * row_bytes;
+            for (size_t u = 0; u < shape->units; u++) {
+                qx_set_code(plan->width, output, u,
+                            lstm_advance(plan, u, input, hidden, &cells[u]));
+            }
+            hidden = output;
+        }
+        memmove((char *)job->outputs[QX_LSTM_NEXT_HIDDEN] + b * row_bytes, hidden, row_bytes);
+    }
+}
+
+static void run_lstm(const qx_layer_job *job)
+{
+    const qx_lstm_shape *shape = &((const lstm_plan *)job->plan)->shape;
+    const size_t products = qx_multiply_sizes(shape->batch * shape->steps * shape->units,
+                                              QX_GATES * (shape->depth + shape->units));
+    qx_run_parts(job->context, qx_count_parts(job->context, products, QX_PART_BYTES), shape->batch,
+                 1, run_lstm_part, job);
+}
+
+static qx_layer_sizes lstm_sizes(const qx_context *context, const qx_call *call)
+{
+    (void)context;
+    (void)call;
+    return (qx_layer_sizes){.plan_bytes = sizeof(lstm_plan)};
+}
+
+static qx_layer_runner *prepare_lstm(const qx_context *context, const qx_call *call, void *memory)
+{
+    (void)context;
+    const qx_params *params = call->params;
+    const qx_type type = call->inputs[QX_LSTM_INPUT].type;
+    const qx_rescaling rescaling = qx_rescaling_of(call);
+    lstm_plan *plan = memory;
+    *plan = (lstm_plan){
+        .shape = qx_lstm_shape_of(call),
+        .width = qx_bytes_of(type, 1),
+        .input_offset = params->input_offset,
+        .cell_min = params->cell_min,
+        .cell_max = params->cell_max,
+        .cell_shift = params->cell_scale_power + 12,
+        .kept =
+            {rescaling, {params->forget_multiplier, params->forget_shift}, 0, INT16_MIN, INT16_MAX},
+        .update =
+            {rescaling, {params->update_multiplier, params->update_shift}, 0, INT16_MIN, INT16_MAX},
+        .hidden = {rescaling,
+                   {params->output_multiplier, params->output_shift},
+                   params->output_offset,
+                   (int32_t)qx_type_min(type),
+                   (int32_t)qx_type_max(type)},
+    };
+    for (size_t k = 0; k < QX_LSTM_PAIRS; k++) {
+        plan->weights[k] = call->inputs[QX_LSTM_WEIGHTS + k].data;
+        plan->pairs[k] = (qx_pair){params->multipliers[k], params->shifts[k]};
+    }
+    for (size_t g = 0; g < QX_GATES; g++) {
+        plan->biases[g] = call->inputs[QX_LSTM_BIASES + g].data;
+    }
+    return run_lstm;
+}
+
+static bool lstm_takes_params(const qx_call *call)
+{
+    const qx_params *p = call->params;
+    bool fit = p->channels == QX_LSTM_PAIRS && p->multipliers != NULL && p->shifts != NULL;
+    for (size_t k = 0; fit && k < QX_LSTM_PAIRS; k++) {
+        fit = qx_takes_pair(call, p->multipliers[k], p->shifts[k]) &&
+              (call->inputs[QX_LSTM_INPUT].type == QX_I8 || p->shifts[k] <= 7);
+    }
+    return fit && qx_takes_pair(call, p->forget_multiplier, p->forget_shift) &&
+           qx_takes_pair(call, p->update_multiplier, p->update_shift) &&
+           qx_takes_output_pair(call) && p->cell_scale_power >= QX_LEAST_CELL_POWER &&
+           p->cell_scale_power <= QX_MOST_CELL_POWER && p->cell_min >= INT16_MIN &&
+           p->cell_min <= p->cell_max && p->cell_max <= INT16_MAX;
+}
+
+const qx_layer_kind qx_unidirectional_sequence_lstm_kind = {lstm_sizes, prepare_lstm,
+                                                            lstm_takes_params};
