@@ -28,6 +28,7 @@ analysis_library = static_library(
     'lint/moves.c',
     'lint/reductions.c',
     'lint/rules.c',
+    'lint/state.c',
     'lint/unary.c',
     'lint/weights.c',
     'model/c_array.c',

@@ -28,6 +28,7 @@ library_sources = files(
   'drivers/inverse_root.c',
   'drivers/join.c',
   'drivers/matrix.c',
+  'drivers/matrix_f64.c',
   'drivers/matrix_packed.c',
   'drivers/move.c',
   'drivers/move_blocks.c',

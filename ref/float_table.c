@@ -27,25 +27,31 @@ double ref_float_table_steps(const evaluation *e, size_t i, double (*function)(d
     return isnan(steps) ? 0 : ref_away(steps);
 }
 
+static double unrounded(double value)
+{
+    return value;
+}
+
 static double sample(const evaluation *e, const ref_sampling *sampling, int index)
 {
-    const double first = ref_fl32(sampling->input_scale * (INT16_MIN - sampling->input_zero_point));
-    const double last = ref_fl32(sampling->input_scale * (INT16_MAX - sampling->input_zero_point));
-    const double stride = ref_fl32(ref_fl32(last - first) / 512);
-    const double span = ref_fl32(ref_fl32(sampling->output_scale * INT16_MAX) -
-                                 ref_fl32(sampling->output_scale * INT16_MIN));
-    const double gain = ref_fl32(65536 / span);
-    const double x = index == 512 ? last : ref_fl32(first + ref_fl32(index * stride));
-    double value = ref_away(ref_fl32(sampling->function(x) * gain));
+    double (*const fl)(double) = sampling->in_f64 ? unrounded : ref_fl32;
+    const double first = fl(fl(sampling->input_scale) * (INT16_MIN - sampling->input_zero_point));
+    const double last = fl(fl(sampling->input_scale) * (INT16_MAX - sampling->input_zero_point));
+    const double stride = fl(fl(last - first) / 512);
+    const double span = fl(fl(fl(sampling->output_scale) * INT16_MAX) -
+                                 fl(fl(sampling->output_scale) * INT16_MIN));
+    const double gain = fl(65536 / span);
+    const double x = index == 512 ? last : fl(first + fl(index * stride));
+    double value = ref_away(fl(sampling->function(x) * gain));
     if (index < 512) {
-        const double next = ref_fl32(first + ref_fl32((index + 1) * stride));
-        const double middle = ref_fl32(x + ref_fl32(stride / 2));
+        const double next = fl(first + fl((index + 1) * stride));
+        const double middle = fl(x + fl(stride / 2));
         const double chord =
-            ref_away(ref_fl32(ref_fl32(sampling->function(next) * gain) + value) / 2);
+            ref_away(fl(fl(sampling->function(next) * gain) + value) / 2);
         const double error =
-            ref_fl32(chord - ref_away(ref_fl32(sampling->function(middle) * gain)));
+            fl(chord - ref_away(fl(sampling->function(middle) * gain)));
         ref_rule(e, !isfinite(error), "a chord's error that isn't finite counts as 0");
-        value = isfinite(error) ? ref_fl32(value - ref_away(error / 2)) : value;
+        value = isfinite(error) ? fl(value - ref_away(error / 2)) : value;
     }
     ref_rule(e, isnan(value), "a sample that is NaN counts as 0");
     return isnan(value) ? 0 : fmin(fmax(value, INT16_MIN), INT16_MAX);

@@ -19,6 +19,7 @@ typedef struct ref_sampling {
     double input_scale;
     int32_t input_zero_point;
     double output_scale;
+    bool in_f64; // else every step is rounded to f32, and so are the scales
 } ref_sampling;
 
 // The value at an i16 code, on the chord between two samples.

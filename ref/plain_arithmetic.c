@@ -84,7 +84,8 @@ int64_t ref_combine_plain(const evaluation *e, int64_t first, int64_t second)
     if (e->out[0].type != QX_F32) {
         const int64_t result = integer_result(e, first, second);
         // TFLite Micro's i32 add ignores its activation.
-        return fuses && e->call->op != QX_OP_ADD ? (int64_t)activated(e, (double)result) : result;
+        const bool ignores = e->call->op == QX_OP_ADD && !e->method->as_litert;
+        return fuses && !ignores ? (int64_t)activated(e, (double)result) : result;
     }
     const double result =
         ref_fl32(real_result(e, qx_f32_of_bits((uint32_t)first), qx_f32_of_bits((uint32_t)second)));

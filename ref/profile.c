@@ -124,6 +124,10 @@ ref_objection ref_check_arithmetic(const ref_arithmetic *own, qx_op op, qx_profi
         if (method == NULL || method->multiplier == QX_MULTIPLIER_REAL) {
             return (ref_objection){setting->key, "changes an operation that the parent lacks"};
         }
+        if (method->multiplier == QX_MULTIPLIER_F64) {
+            return (ref_objection){setting->key,
+                                   "changes an operation that the parent computes from its scales"};
+        }
         if (!ref_op_takes(op, setting)) {
             return (ref_objection){setting->key, "is about a step that this operation lacks"};
         }

@@ -12,6 +12,11 @@ static inline double ref_expf(double x)
     return ref_fl32(exp(x));
 }
 
+static inline double ref_expm1f(double x)
+{
+    return ref_fl32(expm1(x));
+}
+
 static inline double ref_tanhf(double x)
 {
     return ref_fl32(tanh(x));

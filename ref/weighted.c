@@ -1,6 +1,8 @@
 // From a weighted layer's sum of products to its output.
 #include "weighted.h"
 
+#include <math.h>
+
 int64_t ref_convolution_products(const evaluation *e, size_t element)
 {
     const ref_position at = ref_position_of(e, element);
@@ -30,12 +32,24 @@ int64_t ref_bias(const evaluation *e, size_t i)
     return qx_bias_of(e->call) != NULL ? ref_code(&e->in[2], i % e->channels) : 0;
 }
 
+static double scaled_in_f64(const evaluation *e, size_t i, int64_t accumulator)
+{
+    const double limited = fmin(fmax((double)accumulator, -0x1p47), 0x1p47 - 1);
+    ref_rule(e, limited != (double)accumulator, "a 64-bit accumulator is limited to 48 bits");
+    const double real =
+        ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], i % e->channels);
+    return e->steps->round(ref_note(e, i, "product", limited * ref_note(e, i, "multiplier", real)));
+}
+
 static double rescaled(const evaluation *e, size_t i, const ref_sum *sum)
 {
     const size_t c = i % e->channels;
     if (ref_is_exact(e)) {
         const double real = ref_channel_multiplier(e, &e->in[0], &e->in[1], &e->out[0], c);
         return ref_away(ref_note(e, i, "product", (double)ref_end_sum(e, i, sum) * real));
+    }
+    if (qx_scales_in_f64(e->call)) {
+        return scaled_in_f64(e, i, ref_held(e, i, ref_end_sum(e, i, sum)));
     }
     if (e->method->multiplier != QX_MULTIPLIER_F32 || ref_skips_the_pair(e)) {
         return ref_rescale_sum(e, i, sum,

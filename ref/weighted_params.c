@@ -41,6 +41,10 @@ static qx_status derive_pairs(evaluation *e)
         QX_TRY(
             ref_check_per_tensor_scales(e, &e->in[0], &e->in[1], qx_bias_of(e->call), &e->out[0]));
     }
+    if (qx_scales_in_f64(e->call)) {
+        e->params.channels = 0;
+        return QX_OK;
+    }
     // A derivation in double keeps conv_multiplier's refusals, but not its f32 product.
     const bool f32_product = per_tensor && e->method->f32_ratios;
     int32_t *shifts = e->lists + e->channels;

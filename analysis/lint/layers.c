@@ -308,6 +308,9 @@ static void check_layer(linter *lint, bool *seen, arena *memory)
     } else if (framed && qx_check_signature(call) == QX_OK) {
         (qx_op_is(call->op, QX_CONTRACTS) ? lint_matmul : check_arithmetic)(lint);
         lint_reduction(lint);
+        if (call->op == QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM) {
+            lint_lstm(lint, memory);
+        }
     }
     if (call != NULL && layer->refusal == NULL) {
         note_output_codes(lint);

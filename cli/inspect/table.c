@@ -110,21 +110,27 @@ void print_layer_rows(const inspection *layer, arena *memory)
 
 void print_channel_rows(const inspection *layer)
 {
-    if (layer->param_count == 0 || !layer->params[layer->param_count - 1].field->is_list) {
-        return;
-    }
-    size_t first = 0; // the lists come last
-    while (!layer->params[first].field->is_list) {
+    size_t first = 0; // the lists stand together
+    while (first < layer->param_count && !layer->params[first].field->is_list) {
         first++;
     }
-    printf("\n  channel %16s", "filter scale");
-    for (size_t i = first; i < layer->param_count; i++) {
+    size_t end = first;
+    while (end < layer->param_count && layer->params[end].field->is_list) {
+        end++;
+    }
+    if (first == end) {
+        return;
+    }
+    // An LSTM's lists have an entry for each of its matrices.
+    const bool by_matrix = !qx_op_is_weighted(layer->call->op);
+    printf("\n  %7s %16s", by_matrix ? "matrix" : "channel", "filter scale");
+    for (size_t i = first; i < end; i++) {
         printf(" %16s", layer->params[i].name);
     }
-    const qx_quantization *filter = &layer->call->inputs[1].quantization;
     for (size_t c = 0; c < layer->params[first].count; c++) {
+        const qx_quantization *filter = &layer->call->inputs[by_matrix ? 1 + c : 1].quantization;
         printf("\n  %7zu %16s", c, spell_f32(filter->scales[filter->count == 1 ? 0 : c]).text);
-        for (size_t i = first; i < layer->param_count; i++) {
+        for (size_t i = first; i < end; i++) {
             printf(" %16" PRId32, layer->params[i].values[c]);
         }
     }

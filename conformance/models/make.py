@@ -10,6 +10,7 @@ import fields
 import free_shapes
 import operands
 import products
+import recurrent
 import resources
 import variants
 from releases import two_releases_model
@@ -39,7 +40,7 @@ def main() -> None:
         "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
-    files |= activations.files()
+    files |= activations.files() | recurrent.files()
     files |= products.files() | resources.files() | free_shapes.files()
     for name in ("fields", "variables"):
         (folder / name).mkdir(exist_ok=True)

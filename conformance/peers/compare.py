@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from differences import DIFFERENCES, Vector, profile_of
-from operators import OPERATORS, OWN_F64
+from operators import OWN_F64
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -32,17 +32,11 @@ class Peer:
 
 
 PEERS = {
-    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "tflm-f64", "exact", "xnnpack")),
+    "litert": Peer("LiteRT", "litert_port.py", ("tflm", "tflm-f64", "litert-ref", "xnnpack")),
     "tflite-micro": Peer("TFLite Micro", "tflite_micro_port.py", ("tflm", "tflm-f64")),
     "onnxruntime": Peer("ONNX Runtime", "onnxruntime_port.py", ("onnx",)),
     "xnnpack": Peer("XNNPACK", "libxnnpack-port.so", ("xnnpack",)),
     "gemmlowp": Peer("gemmlowp", "libgemmlowp-port.so", ("tflm", "tflm-f64")),
-}
-
-# Where the interpreters have left `tflm`, its cases are put again in the profile that they follow.
-RECAST = {
-    "tflm-f64": OWN_F64,
-    "exact": [op for op, row in OPERATORS.items() if row.exact_in_litert],
 }
 
 
@@ -59,20 +53,25 @@ def write_cases(folder: str, cases: Iterable[Vector]) -> str:
     return str(path)
 
 
-def recast(qx: Path, cases: dict[str, Vector], profile: str) -> dict[str, Vector]:
-    """The cases in `tflm` that RECAST names, with the reference's answers in `profile`."""
+def recast(qx: Path, cases: Iterable[Vector], profile: str) -> dict[str, Vector]:
+    """The cases of one operation with the reference's answers in `profile`, if it has any."""
     chosen = (
         {**case, "id": f"{case['id']}@{profile}"}
-        for case in cases.values()
-        if profile_of(case) == "tflm"
-        and case["op"] in RECAST[profile]
-        # `exact` wraps nothing, and would lose the mark of a case that does.
-        and not case.get("source", "").startswith("project rule")
+        for case in cases
+        # Some cases are marked by their family, and would lose the mark.
+        if not case.get("source", "").startswith("project rule")
     )
     with tempfile.TemporaryDirectory() as folder:
         command = [str(qx), "eval", write_cases(folder, chosen), "--profile", profile]
-        answered = subprocess.run(command, stdout=subprocess.PIPE, check=True)
+        answered = subprocess.run(command, capture_output=True)
+    if b"doesn't define this operation" not in answered.stderr:
+        sys.stderr.buffer.write(answered.stderr)
+        answered.check_returncode()
     return {case["id"]: case for case in map(json.loads, answered.stdout.splitlines())}
+
+
+def is_hybrid(case: Vector) -> bool:
+    return bool(case["op"] == "fully_connected" and case["inputs"][0]["type"] == "f32")
 
 
 def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
@@ -86,8 +85,15 @@ def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
         for case in map(json.loads, text.splitlines()):
             case["id"] = f"{source}:{case['id']}"
             cases[case["id"]] = case
-    for profile in RECAST:
-        cases |= recast(qx, cases, profile)
+    # The cases in `tflm` are put again in the profiles that today's interpreters follow.
+    by_op = defaultdict(list)
+    for case in cases.values():
+        if profile_of(case) == "tflm" and "error" not in case:
+            by_op[case["op"]].append(case)
+    for op, own in by_op.items():
+        if op in OWN_F64:
+            cases |= recast(qx, own, "tflm-f64")
+        cases |= recast(qx, (case for case in own if not is_hybrid(case)), "litert-ref")
     return cases
 
 

@@ -109,22 +109,6 @@ def is_hybrid_just_below_half(case: Vector) -> bool:
     )
 
 
-def has_bound_on_f32_tie(case: Vector) -> bool:
-    end = {"relu6": 6, "relu_n1_to_1": 1}.get(case.get("attrs", {}).get("activation"), 0)
-    steps = end / f32(case["outputs"][0]["scale"][0])
-    return steps % 1 < 0.5 and f32(steps) % 1 == 0.5
-
-
-def has_result_beside_tie(case: Vector) -> bool:
-    """Within 2^-14 of a step, which is four units in the last place of an f32 near 256."""
-    codes = codes_of(case)
-    scale, zero_point = f32(scale_of(case)), codes.get("zero_point", [0])[0]
-    # 256 logistic(x) is 128 tanh(x / 2) + 128.
-    slope = scale if case["op"] == "tanh" else scale / 2
-    results = (128 * math.tanh((code - zero_point) * slope) for code in codes["data"])
-    return any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
-
-
 def has_empty_ellipsis(case: Vector) -> bool:
     attrs, (entries,) = case.get("attrs", {}), case["inputs"][1]["shape"]
     named = entries - 1 - int(attrs.get("new_axis_mask", 0)).bit_count()
@@ -155,7 +139,7 @@ def has_tanh_beside_tie(case: Vector) -> bool:
     codes, output = codes_of(case), f32(case["outputs"][0]["scale"][0])
     scale, zero_point = f32(scale_of(case)), codes.get("zero_point", [0])[0]
     results = (math.tanh((code - zero_point) * scale) / output for code in codes["data"])
-    return codes["type"] == "u8" and any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
+    return codes["type"] != "i16" and any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
 
 
 def has_i32_activation(case: Vector) -> bool:
@@ -178,7 +162,7 @@ def has_i16_slopes(case: Vector) -> bool:
 
 
 CONVERSIONS = ("quantize", "dequantize")
-TFLM = ("tflm", "tflm-f64")
+TFLM = ("tflm", "tflm-f64", "litert-ref")  # `tflm`, and the profiles that inherit from it
 POOLS = ("average_pool2d", "max_pool2d")
 BINARY = ("add", "sub", "mul")
 
@@ -196,7 +180,7 @@ DIFFERENCES = [
     Difference("empty-per-channel", ("litert",), TFLM, CONVERSIONS, "crash", is_empty_per_channel),
     Difference("no-channels", ("tflite-micro",), TFLM, ("conv2d",), "crash", has_no_input_channels),
     Difference("rank-8", ("tflite-micro",), TFLM, BINARY, condition=broadcasts_in_rank_8),
-    Difference("i32-activation", ("litert",), TFLM, ("add",), condition=has_i32_activation),
+    Difference("i32-activation", ("litert",), ("tflm",), ("add",), condition=has_i32_activation),
     Difference(
         "tiny-quotient", ("tflite-micro", "litert"), TFLM, ("div",), condition=is_zero_over_two
     ),
@@ -207,34 +191,18 @@ DIFFERENCES = [
     Difference(
         "no-depth",
         ("litert",),
-        ("exact", *TFLM),
+        TFLM,
         ("fully_connected",),
         condition=has_no_input_channels,
     ),
     Difference(
-        "f32-bounds",
-        ("litert",),
-        ("exact",),
-        ("fully_connected",),
-        condition=has_bound_on_f32_tie,
-        by_one=True,
-    ),
-    Difference(
-        "float-table",
-        ("litert",),
-        ("exact",),
-        ("logistic", "tanh"),
-        condition=has_result_beside_tie,
-        by_one=True,
-    ),
-    Difference(
         "inexact-tanhf", ("litert",), TFLM, ("tanh",), condition=has_tanh_beside_tie, by_one=True
     ),
-    Difference("elu-expm1", ("litert",), TFLM, ("elu",), by_one=True),
+    Difference("elu-expm1", ("litert",), ("tflm",), ("elu",), by_one=True),
     Difference(
         "f64-inverses",
         ("litert",),
-        TFLM,
+        ("tflm",),
         ("softmax",),
         condition=has_input_type("i16"),
         by_one=True,
@@ -267,7 +235,7 @@ DIFFERENCES = [
     Difference(
         "i32-bias", ("tflite-micro",), TFLM, ("transpose_conv",), condition=has_i32_bias_for_i16
     ),
-    Difference("bias-type", ("litert",), TFLM, ("transpose_conv",), condition=asks_for_32_bit_sums),
+    Difference("bias-type", ("litert",), ("tflm", "tflm-f64"), ("transpose_conv",), condition=asks_for_32_bit_sums),
     Difference("no-bias", ("tflite-micro",), TFLM, ("svdf",), "crash", has_absent_input),
     Difference("leading-nan", ("litert",), TFLM, ("arg_max", "arg_min"), condition=has_nan),
     Difference(

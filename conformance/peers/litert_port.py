@@ -9,7 +9,7 @@ from tflite_file import need_f64_where_it_differs, one_operator_model
 RESOLVERS = {
     "tflm": OpResolverType.BUILTIN_REF,
     "tflm-f64": OpResolverType.BUILTIN_REF,
-    "exact": OpResolverType.BUILTIN_REF,
+    "litert-ref": OpResolverType.BUILTIN_REF,
     "xnnpack": OpResolverType.AUTO,
 }
 
@@ -26,10 +26,11 @@ def check_supported(case: Case) -> None:
     if case.op == "svdf":
         # It would take an i8 state for i16, and write past its end.
         need(case.inputs[4].type == "i16", "an i16 state")
-    if case.profile != "xnnpack":
-        need((case.profile == "exact") == rounds_once(case), "exact where it rounds once")
+    need(case.op != "unidirectional_sequence_lstm", "a layer that some profile computes as it does")
+    if case.profile in ("tflm", "tflm-f64"):
         kind = case.inputs[0].type
         need(kind not in operator_of(case.op).unlike_in_litert, f"a type other than {kind}")
+        need(not rounds_once(case), "litert-ref where it rounds once")
         if operator_of(case.op).tflm_in_litert:
             need(case.profile == "tflm" or kind == "u8", "profile tflm")
         else:

@@ -24,6 +24,7 @@ class Operator:
     constants: tuple[int, ...] = ()  # positions among the call's inputs
     filter_first: bool = False  # the file has the call's first two inputs in the other order
     state: tuple[int, ...] = ()  # the same; their next values are the call's last outputs
+    absent: tuple[int, ...] = ()  # positions in the file that are empty, and that the call lacks
     activation: str = "none"  # the one that is fused where the call names none
     exact_in_litert: bool = False  # its reference kernel computes in floating point
     tflm_in_litert: bool = False  # it keeps to `tflm` where TFLite Micro has gone to `tflm-f64`
@@ -72,6 +73,12 @@ OPERATORS = {
     "split": Operator(operand="axis", operand_at=0),
     # LiteRT takes no other activation, and neither runtime applies it.
     "svdf": Operator(constants=(1, 2, 3), state=(4,), activation="relu"),
+    "unidirectional_sequence_lstm": Operator(
+        constants=tuple(range(1, 13)),
+        state=(13, 14),
+        absent=(9, 10, 11, 16, 17, 20, 21, 22, 23),
+        activation="tanh",
+    ),
 }
 
 

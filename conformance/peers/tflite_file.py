@@ -66,6 +66,7 @@ def option_values(
             attrs.get("activation", operator_of(op).activation).upper(),
         ),
         "beta": float(attrs.get("beta", 1)),
+        "cell_clip": float(attrs.get("cell_clip", 0)),
         "rank": attrs.get("rank", 1),
         "axis": attrs.get("axis", 0),
         "keepDims": len(output.shape) == len(inputs[0].shape),
@@ -128,6 +129,8 @@ class ModelBuilder:
         if operator.filter_first:
             # Such a node has no -1 for an absent bias.
             indices = [indices[1], indices[0], *(index for index in indices[2:] if index != -1)]
+        for position in operator.absent:
+            indices.insert(position, -1)
         if operator.operand:
             given = {"shape": outputs[0].shape, "axis": 0, **attrs}[operator.operand]
             operand = np.array(given, np.int32)

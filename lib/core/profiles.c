@@ -6,9 +6,11 @@
 
 enum {
     INHERITED,
+    AS_TFLM, // inherited from that profile, whatever the parent is
     UNDEFINED,
     DOUBLE_ROUNDING,
     DOUBLE_ROUNDING_F64,
+    LITERT_KERNEL,
     SINGLE_ROUNDING,
     RECIPROCAL_ADD_HALF,
     RECIPROCAL_TO_EVEN,
@@ -17,6 +19,7 @@ enum {
     Q8_MULTIPLIER,
     F32_MULTIPLIER,
     F32_MULTIPLIER_UNFUSED,
+    F64_MULTIPLIER,
     REAL_NUMBERS,
 };
 
@@ -25,6 +28,7 @@ enum {
 static const qx_method methods[] = {
     METHOD(DOUBLE_ROUNDING) = {.rescaling = QX_ROUND_TWICE, .divides = true, .f32_ratios = true},
     METHOD(DOUBLE_ROUNDING_F64) = {.rescaling = QX_ROUND_TWICE, .divides = true},
+    METHOD(LITERT_KERNEL) = {.rescaling = QX_ROUND_TWICE, .divides = true, .as_litert = true},
     METHOD(SINGLE_ROUNDING) = {.rescaling = QX_ROUND_ONCE, .divides = true, .f32_ratios = true},
     METHOD(RECIPROCAL_ADD_HALF) = {.rounding = QX_ROUND_ADD_HALF},
     METHOD(RECIPROCAL_TO_EVEN) = {.rounding = QX_ROUND_EVEN},
@@ -35,6 +39,7 @@ static const qx_method methods[] = {
     METHOD(F32_MULTIPLIER) = {QX_MULTIPLIER_F32, .rounding = QX_ROUND_EVEN},
     METHOD(F32_MULTIPLIER_UNFUSED) = {QX_MULTIPLIER_F32, .rounding = QX_ROUND_EVEN, .divides = true,
                                       .unfused = true},
+    METHOD(F64_MULTIPLIER) = {QX_MULTIPLIER_F64, .divides = true},
     METHOD(REAL_NUMBERS) = {QX_MULTIPLIER_REAL, .divides = true},
 };
 // clang-format on
@@ -46,7 +51,7 @@ typedef struct method_choice {
 
 typedef struct profile_row {
     uint8_t otherwise; // the method of an operation that has no choice
-    uint8_t parent;    // where that is INHERITED
+    uint8_t parent;    // for the methods that are INHERITED
     uint8_t count;
     const method_choice *choices;
 } profile_row;
@@ -71,6 +76,36 @@ static const method_choice without_functions[] = {
 #include "core/operation_table.h"
 };
 
+// An operation is here only once the peer has held it to the runtime, in all its types.
+#define SAME(ID) {QX_OP_##ID, INHERITED}
+static const method_choice litert_reference[] = {
+    {QX_OP_FULLY_CONNECTED, F64_MULTIPLIER},
+    {QX_OP_TRANSPOSE_CONV, LITERT_KERNEL}, {QX_OP_ADD, LITERT_KERNEL},
+    {QX_OP_SOFTMAX, LITERT_KERNEL}, {QX_OP_LOGISTIC, LITERT_KERNEL}, {QX_OP_TANH, LITERT_KERNEL},
+    {QX_OP_RELU6, LITERT_KERNEL}, {QX_OP_ELU, LITERT_KERNEL}, {QX_OP_RSQRT, LITERT_KERNEL},
+    {QX_OP_HARD_SWISH, AS_TFLM},
+
+    SAME(QUANTIZE), SAME(DEQUANTIZE), SAME(REQUANTIZE),
+
+    SAME(CONV2D), SAME(DEPTHWISE_CONV2D), SAME(BATCH_MATMUL), SAME(SVDF),
+
+    SAME(SUB), SAME(MUL), SAME(DIV), SAME(FLOOR_DIV), SAME(MINIMUM), SAME(MAXIMUM),
+    SAME(SQUARED_DIFFERENCE), SAME(PRELU),
+
+    SAME(AVERAGE_POOL2D), SAME(MAX_POOL2D), SAME(MEAN), SAME(SUM), SAME(REDUCE_MAX),
+    SAME(REDUCE_MIN), SAME(REDUCE_PROD), SAME(ARG_MAX), SAME(ARG_MIN), SAME(L2_NORMALIZATION),
+    SAME(RESIZE_BILINEAR),
+
+    SAME(LOG_SOFTMAX), SAME(RELU), SAME(RELU_N1_TO_1), SAME(LEAKY_RELU), SAME(ABS), SAME(SQRT),
+    SAME(CAST),
+
+    SAME(PAD), SAME(TRANSPOSE), SAME(RESHAPE), SAME(CONCATENATION), SAME(SPLIT), SAME(GATHER),
+    SAME(STRIDED_SLICE), SAME(SLICE), SAME(SPLIT_V), SAME(PACK), SAME(UNPACK), SAME(SQUEEZE),
+    SAME(EXPAND_DIMS), SAME(SHAPE), SAME(TILE), SAME(GATHER_ND), SAME(PADV2), SAME(MIRROR_PAD),
+    SAME(REVERSE), SAME(BROADCAST_TO), SAME(SPACE_TO_DEPTH), SAME(DEPTH_TO_SPACE),
+    SAME(SPACE_TO_BATCH_ND), SAME(BATCH_TO_SPACE_ND), SAME(RESIZE_NEAREST_NEIGHBOR), SAME(FILL),
+};
+
 static const profile_row profile_rows[QX_PROFILE_COUNT] = {
     [QX_PROFILE_TFLM] = {.otherwise = DOUBLE_ROUNDING},
     [QX_PROFILE_TFLM_SINGLE] = {.otherwise = SINGLE_ROUNDING},
@@ -85,6 +120,8 @@ static const profile_row profile_rows[QX_PROFILE_COUNT] = {
                 {QX_OP_LEAKY_RELU, DOUBLE_ROUNDING_F64}, {QX_OP_HARD_SWISH, DOUBLE_ROUNDING_F64},
                 {QX_OP_SVDF, DOUBLE_ROUNDING_F64},
                 {QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM, DOUBLE_ROUNDING_F64})},
+    [QX_PROFILE_LITERT_REF] = {UNDEFINED, QX_PROFILE_TFLM_F64, QX_COUNT_OF(litert_reference),
+                               litert_reference},
     [QX_PROFILE_POD] = {UNDEFINED, CHOICES(CONVERSIONS(RECIPROCAL_ADD_HALF))},
     [QX_PROFILE_XNNPACK] = {UNDEFINED,
         CHOICES({QX_OP_QUANTIZE, RECIPROCAL_TO_EVEN}, {QX_OP_DEQUANTIZE, PRODUCT_WITH_F64_SCALE},
@@ -103,15 +140,15 @@ static unsigned find_method(qx_op op, qx_profile *profile)
 {
     while ((uint32_t)*profile < QX_PROFILE_COUNT) {
         const profile_row *row = &profile_rows[*profile];
-        for (size_t i = 0; i < row->count; i++) {
-            if (row->choices[i].op == op) {
-                return row->choices[i].method;
-            }
+        size_t i = 0;
+        while (i < row->count && row->choices[i].op != op) {
+            i++;
         }
-        if (row->otherwise != INHERITED) {
-            return row->otherwise;
+        const unsigned method = i < row->count ? row->choices[i].method : row->otherwise;
+        if (method != INHERITED && method != AS_TFLM) {
+            return method;
         }
-        *profile = (qx_profile)row->parent;
+        *profile = method == AS_TFLM ? QX_PROFILE_TFLM : (qx_profile)row->parent;
     }
     return UNDEFINED;
 }

@@ -1,4 +1,4 @@
-// What softmax and cast need of their types, and the output that logistic and tanh assume.
+// What softmax, rsqrt and cast need of their types, and the output that logistic and tanh assume.
 #include "core/layers.h"
 #include "core/shape_rules.h"
 #include "core/unary.h"
@@ -13,6 +13,15 @@ qx_status qx_check_softmax(const qx_call *call)
         return qx_refuse(call->reason, QX_ERROR_SHAPE, "input", "must have a last dimension");
     }
     return qx_check_output_shape(call, &input->shape);
+}
+
+// LiteRT has a table for i16.
+qx_status qx_check_rsqrt(const qx_call *call)
+{
+    if (call->inputs[0].type == QX_I16 && qx_is_as_litert(call)) {
+        return qx_refuse(call->reason, QX_UNSUPPORTED, "profile", "doesn't define rsqrt of i16");
+    }
+    return qx_check_unary(call);
 }
 
 qx_status qx_check_cast(const qx_call *call)

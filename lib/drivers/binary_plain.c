@@ -107,8 +107,8 @@ static qx_layer_runner *prepare_plain_arithmetic(const qx_context *context, cons
                                : type == QX_I64                  ? plain_i64_kernel
                                                                  : plain_i32_kernel;
     qx_layer_runner *runner = qx_prepare_broadcast(context, call, plan, kernel);
-    const bool fuses =
-        qx_op_has_attr(call->op, QX_ATTR_ACTIVATION) && !(call->op == QX_OP_ADD && type == QX_I32);
+    const bool ignores = call->op == QX_OP_ADD && type == QX_I32 && !qx_is_as_litert(call);
+    const bool fuses = qx_op_has_attr(call->op, QX_ATTR_ACTIVATION) && !ignores;
     int64_t min = 0;
     int64_t max = 0;
     (void)qx_activation_range_integer(fuses ? call->attrs->activation : QX_ACTIVATION_NONE, QX_I32,

@@ -36,6 +36,13 @@ float qx_expf(float x)
     return (float)(power * (1 + fraction));
 }
 
+float qx_expm1f(float x)
+{
+    double power = 0;
+    const double fraction = exp_fraction(x < -40 ? -40 : x, &power);
+    return (float)(power * fraction + (power - 1));
+}
+
 float qx_tanhf(float x)
 {
     const float size = x < 0 ? -x : x;

@@ -8,6 +8,9 @@ float qx_expf(float x);
 // For any x but NaN.
 float qx_tanhf(float x);
 
+// e^x - 1, for an x below 0.
+float qx_expm1f(float x);
+
 // For a finite x above 0.
 float qx_sqrtf(float x);
 

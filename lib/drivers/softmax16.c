@@ -19,14 +19,14 @@ static uint32_t inverse_at_1024ths(int32_t place)
     return qx_divide_wide(UINT64_C(1) << 41, (uint64_t)1024 + (uint32_t)place);
 }
 
-static int32_t inverse_sample(int32_t i)
+static int32_t inverse_sample(const qx_softmax_rows *rows, int32_t i)
 {
     if (i == 512) {
         return 1 << 14;
     }
     return fitted_sample(inverse_at_1024ths(2 * i), inverse_at_1024ths(2 * i + 1),
-                         inverse_at_1024ths(2 * i + 2)) -
-           (i == 160) + (i == 294);
+                         inverse_at_1024ths(2 * i + 2)) +
+           (rows->has_f32_samples ? (i == 294) - (i == 160) : 0);
 }
 
 static int32_t on_sample_chord(int32_t low, int32_t high, int32_t place)
@@ -56,7 +56,7 @@ static void softmax16_row(const qx_softmax_rows *rows, const int16_t *input, int
     const uint64_t normal = bits <= 31 ? sum << (31 - bits) : sum >> (bits - 31);
     const int32_t place = qx_clamp_i32((int32_t)((normal + (1 << 13)) >> 14) - 65536, 0, 65535);
     const int32_t inverse =
-        on_sample_chord(inverse_sample(place >> 7), inverse_sample((place >> 7) + 1), place);
+        on_sample_chord(inverse_sample(rows, place >> 7), inverse_sample(rows, (place >> 7) + 1), place);
     for (size_t i = 0; i < rows->length; i++) {
         const int32_t share = bits > 32 ? 0 : qx_shift_right_away(output[i] * inverse, bits - 1);
         output[i] = (int16_t)(share < INT16_MAX ? share : INT16_MAX);

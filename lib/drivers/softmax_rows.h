@@ -17,6 +17,7 @@ typedef struct qx_softmax_rows {
     int32_t cutoff;
     uint8_t flip; // turns a byte into its distance from the type's least code, and back
     bool has_wide_output;
+    bool has_f32_samples; // TFLite Micro's; LiteRT works them out in double
 } qx_softmax_rows;
 
 static inline size_t qx_row_length(const qx_call *call)

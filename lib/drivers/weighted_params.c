@@ -20,7 +20,7 @@ static qx_status derive_channels(const qx_derivation *derivation, bool wide)
 {
     const qx_call *call = derivation->call;
     qx_params *params = derivation->params;
-    int32_t *lists = derivation->lists;
+    int32_t *lists = qx_scales_in_f64(call) ? NULL : derivation->lists;
     const bool in_f32 = derivation->method->multiplier == QX_MULTIPLIER_F32;
     const bool per_tensor = qx_has_per_tensor_multiplier(call);
     double real = 0;
@@ -75,6 +75,6 @@ qx_status qx_derive_weighted(const qx_derivation *derivation)
     if (call->outputs[0].type == QX_I32) {
         return QX_OK;
     }
-    params->channels = shape.channels;
+    params->channels = qx_scales_in_f64(call) ? 0 : shape.channels;
     return derive_channels(derivation, shape.wide);
 }

@@ -158,7 +158,7 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
     }
     attrs->size = sizeof *attrs;
     qx_narrow(attrs, own);
-    const qx_attr attr = inputs != node->inputs.count
+    const qx_attr attr = folded_input(node) != SIZE_MAX
                              ? (qx_attr)qx_mapping_of(node->op)->folded_into
                              : QX_ATTR_COUNT;
     QX_TRY(attr != QX_ATTR_COUNT ? fold_into_attribute(graph, at, attr, attrs, fault) : QX_OK);

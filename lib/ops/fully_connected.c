@@ -9,6 +9,9 @@ qx_status qx_derive_fully_connected(const qx_derivation *derivation)
 
 static qx_layer_sizes fully_connected_sizes(const qx_context *context, const qx_call *call)
 {
+    if (QX_FLOAT_LAYERS && qx_scales_in_f64(call)) {
+        return qx_f64_matrix_sizes(call);
+    }
     if (call->inputs[0].type != QX_F32) {
         return qx_matrix_sizes(context, call);
     }
@@ -18,13 +21,22 @@ static qx_layer_sizes fully_connected_sizes(const qx_context *context, const qx_
 static qx_layer_runner *prepare_fully_connected(const qx_context *context, const qx_call *call,
                                                 void *plan)
 {
+    if (QX_FLOAT_LAYERS && qx_scales_in_f64(call)) {
+        return qx_prepare_f64_matrix(call, plan);
+    }
     return QX_FLOAT_LAYERS && call->inputs[0].type == QX_F32
                ? qx_prepare_hybrid(context, call, plan)
                : qx_prepare_matrix(context, call, plan);
 }
 
+static bool fully_connected_takes_params(const qx_call *call)
+{
+    return QX_FLOAT_LAYERS && qx_scales_in_f64(call) ? qx_f64_matrix_has_scales(call)
+                                                     : qx_weighted_takes_params(call);
+}
+
 const qx_layer_kind qx_fully_connected_kind = {fully_connected_sizes, prepare_fully_connected,
-                                               qx_weighted_takes_params};
+                                               fully_connected_takes_params};
 
 qx_status qx_fully_connected_prepare(const qx_context *context, qx_layer *layer,
                                      const qx_tensor *input, const qx_tensor *filter,

@@ -99,6 +99,7 @@ static qx_layer_runner *prepare_softmax(const qx_context *context, const qx_call
 {
     (void)context;
     qx_prepare_softmax_rows(call, plan);
+    ((qx_softmax_rows *)plan)->has_f32_samples = !qx_is_as_litert(call);
     return call->inputs[0].type == QX_I16 ? qx_prepare_softmax16(plan) : run_softmax_layer;
 }
 
@@ -111,7 +112,9 @@ static qx_status derive_softmax16(const qx_derivation *derivation)
     if (!(beta >= 0 && beta <= FLT_MAX)) {
         return qx_refuse(call->reason, QX_ERROR_ATTRIBUTE, "beta", "must be finite, and 0 or more");
     }
-    qx_derive_pair(derivation, (double)qx_scale_of(&call->inputs[0], 0) * beta / (10.0 / 65535),
+    const double product = (double)qx_scale_of(&call->inputs[0], 0) * beta;
+    const bool in_f32 = derivation->method->as_litert && product <= FLT_MAX;
+    qx_derive_pair(derivation, (in_f32 ? (float)product : product) / (10.0 / 65535),
                    &derivation->params->input_multiplier, &derivation->params->input_shift);
     return QX_OK;
 }

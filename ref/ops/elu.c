@@ -6,13 +6,18 @@ static double elu_in_f32(double x)
     return x < 0 ? ref_fl32(ref_expf(x) - 1) : x;
 }
 
+static double litert_elu(double x)
+{
+    return x < 0 ? ref_expm1f(x) : x;
+}
+
 static double rescaled(const evaluation *e, size_t i)
 {
     if (ref_is_exact(e)) {
         const double x = ref_real(e, 0, ref_centred(e, i));
         return ref_in_output_steps(e, x < 0 ? expm1(x) : x);
     }
-    return ref_float_table_steps(e, i, elu_in_f32);
+    return ref_float_table_steps(e, i, e->method->as_litert ? litert_elu : elu_in_f32);
 }
 
 const ref_definition ref_elu_definition = {.prepare = ref_prepare_float_table,

@@ -1,4 +1,5 @@
 // softmax: each exponential's share of the sum of its row, which is the last dimension.
+#include <float.h>
 #include <math.h>
 
 #include "float_table.h"
@@ -20,7 +21,9 @@ static qx_status prepare_from_i16(evaluation *e)
         return ref_refuse(e, QX_ERROR_ATTRIBUTE, "beta", "must be finite, and 0 or more");
     }
     if (!ref_is_exact(e)) {
-        ref_set_pair(e, ref_scale_of(&e->in[0], 0) * beta / (10.0 / 65535),
+        const double product = ref_scale_of(&e->in[0], 0) * beta;
+        const bool in_f32 = e->method->as_litert && product <= FLT_MAX;
+        ref_set_pair(e, (in_f32 ? ref_fl32(product) : product) / (10.0 / 65535),
                      &e->params.input_multiplier, &e->params.input_shift);
     }
     return QX_OK;
@@ -80,12 +83,17 @@ static double inverse_in_f32(double x)
     return ref_fl32(1 / ref_fl32(1 + x));
 }
 
+static double inverse_in_f64(double x)
+{
+    return 1 / (1 + x);
+}
+
 // The exponentials wait in the output.
 static void i16_row(const evaluation *e, ref_row row)
 {
-    const double unit = ref_fl32(2.0 / 65535);
-    const ref_sampling exponentials = {ref_expf, ref_fl32(10.0 / 65535), INT16_MAX, unit};
-    const ref_sampling inverses = {inverse_in_f32, ref_fl32(1.0 / 65535), INT16_MIN, unit};
+    const bool wide = e->method->as_litert;
+    const ref_sampling exponentials = {wide ? exp : ref_expf, 10.0 / 65535, INT16_MAX, 2.0 / 65535, wide};
+    const ref_sampling inverses = {wide ? inverse_in_f64 : inverse_in_f32, 1.0 / 65535, INT16_MIN, 2.0 / 65535, wide};
     int64_t sum = 0;
     for (size_t i = row.first; i < row.end; i++) {
         const int32_t distance = ref_row_distance(e, row, i);

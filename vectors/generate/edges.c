@@ -252,7 +252,7 @@ size_t gen_edge_families(qx_op op, const gen_operation *operation, gen_family *f
         {broadcasts, {GEN_TFLM, "patterns", patterns, 81 * types, 0}},
         {broadcasts, {GEN_TFLM, "all-pairs", all_pairs, 2, 1}},
     };
-    _Static_assert(QX_COUNT_OF(edges) + 4 <= GEN_MOST_SHARED_FAMILIES, "families.c adds up to 4");
+    _Static_assert(QX_COUNT_OF(edges) + 6 <= GEN_MOST_SHARED_FAMILIES, "families.c adds up to 6");
     size_t count = 0;
     for (size_t i = 0; i < QX_COUNT_OF(edges); i++) {
         if (edges[i].suits) {

@@ -52,6 +52,9 @@ gen_family_list gen_families_of(qx_op op, const gen_operation *operation, arena 
     if (operation->sound == gen_sound_plan && !qx_op_is_weighted(op)) {
         shared[shared_count++] = gen_pooled_types_family(op);
     }
+    if (operation->describe != NULL && qx_op_has_profile(op, QX_PROFILE_LITERT_REF)) {
+        shared_count += gen_litert_families(op, shared + shared_count);
+    }
     size_t own_count = 0;
     while (own_family(operation, own_count) != NULL) {
         own_count++;

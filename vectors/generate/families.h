@@ -5,7 +5,7 @@
 #include "operation.h"
 #include "vectors/generate.h"
 
-#define GEN_MOST_SHARED_FAMILIES 24
+#define GEN_MOST_SHARED_FAMILIES 26
 
 typedef struct gen_family_list {
     qx_op op;
@@ -24,6 +24,9 @@ gen_family gen_refusal_family(qx_op op, const gen_operation *operation);
 
 // Lists the families that change one operand of a sound call, and returns how many.
 size_t gen_neighbour_families(qx_op op, gen_family *families);
+
+// Lists those of a layer with `describe` in litert-ref, and returns how many.
+size_t gen_litert_families(qx_op op, gen_family *families);
 
 // The usual pools in each of the operation's types but i8.
 gen_family gen_pooled_types_family(qx_op op);

@@ -11,7 +11,7 @@ generate_sources = files(
   'generate.c',
   'layer_data.c',
   'layer_plan.c',
-  'like.c',
+  'like.c', 'litert_edges.c',
   'moves.c',
   'neighbours.c',
   'networks.c',

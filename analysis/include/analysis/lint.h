@@ -112,6 +112,9 @@ void lint_weighted_layer(linter *lint, arena *memory);
 // Of a batch_matmul whose signature is sound.
 void lint_matmul(linter *lint);
 
+// The same of an LSTM.
+void lint_lstm(linter *lint, arena *memory);
+
 // For each output channel of a weighted layer, the least and the greatest accumulator, bias
 // included, that any input gives at any position. `input` is as centred_codes gives it.
 code_range *accumulator_ranges(const qx_call *call, code_range input, arena *memory);

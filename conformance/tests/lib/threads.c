@@ -7,6 +7,7 @@
 #include "conformance/library_port.h"
 #include "conformance/trial.h"
 #include "core/elements.h"
+#include "core/lstm.h"
 #include "runner/ports.h"
 #include "vectors/case.h"
 
@@ -193,6 +194,18 @@ int main(void)
                               {.type = QX_ABSENT},
                               tensor(QX_I8, (qx_shape){2, {131, 399}}, 0.3F)};
     expect_same_bits(QX_OP_SVDF, 5, svdf, 2, (qx_tensor[]){matrices[2], svdf[4]});
+
+    qx_tensor lstm[QX_LSTM_INPUTS] = {tensor(QX_I8, (qx_shape){3, {7, 9, 40}}, 0.02F)};
+    for (size_t i = QX_LSTM_WEIGHTS; i < QX_LSTM_BIASES; i++) {
+        lstm[i] = tensor(QX_I8, (qx_shape){2, {40, 40}}, 0.002F);
+    }
+    for (size_t i = QX_LSTM_BIASES; i < QX_LSTM_HIDDEN; i++) {
+        lstm[i] = (qx_tensor){QX_I32, {1, {40}}, lstm[1].quantization, arena_take(&memory, 40, 4)};
+    }
+    lstm[QX_LSTM_HIDDEN] = tensor(QX_I8, (qx_shape){2, {7, 40}}, 0.008F);
+    lstm[QX_LSTM_CELL] = tensor(QX_I16, (qx_shape){2, {7, 40}}, 0x1p-14F);
+    expect_same_bits(QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM, QX_LSTM_INPUTS, lstm, 3,
+                     (qx_tensor[]){lstm[0], lstm[QX_LSTM_HIDDEN], lstm[QX_LSTM_CELL]});
 
     printf("1..%zu\n", checked);
     arena_clear(&memory);

@@ -293,9 +293,9 @@ static void unsigned_codes(gen_builder *b)
 }
 
 const gen_family gen_binary_families[] = {
-    {GEN_TFLM, "ties", ties, 14, 6},
+    {GEN_TFLM | GEN_LITERT, "ties", ties, 14, 6},
     {GEN_TFLM, "rounding", rounding, 8, 6},
-    {GEN_TFLM, "quotients", gen_binary_quotients, 10, 4},
+    {GEN_TFLM | GEN_LITERT, "quotients", gen_binary_quotients, 10, 4},
     {GEN_TFLM, "tails", tails, 60, 2},
     {GEN_TFLM, "patterns", patterns, 81, 0},
     {GEN_TFLM, "ranks", ranks, 20, 2},

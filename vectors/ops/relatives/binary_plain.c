@@ -114,6 +114,7 @@ static void extensions(gen_builder *b)
 
 const gen_family gen_plain_arithmetic_families[] = {
     {GEN_TFLM | GEN_F64, "numbers", numbers, 24, 6},
+    {GEN_LITERT, "numbers", numbers, 0, 24},
     {QX_BIT(QX_PROFILE_TFLM), "extensions", extensions, 4, 0},
     {0},
 };

@@ -51,6 +51,13 @@ static inline bool qx_scales_in_f32(const qx_call *call)
     return qx_method_of_call(call)->multiplier == QX_MULTIPLIER_F32;
 }
 
+// Whether a checked layer scales them by a double. An i32 output isn't scaled.
+static inline bool qx_scales_in_f64(const qx_call *call)
+{
+    return qx_method_of_call(call)->multiplier == QX_MULTIPLIER_F64 &&
+           call->outputs[0].type != QX_I32;
+}
+
 // NULL if the weighted layer has none.
 static inline const qx_tensor *qx_bias_of(const qx_call *call)
 {

@@ -10,6 +10,7 @@ typedef enum qx_multiplier_form {
     QX_MULTIPLIER_F32,
     QX_MULTIPLIER_Q8,   // 8 fraction bits
     QX_MULTIPLIER_REAL, // a double; only the reference computes with it
+    QX_MULTIPLIER_F64,  // a double that is no param: the kernel makes it of the scales
 } qx_multiplier_form;
 
 // How a product with a pair is rounded.
@@ -27,13 +28,14 @@ typedef enum qx_rounding {
 
 // One way to compute. An operation reads the rules that concern it.
 typedef struct qx_method {
-    unsigned multiplier : 2; // a qx_multiplier_form
+    unsigned multiplier : 3; // a qx_multiplier_form
     unsigned rescaling : 1;  // a qx_rescaling
     unsigned rounding : 2;   // a qx_rounding
     unsigned divides : 1;    // quantizing divides by the scale; else it multiplies by 1 / scale
     unsigned f32_ratios : 1; // sub's quotients and a per-tensor product of scales are f32
     unsigned f64_scale : 1;  // dequantize takes the attribute scale_f64
     unsigned unfused : 1;    // a weighted layer takes no activation
+    unsigned as_litert : 1;  // where the two runtimes' kernels differ in a type, it is LiteRT's
 } qx_method;
 
 // NULL if neither the profile nor its ancestors define the operation, or the profile is unknown.
@@ -54,6 +56,13 @@ bool qx_op_has_profile(qx_op op, qx_profile profile);
 static inline const qx_method *qx_method_of_call(const qx_call *call)
 {
     return qx_method_of(call->op, call->profile);
+}
+
+// False too where the profile lacks the operation.
+static inline bool qx_is_as_litert(const qx_call *call)
+{
+    const qx_method *method = qx_method_of_call(call);
+    return method != NULL && method->as_litert;
 }
 
 #endif
