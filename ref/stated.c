@@ -1,8 +1,8 @@
 // The ranges of params that are given and not derived.
 #include "stated.h"
 
-#include "reduction.h"
 #include "core/lstm.h"
+#include "reduction.h"
 #include "weighted.h"
 
 static bool is_zero_point(qx_type type, int64_t code)
@@ -63,8 +63,9 @@ static bool takes_lstm_params(evaluation *e)
     return takes_lists(e) && is_pair(e, p->forget_multiplier, p->forget_shift, INT32_MAX) &&
            is_pair(e, p->update_multiplier, p->update_shift, INT32_MAX) &&
            is_pair(e, p->output_multiplier, p->output_shift, INT32_MAX) &&
-           p->cell_scale_power >= QX_LEAST_CELL_POWER && p->cell_scale_power <= QX_MOST_CELL_POWER &&
-           p->cell_min >= INT16_MIN && p->cell_min <= p->cell_max && p->cell_max <= INT16_MAX;
+           p->cell_scale_power >= QX_LEAST_CELL_POWER &&
+           p->cell_scale_power <= QX_MOST_CELL_POWER && p->cell_min >= INT16_MIN &&
+           p->cell_min <= p->cell_max && p->cell_max <= INT16_MAX;
 }
 
 static bool takes_pairs(evaluation *e)

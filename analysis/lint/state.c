@@ -60,15 +60,16 @@ static void check_matrix(linter *lint, size_t k, arena *memory)
     dense.outputs = &tensors[3];
     const double product = usable_scale(&tensors[0], 0, 1) * usable_scale(&tensors[1], 0, 1);
     const double bias_scale = k < QX_GATES ? usable_scale(&tensors[2], 0, 1) : product;
-    const code_range *sums =
-        accumulator_ranges(&dense, centred_codes(lint, site_of(lint, qx_lstm_source(k)).tensor), memory);
+    const code_range *sums = accumulator_ranges(
+        &dense, centred_codes(lint, site_of(lint, qx_lstm_source(k)).tensor), memory);
     for (size_t u = 0; u < units; u++) {
         const lint_site site = {site_of(lint, at).tensor, u, units};
         if (tensors[0].type == QX_I8 && lint_accumulator(lint, site, sums[u]) &&
             product * 4096 >= 1) {
             lint_multiplier(lint, site, product * 4096, sums[u]);
         }
-        const int64_t bias = k < QX_GATES ? qx_load_element(tensors[2].type, tensors[2].data, u) : 0;
+        const int64_t bias =
+            k < QX_GATES ? qx_load_element(tensors[2].type, tensors[2].data, u) : 0;
         const double steps = fabs((bias_scale - product) * (double)bias) * 4096;
         if (steps >= 1 && fabs(bias_scale / product - 1) > 0x1p-22) {
             lint_report(lint, RULE_BIAS_SCALE,

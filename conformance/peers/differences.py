@@ -235,7 +235,13 @@ DIFFERENCES = [
     Difference(
         "i32-bias", ("tflite-micro",), TFLM, ("transpose_conv",), condition=has_i32_bias_for_i16
     ),
-    Difference("bias-type", ("litert",), ("tflm", "tflm-f64"), ("transpose_conv",), condition=asks_for_32_bit_sums),
+    Difference(
+        "bias-type",
+        ("litert",),
+        ("tflm", "tflm-f64"),
+        ("transpose_conv",),
+        condition=asks_for_32_bit_sums,
+    ),
     Difference("no-bias", ("tflite-micro",), TFLM, ("svdf",), "crash", has_absent_input),
     Difference("leading-nan", ("litert",), TFLM, ("arg_max", "arg_min"), condition=has_nan),
     Difference(

@@ -28,10 +28,14 @@ static const char *const types[] = {
 };
 
 static const char *const profiles[QX_PROFILE_COUNT] = {
-    [QX_PROFILE_TFLM] = OWN("tflm"),   [QX_PROFILE_TFLM_SINGLE] = OWN("tflm-single"),
-    [QX_PROFILE_POD] = OWN("pod"),     [QX_PROFILE_XNNPACK] = OWN("xnnpack"),
-    [QX_PROFILE_ONNX] = OWN("onnx"),   [QX_PROFILE_PYTORCH] = OWN("pytorch"),
-    [QX_PROFILE_EXACT] = OWN("exact"), [QX_PROFILE_TFLM_F64] = OWN("tflm-f64"),
+    [QX_PROFILE_TFLM] = OWN("tflm"),
+    [QX_PROFILE_TFLM_SINGLE] = OWN("tflm-single"),
+    [QX_PROFILE_POD] = OWN("pod"),
+    [QX_PROFILE_XNNPACK] = OWN("xnnpack"),
+    [QX_PROFILE_ONNX] = OWN("onnx"),
+    [QX_PROFILE_PYTORCH] = OWN("pytorch"),
+    [QX_PROFILE_EXACT] = OWN("exact"),
+    [QX_PROFILE_TFLM_F64] = OWN("tflm-f64"),
     [QX_PROFILE_LITERT_REF] = OWN("litert-ref"),
 };
 

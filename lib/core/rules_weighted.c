@@ -8,9 +8,8 @@ static bool has_wide_accumulator(const qx_call *call)
 {
     const qx_tensor *bias = qx_bias_of(call);
     // TFLite Micro's transposed convolution doesn't read the attribute.
-    const bool without_bias =
-        call->attrs->accumulator == QX_ACCUMULATOR_I64 ||
-        (qx_op_is(call->op, QX_SCATTERS) && !qx_is_as_litert(call));
+    const bool without_bias = call->attrs->accumulator == QX_ACCUMULATOR_I64 ||
+                              (qx_op_is(call->op, QX_SCATTERS) && !qx_is_as_litert(call));
     return call->inputs[0].type == QX_I16 && (bias != NULL ? bias->type != QX_I32 : without_bias);
 }
 
@@ -177,7 +176,8 @@ qx_weighted_shape qx_weighted_shape_of(const qx_call *call)
 bool qx_has_per_tensor_multiplier(const qx_call *call)
 {
     const qx_method *method = qx_method_of_call(call);
-    const bool in_tflite = method != NULL && (method->multiplier == QX_MULTIPLIER_PAIR || method->multiplier == QX_MULTIPLIER_F64);
+    const bool in_tflite = method != NULL && (method->multiplier == QX_MULTIPLIER_PAIR ||
+                                              method->multiplier == QX_MULTIPLIER_F64);
     const bool one_scale =
         call->op == QX_OP_FULLY_CONNECTED && call->inputs[1].quantization.count == 1;
     return in_tflite && call->outputs[0].type != QX_I32 && call->inputs[0].type != QX_F32 &&

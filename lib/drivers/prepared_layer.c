@@ -50,7 +50,8 @@ bool qx_layer_uses_floats(const qx_call *call)
     return ((call->inputs[0].type == QX_F32 || call->outputs[0].type == QX_F32) &&
             !qx_op_is(call->op, QX_ONLY_MOVES | QX_ONLY_COMPARES)) ||
            (call->inputs[0].type == QX_U8 && call->op == QX_OP_RESIZE_BILINEAR) ||
-           qx_has_float_table(call) || qx_scales_in_f32(call) || qx_scales_in_f64(call) || qx_concatenation_rescales(call);
+           qx_has_float_table(call) || qx_scales_in_f32(call) || qx_scales_in_f64(call) ||
+           qx_concatenation_rescales(call);
 }
 
 qx_status qx_check_method_is_built(const qx_call *call)

@@ -55,8 +55,8 @@ static void softmax16_row(const qx_softmax_rows *rows, const int16_t *input, int
     }
     const uint64_t normal = bits <= 31 ? sum << (31 - bits) : sum >> (bits - 31);
     const int32_t place = qx_clamp_i32((int32_t)((normal + (1 << 13)) >> 14) - 65536, 0, 65535);
-    const int32_t inverse =
-        on_sample_chord(inverse_sample(rows, place >> 7), inverse_sample(rows, (place >> 7) + 1), place);
+    const int32_t inverse = on_sample_chord(inverse_sample(rows, place >> 7),
+                                            inverse_sample(rows, (place >> 7) + 1), place);
     for (size_t i = 0; i < rows->length; i++) {
         const int32_t share = bits > 32 ? 0 : qx_shift_right_away(output[i] * inverse, bits - 1);
         output[i] = (int16_t)(share < INT16_MAX ? share : INT16_MAX);

@@ -22,7 +22,7 @@ typedef struct qx_mapping {
     uint8_t folded;       // 1 + the position of the input that the call doesn't have; or 0
     uint8_t folded_into;  // the attribute that it becomes, or QX_ATTR_COUNT
     bool swaps_first_two; // of the inputs that the call has
-    uint32_t absent;      // a bit for each input that a node leaves out, and its call has no place for
+    uint32_t absent; // a bit for each input that a node leaves out, and its call has no place for
 } qx_mapping;
 
 // NULL for an operation that no model has.

@@ -33,7 +33,9 @@ static int32_t litert_elu_step(const qx_params *params, qx_rescaling rescaling, 
 static qx_layer_runner *prepare_elu(const qx_context *context, const qx_call *call, void *plan)
 {
     (void)context;
-    return QX_FLOAT_LAYERS ? qx_prepare_unary(call, plan, qx_is_as_litert(call) ? litert_elu_step : elu_step) : NULL;
+    return QX_FLOAT_LAYERS
+               ? qx_prepare_unary(call, plan, qx_is_as_litert(call) ? litert_elu_step : elu_step)
+               : NULL;
 }
 
 const qx_layer_kind qx_elu_kind = {qx_unary_sizes, prepare_elu, qx_float_table_takes_params};

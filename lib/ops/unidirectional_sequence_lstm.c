@@ -167,9 +167,9 @@ static void run_lstm_part(const void *work, const qx_part *part)
         const char *hidden = (const char *)job->inputs[1] + b * row_bytes;
         for (size_t t = 0; t < shape->steps; t++) {
             const size_t row = b * shape->batch_stride + t * shape->step_stride;
-            const char *input = shape->depth != 0
-                                    ? (const char *)job->inputs[0] + row * shape->depth * plan->width
-                                    : NULL;
+            const char *input =
+                shape->depth != 0 ? (const char *)job->inputs[0] + row * shape->depth * plan->width
+                                  : NULL;
             char *output = (char *)job->output + row * row_bytes;
             for (size_t u = 0; u < shape->units; u++) {
                 qx_set_code(plan->width, output, u,

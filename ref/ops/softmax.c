@@ -92,8 +92,10 @@ static double inverse_in_f64(double x)
 static void i16_row(const evaluation *e, ref_row row)
 {
     const bool wide = e->method->as_litert;
-    const ref_sampling exponentials = {wide ? exp : ref_expf, 10.0 / 65535, INT16_MAX, 2.0 / 65535, wide};
-    const ref_sampling inverses = {wide ? inverse_in_f64 : inverse_in_f32, 1.0 / 65535, INT16_MIN, 2.0 / 65535, wide};
+    const ref_sampling exponentials = {wide ? exp : ref_expf, 10.0 / 65535, INT16_MAX, 2.0 / 65535,
+                                       wide};
+    const ref_sampling inverses = {wide ? inverse_in_f64 : inverse_in_f32, 1.0 / 65535, INT16_MIN,
+                                   2.0 / 65535, wide};
     int64_t sum = 0;
     for (size_t i = row.first; i < row.end; i++) {
         const int32_t distance = ref_row_distance(e, row, i);

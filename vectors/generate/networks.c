@@ -193,7 +193,7 @@ static void dense(gen_builder *b)
 }
 
 const gen_family gen_network_dense_families[] = {
-    {GEN_EVERY, "network-rows", dense,
+    {GEN_EVERY | GEN_LITERT, "network-rows", dense,
      QX_COUNT_OF(precisions) * 2 * GEN_CHANNEL_CLASSES *GEN_CHANNEL_CLASSES, 14},
     {0},
 };

@@ -259,13 +259,13 @@ static void large_filters(gen_builder *b)
 }
 
 #define FAMILY_OF(name, layers)                                                                    \
-    {GEN_EVERY, name, build_##layers, QX_COUNT_OF(layers), QX_COUNT_OF(layers)}
+    {GEN_EVERY | GEN_LITERT, name, build_##layers, QX_COUNT_OF(layers), QX_COUNT_OF(layers)}
 
 const gen_family gen_dense_path_families[] = {
     FAMILY_OF(GEN_LEADING_FAMILY, plain_dense),
     FAMILY_OF("corners", dense_corners),
     {GEN_TFLM, "rare-paths", build_rare_dense, QX_COUNT_OF(rare_dense) * RARE_ROUNDS, 0},
-    {GEN_EVERY, "crossings", crossings, CROSSINGS / 2, 15},
+    {GEN_EVERY | GEN_LITERT, "crossings", crossings, CROSSINGS / 2, 15},
     {GEN_TFLM, "wide-sums", wide_sums, 24, 0},
     {GEN_TFLM, "large-filters", large_filters, 6, 0},
     {0},

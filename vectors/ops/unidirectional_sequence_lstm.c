@@ -58,8 +58,8 @@ static void describe_form(gen_builder *b, form f)
     for (size_t k = 0; k < QX_LSTM_PAIRS; k++) {
         const qx_tensor *source = k < QX_GATES ? input : &hidden;
         const size_t count = k < QX_GATES ? f.input.dims[2] : f.units;
-        const double multiplier = GATE_REACH / top_of(source) / 128 / sqrt((double)count + 1) *
-                                  gen_f64(&b->random, 0, 0);
+        const double multiplier =
+            GATE_REACH / top_of(source) / 128 / sqrt((double)count + 1) * gen_f64(&b->random, 0, 0);
         gen_input(b, scaled(b, QX_I8, (qx_shape){2, {f.units, count}},
                             multiplier / 4096 / gen_scale(source, 0)));
     }
