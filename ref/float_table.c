@@ -38,18 +38,16 @@ static double sample(const evaluation *e, const ref_sampling *sampling, int inde
     const double first = fl(fl(sampling->input_scale) * (INT16_MIN - sampling->input_zero_point));
     const double last = fl(fl(sampling->input_scale) * (INT16_MAX - sampling->input_zero_point));
     const double stride = fl(fl(last - first) / 512);
-    const double span = fl(fl(fl(sampling->output_scale) * INT16_MAX) -
-                                 fl(fl(sampling->output_scale) * INT16_MIN));
+    const double span =
+        fl(fl(fl(sampling->output_scale) * INT16_MAX) - fl(fl(sampling->output_scale) * INT16_MIN));
     const double gain = fl(65536 / span);
     const double x = index == 512 ? last : fl(first + fl(index * stride));
     double value = ref_away(fl(sampling->function(x) * gain));
     if (index < 512) {
         const double next = fl(first + fl((index + 1) * stride));
         const double middle = fl(x + fl(stride / 2));
-        const double chord =
-            ref_away(fl(fl(sampling->function(next) * gain) + value) / 2);
-        const double error =
-            fl(chord - ref_away(fl(sampling->function(middle) * gain)));
+        const double chord = ref_away(fl(fl(sampling->function(next) * gain) + value) / 2);
+        const double error = fl(chord - ref_away(fl(sampling->function(middle) * gain)));
         ref_rule(e, !isfinite(error), "a chord's error that isn't finite counts as 0");
         value = isfinite(error) ? fl(value - ref_away(error / 2)) : value;
     }

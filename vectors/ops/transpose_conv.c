@@ -83,9 +83,12 @@ static void short_bias(gen_builder *b)
 }
 
 static const gen_family families[] = {
-    {GEN_ALL, GEN_LEADING_FAMILY, plain, 3, 1},         {GEN_F64, GEN_LEADING_FAMILY, plain, 0, 1},
-    {GEN_EVERY, "network-upsampling", networks, 36, 3}, {GEN_EVERY, "crossings", crossings, 60, 3},
-    {GEN_TFLM, "i16-bias", short_bias, 4, 0},           {0},
+    {GEN_ALL, GEN_LEADING_FAMILY, plain, 3, 1},
+    {GEN_F64 | GEN_LITERT, GEN_LEADING_FAMILY, plain, 0, 1},
+    {GEN_EVERY | GEN_LITERT, "network-upsampling", networks, 36, 3},
+    {GEN_EVERY | GEN_LITERT, "crossings", crossings, 60, 3},
+    {GEN_TFLM, "i16-bias", short_bias, 4, 0},
+    {0},
 };
 
 const gen_operation gen_transpose_conv_operation = {
