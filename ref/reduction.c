@@ -95,7 +95,6 @@ int64_t ref_extreme_element(const evaluation *e, size_t i)
 int64_t ref_extreme_index(const evaluation *e, size_t i)
 {
     const size_t first = ref_reduction_start(e, i);
-    ref_rule(e, e->in->type == QX_I16, "a search takes i16");
     size_t index = 0;
     double best = ref_compared(e, first);
     for (size_t k = 1; k < e->reduction.size; k++) {

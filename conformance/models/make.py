@@ -11,6 +11,7 @@ import free_shapes
 import operands
 import products
 import recurrent
+import reductions
 import resources
 import variants
 from releases import two_releases_model
@@ -40,7 +41,7 @@ def main() -> None:
         "two-releases.tflite": two_releases_model(),
         "faulty.tflite": variants.named(variants.faulty_model()),
     }
-    files |= activations.files() | recurrent.files()
+    files |= activations.files() | recurrent.files() | reductions.files(image)
     files |= products.files() | resources.files() | free_shapes.files()
     for name in ("fields", "variables"):
         (folder / name).mkdir(exist_ok=True)

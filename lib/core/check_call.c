@@ -98,7 +98,8 @@ bool qx_params_may_stand_alone(const qx_call *call)
     const qx_op op = call->op;
     return (qx_op_is_weighted(op) || qx_op_is(op, QX_WINDOWED) || qx_op_is(op, QX_ROWWISE) ||
             (qx_op_is(op, QX_ELEMENTWISE) && qx_op_has_param(op, QX_PARAM_INPUT_OFFSET)) ||
-            qx_op_has_param(op, QX_PARAM_INPUT2_OFFSET) || op == QX_OP_SUM ||
+            qx_op_has_param(op, QX_PARAM_INPUT2_OFFSET) ||
+            (op == QX_OP_SUM && call->inputs[0].type != QX_I32) ||
             qx_state_input(op, 0) != SIZE_MAX || op == QX_OP_PAD) &&
            (call->profile == QX_PROFILE_TFLM || call->profile == QX_PROFILE_TFLM_SINGLE ||
             call->profile == QX_PROFILE_TFLM_F64) &&

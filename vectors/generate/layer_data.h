@@ -22,6 +22,9 @@ void gen_fill_weighted(gen_builder *b, gen_style style);
 void gen_fill_pool(gen_builder *b, gen_style style);
 void gen_fill_mean(gen_builder *b, gen_style style);
 
+// The result that an element goes into, where the dimensions in `reduced` are reduced.
+size_t gen_result_of(const qx_shape *shape, uint32_t reduced, size_t element);
+
 // The codes of the tensor's type within `reach` of `middle`.
 ref_range gen_codes_near(const qx_tensor *tensor, int64_t middle, double reach);
 

@@ -84,8 +84,7 @@ void gen_fill_pool(gen_builder *b, gen_style style)
     }
 }
 
-// The mean that an element is part of.
-static size_t mean_of(const qx_shape *shape, uint32_t reduced, size_t element)
+size_t gen_result_of(const qx_shape *shape, uint32_t reduced, size_t element)
 {
     size_t mean = 0;
     size_t stride = 1;
@@ -109,7 +108,7 @@ static void tie_means(gen_builder *b, int64_t *sums, double real)
     }
     const uint32_t reduced = qx_reduced_dims(&b->call);
     for (size_t i = qx_elements_of(b->inputs); i-- > 0;) {
-        int64_t *change = &sums[mean_of(&b->inputs->shape, reduced, i)];
+        int64_t *change = &sums[gen_result_of(&b->inputs->shape, reduced, i)];
         *change = absorb(b->inputs, i, *change);
     }
 }
@@ -134,7 +133,7 @@ void gen_fill_mean(gen_builder *b, gen_style style)
     }
     const uint32_t reduced = qx_reduced_dims(&b->call);
     for (size_t i = qx_elements_of(input); i-- > 0;) {
-        const size_t mean = mean_of(&input->shape, reduced, i);
+        const size_t mean = gen_result_of(&input->shape, reduced, i);
         sums[mean] += gen_put(input, i, gen_between(&b->random, codes[mean].min, codes[mean].max)) +
                       params->input_offset;
     }

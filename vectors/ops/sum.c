@@ -23,6 +23,16 @@ static void wrapping(gen_builder *b)
     gen_explain(b, "sums beyond the ends of i32");
 }
 
+static void special_floats(gen_builder *b)
+{
+    gen_build_float_pairs(b, false);
+}
+
+static void non_finite(gen_builder *b)
+{
+    gen_build_float_pairs(b, true);
+}
+
 static void last_bits(gen_builder *b)
 {
     gen_catch_in_last_bits(b, "multiplier-in-f32");
@@ -32,7 +42,8 @@ static const gen_family families[] = {
     {GEN_TFLM, "axes", gen_reduced_axes, 40, 5},
     {GEN_TFLM, "scattered", gen_scattered_axes, 10, 0},
     {GEN_TFLM, "networks", gen_reduced_maps, GEN_FEATURE_MAPS + 6, 0},
-    {GEN_TFLM, "non-finite", gen_reduced_floats, 4, 0},
+    {GEN_TFLM, "special-floats", special_floats, 2, 0},
+    {GEN_TFLM, "non-finite", non_finite, 2, 0},
     {GEN_TFLM, "sums", long_sums, 9, 1},
     {GEN_TFLM, "extensions", wrapping, 1, 0},
     {GEN_TFLM, "clamping", gen_clamped_results, 4, 1},

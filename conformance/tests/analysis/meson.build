@@ -12,6 +12,7 @@ criterion_tests += {
   ),
   'compare': files('compare.c'),
   'dumps': files(
+    'dumps/reductions.c',
     'dumps/diff_command.c', 'dumps/diff_verdicts.c', 'dumps/dump_folders.c', 'dumps/raw_inputs.c',
     'dumps/lstm.c',
     'dumps/other_models.c', 'dumps/resources.c', 'dumps/run_command.c', 'dumps/sequences.c',

@@ -155,6 +155,12 @@ int main(void)
     expect_same_bits(QX_OP_PRELU, 2, sloped, 1, sloped);
     expect_same_bits(QX_OP_DIV, 2, (qx_tensor[]){values, tensor(QX_F32, channels, 0)}, 1, &values);
     expect_same_bits(QX_OP_AVERAGE_POOL2D, 1, codes, 1, codes);
+    expect_same_bits(QX_OP_L2_NORMALIZATION, 1, codes, 1, codes);
+    expect_same_bits(QX_OP_ARG_MAX, 1, codes, 1,
+                     &(qx_tensor){.type = QX_I64, .shape = {3, {67, 95, 48}}});
+    const qx_tensor resized[] = {codes[0], {QX_I32, {1, {2}}, .data = (int32_t[]){41, 29}}};
+    const qx_tensor smaller = tensor(QX_I8, (qx_shape){4, {2, 41, 29, 48}}, 0.2F);
+    expect_same_bits(QX_OP_RESIZE_BILINEAR, 2, resized, 1, &smaller);
 
     const qx_tensor depthwise[] = {codes[0], tensor(QX_I8, (qx_shape){4, {1, 3, 3, 48}}, 0.005F)};
     expect_same_bits(QX_OP_DEPTHWISE_CONV2D, 2, depthwise, 1, &codes[1]);

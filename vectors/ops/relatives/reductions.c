@@ -69,7 +69,8 @@ void gen_describe_any_reduction(gen_builder *b, qx_type type, qx_shape shape)
     gen_describe_reduction(b, type, shape, reduced);
 }
 
-// Few enough values that extremes are often equal, and often all of one sign.
+// The elements of each result lie around a level of their own, so that they are often all of one
+// sign. For ties they take few values.
 void gen_fill_extremes(gen_builder *b, gen_style style)
 {
     const qx_tensor *input = b->inputs;
@@ -77,17 +78,19 @@ void gen_fill_extremes(gen_builder *b, gen_style style)
         gen_fill_whole_ranges(b, style);
         return;
     }
-    const qx_type type = input->type == QX_F32 ? QX_I16 : input->type;
-    const int64_t min = qx_type_min(type);
-    const int64_t max = qx_type_max(type);
-    const int64_t middle =
-        gen_one_in(&b->random, 2) ? (min + max) / 2 : gen_between(&b->random, min, max);
-    const int64_t terms = (int64_t)qx_reduced_count(&b->call);
-    const int64_t reach = style == GEN_TIES ? 1 + terms / 4 : (max - min) / 3;
-    const int64_t low = gen_limited(middle - reach, min, max);
-    const int64_t high = gen_limited(middle + reach, min, max);
+    const ref_range all = ref_range_of(input->type == QX_F32 ? QX_I16 : input->type, false);
+    const int64_t reach =
+        style == GEN_TIES ? 1 + (int64_t)qx_reduced_count(&b->call) / 8 : (all.max - all.min) / 8;
+    const size_t results = qx_elements_of(b->outputs);
+    int64_t *levels = arena_take(&b->memory, results, sizeof *levels);
+    for (size_t i = 0; i < results; i++) {
+        levels[i] = gen_between(&b->random, all.min, all.max);
+    }
+    const uint32_t reduced = qx_reduced_dims(&b->call);
     for (size_t i = qx_elements_of(input); i-- > 0;) {
-        const int64_t value = gen_between(&b->random, low, high);
+        const int64_t level = levels[gen_result_of(&input->shape, reduced, i)];
+        const int64_t value = gen_between(&b->random, gen_limited(level - reach, all.min, all.max),
+                                          gen_limited(level + reach, all.min, all.max));
         if (input->type == QX_F32) {
             gen_put_f32(input, i, (double)value / 3);
         } else {
@@ -149,11 +152,11 @@ void gen_reduced_maps(gen_builder *b)
     gen_explain(b, "the pixels or the channels of a usual feature map");
 }
 
-void gen_reduced_floats(gen_builder *b)
+void gen_build_float_pairs(gen_builder *b, bool with_nan)
 {
     static const float specials[] = {1, 0.0F, -0.0F, FLT_MAX, -FLT_MAX, -INFINITY, INFINITY, NAN};
     const bool inner = gen_turn(b, 2) == 0;
-    const size_t count = QX_COUNT_OF(specials) - 2 * gen_turn(b, 2);
+    const size_t count = QX_COUNT_OF(specials) - (with_nan ? 0 : 2);
     const qx_shape shape = {2, {inner ? count * count : 2, inner ? 2 : count * count}};
     gen_describe_reduction(b, QX_F32, shape, inner ? 2 : 1);
     for (size_t pair = 0; pair < count * count; pair++) {
@@ -161,6 +164,11 @@ void gen_reduced_floats(gen_builder *b)
         gen_put_f32(b->inputs, inner ? 2 * pair + 1 : count * count + pair, specials[pair % count]);
     }
     gen_explain(b, "every pair of zeros, largest floats and infinities, with or without NaN");
+}
+
+static void special_floats(gen_builder *b)
+{
+    gen_build_float_pairs(b, true);
 }
 
 static void wide_ends(gen_builder *b)
@@ -174,7 +182,7 @@ const gen_family gen_extreme_families[] = {
     {GEN_TFLM, "axes", gen_reduced_axes, 40, 0},
     {GEN_TFLM, "scattered", gen_scattered_axes, 10, 0},
     {GEN_TFLM, "networks", gen_reduced_maps, GEN_FEATURE_MAPS + 6, 0},
-    {GEN_TFLM, "non-finite", gen_reduced_floats, 4, 0},
+    {GEN_TFLM, "special-floats", special_floats, 2, 0},
     {GEN_TFLM, "wide-ends", wide_ends, 1, 0},
     {0},
 };
@@ -196,9 +204,9 @@ static void far_extremes(gen_builder *b)
 const gen_family gen_search_families[] = {
     {GEN_TFLM, "axes", gen_reduced_axes, 20, 0},
     {GEN_TFLM, "networks", gen_reduced_maps, GEN_FEATURE_MAPS + 6, 0},
-    {GEN_TFLM, "non-finite", gen_reduced_floats, 4, 0},
+    {GEN_TFLM, "special-floats", special_floats, 2, 0},
     {GEN_TFLM, "wide-ends", wide_ends, 1, 0},
-    {GEN_TFLM, "far-indices", far_extremes, 6, 0},
+    {GEN_TFLM, "far-indices", far_extremes, 6, 1},
     {0},
 };
 

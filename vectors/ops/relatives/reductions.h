@@ -21,7 +21,9 @@ const char *gen_reduce_nothing(gen_builder *b);
 void gen_reduced_axes(gen_builder *b);
 void gen_scattered_axes(gen_builder *b);
 void gen_reduced_maps(gen_builder *b);
-void gen_reduced_floats(gen_builder *b);
+
+// Reduces every pair of some special floats; `with_nan` adds NaN and the second infinity.
+void gen_build_float_pairs(gen_builder *b, bool with_nan);
 
 extern const gen_family gen_extreme_families[];
 extern const gen_family gen_search_families[];

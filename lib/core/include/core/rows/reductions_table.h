@@ -28,11 +28,11 @@ QX_LAYER(REDUCE_PROD, reduce_prod, qx_check_reduced_shape,
     (CODE(81), OPTIONS(27, SKIP), INPUT_BECOMES(1, AXES)), UNARY(I32), ATTRS(QX_ATTR_AXES))
 
 QX_LAYER(ARG_MAX, arg_max, qx_check_search, (CODE(56), INPUT_BECOMES(1, AXIS)),
-    INPUTS({"input", F32 | I8 | U8 | I16 | I32}), OUTPUTS({"output", I32 | I64, QX_INDICES}),
+    INPUTS({"input", F32 | I8 | U8 | I32}), OUTPUTS({"output", I32 | I64, QX_INDICES}),
     ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_COMPARES))
 
 QX_LAYER(ARG_MIN, arg_min, qx_check_search, (CODE(79), INPUT_BECOMES(1, AXIS)),
-    INPUTS({"input", F32 | I8 | U8 | I16 | I32}), OUTPUTS({"output", I32 | I64, QX_INDICES}),
+    INPUTS({"input", F32 | I8 | U8 | I32}), OUTPUTS({"output", I32 | I64, QX_INDICES}),
     ATTRS(QX_ATTR_AXIS), TRAITS(QX_ONLY_COMPARES))
 
 QX_LAYER(L2_NORMALIZATION, l2_normalization, qx_check_rowwise,
