@@ -248,6 +248,11 @@ void gen_aim_data(gen_builder *b, const gen_neighbours *near, bool keeps_constan
     }
 }
 
+static void fill_ties(gen_builder *b)
+{
+    gen_fill_layer(b, GEN_TIES);
+}
+
 // Starts from a call of one of the operation's own families. False if that one doesn't suit.
 static bool build_from_family(gen_builder *b, const gen_family_list *list,
                               const gen_neighbours *near, ref_width width)
@@ -273,6 +278,9 @@ static bool build_from_family(gen_builder *b, const gen_family_list *list,
     }
     if (attempt % 2 == 1 && ref_op_shares_rescale(b->call.op)) {
         aim_scales(b, &near->own);
+        if (qx_op_is(b->call.op, QX_REDUCES)) {
+            gen_build_as_stock(b, fill_ties); // the new scales have moved them
+        }
     }
     gen_aim_data(b, near, false);
     return true;
