@@ -176,7 +176,9 @@ static void aim_scales(gen_builder *b, const ref_arithmetic *own)
     for (size_t i = 0; i < b->call.output_count; i++) {
         round_scale(&b->outputs[i]);
     }
-    if (!has_one_scale(b->inputs) || !has_one_scale(b->outputs)) {
+    // A mean's ratio then has exact ties, at which the last bit of its 1 / n decides.
+    const bool stays_round = qx_op_is(b->call.op, QX_AVERAGES) && b->number % 4 == 1;
+    if (stays_round || !has_one_scale(b->inputs) || !has_one_scale(b->outputs)) {
         return;
     }
     const ref_arithmetic whole = ref_completed(own, qx_method_of_call(&b->call), false);
