@@ -311,6 +311,7 @@ static uint32_t stages_of(const char *name)
         {"batches", ONLY(ADDRESSING)},
         {"flipped", ONLY(ADDRESSING)},
         {"depth-multiplier", ONLY(ADDRESSING)},
+        {"first-slope", ONLY(ADDRESSING)},
         {"image", ONLY(ADDRESSING)},
     };
     for (size_t i = 0; i < QX_COUNT_OF(known); i++) {
