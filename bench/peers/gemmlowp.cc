@@ -87,7 +87,7 @@ bool open_gemmlowp(bool, entrant *peer)
     }
 #endif
     *peer = {{sizeof(qx_port), QX_PORT_ABI_VERSION, "gemmlowp", nullptr, true, run, supports,
-              memory_needed, prepare},
+              memory_needed, prepare, 0},
              MAY_DIFFER,
              release,
              nullptr,

@@ -129,7 +129,7 @@ bool open_memory(bool hold_to_avx2, entrant *peer)
     (void)hold_to_avx2;
     *peer = (entrant){
         .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "memory", NULL, true, run, supports,
-                 memory_needed, prepare},
+                 memory_needed, prepare, 0},
         .outputs = COMPUTES_NOTHING,
     };
     return HAS_WIDE();

@@ -143,7 +143,7 @@ bool open_naive(bool hold_to_avx2, entrant *peer)
     (void)hold_to_avx2;
     *peer = (entrant){
         .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "naive", NULL, true, run, supports,
-                 memory_needed, prepare},
+                 memory_needed, prepare, 0},
         .outputs = MAY_DIFFER,
     };
     return true;

@@ -190,7 +190,7 @@ bool open_onednn(bool hold_to_avx2, entrant *peer)
     omp_set_num_threads(1);
     *peer = (entrant){
         .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "onednn", NULL, true, run, supports,
-                 memory_needed, prepare},
+                 memory_needed, prepare, 0},
         .outputs = MAY_DIFFER,
         .release = release,
     };

@@ -68,7 +68,7 @@ bool open_peak(bool hold_to_avx2, entrant *peer)
     const bool vnni = !hold_to_avx2 && __builtin_cpu_supports("avx512vnni");
     *peer = (entrant){
         .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, PEAK_PORT, NULL, true,
-                 vnni ? run_vnni : run_avx2, NULL, memory_needed, prepare},
+                 vnni ? run_vnni : run_avx2, NULL, memory_needed, prepare, 0},
         .outputs = COMPUTES_NOTHING,
     };
     return __builtin_cpu_supports("avx2");

@@ -99,7 +99,7 @@ bool open_sgemm(bool hold_to_avx2, entrant *peer)
     openblas_release(); // the peers and the reference all run on one thread
     *peer = (entrant){
         .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "sgemm", (void *)blas, true, run, supports,
-                 memory_needed, prepare},
+                 memory_needed, prepare, 0},
         .outputs = MAY_DIFFER,
         .write_outputs = write_outputs,
     };

@@ -149,7 +149,7 @@ bool open_xnnpack(bool hold_to_avx2, entrant *peer)
     }
     *peer = (entrant){
         .port = {sizeof(qx_port), QX_PORT_ABI_VERSION, "xnnpack", NULL, true, run, NULL,
-                 memory_needed, prepare},
+                 memory_needed, prepare, 0},
         .outputs = MAY_DIFFER,
         .release = release,
     };

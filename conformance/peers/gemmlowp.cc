@@ -79,8 +79,16 @@ qx_status run(void *, const qx_call *call)
 const qx_port *qx_port_entry(void)
 {
     static const qx_port port = {
-        sizeof(qx_port), QX_PORT_ABI_VERSION, "gemmlowp", nullptr, true, run, supports, nullptr,
+        sizeof(qx_port),
+        QX_PORT_ABI_VERSION,
+        "gemmlowp",
         nullptr,
+        true,
+        run,
+        supports,
+        nullptr,
+        nullptr,
+        0,
     };
     return &port;
 }

@@ -91,6 +91,12 @@ def a_new_port_passes_here_and_as_firmware(old: Build, today: Build) -> None:
     run("make", "-Cmine", f"QX={today.made('qx')}", "CHECK=--suite smoke", "verify", "verify-board")
 
 
+def the_example_of_bare_kernels_passes(old: Build, today: Build) -> None:
+    sources = sorted(old.source.glob("conformance/examples/integer_kernels/*.c"))
+    run("cc", "-O2", "-shared", "-fPIC", f"-I{old.source}/lib/include", *sources, "-oport.so")
+    require("pass" in verdicts(today.made("qx"), "--port", "./port.so").values(), "none passed")
+
+
 def vector_files_open(old: Build, today: Build) -> None:
     run(old.made("qx"), "gen", "--suite", "smoke", "--seed", 7, "-o", "own.jsonl")
     for file in ["own.jsonl", *sorted(old.source.glob("vectors/*/*.jsonl"))]:
@@ -151,6 +157,7 @@ TESTS: list[Callable[[Build, Build], None]] = [
     a_shared_object_port_passes,
     an_agent_passes,
     a_new_port_passes_here_and_as_firmware,
+    the_example_of_bare_kernels_passes,
     vector_files_open,
     exported_folders_open,
     recorded_replies_open,

@@ -47,6 +47,7 @@ static bool read_greeting(firmware *self, problem *trouble)
     qx_get_text(&in, self->name);
     self->takes_empty_params = self->line.reader.payload.left != 0 &&
                                (qx_get_number(&in, UINT32_MAX) & QX_WIRE_EMPTY_PARAMS) != 0;
+    self->base.of_first_release = !self->takes_empty_params;
     self->base.base.unguarded = self->line.reader.payload.left == 0 || qx_get_number(&in, 1) == 0;
     if (in.broken) {
         return PROBLEM(trouble, "the agent's greeting is malformed");

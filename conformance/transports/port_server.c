@@ -47,6 +47,7 @@ void port_server_run(const void *user, int requests, int replies)
     void *library = load_port(server->path, &port, &greeting.words);
     greeting.loaded = library != NULL;
     if (greeting.loaded) {
+        greeting.of_first_release = port.size <= offsetof(qx_port, reserved);
         problem_write(&greeting.words, "%s", port.name);
     }
     if (in == NULL || out == NULL || fwrite(&greeting, sizeof greeting, 1, out) != 1 ||

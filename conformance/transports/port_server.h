@@ -17,6 +17,7 @@ typedef struct port_server {
 
 typedef struct port_greeting {
     uint8_t loaded;
+    uint8_t of_first_release;
     problem words; // the port's name, or why it isn't loaded
 } port_greeting;
 

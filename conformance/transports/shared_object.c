@@ -59,6 +59,7 @@ static bool start(supervisor *base, problem *trouble)
     }
     self->greeting.words.text[sizeof self->greeting.words.text - 1] = '\0';
     *trouble = self->greeting.words;
+    base->of_first_release = self->greeting.of_first_release != 0;
     return self->greeting.loaded != 0;
 }
 

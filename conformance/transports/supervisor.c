@@ -1,6 +1,8 @@
 // Restarts a candidate's process, and attaches its log to each answer.
 #include "supervisor.h"
 
+#include "core/layers.h"
+
 // Importing a large framework can take half a minute. Who sets a short timeout wants no such wait.
 #define LONG_START_SECONDS 50
 #define SHORT_TIMEOUT_BELOW_SECONDS 10
@@ -27,6 +29,24 @@ answer supervisor_silence(supervisor *self, child_news news, double seconds, are
                     .detail = arena_print(memory, "the port %s", child_ending(self->far, memory))};
 }
 
+// A valid call of a first release's layer, in a form which that release refused. Its ports were
+// promised that a call with params has none of these.
+static bool is_later_form(const vector_case *vector)
+{
+    const qx_call *call = &vector->call;
+    if (vector->error != QX_OK || !qx_op_is_layer(call->op) || call->op > QX_OP_CONCATENATION) {
+        return false;
+    }
+    if (qx_op_is_weighted(call->op)) {
+        return qx_weighted_shape_of(call).groups > 1 ||
+               (call->inputs[1].type != QX_U8 && call->params != NULL &&
+                call->params->filter_offset != 0);
+    }
+    const qx_types types =
+        QX_ONLY(QX_I8) | (qx_op_has_param(call->op, QX_PARAM_CUTOFF) ? 0 : QX_ONLY(QX_I16));
+    return !qx_type_in(call->inputs->type, types) || !qx_type_in(call->outputs->type, types);
+}
+
 static answer ask(candidate *base, const vector_case *vector, arena *memory)
 {
     supervisor *self = (supervisor *)base;
@@ -37,6 +57,11 @@ static answer ask(candidate *base, const vector_case *vector, arena *memory)
     const double deadline = child_clock() + self->timeout_seconds;
     problem trouble;
     bool usable = self->far != NULL || self->start(self, &trouble);
+    if (usable && self->of_first_release && is_later_form(vector)) {
+        return (answer){.transport_status = VERDICT_UNSUPPORTED,
+                        .detail =
+                            "the port was built for release 0.1, in which this call was invalid"};
+    }
     if (usable) {
         usable = self->converse(self, vector, &given, memory);
     } else {

@@ -14,6 +14,7 @@ typedef struct supervisor {
     // Puts one case to `far`. False if the process can't be given another.
     bool (*converse)(struct supervisor *self, const vector_case *vector, answer *given,
                      arena *memory);
+    bool of_first_release; // `start` sets it: the port takes for invalid what was invalid then
     double timeout_seconds;
     child *far; // NULL between a breakdown and the next case
     backoff record;

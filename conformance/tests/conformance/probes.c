@@ -288,6 +288,7 @@ static uint32_t stages_of(const char *name)
         {"padding-with", ONLY(ZERO_POINT)},
         {"counts-padding", ONLY(RESCALE)},
         {"activation", ONLY(CLAMP)},
+        {"relu-at", ONLY(CLAMP)},
         {"minus-12", ONLY(CLAMP)},
         {"left-shift", ONLY(RESCALE)},
         {"accumulator", ONLY(SUM)},

@@ -24,6 +24,7 @@ typedef struct qx_port {
     bool (*supports)(void *self, const qx_call *call);
     size_t (*memory_needed)(void *self, const qx_call *call);
     qx_status (*prepare)(void *self, const qx_call *call);
+    size_t reserved; // 0. A port that ends before it gets no call that was invalid in release 0.1
 } qx_port;
 
 // The port's author defines this; the library doesn't. A shared object exports it, and the firmware
