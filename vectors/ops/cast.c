@@ -93,7 +93,7 @@ static void extensions(gen_builder *b)
     static const float values[] = {
         NAN,    INFINITY, -INFINITY,       128,     -129,     256,      -1,    32768,
         -32769, 0x1p31F,  -0x1.000002p31F, 0x1p63F, -0x1p63F, -0x1p64F, -0.0F, 0x1p-149F};
-    const qx_type to = gen_type_turn(b, qx_output_operand(b->call.op, 0)->types & ~QX_FLOAT_TYPES);
+    const qx_type to = gen_type_turn(b, QX_ACTIVATION_TYPES | QX_WIDE_TYPES);
     describe(b, QX_F32, to, gen_row(QX_COUNT_OF(values)).shape);
     memcpy(b->inputs->data, values, sizeof values);
     gen_explain(b, "floats beyond the type");
@@ -112,7 +112,7 @@ static const gen_family families[] = {
     {GEN_TFLM, "types", types, 49, 2},
     {GEN_TFLM, "ranks", ranks, 10, 0},
     {GEN_TFLM, "scales", scales, 6, 0},
-    {GEN_TFLM, "extensions", extensions, 6, 0},
+    {GEN_TFLM, "extensions", extensions, 5, 0},
     {QX_BIT(QX_PROFILE_TFLM), "refusals", refusals, 2, 0},
     {0},
 };

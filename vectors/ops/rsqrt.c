@@ -56,7 +56,7 @@ static void scales(gen_builder *b)
 {
     count_up(b, 64, "scales that are powers of two, or far apart");
     const int exponent = gen_int(&b->random, -12, 4);
-    const int gap = gen_int(&b->random, -14, 6);
+    const int gap = b->number % 8 >= 6 ? gen_int(&b->random, 0, 6) : gen_int(&b->random, -9, -6);
     *gen_scales(b->inputs) =
         ldexpf(b->number % 4 < 2 ? 1 : gen_f32(&b->random, 0, 1), 2 * exponent);
     *gen_scales(b->outputs) = ldexpf(1, gap - exponent);

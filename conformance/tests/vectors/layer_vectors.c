@@ -62,7 +62,10 @@ Test(layer_vectors, most_outputs_are_inside_their_bounds_and_some_are_on_them)
     for (qx_op op = 0; op < QX_OP_COUNT; op++) {
         if (has_bounds(op)) {
             const double share = seen.inside[op] / seen.cases[op];
-            cr_expect(share > 0.7 && share < 1, "%s: %g", qx_op_name(op), share);
+            // A rectifier is on a bound for half of its inputs or more.
+            const bool rectifies = qx_op_is(op, QX_ELEMENTWISE) && qx_input_counts(op).most == 1;
+            cr_expect(share > (rectifies ? 0.3 : 0.7) && share < 1, "%s: %g", qx_op_name(op),
+                      share);
         }
     }
 }

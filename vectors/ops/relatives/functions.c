@@ -30,13 +30,13 @@ const gen_family gen_function_families[] = {
     {0},
 };
 
-static void last_bits(gen_builder *b)
+void gen_ratio_last_bits(gen_builder *b)
 {
     gen_catch_in_last_bits(b, "multiplier-in-f32");
 }
 
 const gen_family gen_rescaling_function_families[] = {
-    {GEN_F64, "last-bits", last_bits, 0, 4},
+    {GEN_F64, "last-bits", gen_ratio_last_bits, 0, 4},
     {GEN_TFLM, "clamping", gen_clamped_results, 4, 0},
     {GEN_TFLM, "saturation", gen_saturated_shift, 4, 0},
     {0},

@@ -13,6 +13,7 @@ extern const gen_family gen_rescaling_function_families[];
 // Of those that have bounds.
 extern const gen_family gen_rectifier_families[];
 
+void gen_ratio_last_bits(gen_builder *b);
 const char *gen_overflowing_ratio(gen_builder *b);
 
 #endif
