@@ -70,8 +70,9 @@ def recast(qx: Path, cases: Iterable[Vector], profile: str) -> dict[str, Vector]
     return {case["id"]: case for case in map(json.loads, answered.stdout.splitlines())}
 
 
-def is_hybrid(case: Vector) -> bool:
-    return bool(case["op"] == "fully_connected" and case["inputs"][0]["type"] == "f32")
+def has_type_in_litert_ref(case: Vector) -> bool:
+    lacking = [("fully_connected", "f32"), ("rsqrt", "i16")]
+    return (case["op"], case["inputs"][0]["type"]) not in lacking
 
 
 def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
@@ -93,7 +94,7 @@ def gather_cases(qx: Path, suite: str) -> dict[str, Vector]:
     for op, own in by_op.items():
         if op in OWN_F64:
             cases |= recast(qx, own, "tflm-f64")
-        cases |= recast(qx, (case for case in own if not is_hybrid(case)), "litert-ref")
+        cases |= recast(qx, filter(has_type_in_litert_ref, own), "litert-ref")
     return cases
 
 

@@ -142,6 +142,13 @@ def has_tanh_beside_tie(case: Vector) -> bool:
     return codes["type"] != "i16" and any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
 
 
+def has_elu_beside_tie(case: Vector) -> bool:
+    codes, output = codes_of(case), f32(case["outputs"][0]["scale"][0])
+    scale, zero_point = f32(scale_of(case)), codes.get("zero_point", [0])[0]
+    results = (math.expm1(min(code - zero_point, 0) * scale) / output for code in codes["data"])
+    return any(abs(steps % 1 - 0.5) < 2**-14 for steps in results)
+
+
 def has_i32_activation(case: Vector) -> bool:
     activation = case.get("attrs", {}).get("activation", "none")
     return bool(case["inputs"][0]["type"] == "i32" and activation != "none")
@@ -197,6 +204,14 @@ DIFFERENCES = [
     ),
     Difference(
         "inexact-tanhf", ("litert",), TFLM, ("tanh",), condition=has_tanh_beside_tie, by_one=True
+    ),
+    Difference(
+        "inexact-expm1f",
+        ("litert",),
+        ("litert-ref",),
+        ("elu",),
+        condition=has_elu_beside_tie,
+        by_one=True,
     ),
     Difference("elu-expm1", ("litert",), ("tflm",), ("elu",), by_one=True),
     Difference(

@@ -25,6 +25,7 @@ Test(real_functions, exp_and_tanh_give_the_nearest_f32)
         expect_nearest(qx_expf, exp, sign << 31);
         expect_nearest(qx_tanhf, tanh, sign << 31);
     }
+    expect_nearest(qx_expm1f, expm1, UINT32_C(1) << 31);
     cr_expect(qx_expf(-INFINITY) == 0 && qx_expf(0) == 1 && isinf(qx_expf(INFINITY)));
     cr_expect(isfinite(qx_expf(0x1.62e42ep6F)) && isinf(qx_expf(0x1.62e43p6F)));
     cr_expect(isnan(qx_expf(NAN)) && qx_tanhf(-INFINITY) == -1);

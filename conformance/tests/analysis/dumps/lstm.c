@@ -53,7 +53,7 @@ Test(lstm, lint_finds_each_fault)
 Test(lstm, its_params_stand_alone)
 {
     const char *passed = expect_success(
-        "qx gen --op unidirectional_sequence_lstm --profile tflm --id '*/sequences/*' | "
+        "qx gen --op unidirectional_sequence_lstm --profile tflm | grep /sequences/ | "
         "sed -E 's/,\"scale\":\\[[^]]*\\](,\"zero_point\":\\[[^]]*\\])?//g' >bare.jsonl && "
         "! grep -q '\"scale\"' bare.jsonl && qx verify --strict bare.jsonl");
     expect_contains(passed, "Port scalar: 32 passed, 0 failed, 0 skipped\n");
