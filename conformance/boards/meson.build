@@ -51,6 +51,10 @@ check_models = files('../cross/check_models.py')
 model_folders = {
   'sample': [meson.project_source_root() / 'conformance/models'],
   'published': ['--tflm', meson.project_source_root() / '../shared/models'],
+  'stateful-published': [
+    '--only', 'hey_jarvis', '--only', 'okay_nabu', '--only', 'trained_lstm_int8',
+    meson.project_source_root() / '../shared/models/wider',
+  ],
 }
 
 # A cross build runs them on each of its processors, in ../cross.

@@ -17,6 +17,7 @@ criterion_tests += {
     'dumps/lstm.c',
     'dumps/other_models.c', 'dumps/resources.c', 'dumps/run_command.c', 'dumps/sequences.c',
     'dumps/activations.c', 'dumps/products.c', 'dumps/state.c', 'dumps/streaming.c',
+    'dumps/wider_models.c',
   ),
   'model_tools': [sample_layers] + files(
     '../../examples/integer_kernels/kernels.c', 'inspect_command.c', 'lint_command.c',

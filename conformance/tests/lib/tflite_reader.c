@@ -411,3 +411,52 @@ Test(reader, models_with_bad_numbers_open)
     open_model("i4-weights", 0);
     cr_expect_eq(call_of(STEM)->inputs[1].type, QX_I4);
 }
+
+static qx_status prepare_in(qx_model *model)
+{
+    static _Alignas(QX_MEMORY_ALIGNMENT) uint8_t arena_memory[1 << 18];
+    qx_context context;
+    cr_assert_eq(qx_context_init(&context, "scalar"), QX_OK);
+    *model = (qx_model){.size = sizeof *model,
+                        .graph = &graph,
+                        .memory = arena_memory,
+                        .memory_size = sizeof arena_memory};
+    return qx_model_prepare(&context, model);
+}
+
+Test(reader, a_resource_variable_starts_with_its_constants_again_after_a_reset)
+{
+    static const int8_t first[] = {-35, -25, -15, -5, 5, 15, 25, 35};
+    open_model("resources", 3);
+    cr_expect_str_eq(qx_node_name(&graph.nodes[3]), "read_variable");
+    const qx_graph_tensor *history = qx_graph_variable_at(&graph, graph.nodes[3].inputs, 0);
+    const qx_graph_tensor *last = qx_graph_variable_at(&graph, graph.nodes[4].inputs, 0);
+    cr_assert(history != NULL && last != NULL && history != last);
+    qx_model model = {.size = sizeof model, .graph = &graph};
+    cr_expect_eq(qx_model_reset(&model), QX_ERROR_ARGUMENT);
+    cr_assert_eq(prepare_in(&model), QX_OK);
+    cr_expect_arr_eq(history->tensor.data, first, sizeof first);
+    memset(history->tensor.data, 1, sizeof first);
+    memset(last->tensor.data, 1, 4);
+    cr_assert_eq(qx_model_reset(&model), QX_OK);
+    cr_expect_arr_eq(history->tensor.data, first, sizeof first);
+    cr_expect_arr_eq(last->tensor.data, ((int8_t[]){-7, -7, -7, -7}), 4);
+}
+
+Test(reader, paddings_that_follow_from_a_constant_are_unknown_once_it_is_dynamic)
+{
+    enum {
+        EDGES = 4,
+        PADDED = 6
+    };
+    qx_model model;
+    open_model("free-shapes", 1);
+    const qx_shape *padded =
+        &qx_graph_tensor_at(&graph, graph.nodes[PADDED].outputs, 0)->tensor.shape;
+    cr_expect(qx_same_shape(padded, &(qx_shape){4, {1, 14, 7, 4}}));
+    cr_assert_eq(prepare_in(&model), QX_OK);
+    qx_make_dynamic(qx_graph_tensor_at(&graph, graph.nodes[EDGES].inputs, 0));
+    cr_expect_eq(prepare_in(&model), QX_UNSUPPORTED);
+    cr_expect_eq(model.fault.node, PADDED);
+    expect_contains(model.fault.reason.cause, "must be constant");
+}
