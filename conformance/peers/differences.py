@@ -120,7 +120,8 @@ def has_paddings_operand(case: Vector) -> bool:
 
 
 def has_nan(case: Vector) -> bool:
-    return any("nan" in str(value) for value in case["inputs"][0]["data"])
+    """qx writes a NaN as its bits."""
+    return any(str(value).startswith(("nan", "0x7fc")) for value in case["inputs"][0]["data"])
 
 
 def steps_past_the_input(case: Vector) -> bool:

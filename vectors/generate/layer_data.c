@@ -131,7 +131,7 @@ static void fill_by_roles(gen_builder *b, gen_style style)
     }
 }
 
-void gen_fill_layer(gen_builder *b, gen_style style)
+static void fill_from_params(gen_builder *b, gen_style style)
 {
     attach_params(&b->call, &b->memory);
     const bool refused =
@@ -143,4 +143,19 @@ void gen_fill_layer(gen_builder *b, gen_style style)
     } else {
         fill_by_roles(b, style);
     }
+}
+
+// A multiplier in double is no param, so the data is aimed by the pair nearest to it.
+void gen_fill_layer(gen_builder *b, gen_style style)
+{
+    const qx_profile profile = b->call.profile;
+    const qx_method *method = qx_method_of_call(&b->call);
+    if (method == NULL || method->multiplier != QX_MULTIPLIER_F64) {
+        fill_from_params(b, style);
+        return;
+    }
+    b->call.profile = QX_PROFILE_TFLM_F64;
+    fill_from_params(b, style);
+    b->call.profile = profile;
+    attach_params(&b->call, &b->memory);
 }
