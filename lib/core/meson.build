@@ -38,6 +38,7 @@ core_headers = row_files + files(
   'include/core/profiles.h',
   'include/core/shape_rules.h',
   'include/core/stated.h',
+  'include/core/unary.h',
 )
 core_sources = files(
   'attributes.c',

@@ -43,7 +43,7 @@ Test(export_folders, the_expected_files_pass_as_outputs_for_the_whole_smoke_suit
     write_text("answer.sh", "for d in out/*/; do\n"
                             "  while read -r key word rest; do case $key:$word in\n"
                             "    status:*) echo $word >${d}status.txt;;\n"
-                            "    file:expected?.*) ln $d$word ${d}output${word#expected};;\n"
+                            "    file:expected[0-9]*.*) ln $d$word ${d}output${word#expected};;\n"
                             "  esac; done <${d}case.txt\ndone\n");
     expect_success("qx export --format hex -o out && sh answer.sh");
     expect_verdict("--strict --recorded out", 0, all);
