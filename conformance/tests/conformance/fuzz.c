@@ -8,8 +8,8 @@ TestSuite(fuzz, .init = enter_scratch, .fini = leave_scratch);
 
 Test(fuzz, a_short_run_reaches_every_operation_and_writes_no_file_if_all_pass)
 {
-    write_text("out", expect_success("qx fuzz --port ref --cases 40 --seed 5"));
-    expect_contains(read_file("out", NULL), "\n40 passed, 0 failed, 0 skipped\n");
+    write_text("out", expect_success("qx fuzz --port ref --cases 100 --seed 5"));
+    expect_contains(read_file("out", NULL), "\n100 passed, 0 failed, 0 skipped\n");
     expect_success("qx list ops | while read op rest; do grep -q \"^  $op \" out || exit 1; done");
     cr_assert_str_eq(expect_success("ls -A"), "out\n");
 }
