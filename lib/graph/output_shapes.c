@@ -346,9 +346,6 @@ static bool size_particular(sizing *job)
     case QX_OP_SVDF:
         job->dims.at[1] = divided(job, dims_at(job, 1).at[0], node->attrs->rank);
         return true;
-    case QX_OP_UNIDIRECTIONAL_SEQUENCE_LSTM:
-        job->dims.at[2] = dims_at(job, 1).at[0];
-        return true;
     case QX_OP_GATHER_ND: {
         size_list places = dims_at(job, 1);
         places.count = axis_in(job, -1, places.count);
