@@ -212,7 +212,7 @@ const gen_family gen_weighted_families[] = {
     {GEN_F64, "bias-scale", bias_scale, 0, 6},
     {GEN_TFLM, "clamping", gen_clamped_results, 4, 1},
     {GEN_TFLM, "saturation", gen_saturated_shift, 2, 0},
-    {GEN_LITERT, "types", gen_weighted_types, 0, 54},
+    {GEN_LITERT, "type-combinations", gen_weighted_types, 0, 54},
     {GEN_LITERT, "rounding", rounding, 0, 16},
     {GEN_LITERT, "ties", ties, 0, 18},
     {GEN_LITERT, "large-accumulators", large_accumulators, 0, 12},
