@@ -327,28 +327,47 @@ static uint32_t stages_of(const char *name)
     return ONLY(RESCALE); // most are about a rounding or a multiplier
 }
 
-Test(probes, no_catalogued_mistake_gets_another_stage_than_its_own)
+typedef struct share {
+    size_t tried;
+    size_t located;
+} share;
+
+// Puts each mistake to one of `count` operations from `first` on, and the next mistake to another.
+static share locate_catalogue(size_t first, size_t count)
 {
     load_cases((qx_op_set){{0}});
-    size_t tried = 0;
-    size_t located = 0;
+    share sum = {0};
     for (size_t i = 0; ref_mistake_at(i) != NULL; i++) {
         const ref_mistake *mistake = ref_mistake_at(i);
-        // One operation each, and another for the next mistake.
         bool failed = ref_mistake_is_about_buffers(mistake);
-        for (size_t nth = 0; nth < QX_OP_COUNT && !failed; nth++) {
-            const qx_op op = (qx_op)((7 * i + nth) % QX_OP_COUNT);
+        for (size_t nth = 0; nth < count && !failed; nth++) {
+            const qx_op op = (qx_op)(first + (7 * i + nth) % count);
             located_step found = {0};
             failed = (qx_op_is_layer(op) || qx_operation_of(op)->is_conversion) &&
                      ref_mistake_applies(mistake, op, QX_PROFILE_TFLM) &&
                      locate(candidate_of_mistake(mistake), op, DEFAULT_QUESTIONS, &found);
-            tried += failed;
-            located += found.step != STAGE_UNKNOWN;
+            sum.tried += failed;
+            sum.located += found.step != STAGE_UNKNOWN;
             cr_expect(found.step == STAGE_UNKNOWN ||
                           (stages_of(mistake->name) & QX_BIT(found.step)) != 0,
                       "%s in %s: %s. %s", mistake->name, qx_op_name(op), stage_name(found.step),
                       found.sentences[0]);
         }
     }
-    cr_expect(tried >= 70 && 4 * located >= 3 * tried, "%zu of %zu", located, tried);
+    return sum;
+}
+
+Test(probes, no_catalogued_mistake_gets_another_stage_than_its_own)
+{
+    const share found = locate_catalogue(0, QX_OP_SVDF + 1);
+    cr_expect(found.tried >= 70 && 4 * found.located >= 3 * found.tried, "%zu of %zu",
+              found.located, found.tried);
+}
+
+// Many of these have no stages that a probe could isolate, as docs/probes.md says.
+Test(probes, nor_does_one_in_the_rarer_operations)
+{
+    const share found = locate_catalogue(QX_OP_SVDF + 1, QX_OP_COUNT - QX_OP_SVDF - 1);
+    cr_expect(found.tried >= 70 && 2 * found.located >= found.tried, "%zu of %zu", found.located,
+              found.tried);
 }
