@@ -307,9 +307,11 @@ Test(names, kinds_of_bugs_that_users_reported_give_their_reported_values)
     static const char *const kinds[][3] = {
         // mistake, call, wrong answer
         {"input-offset-in-8-bits", // 100 + 90 wraps to -66
-         "\"op\":\"fully_connected\",\"inputs\":[" I8("[1,1]", UNIT ",\"zero_point\":[-90],"
-                                                                    "\"data\":[100]") "," I8(
-             "[1,1]", UNIT ",\"data\":[1]") ",null],\"outputs\":[" I8("[1,1]", UNIT) "]",
+         "\"op\":\"fully_connected\",\"inputs\":[" I8(
+             "[1,1]", UNIT
+             ",\"zero_point\":[-90],"
+             "\"data\":[100]") "," I8("[1,1]", UNIT
+                                      ",\"data\":[1]") ",null],\"outputs\":[" I8("[1,1]", UNIT) "]",
          "got -66"},
         {"accumulator-cast-to-8-bits", // 600 wraps to 88
          "\"op\":\"fully_connected\",\"inputs\":[" I8("[1,1]", UNIT ",\"data\":[20]") "," I8(
