@@ -230,10 +230,15 @@ ref_trace trace_of(const qx_call *call, size_t output, size_t element, bool to_w
 
 static void print_steps(FILE *stream, const qx_call *call, size_t output, size_t element)
 {
-    const ref_trace trace = trace_of(call, output, element, true);
+    ref_trace trace = trace_of(call, output, element, true);
+    const char *heading = "      reference:";
+    if (trace.count == 0) {
+        trace = trace_of(call, output, element, false);
+        heading = "      the reference differs from this case:";
+    }
     for (size_t i = 0; i < trace.count; i++) {
         fprintf(stream, "%s %s ",
-                i == 0       ? "      reference:"
+                i == 0       ? heading
                 : i % 4 == 0 ? "\n        →"
                              : " →",
                 trace.steps[i].name);

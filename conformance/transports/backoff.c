@@ -35,7 +35,7 @@ static bool deserves_try(backoff *record, const vector_case *vector)
     const bool slow = record->timeouts != 0;
     if (record->op_standing[op] == OP_UNSEEN) {
         record->ops++;
-        const bool tried = !slow || record->ops <= ALWAYS_TRIED || is_power_of(2, record->ops);
+        const bool tried = !slow || record->ops <= ALWAYS_TRIED || is_power_of(3, record->ops);
         record->op_standing[op] = tried ? OP_ON_TRIAL : OP_RARELY_TRIED;
     }
     if (record->op_standing[op] == OP_ON_TRIAL ||

@@ -212,7 +212,11 @@ static meaning meaning_of(const checking *check, const json_t *object, level kin
             const likeness like = liken(key, name, home == kind, json_field(object, name) == NULL);
             const bool taken = is_taken(check, object, home, i);
             const int cost = 16 * (like == MISTYPED) + 8 * !taken + 4 * (home != kind) + (int)like;
-            if (like != UNRELATED && cost < best_cost) {
+            // Files of the first release may have a later attribute's name as a key of their own.
+            const bool is_later = home == IN_ATTRS
+                                      ? i > QX_ATTR_PERM
+                                      : home == IN_PARAMS && i > QX_PARAM_F32_MULTIPLIERS;
+            if (like != UNRELATED && cost < best_cost && (taken || home == kind || !is_later)) {
                 best = (meaning){name, home, taken};
                 best_cost = cost;
             }

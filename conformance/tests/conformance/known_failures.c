@@ -22,7 +22,7 @@ TestSuite(known, .init = set_up, .fini = leave_scratch);
 static const char *expect_run(const char *fault, const char *options, int status, const char *words)
 {
     write_text("fault", fault);
-    const outcome run = shell("qx verify cases --exec 'sh port.sh' %s", options);
+    const outcome run = shell("qx verify cases --exec 'sh port.sh' --questions 0 %s", options);
     cr_expect_eq(run.status, status, "%s %s: %s%s", fault, options, run.out, run.err);
     expect_contains(run.out, words);
     return run.out;
@@ -54,7 +54,7 @@ Test(known, a_baseline_knows_its_own_cases)
 
 Test(known, replayed_failures_must_stay_as_they_were)
 {
-    static const char replay[] = "qx verify saved --known saved --exec 'sh port.sh'";
+    static const char replay[] = "qx verify saved --known saved --exec 'sh port.sh' --questions 0";
     expect_run("case $n in 2) v=0;; 3) exit; esac", "--save-failures saved", 1, "2 failed");
     expect_contains(expect_success(replay), "0 failed, 0 skipped, 2 known to fail\n");
     write_text("fault", "case $n in 2) v=1; esac");

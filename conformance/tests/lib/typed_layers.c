@@ -83,7 +83,7 @@ static void run_without_scales(const vector_case *vector, const char *backend, a
     qx_call call = vector->call;
     qx_tensor *inputs = arena_copy(memory, call.inputs, call.input_count, sizeof *inputs);
     const void **data = arena_take(memory, call.input_count, sizeof *data);
-    const bool rescales = qx_concatenation_rescales(&call);
+    const bool rescales = qx_concatenation_rescales(&call) || qx_scales_in_f64(&call);
     const bool reads_scales = rescales || inputs[0].type == QX_F32;
     for (size_t i = 0; i < call.input_count; i++) {
         data[i] = inputs[i].data;

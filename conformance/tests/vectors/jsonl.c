@@ -201,7 +201,8 @@ Test(jsonl, a_users_own_keys_are_allowed)
     expect_rewritten(
         CASE("dequantize", "{'type':'f32','shape':[],'data':[1.0],'name':'x','date':1,'index':3}",
              SCALAR) ",'date':1,'meta':{'scale':1},'who':1,'note':1,'term':1,'stage':1,'seed':1,"
-                     "'model':1,'layer':1,'hash':1,'tags':[],'comment':1,'value':1,'offset':1}",
+                     "'model':1,'layer':1,'hash':1,'tags':[],'comment':1,'value':1,'offset':1,"
+                     "'mode':1,'rank':1,'alpha':1,'block_size':1}",
         WITH_INPUT(SCALAR));
 }
 
