@@ -44,7 +44,6 @@ class Case:
     refusal: int
     binds: bool
     i8: bool
-    fits: bool
     size: int
     features: int
     types: str
@@ -121,18 +120,17 @@ def without_spare(goals: dict[str, set[Goal]], chosen: list[str]) -> list[str]:
 def choose(op: str, cases: list[Case], smoke: set[str]) -> set[str]:
     """The operation's cases to add to the smoke suite."""
     own = [case for case in cases if case.op == op]
-    small = [case for case in own if case.fits]
     # A case with next to no data shows little beyond its goals.
-    cost = {c.id: 1 + c.size / BYTES_A_CASE + (c.size < 100 and not c.refusal) for c in small}
+    cost = {c.id: 1 + c.size / BYTES_A_CASE + (c.size < 100 and not c.refusal) for c in own}
     met = {goal for case in cases if case.id in smoke for goal in needs(case)}
-    needed = {case.id: set(needs(case)) - met for case in small}
-    chosen = set(without_spare(needed, cover(needed, cost, len(small))))
+    needed = {case.id: set(needs(case)) - met for case in own}
+    chosen = set(without_spare(needed, cover(needed, cost, len(own))))
     if any(case.id in smoke for case in own):
         return chosen
 
     rivals = {name for case in own if case.profile == "tflm" for name in case.catches}
-    met = {goal for case in small if case.id in chosen for goal in wishes(case, rivals)}
-    wished = {case.id: set(wishes(case, rivals)) - met for case in small}
+    met = {goal for case in own if case.id in chosen for goal in wishes(case, rivals)}
+    wished = {case.id: set(wishes(case, rivals)) - met for case in own}
     return chosen | set(cover(wished, cost, CASES_AN_OPERATION - len(chosen)))
 
 
@@ -192,7 +190,7 @@ def main() -> None:
     first, *lines = output_of(options.build / SURVEY, *options.ops).splitlines()
     cases = [Case(**json.loads(line)) for line in lines]
     stored = [line for file in GOLDEN.glob("*.jsonl") for line in file.read_bytes().splitlines()]
-    smoke = set(map(id_of, stored)) & {case.id for case in cases if case.fits}
+    smoke = set(map(id_of, stored)) & {case.id for case in cases}
     for op in options.ops or dict.fromkeys(case.op for case in cases):
         smoke |= choose(op, cases, smoke)
         write_golden(op, options.build / QX, smoke)

@@ -67,12 +67,18 @@ static const char *next_word(const char **text, arena *memory)
     return word;
 }
 
+// litert-ref is younger than the first release, and its families share names with others.
+static bool is_released_as(const gen_family *family, const char *name)
+{
+    return family->profiles != GEN_LITERT && strcmp(family->name, name) == 0;
+}
+
 // Places the operation's first family that has no place yet, and has this name unless it is NULL.
 static bool place_next(ordering *order, qx_op op, const char *name)
 {
     const gen_family_list *list = &order->lists[op];
     for (size_t i = 0; i < list->count; i++) {
-        if (!order->placed[op][i] && (name == NULL || strcmp(list->families[i].name, name) == 0)) {
+        if (!order->placed[op][i] && (name == NULL || is_released_as(&list->families[i], name))) {
             order->placed[op][i] = true;
             order->places[order->count++] = (gen_place){op, i};
             return true;

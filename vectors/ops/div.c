@@ -14,7 +14,8 @@ static void keep_from_zero(const qx_tensor *operand, int64_t least)
     }
 }
 
-// No divisor is 0, and no dividend so small that its quotient is shifted by more than 31 bits.
+// No dividend is so small that its quotient is shifted by more than 31 bits, and no divisor is 0 or
+// so small that it is shifted left.
 static void fill(gen_builder *b, gen_style style)
 {
     if (qx_is_plain_arithmetic(&b->call)) {
@@ -27,7 +28,8 @@ static void fill(gen_builder *b, gen_style style)
     if (lacking > 0) {
         keep_from_zero(&b->inputs[0], INT64_C(1) << gen_limited(lacking, 0, bits - 2));
     }
-    keep_from_zero(&b->inputs[1], 0);
+    const int64_t excess = (int64_t)b->call.params->output_shift - (31 - bits);
+    keep_from_zero(&b->inputs[1], (INT64_C(1) << gen_limited(excess, 0, bits - 2)) - 1);
 }
 
 static void tiny_and_infinite(gen_builder *b)

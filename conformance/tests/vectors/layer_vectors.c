@@ -78,7 +78,9 @@ static bool count_variety(void *user, const vector_case *next)
         bool seen[256] = {false};
         size_t distinct = 0;
         for (size_t i = 0; i < qx_elements_of(output); i++) {
-            bool *code = &seen[(uint8_t)qx_load_element(output->type, output->data, i)];
+            // The low byte of a whole number in f32 is 0.
+            const uint32_t bits = (uint32_t)qx_load_element(output->type, output->data, i);
+            bool *code = &seen[(uint8_t)(output->type == QX_F32 ? bits ^ bits >> 19 : bits)];
             distinct += !*code;
             *code = true;
         }

@@ -201,6 +201,16 @@ Test(own_arithmetic, its_cases_tell_a_file_from_its_neighbours)
     }
 }
 
+static bool cases_tell(const gen_family_list *list, ref_arithmetic own, ref_arithmetic other)
+{
+    gen_neighbours left = {.own = own, .each = {other}, .count = 1};
+    for (size_t k = 0; k < list->count && left.count != 0; k++) {
+        (void)gen_family_cases(list, k, &(gen_request){.seed = 1, .profiles = 1}, strike_parted,
+                               &left);
+    }
+    return left.count == 0;
+}
+
 // So an operation can't claim a shared step that its definition doesn't go through.
 Test(own_arithmetic, no_operation_ignores_a_setting_that_it_takes)
 {
@@ -218,15 +228,13 @@ Test(own_arithmetic, no_operation_ignores_a_setting_that_it_takes)
             if (ref_check_arithmetic(&trials[i], op, QX_PROFILE_TFLM).key != NULL) {
                 continue;
             }
-            gen_neighbours left = {.own = trials[i], .count = 1};
-            if (trials[i].output_zero_point != 0) {
-                left.own.rounding = left.each[0].rounding = REF_TOWARD_ZERO;
+            ref_arithmetic own = trials[i];
+            ref_arithmetic other = {0};
+            if (own.output_zero_point != 0) {
+                // The sums of a u8 relu6 are never negative, so only their parity can show it.
+                own.rounding = other.rounding = op == QX_OP_RELU6 ? REF_TIES_EVEN : REF_TOWARD_ZERO;
             }
-            for (size_t k = 0; k < list.count && left.count != 0; k++) {
-                (void)gen_family_cases(&list, k, &(gen_request){.seed = 1, .profiles = 1},
-                                       strike_parted, &left);
-            }
-            cr_expect_eq(left.count, 0, "%s, trial %zu", qx_operation_of(op)->name, i);
+            cr_expect(cases_tell(&list, own, other), "%s, trial %zu", qx_operation_of(op)->name, i);
         }
         arena_clear(&memory);
     }

@@ -29,7 +29,7 @@ void gen_describe_pair(gen_builder *b, qx_type type, qx_shape first, qx_shape se
     const qx_op op = b->call.op;
     qx_shape joined = {0};
     (void)qx_broadcast_shape(&first, &second, &joined);
-    if (qx_op_has_attr(op, QX_ATTR_ACTIVATION) && b->number >= 2) {
+    if (qx_op_has_attr(op, QX_ATTR_ACTIVATION) && b->number % 4 == 2) {
         b->attrs.activation = gen_draw_activation(b);
     }
     const bool narrow = op == QX_OP_PRELU && type == QX_I16;
