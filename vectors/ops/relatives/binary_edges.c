@@ -11,7 +11,7 @@ static void suit_scales(gen_builder *b)
     const double output = gen_scale(b->outputs, 0);
     const double factor = gen_f32(&b->random, -1, 0);
     if (b->call.op == QX_OP_DIV) {
-        *gen_scales(&b->inputs[1]) = (float)(first / output * factor * 4 / half);
+        *gen_scales(&b->inputs[1]) = (float)(first / output * factor * 7 / half);
     } else if (b->call.op == QX_OP_PRELU) {
         *gen_scales(&b->inputs[1]) = (float)(factor / 128);
         *gen_scales(b->outputs) = (float)first * gen_f32(&b->random, -1, 0);
@@ -29,7 +29,7 @@ void gen_describe_pair(gen_builder *b, qx_type type, qx_shape first, qx_shape se
     const qx_op op = b->call.op;
     qx_shape joined = {0};
     (void)qx_broadcast_shape(&first, &second, &joined);
-    if (qx_op_has_attr(op, QX_ATTR_ACTIVATION) && b->number % 4 == 2) {
+    if (qx_op_has_attr(op, QX_ATTR_ACTIVATION) && b->number % 3 == 2) {
         b->attrs.activation = gen_draw_activation(b);
     }
     const bool narrow = op == QX_OP_PRELU && type == QX_I16;
