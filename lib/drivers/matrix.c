@@ -22,31 +22,28 @@ static inline const qx_matrix_tile *qx_scalar_choose_matrix_tile(const qx_matrix
     return NULL;
 }
 
-// Sets *sizes in either case, with a plan of 0 bytes for the scalar kernel.
-static const qx_matrix_tile *tile_for(const qx_context *context, const qx_matrix *matrix,
-                                      qx_layer_sizes *sizes)
+// A macro, because at -Os a function isn't inlined early enough for the NULL to reach its callers.
+#define TILE_FOR(context, layer)                                                                   \
+    (qx_matrix_is_plain(layer) ? QX_KERNEL(context, matrix, choose_matrix_tile)(layer) : NULL)
+
+// A plan of 0 bytes stands for the scalar kernel.
+static qx_layer_sizes unpacked_matrix_sizes(const qx_context *context, const qx_matrix *matrix)
 {
-    *sizes = (qx_layer_sizes){0};
-    if (!qx_matrix_is_plain(matrix)) {
-        return NULL;
-    }
-    const qx_matrix_tile *tile = QX_KERNEL(context, matrix, choose_matrix_tile)(matrix);
-    if (tile != NULL) {
-        *sizes = qx_packed_matrix_sizes(context, matrix, tile);
-        if (sizes->plan_bytes != 0) {
-            return tile;
-        }
-    }
-    *sizes = QX_KERNEL(context, matrix, own_matrix_sizes)(context, matrix);
-    return NULL;
+    return qx_matrix_is_plain(matrix)
+               ? QX_KERNEL(context, matrix, own_matrix_sizes)(context, matrix)
+               : (qx_layer_sizes){0};
 }
 
 qx_layer_sizes qx_matrix_sizes(const qx_context *context, const qx_call *call)
 {
     const qx_weighted layer = qx_weighted_of(call);
     const qx_matrix matrix = qx_outline_matrix(&layer);
-    qx_layer_sizes sizes;
-    (void)tile_for(context, &matrix, &sizes);
+    const qx_matrix_tile *tile = TILE_FOR(context, &matrix);
+    qx_layer_sizes sizes =
+        tile != NULL ? qx_packed_matrix_sizes(context, &matrix, tile) : (qx_layer_sizes){0};
+    if (sizes.plan_bytes == 0) {
+        sizes = unpacked_matrix_sizes(context, &matrix);
+    }
     // The filter's offset isn't known yet, so any layer may still need the scalar kernel's plan.
     sizes.plan_bytes = sizes.plan_bytes > sizeof matrix ? sizes.plan_bytes : sizeof matrix;
     return sizes;
@@ -57,12 +54,13 @@ qx_layer_runner *qx_prepare_matrix(const qx_context *context, const qx_call *cal
     const qx_weighted layer = qx_weighted_of(call);
     qx_matrix matrix = qx_outline_matrix(&layer);
     matrix.filter_offset = call->params->filter_offset;
-    qx_layer_sizes sizes;
-    const qx_matrix_tile *tile = tile_for(context, &matrix, &sizes);
-    qx_attach_matrix_data(&layer, &matrix);
-    if (tile != NULL) {
+    const qx_matrix_tile *tile = TILE_FOR(context, &matrix);
+    if (tile != NULL && qx_packed_matrix_sizes(context, &matrix, tile).plan_bytes != 0) {
+        qx_attach_matrix_data(&layer, &matrix);
         return qx_prepare_packed_matrix(&matrix, tile, plan);
     }
-    return sizes.plan_bytes != 0 ? QX_KERNEL(context, matrix, own_matrix_prepare)(&matrix, plan)
-                                 : qx_scalar_own_matrix_prepare(&matrix, plan);
+    const bool has_own_kernel = unpacked_matrix_sizes(context, &matrix).plan_bytes != 0;
+    qx_attach_matrix_data(&layer, &matrix);
+    return has_own_kernel ? QX_KERNEL(context, matrix, own_matrix_prepare)(&matrix, plan)
+                          : qx_scalar_own_matrix_prepare(&matrix, plan);
 }

@@ -11,6 +11,7 @@ from generate import ROOT
 
 KERNEL = re.compile(r"qx_(scalar|cortex_m)_\w+|qx_\w+_kind")
 READER_OR_AGENT = re.compile(r"tflite|qx_flat|qx_model|qx_agent|qx_wire|qx_trial")
+PACKED_PATH = re.compile(r"packed_(matrix|plan)|slab")  # for tiles, which a Cortex-M has none of
 SOFT_FLOAT = re.compile(r"__aeabi_(c?[fd]|\w*2[fd])")
 
 CALLER_IN_CPP = """\
@@ -121,7 +122,8 @@ def check_flash(level: str) -> None:
     with project_for(f"{CORTEX_M4} {level}") as project:
         project.compile()
         linked(project, QUANTIZES, "_quantize$")
-        linked(project, RUNS_ONE_LAYER, "matrix|fully_connected|hybrid|_quantize$")
+        layer = linked(project, RUNS_ONE_LAYER, "matrix|fully_connected|hybrid|_quantize$")
+        assert not any(map(PACKED_PATH.search, layer)), sorted(filter(PACKED_PATH.search, layer))
         sizes = sizes_of(project)
     assert sizes.keys() == stated.keys(), sizes.keys() ^ stated.keys()
     over = {name: size for name, size in sizes.items() if size > stated[name]}
