@@ -46,6 +46,10 @@ def base_layers() -> dict[str, list[Layer]]:
     constant = replace(y, data=codes(y.shape))
     x16, y16 = wide((1, 32), 2**-12), wide((1, 4), 2**-9)
     operand = replace(wide((1, 32), 2**-14), data=codes((1, 32), "i2")[:, ::-1] | 2)
+    zeros = replace(wide((1, 32), 0), data=np.zeros((1, 32), "i2"))
+    product = wide((1, 32), 2**-141)  # as the converter calibrates one that is always 0
+    shares = Tensor("i16", x.shape, (2**-16,), (-32768,))
+    turned, flat = replace(shares), replace(shares, shape=(2, 4))
     per_channel = Tensor("i8", x.shape, (0.5, 0.25), (0, 0), 3)
     return {
         "fc": [("fully_connected", {}, [x, weights(4, 8), bias], row)],
@@ -55,6 +59,16 @@ def base_layers() -> dict[str, list[Layer]]:
         "add": [("add", {"activation": "relu"}, [x, constant], z)],
         "add16": [("add", {}, [x16, operand], wide((1, 32), 2**-12))],
         "sub16": [("sub", {}, [x16, operand], wide((1, 32), 2**-12))],
+        "zeros16": [
+            ("mul", {}, [x16, zeros], product),
+            ("add", {}, [product, x16], wide((1, 32), 0.0003)),
+        ],
+        "shares16": [
+            ("softmax", {}, [x], shares),
+            ("transpose", {"perm": [0, 2, 1, 3]}, [shares], turned),
+            ("reshape", {}, [turned], flat),
+            ("dequantize", {}, [flat], Tensor("f32", flat.shape)),
+        ],
         "mean": [("mean", {"axes": [1, 2]}, [x], activation((1, 2), 0.5, 0))],
         "pad": [("pad", {"paddings": [[0, 0]] * 3 + [[1, 1]]}, [x], replace(x, shape=four.shape))],
         "transpose": [("transpose", {"perm": [0, 2, 1, 3]}, [x], replace(x))],
@@ -195,6 +209,10 @@ def edits() -> dict[str, list[Edit]]:
         "add16-no-options": [no_options],
         "sub16-pot": [options(potScaleInt16=True)],
         "sub16-no-options": [no_options],
+        "zeros16-scale-0": [],
+        "zeros16-other-codes": [buffer(1, data=np.eye(1, 32, dtype="<i2").view(np.uint8).ravel())],
+        "shares16-moved": [],
+        "shares16-shifted": [scales(3, zeroPoint=[0])],
         "mean-keep-dims": [options(keepDims=True)],
         "mean-drop-dims": [tensor(2, shape=[1, 1, 1, 2])],
         "mean-i64": as_i64(1, 2),

@@ -139,6 +139,49 @@ static void give_bias_a_scale(const qx_call *call, qx_tensor *inputs)
     }
 }
 
+// The converter gives an i16 constant of zeros, such as the first state of an unrolled LSTM, the
+// scale 0. Their product is 0 at any scale, and with the least one its multiplier stays in range.
+static void give_zeros_a_scale(qx_tensor *factor)
+{
+    static const float least = FLT_TRUE_MIN;
+    qx_quantization *quantization = &factor->quantization;
+    size_t left = 0;
+    if (!qx_type_in(factor->type, QX_ACTIVATION_TYPES) || quantization->count != 1 ||
+        quantization->scales == NULL || qx_bits_of_f32(*quantization->scales) != 0 ||
+        qx_element_count(&factor->shape, &left) != QX_OK) {
+        return;
+    }
+    while (left != 0 &&
+           qx_load_element(factor->type, factor->data, left - 1) == qx_zero_point_of(factor, 0)) {
+        left--;
+    }
+    quantization->scales = left == 0 ? &least : quantization->scales;
+}
+
+// A softmax of bytes gives i16 codes with a zero point, which a call may not have. A move that
+// only copies them, to the same zero point, doesn't need it.
+static void drop_idle_zero_points(const qx_call *call, qx_tensor *tensors)
+{
+    const size_t count = call->input_count + call->output_count;
+    if (count == 0 || tensors->type != QX_I16 || tensors->quantization.count != 1 ||
+        !qx_op_is(call->op, QX_ONLY_MOVES) || call->op == QX_OP_CONCATENATION ||
+        qx_op_has_param(call->op, QX_PARAM_OUTPUT_OFFSET)) {
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        if (tensors[i].type == QX_I16 &&
+            (tensors[i].quantization.count != 1 ||
+             qx_zero_point_of(&tensors[i], 0) != qx_zero_point_of(tensors, 0))) {
+            return;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (tensors[i].type == QX_I16) {
+            tensors[i].quantization.zero_points = NULL;
+        }
+    }
+}
+
 qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx_attrs *attrs,
                           qx_tensor *tensors, size_t capacity, qx_fault *fault)
 {
@@ -170,6 +213,9 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
             void *known = i < inputs ? qx_known_data(&graph->tensors[tensor]) : NULL;
             tensors[i] = graph->tensors[tensor].tensor;
             tensors[i].data = known != NULL ? known : tensors[i].data;
+            if (known != NULL && node->op == QX_OP_MUL) {
+                give_zeros_a_scale(&tensors[i]);
+            }
         }
     }
     *call = (qx_call){
@@ -183,6 +229,7 @@ qx_status qx_call_of_node(const qx_graph *graph, size_t index, qx_call *call, qx
         .outputs = tensors + inputs,
     };
     give_bias_a_scale(call, tensors);
+    drop_idle_zero_points(call, tensors);
     qx_assume_usual_output(call, tensors + inputs);
     return QX_OK;
 }
