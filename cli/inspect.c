@@ -18,6 +18,7 @@ typedef struct request {
     size_t first; // of the layers
     size_t end;
     bool with_channels;
+    int role_width; // of a table
 } request;
 
 static const char *read_prefix(const arguments *given, form shown)
@@ -51,6 +52,7 @@ static request read_request(const arguments *given, const qx_graph *graph)
         asked.first = (size_t)argument_integer(given, "--layer", 0, (int64_t)asked.end - 1, 0);
         asked.end = asked.first + 1;
     }
+    asked.role_width = role_column_width(graph, asked.first, asked.end);
     return asked;
 }
 
@@ -67,7 +69,7 @@ static void print_start(const request *asked, const qx_graph *graph, arena *memo
     print_json(integers_as_json(graph->outputs.values, graph->outputs.count));
     fputs(json ? ",\"layers\":[" : "\n\n", stdout);
     if (!json) {
-        print_table_heading();
+        print_table_heading(asked->role_width);
     }
 }
 
@@ -79,7 +81,7 @@ static void print_layer(const request *asked, const inspection *layer, arena *me
         fputs(layer->index == asked->first ? "\n" : ",\n", stdout);
         print_json(layer_as_json(layer));
     } else {
-        print_layer_rows(layer, memory);
+        print_layer_rows(layer, asked->role_width, memory);
         if (asked->with_channels) {
             print_channel_rows(layer);
         }

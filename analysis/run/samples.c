@@ -152,6 +152,10 @@ static bool open_any(sample_file *file, arena *memory, problem *trouble)
         file->stored.type = whole.type;
         good = count_samples(file, &whole.shape, trouble);
     }
+    // The readers of arrays give bool as u8.
+    if (file->asked.input.type == QX_BOOL && file->stored.type == QX_U8) {
+        file->stored.type = QX_BOOL;
+    }
     if (!good || !check_type(file, trouble)) {
         problem_locate(trouble, "%s", file->asked.path);
         return false;

@@ -5,8 +5,10 @@
 #include "analysis/inspection.h"
 #include "json_output.h"
 
-void print_table_heading(void);
-void print_layer_rows(const inspection *layer, arena *memory);
+// For the layers from `first` up to `end`.
+int role_column_width(const qx_graph *graph, size_t first, size_t end);
+void print_table_heading(int role_width);
+void print_layer_rows(const inspection *layer, int role_width, arena *memory);
 void print_channel_rows(const inspection *layer);
 
 json_t *attribute_as_json(const qx_attrs *attrs, qx_attr attr);

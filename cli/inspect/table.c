@@ -3,19 +3,34 @@
 #include <math.h>
 
 #include "core/elements.h"
+#include "core/operations.h"
 #include "formats/floats.h"
 #include "forms.h"
 
-#define ROW "  %-7s %6s  %-4s %-14s %-38s %-10s %s\n"
+#define ROW "  %-*s %6s  %-4s %-14s %-38s %-10s %s\n"
 
 enum {
     LINE_COLUMNS = 100,
     PARAMS_INDENT = 9
 };
 
-void print_table_heading(void)
+int role_column_width(const qx_graph *graph, size_t first, size_t end)
 {
-    printf(ROW, "", "tensor", "type", "shape", "scale", "zero point", "name");
+    size_t width = PARAMS_INDENT - 2;
+    for (size_t i = first; i < end; i++) {
+        const qx_op op = graph->nodes[i].op;
+        const qx_operation *row = qx_operation_of(op);
+        for (size_t k = 0; row != NULL && k < row->input_operands; k++) {
+            const size_t length = strlen(qx_input_operand(op, k)->name);
+            width = length > width ? length : width;
+        }
+    }
+    return (int)width;
+}
+
+void print_table_heading(int role_width)
+{
+    printf(ROW, role_width, "", "tensor", "type", "shape", "scale", "zero point", "name");
 }
 
 // NULL `values` stands for zeros.
@@ -46,12 +61,12 @@ static const char *scale_text(const qx_quantization *quantization, arena *memory
                        quantization->count, quantization->axis);
 }
 
-static void print_tensor_row(const layer_tensor *which, arena *memory)
+static void print_tensor_row(const layer_tensor *which, int role_width, arena *memory)
 {
     const qx_tensor *tensor = &which->entry->tensor;
     const qx_quantization *quantization = &tensor->quantization;
     const bool quantized = quantization->count != 0;
-    printf(ROW, which->role, arena_print(memory, "%" PRId32, which->index),
+    printf(ROW, role_width, which->role, arena_print(memory, "%" PRId32, which->index),
            qx_type_name(tensor->type), compact_shape(&tensor->shape, memory),
            quantized ? scale_text(quantization, memory) : "-",
            quantized ? range_text(quantization->zero_points, quantization->count, memory) : "-",
@@ -90,7 +105,7 @@ static void print_params(const inspection *layer, arena *memory)
     putchar('\n');
 }
 
-void print_layer_rows(const inspection *layer, arena *memory)
+void print_layer_rows(const inspection *layer, int role_width, arena *memory)
 {
     printf("\nlayer %zu: %s", layer->index, short_text(qx_node_name(layer->node), memory));
     if (layer->node->profile != qx_defining_profile(layer->node->op, QX_MODEL_PROFILE)) {
@@ -99,7 +114,7 @@ void print_layer_rows(const inspection *layer, arena *memory)
     print_attributes(layer);
     putchar('\n');
     for (size_t i = 0; i < layer->tensor_count; i++) {
-        print_tensor_row(&layer->tensors[i], memory);
+        print_tensor_row(&layer->tensors[i], role_width, memory);
     }
     if (layer->refusal != NULL) {
         printf("  refused: %s\n", layer->refusal);

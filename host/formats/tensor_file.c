@@ -50,7 +50,8 @@ void tensor_file_write_header(FILE *stream, qx_type type, const qx_shape *shape)
 
 bool tensor_restore_type(qx_tensor *tensor, qx_type type, arena *memory, problem *trouble)
 {
-    if (tensor->type == type) {
+    if (tensor->type == type || (tensor->type == QX_U8 && type == QX_BOOL)) {
+        tensor->type = type;
         return true;
     }
     if (type != QX_I4 || tensor->type != QX_I8) {

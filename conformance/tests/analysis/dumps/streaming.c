@@ -59,6 +59,25 @@ Test(streaming, bool_tensors_go_in_and_out)
     expect_success("qx verify --model " OUR_MODELS "/flags.tflite" PROGRAM);
 }
 
+Test(streaming, bool_tensors_come_back_from_npy)
+{
+    write_text("flags.csv", "1,1,0,0\n");
+    const char header[] =
+        "\x93NUMPY\1\0\x38\0{'descr': '|b1', 'fortran_order': False, 'shape': (4,)}\n"
+        "\1\1\0\0";
+    write_file("flags.npy", header, sizeof header - 1);
+    expect_success("qx run " OUR_MODELS "/flags.tflite --input flags.csv --dump npy:d && "
+                   "qx diff " OUR_MODELS "/flags.tflite --input flags.npy --against d");
+}
+
+Test(streaming, inspect_keeps_its_columns_under_long_roles)
+{
+    const outcome places = shell("qx inspect " OUR_MODELS "/lstm.tflite | "
+                                 "awk '/^  / && match($0, / (type|i8|i16|i32|i64) /) "
+                                 "{ print RSTART }' | sort -u | wc -l");
+    cr_expect_str_eq(places.out, "1\n");
+}
+
 static void expect_wrong(const char *spoiling, const char *layer, const char *output)
 {
     const outcome found = shell("rm -rf dump; qx run" MODEL FIRST "--dump dump >&2 && %s && "
