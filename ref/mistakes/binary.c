@@ -84,7 +84,7 @@ static int64_t in_real_values(const evaluation *e, size_t i)
 }
 
 static const ref_mistake mistakes[] = {
-    {"second-offset-dropped",
+    {"input2-offset-dropped",
      "The port ignores the zero point of the slopes or the second operand.",
      "Add input2_offset to its codes.", ONLY(QX_OP_PRELU, QX_OP_DIV, QX_OP_SQUARED_DIFFERENCE),
      .altered = REF_INPUT_OFFSETS, .alter = drop_second_offset},

@@ -238,7 +238,7 @@ static void extensions(gen_builder *b)
 
 static void networks(gen_builder *b)
 {
-    static const size_t sizes[][3] = {{28, 28, 20}, {1, 257, 128}, {10, 40, 32}};
+    static const size_t sizes[][3] = {{28, 28, 20}, {1, 257, 128}, {10, 40, 32}, {16, 3, 8}};
     form f = small_form(b);
     const size_t *size = GEN_TURN_OF(b, sizes);
     f.time_major = false;
@@ -246,7 +246,8 @@ static void networks(gen_builder *b)
     f.units = size[2];
     f.cell_clip = 10;
     describe_form(b, f);
-    finish(b, "the usual sizes of digit readers, noise suppressors and keyword spotters");
+    finish(b, "the usual sizes of digit readers, noise suppressors, keyword spotters and gesture "
+              "readers");
 }
 
 static const gen_family families[] = {
@@ -259,7 +260,7 @@ static const gen_family families[] = {
     {GEN_TFLM | GEN_F64, "scales", scales, 16, 2},
     {GEN_TFLM | GEN_F64, "last-bits", last_bits, 16, 16},
     {GEN_TFLM, "extensions", extensions, 4, 0},
-    {GEN_TFLM, "networks", networks, 6, 0},
+    {GEN_TFLM, "networks", networks, 8, 0},
     {0},
 };
 

@@ -64,7 +64,8 @@ size_t bytes_of_call(const qx_call *call)
 
 bool fits_smoke(const qx_call *call)
 {
-    return bytes_of_call(call) <= 6144;
+    const size_t tensors = call->input_count + call->output_count;
+    return bytes_of_call(call) + (tensors > 8 ? 256 * (tensors - 8) : 0) <= 6144;
 }
 
 // 1 where the rank is too small.

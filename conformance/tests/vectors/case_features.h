@@ -48,10 +48,11 @@ bool may_catch(const vector_case *vector, const ref_mistake *mistake);
 // Whether the reference in `other` answers the call too, and otherwise than the case expects.
 bool parts_from(const vector_case *vector, qx_profile other);
 
-// Within 6 KB of data, scales and params.
+// Within 6 KB of data, scales and params. A tensor beyond the eighth counts 256 bytes more, as an
+// agent holds its description too.
 bool fits_smoke(const qx_call *call);
 
-// What that counts.
+// The data, scales and params.
 size_t bytes_of_call(const qx_call *call);
 
 #endif

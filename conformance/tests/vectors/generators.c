@@ -255,10 +255,18 @@ Test(generators, the_standard_suite_has_5000_distinct_ids_and_most_bind_every_po
 
 static bool spared_from_smoke(const char *id)
 {
-    return strstr(id, "/limits/") != NULL || strstr(id, "/operand-refusals/") != NULL ||
-           strstr(id, "/large") != NULL || strstr(id, "/long-pairs/") != NULL ||
-           strstr(id, "/all-pairs/") != NULL || strstr(id, "depthwise_conv2d/deep/") != NULL ||
-           strstr(id, "depthwise_conv2d/wide-sums/") != NULL;
+    static const char *const spared[] = {"/limits/", "/operand-refusals/",
+                                         // No case of these is small enough.
+                                         "/large", "/long-pairs/", "/all-pairs/",
+                                         "depthwise_conv2d/deep/", "depthwise_conv2d/wide-sums/",
+                                         "batch_matmul/wrapping/", "l2_normalization/saturation/",
+                                         "log_softmax/saturation/"};
+    for (size_t i = 0; i < QX_COUNT_OF(spared); i++) {
+        if (strstr(id, spared[i]) != NULL) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static int by_family(const void *a, const void *b)
