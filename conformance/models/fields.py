@@ -59,6 +59,7 @@ def base_layers() -> dict[str, list[Layer]]:
         "add": [("add", {"activation": "relu"}, [x, constant], z)],
         "add16": [("add", {}, [x16, operand], wide((1, 32), 2**-12))],
         "sub16": [("sub", {}, [x16, operand], wide((1, 32), 2**-12))],
+        "matmul16": [("batch_matmul", {}, [x16, weights(32, 6)], wide((1, 6), 2**-9))],
         "zeros16": [
             ("mul", {}, [x16, zeros], product),
             ("add", {}, [product, x16], wide((1, 32), 0.0003)),
@@ -209,6 +210,7 @@ def edits() -> dict[str, list[Edit]]:
         "add16-no-options": [no_options],
         "sub16-pot": [options(potScaleInt16=True)],
         "sub16-no-options": [no_options],
+        "matmul16-by-i8": [],
         "zeros16-scale-0": [],
         "zeros16-other-codes": [buffer(1, data=np.eye(1, 32, dtype="<i2").view(np.uint8).ravel())],
         "shares16-moved": [],

@@ -18,8 +18,10 @@ qx_matmul_shape qx_matmul_shape_of(const qx_call *call)
 
 qx_status qx_check_batch_matmul(const qx_call *call)
 {
-    QX_TRY(qx_check_one_type(call));
     const qx_tensor *in = call->inputs;
+    QX_TRY(in[0].type == QX_I16 && in[1].type == QX_I8
+               ? qx_check_type(call->outputs, QX_ONLY(QX_I16), "output", call->reason)
+               : qx_check_one_type(call));
     for (size_t i = 0; i < 2; i++) {
         if (in[i].shape.rank < 2) {
             return qx_refuse(call->reason, QX_ERROR_SHAPE, qx_subject_of_input(call, i),

@@ -18,7 +18,7 @@ typedef struct matmul_plan {
     size_t depth_strides[2];
     size_t column_stride;
     int32_t offsets[2];
-    bool wide;
+    bool wide[2];
     qx_code_rule rule;
 } matmul_plan;
 
@@ -50,21 +50,22 @@ static bool matmul_takes_params(const qx_call *call)
 }
 
 // `count` outputs of one row. A product of two i16 codes fits 32 bits, and sums of i8 may wrap.
-QX_SPECIALIZED void matmul_block(size_t width, size_t count, const qx_layer_job *job, size_t x,
-                                 size_t w, size_t output)
+QX_SPECIALIZED void matmul_block(size_t width, size_t second_width, size_t count,
+                                 const qx_layer_job *job, size_t x, size_t w, size_t output)
 {
     const matmul_plan *plan = job->plan;
     const void *first = job->inputs[0];
     const void *second = job->inputs[1];
     uint64_t sums[MATMUL_COLUMNS] = {0};
     uint32_t short_sums[MATMUL_COLUMNS] = {0};
-    uint32_t values = 0;
+    uint64_t values = 0;
     for (size_t k = 0; k < plan->depth; k++) {
         const int32_t value = qx_code_at(width, first, x) + plan->offsets[0];
-        values += (uint32_t)value;
+        values += (uint64_t)value;
 #pragma GCC unroll 4
         for (size_t c = 0; c < count; c++) {
-            const int32_t product = value * qx_code_at(width, second, w + c * plan->column_stride);
+            const int32_t product =
+                value * qx_code_at(second_width, second, w + c * plan->column_stride);
             sums[c] += (uint64_t)product;
             short_sums[c] += (uint32_t)product;
         }
@@ -72,26 +73,29 @@ QX_SPECIALIZED void matmul_block(size_t width, size_t count, const qx_layer_job 
         w += plan->depth_strides[1];
     }
     const qx_code_rule *rule = &plan->rule;
+    const uint64_t offsets = second_width == 1 ? values * (uint64_t)plan->offsets[1] : 0;
     for (size_t c = 0; c < count; c++) {
-        const uint32_t sum = short_sums[c] + values * (uint32_t)plan->offsets[1];
+        const uint32_t sum = short_sums[c] + (uint32_t)offsets;
         qx_set_code(width, job->output, output + c,
-                    width == 1 ? qx_apply_code_rule(rule, (int32_t)sum)
-                               : qx_clamp_i32(qx_rescale_wide((int64_t)sums[c], rule->pair),
-                                              rule->min, rule->max));
+                    width == 1
+                        ? qx_apply_code_rule(rule, (int32_t)sum)
+                        : qx_clamp_i32(qx_rescale_wide((int64_t)(sums[c] + offsets), rule->pair),
+                                       rule->min, rule->max));
     }
 }
 
-QX_SPECIALIZED void matmul_row(size_t width, const qx_layer_job *job, const size_t starts[2],
-                               size_t row)
+QX_SPECIALIZED void matmul_row(size_t width, size_t second_width, const qx_layer_job *job,
+                               const size_t starts[2], size_t row)
 {
     const matmul_plan *plan = job->plan;
     for (size_t c = 0; c < plan->columns;) {
         const size_t w = starts[1] + c * plan->column_stride;
         if (plan->columns - c >= MATMUL_COLUMNS) {
-            matmul_block(width, MATMUL_COLUMNS, job, starts[0], w, row * plan->columns + c);
+            matmul_block(width, second_width, MATMUL_COLUMNS, job, starts[0], w,
+                         row * plan->columns + c);
             c += MATMUL_COLUMNS;
         } else {
-            matmul_block(width, 1, job, starts[0], w, row * plan->columns + c);
+            matmul_block(width, second_width, 1, job, starts[0], w, row * plan->columns + c);
             c++;
         }
     }
@@ -104,10 +108,12 @@ static void matmul_rows(const void *opaque, const qx_part *part)
     qx_walk_cursor cursor;
     qx_walk_seek(&plan->rows, part->begin, &cursor);
     for (size_t row = part->begin; row < part->end; row++) {
-        if (plan->wide) {
-            matmul_row(2, job, cursor.offsets, row);
+        if (plan->wide[1]) {
+            matmul_row(2, 2, job, cursor.offsets, row);
+        } else if (plan->wide[0]) {
+            matmul_row(2, 1, job, cursor.offsets, row);
         } else {
-            matmul_row(1, job, cursor.offsets, row);
+            matmul_row(1, 1, job, cursor.offsets, row);
         }
         qx_walk_advance(&plan->rows, 1, &cursor);
     }
@@ -141,7 +147,7 @@ static qx_layer_runner *prepare_matmul(const qx_context *context, const qx_call 
         .depth_strides = {adj_x ? shape.rows : 1, adj_y ? 1 : shape.columns},
         .column_stride = adj_y ? shape.depth : 1,
         .offsets = {call->params->input_offset, call->params->input2_offset},
-        .wide = call->inputs[0].type == QX_I16,
+        .wide = {call->inputs[0].type == QX_I16, call->inputs[1].type == QX_I16},
         .rule = qx_code_rule_of(call),
     };
     qx_walk_wrap(&plan->rows, (qx_walk_dim){shape.rows, {adj_x ? 1 : shape.depth, 0}});
