@@ -61,6 +61,7 @@ Test(other_models, a_c_array_is_the_model_that_it_holds)
          "{",
          "x1", "0x", "};"},
         {"const float anchors[] = {1.5, 2}; const signed char m[] = {", "d1", "", "};"},
+        {"const uint8_t m[] = {", "x1", "0x", "} ; const int sizes[] = {1, 2};"},
     };
     expect_success("qx run " SAMPLE " -o want.bin");
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
@@ -71,6 +72,8 @@ Test(other_models, a_c_array_is_the_model_that_it_holds)
                   forms[i][0], forms[i][1], forms[i][2], forms[i][3]);
         cr_expect_eq(ran.status, 0, "%s: %s", forms[i][0], ran.err);
     }
+    expect_success("sed -E 's/(0x..),/\\1U,/g' m.cc >u.cc; qx inspect u.cc");
+    expect_refusal("cat m.cc m.cc >two.cc; qx inspect two.cc", "more than one model");
     expect_refusal("head -n 20 m.cc >cut.cc; qx inspect cut.cc", "cut.cc:");
     expect_refusal("echo 'char m[] = {1, 2, 3};' >small.c; qx inspect small.c",
                    "isn't a .tflite model");
