@@ -87,8 +87,12 @@ static void plain_f32_kernel(const qx_binary *how, const void *first, const void
     // A layer that can fuse an activation holds even an infinity within the finite numbers.
     const float open =
         qx_op_has_attr(how->op, QX_ATTR_ACTIVATION) ? FLT_MAX : qx_f32_of_bits(0x7f800000);
-    const float min = how->rule.min == INT32_MIN ? -open : (float)how->rule.min;
-    const float max = how->rule.max == INT32_MAX ? open : (float)how->rule.max;
+    // The ends of i32 stand for no bound. They are compared as floats, which keeps the conversion
+    // unconditional: with MVE, binutils 2.40 misreads the `vcvtne` that GCC would emit.
+    const float least = (float)how->rule.min;
+    const float most = (float)how->rule.max;
+    const float min = least <= -0x1p31F ? -open : least;
+    const float max = most >= 0x1p31F ? open : most;
     for (size_t i = 0; i < count; i++) {
         const float result =
             combine_f32(how->op, ((const float *)first)[i], ((const float *)second)[i]);
