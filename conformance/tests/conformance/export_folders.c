@@ -40,14 +40,17 @@ Test(export_folders, elements_are_twos_complement_hex_or_little_endian_bytes)
 Test(export_folders, the_expected_files_pass_as_outputs_for_the_whole_smoke_suite)
 {
     const char *all = expect_success("qx verify --suite smoke --port ref | tail -n 1");
-    write_text("answer.sh", "for d in out/*/; do\n"
-                            "  while read -r key word rest; do case $key:$word in\n"
-                            "    status:*) echo $word >${d}status.txt;;\n"
-                            "    file:expected[0-9]*.*) ln $d$word ${d}output${word#expected};;\n"
-                            "  esac; done <${d}case.txt\ndone\n");
-    expect_success("qx export --format hex -o out && sh answer.sh");
+    write_text("answer.py",
+               "import pathlib\n"
+               "for case in pathlib.Path('out').glob('*/case.txt'):\n"
+               "  for key, word, *_ in map(str.split, case.read_text().splitlines()):\n"
+               "    if key == 'status':\n"
+               "      case.with_name('status.txt').write_text(word + '\\n')\n"
+               "    if key == 'file' and word.startswith('expected'):\n"
+               "      case.with_name('output' + word[8:]).hardlink_to(case.with_name(word))\n");
+    expect_success("qx export --format hex -o out && python3 answer.py");
     expect_verdict("--strict --recorded out", 0, all);
-    expect_success("rm -r out && qx export --format raw -o out && sh answer.sh");
+    expect_success("rm -r out && qx export --format raw -o out && python3 answer.py");
     expect_verdict("--strict --recorded out/", 0, all);
 }
 

@@ -126,23 +126,21 @@ Test(export_program, the_smoke_suite_passes_on_a_cortex_m0)
         " $L/*.c $L/core/*.c && for d in drivers ops kernels kernels/scalar; do mkdir ${d#*/} "
         "&& (cd ${d#*/} && " M0 FLAGS "-I$L -I$L/core/include -c $L/$d/*.c) || exit; done");
     // The flash holds a part of the suite at a time.
-    static const char *const parts[] = {"--id '[ab]*'", "--id 'c*'",     "--id 'dep*'",
-                                        "--id 'deq*'",  "--id '[e-l]*'", "--id '[m-p]*'",
-                                        "--id '[q-z]*'"};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    char *parts =
+        (char *)expect_success("qx gen --suite smoke | split -C 220k - part- && ls part-*");
+    for (const char *part = strtok(parts, "\n"); part != NULL; part = strtok(NULL, "\n")) {
         const outcome built =
             shell("qx export --format c --strict %s -o check.c && " M0 FLAGS
                   "--oslib=semihost --crt0=semihost "
                   "-Wl,--defsym=__flash=0,--defsym=__flash_size=256K,--defsym=__ram=0x20000000 "
                   "-Wl,--defsym=__ram_size=16K,--defsym=__stack_size=4K -Tpicolibc.ld check.c *.o "
                   "*/*.o -o check.elf",
-                  parts[i]);
+                  part);
         cr_assert_eq(built.status, 0, "%s", built.err);
         const char *printed = expect_success(
             "timeout 300 qemu-system-arm -M microbit -display none -monitor none "
             "-serial none -semihosting-config enable=on,target=native -kernel check.elf 2>&1");
-        expect_contains(printed,
-                        shell("qx verify --suite smoke --port lib %s | tail -n 1", parts[i]).out);
+        expect_contains(printed, shell("qx verify --port lib %s | tail -n 1", part).out);
     }
 }
 
