@@ -196,7 +196,7 @@ Test(verify, eval_says_why_a_call_is_refused_unless_that_is_expected)
                     "\n1 passed, 0 failed, 0 skipped\n");
 }
 
-Test(verify_command, a_stored_refusal_of_what_is_now_defined_is_skipped_as_outdated)
+Test(verify, a_stored_refusal_of_what_is_now_defined_is_skipped_as_outdated)
 {
 #define REFUSAL(fields)                                                                            \
     "{\"format\":1,\"op\":\"reshape\",\"profile\":\"tflm\"," fields                                \
