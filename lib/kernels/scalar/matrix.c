@@ -140,9 +140,10 @@ typedef struct window_runs {
 typedef struct window_steps {
     size_t group_inputs;
     size_t group_channels;
-    bool adjacent;     // whether a row is one run
-    size_t codes[2];   // to the next row and the next run, modulo SIZE_MAX + 1
-    size_t weights[2]; // the same
+    size_t channels_at_once; // BLOCK_CHANNELS if add_four_dots takes the types, and otherwise 0
+    bool adjacent;           // whether a row is one run
+    size_t codes[2];         // to the next row and the next run, modulo SIZE_MAX + 1
+    size_t weights[2];       // the same
 } window_steps;
 
 static window_steps window_steps_of(const qx_matrix *matrix)
@@ -153,6 +154,9 @@ static window_steps window_steps_of(const qx_matrix *matrix)
     window_steps steps;
     steps.group_inputs = shape->input_channels / shape->groups;
     steps.group_channels = shape->channels / shape->groups;
+    const bool plain_i8 =
+        matrix->input_type == QX_I8 && matrix->filter_type == QX_I8 && matrix->filter_offset == 0;
+    steps.channels_at_once = plain_i8 ? BLOCK_CHANNELS : 0;
     steps.adjacent = along[1].dilation == 1 && shape->groups == 1 && !scatters;
     for (size_t side = 0; side < 2; side++) {
         steps.codes[side] = (size_t)(scatters ? -1 : along[side].dilation) * shape->input_channels;
@@ -185,12 +189,20 @@ static window_runs window_runs_of(const qx_matrix *matrix, const window_steps *s
     };
 }
 
+// Out of line, or what its loops hoist is worked out for every block of add_four_dots too.
+QX_NOINLINE static void add_single_dots(const qx_matrix *matrix, const void *input, size_t x,
+                                        size_t w, size_t length, size_t count, uint64_t *sums)
+{
+    for (size_t c = 0; c < count; c++) {
+        sums[c] += (uint64_t)dot_of_run(matrix, input, x, w + c * matrix->depth, length);
+    }
+}
+
 // Adds to the sums of `count` channels of one group, from `channel` on.
 static void sum_window(const qx_matrix *matrix, const void *input, const window_steps *steps,
                        const window_runs *window, size_t channel, size_t count, uint64_t *sums)
 {
-    const bool fours = count == BLOCK_CHANNELS && matrix->input_type == QX_I8 &&
-                       matrix->filter_type == QX_I8 && matrix->filter_offset == 0;
+    const bool fours = count == steps->channels_at_once;
     for (size_t row = 0; row < window->rows; row++) {
         size_t x = window->first_code + row * steps->codes[0];
         size_t w = window->first_weight + channel * matrix->depth + row * steps->weights[0];
@@ -198,10 +210,8 @@ static void sum_window(const qx_matrix *matrix, const void *input, const window_
             if (fours) {
                 add_four_dots(matrix, (const int8_t *)input + x, (const int8_t *)matrix->filter + w,
                               window->length, sums);
-            }
-            for (size_t c = 0; !fours && c < count; c++) {
-                sums[c] +=
-                    (uint64_t)dot_of_run(matrix, input, x, w + c * matrix->depth, window->length);
+            } else {
+                add_single_dots(matrix, input, x, w, window->length, count, sums);
             }
             x += steps->codes[1];
             w += steps->weights[1];
@@ -209,14 +219,18 @@ static void sum_window(const qx_matrix *matrix, const void *input, const window_
     }
 }
 
+QX_NOINLINE static int32_t finish_wide_sum(const qx_matrix *matrix, size_t channel, int64_t sum)
+{
+    const int64_t bias = matrix->bias == NULL          ? 0
+                         : matrix->bias_type == QX_I16 ? ((const int16_t *)matrix->bias)[channel]
+                                                       : ((const int64_t *)matrix->bias)[channel];
+    return qx_finish_wide(&matrix->finisher, channel, sum, bias);
+}
+
 static int32_t finish_sum(const qx_matrix *matrix, size_t channel, int64_t sum)
 {
     if (matrix->shape.wide) {
-        const int64_t bias = matrix->bias == NULL ? 0
-                             : matrix->bias_type == QX_I16
-                                 ? ((const int16_t *)matrix->bias)[channel]
-                                 : ((const int64_t *)matrix->bias)[channel];
-        return qx_finish_wide(&matrix->finisher, channel, sum, bias);
+        return finish_wide_sum(matrix, channel, sum);
     }
     const uint32_t *biases = matrix->bias;
     return qx_finish(&matrix->finisher, channel,
