@@ -62,6 +62,19 @@ static void read_length(factor_reader *r, const char *noun, double value)
     }
 }
 
+// Code that tells an axis by its length, or takes one length for another, hangs on these.
+static void read_equalities(factor_reader *r, const char *const nouns[3], const size_t sizes[3])
+{
+    for (size_t a = 0; a < 2; a++) {
+        for (size_t b = a + 1; b < 3; b++) {
+            const factor equal = {.kind = FACTOR_FLAG,
+                                  .name = LABEL(r, "when %s equals %s", nouns[a], nouns[b]),
+                                  .derived = true};
+            read_factor(r, equal, sizes[a] == sizes[b]);
+        }
+    }
+}
+
 static double dim_from_end(const qx_tensor *tensor, size_t from_end)
 {
     const qx_shape *shape = &tensor->shape;
@@ -106,7 +119,9 @@ static void read_types(factor_reader *r, const qx_call *call)
     const qx_type input = call->inputs->type;
     read_flag(r, "with an 8-bit input", NULL, qx_type_in(input, QX_BYTE_TYPES));
     read_type(r, "input", input, qx_input_operand(call->op, 0)->types);
+    r->derived = qx_op_is_layer(call->op); // it mostly follows the input's
     read_type(r, "output", call->outputs->type, qx_output_operand(call->op, 0)->types);
+    r->derived = false;
     if (qx_op_is_weighted(call->op)) {
         const qx_tensor *bias = qx_bias_of(call);
         read_type(r, "filter", call->inputs[1].type, qx_input_operand(call->op, 1)->types);
@@ -261,6 +276,11 @@ static void read_layer_sizes(factor_reader *r, const qx_call *call)
         return;
     }
     read_length(r, "the number of input channels", (double)shape.input_channels);
+    if (!qx_op_is(call->op, QX_CHANNELWISE)) {
+        static const char *const nouns[] = {"the batch size", "the number of input channels",
+                                            "the number of output channels"};
+        read_equalities(r, nouns, (size_t[]){shape.batch, shape.input_channels, shape.channels});
+    }
     if (qx_op_is(call->op, QX_CHANNELWISE)) {
         read_length(r, "the depth multiplier", channels / (double)shape.input_channels);
     } else if (qx_op_has_attr(call->op, QX_ATTR_DILATION)) {
@@ -285,14 +305,17 @@ static void read_moves(factor_reader *r, const qx_call *call)
     if (qx_op_has_attr(call->op, QX_ATTR_PERM)) {
         const int32_t *perm = call->attrs->perm.values;
         bool identity = true;
+        bool undoes_itself = true;
         for (size_t d = 0; d < rank; d++) {
             identity = identity && perm[d] == (int32_t)d;
+            undoes_itself = undoes_itself && perm[(size_t)perm[d] % rank] == (int32_t)d;
         }
         double stride = 1;
         for (size_t d = rank; d > 0 && (int32_t)d - 1 != perm[rank - 1]; d--) {
             stride *= (double)shape->dims[d - 1];
         }
         read_flag(r, "when perm is the identity", "when perm is not the identity", identity);
+        read_flag(r, NULL, "when perm is not its own inverse", undoes_itself);
         read_flag(r, "when perm moves the last axis", "when perm keeps the last axis",
                   rank != 0 && perm[rank - 1] != (int32_t)rank - 1);
         read_count(r, "the input's stride along the output's last axis", stride);
@@ -319,7 +342,7 @@ static void read_moves(factor_reader *r, const qx_call *call)
         }
         if (k != 0) {
             read_count(r, LABEL(r, "the length of the input's %s", axes[k]),
-                       dim_from_end(call->inputs, k + 1));
+                       k < rank ? dim_from_end(call->inputs, k + 1) : (double)NAN);
         }
     }
 }
@@ -401,6 +424,10 @@ static void read_codes(factor_reader *r, const qx_call *call)
     read_flag(r, "when an input code less its zero point leaves -128..127", NULL,
               least - zero_point < INT8_MIN || most - zero_point > INT8_MAX);
     read_flag(r, "when the input has a code above 127", NULL, most > INT8_MAX);
+    read_flag(r, "when the input has its type's lowest code", NULL,
+              count != 0 && least == (double)qx_type_min(input->type));
+    read_flag(r, "when the input has its type's highest code", NULL,
+              count != 0 && most == (double)qx_type_max(input->type));
     if (qx_op_is_weighted(call->op)) {
         read_flag(r,
                   "when the largest input and weight, less their zero points, have a product "
@@ -423,9 +450,13 @@ void read_call_factors(factor_reader *r, const qx_call *call)
     }
     if (qx_op_is(call->op, QX_CONTRACTS)) {
         const qx_matmul_shape shape = qx_matmul_shape_of(call);
-        read_length(r, "the number of rows", (double)shape.rows);
-        read_length(r, "the number of products in a sum", (double)shape.depth);
-        read_length(r, "the number of columns", (double)shape.columns);
+        static const char *const nouns[] = {"the number of rows", "the number of products in a sum",
+                                            "the number of columns"};
+        const size_t sizes[] = {shape.rows, shape.depth, shape.columns};
+        for (size_t i = 0; i < QX_COUNT_OF(sizes); i++) {
+            read_length(r, nouns[i], (double)sizes[i]);
+        }
+        read_equalities(r, nouns, sizes);
     }
     if (qx_op_is(call->op, QX_WINDOWED)) {
         read_window(r, call);

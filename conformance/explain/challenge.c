@@ -39,7 +39,7 @@ static const record *draw_member(study *s, const failure_class *c)
     const record *chosen = c->shrunk;
     size_t seen = 0;
     for (const record *r = s->records; r != NULL; r = r->next) {
-        if (r->owner == c && !r->mixed && r->of_call != NULL &&
+        if (r->owner == c && !r->mixed && r->of_call != NULL && r->kind != SYMPTOM_ODD_CALL &&
             r->shown->is_experiment != of_suite &&
             call_work(&r->shown->vector.call) <= 4 * SMALL_WORK && gen_one_in(&s->random, ++seen)) {
             chosen = r;
@@ -111,14 +111,20 @@ static void make_sortie(study *s, failure_class *c, size_t index, size_t round)
     const bool of_values = grows && s->factors[holds.each[index].factor].of_data;
     turn moved = {.to = d};
     if (draft_settle(&d)) {
-        if (grows) {
+        if (!steers && round % 6 == 3) {
+            grow_equals(s, &d);
+        } else if (grows) {
             grow_a_size(s, &holds, &d, round / 3, of_values ? MOST_DOUBLINGS : 1);
         } else {
             wander(s, &holds, &d, as_it_is ? 0 : 1 + round % 5, NO_LITERAL);
         }
-        if (!steers || steer(s, &holds, index, &d, round % 3 == 0 ? ANYWHERE_OUTSIDE : JUST_OUTSIDE,
-                             1, &moved)) {
-            if (round % 3 == 2 && !as_it_is) {
+        const goal aim = round % 8 == 4   ? ALONE_OUTSIDE
+                         : round % 3 == 0 ? ANYWHERE_OUTSIDE
+                                          : JUST_OUTSIDE;
+        if (!steers || steer(s, &holds, index, &d, aim, 1, &moved)) {
+            if (steers && round % 8 == 3 && moved.turned.kind == KNOB_SIZE) {
+                move_together(s, &holds, index, &moved);
+            } else if (round % 3 == 2 && !as_it_is) {
                 scramble(s, &holds, steers ? &moved.to : &d, index);
             } else if (steers && round % 8 < 3) {
                 make_up_for(s, &holds, index, &moved);

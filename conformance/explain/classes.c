@@ -150,6 +150,9 @@ static bool was_only_slow(study *s, record *seed)
 static void classify(study *s, bool may_ask)
 {
     for (record *seed = next_seed(s); seed != NULL; seed = next_seed(s)) {
+        if (may_ask && fails_when_refilled(s, seed)) {
+            continue;
+        }
         size_t count = 0;
         failure_class *c = s->classes;
         for (; c != NULL && !class_absorb(s, c, seed, false); c = c->next) {
@@ -309,10 +312,11 @@ static bool check_all_elements(study *s, failure_class *c)
     return holds;
 }
 
-// A class that was studied early took the wrong elements of later ones for its own.
+// A class may have taken another's wrong elements for its own, and would look loose enough to
+// merge.
 static void part_elements(study *s)
 {
-    for (failure_class *c = s->classes; c != NULL && c->next != NULL; c = c->next) {
+    for (failure_class *c = s->classes; c != NULL && s->classes->next != NULL; c = c->next) {
         for (size_t f = s->call_count; f < s->call_count + s->element_count; f++) {
             c->least[f] = INFINITY;
             c->most[f] = -INFINITY;
@@ -341,10 +345,10 @@ static void investigate(study *s)
     bool settled = false;
     for (size_t round = 0; round < MOST_ROUNDS && !settled; round++) {
         classify(s, true);
-        merge_classes(s);
         if (round == 0) {
             part_elements(s);
         }
+        merge_classes(s);
         settled = true;
         for (failure_class *c = s->classes; c != NULL; c = c->next) {
             if (!c->challenged) {

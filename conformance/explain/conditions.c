@@ -53,10 +53,10 @@ bool class_has_symptom(const failure_class *c, symptom kind)
 
 bool class_covers(const study *s, const failure_class *c, const record *failure)
 {
-    // A sum of no terms starts no class of its own where a known one accounts for it.
-    const bool sums_nothing = failure->kind == SYMPTOM_ODD_CALL && failure->wrong_count != 0;
+    // An empty input starts no class of its own where a known one accounts for the failure.
+    const bool has_empty_input = failure->kind == SYMPTOM_ODD_CALL && failure->of_call != NULL;
     return (class_has_symptom(c, failure->kind) ||
-            (sums_nothing && class_has_symptom(c, SYMPTOM_WRONG_VALUES))) &&
+            (has_empty_input && class_has_symptom(c, failure->shows))) &&
            call_meets(s, &c->holds, failure, NO_LITERAL) &&
            row_meets(s, &c->holds, failure->least, NO_LITERAL) &&
            row_meets(s, &c->holds, failure->most, NO_LITERAL);

@@ -56,6 +56,34 @@ static void read_place_in_image(factor_reader *r, const qx_call *call, size_t pi
     r->derived = false;
 }
 
+// Where an element lies against the input. A count from the output's start would not do: what is
+// behind an empty input is at 0.
+static void read_place_in_padding(factor_reader *r, const qx_call *call, size_t element)
+{
+    static const char *const axes[] = {"last axis", "axis before the last",
+                                       "third axis from the end", "fourth axis from the end"};
+    const qx_shape *shape = &call->outputs->shape;
+    bool outside = false;
+    for (size_t k = 0; k < QX_MAX_RANK; k++) {
+        bool before = false;
+        bool behind = false;
+        if (k < shape->rank) {
+            const size_t axis = shape->rank - 1 - k;
+            const int64_t at =
+                (int64_t)(element % shape->dims[axis]) - call->attrs->paddings.values[2 * axis];
+            element /= shape->dims[axis];
+            before = at < 0;
+            behind = at >= (int64_t)call->inputs->shape.dims[axis];
+        }
+        outside = outside || before || behind;
+        if (k < QX_COUNT_OF(axes)) {
+            read_flag(r, LABEL(r, "in the padding in front of the %s", axes[k]), NULL, before);
+            read_flag(r, LABEL(r, "in the padding behind the %s", axes[k]), NULL, behind);
+        }
+    }
+    read_flag(r, "in the padding", "outside the padding", outside);
+}
+
 static void read_place(factor_reader *r, const qx_call *call, size_t element)
 {
     const qx_tensor *output = call->outputs;
@@ -64,6 +92,11 @@ static void read_place(factor_reader *r, const qx_call *call, size_t element)
     r->derived = has_channels || qx_op_is(call->op, QX_ROWWISE);
     read_count(r, "output elements", (double)element);
     read_tails(r, "elements", element, qx_elements_of(output));
+    if (qx_op_has_attr(call->op, QX_ATTR_PADDINGS) && !has_channels &&
+        qx_op_is(call->op, QX_ONLY_MOVES)) {
+        read_place_in_padding(r, call, element);
+        return;
+    }
     r->derived = !r->derived;
     const char *things = has_channels ? "channels" : "elements of a row";
     read_count(r, things, (double)(element % length));
@@ -186,6 +219,15 @@ static double code_under(const qx_call *call, const qx_tensor *input, size_t ele
     return (double)qx_load_element(input->type, input->data, index);
 }
 
+static void read_ends(factor_reader *r, const char *whose, const qx_tensor *input, double code)
+{
+    const bool known = !isnan(code);
+    read_flag(r, LABEL(r, "where the %s's code is its type's lowest", whose), NULL,
+              known && code == (double)qx_type_min(input->type));
+    read_flag(r, LABEL(r, "where the %s's code is its type's highest", whose), NULL,
+              known && code == (double)qx_type_max(input->type));
+}
+
 static void read_operands(factor_reader *r, const qx_call *call, size_t element)
 {
     const double code = code_under(call, call->inputs, element);
@@ -193,6 +235,8 @@ static void read_operands(factor_reader *r, const qx_call *call, size_t element)
         const double second = code_under(call, &call->inputs[1], element);
         const double centred[2] = {code - operand_zero_point(call, 0),
                                    second - operand_zero_point(call, 1)};
+        read_ends(r, "first input", &call->inputs[0], code);
+        read_ends(r, "second input", &call->inputs[1], second);
         read_bits(r, "the first input's code less its zero point", centred[0]);
         read_bits(r, "the second input's code less its zero point", centred[1]);
         read_bits(r, "an input's code less its zero point",
@@ -200,6 +244,7 @@ static void read_operands(factor_reader *r, const qx_call *call, size_t element)
     } else if (qx_op_is(call->op, QX_ELEMENTWISE | QX_ROWWISE)) {
         read_flag(r, "where the input's code is negative", NULL, where_known(code, code < 0));
         read_flag(r, "where the input's code is above 127", NULL, where_known(code, code > 127));
+        read_ends(r, "input", call->inputs, code);
         read_bits(r, "the input's code", code);
         read_bits(r, "the input's code less its zero point",
                   call->inputs->quantization.count > 1 ? (double)NAN

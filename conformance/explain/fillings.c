@@ -44,7 +44,8 @@ static const qx_tensor *source_of(const draft *d, size_t input)
     return from != NULL && from->data != NULL && qx_elements_of(from) != 0 ? from : NULL;
 }
 
-// Kept codes move with their zero point, so that the sums stay what they were.
+// Kept codes move with their zero point, so that the sums stay what they were. A fault may be the
+// code's own, though, so one that is resampled stays at its type's end.
 static void fill_from_source(const draft *d, size_t input, filling how, gen_random *random)
 {
     const qx_tensor *to = &d->in[input];
@@ -62,7 +63,9 @@ static void fill_from_source(const draft *d, size_t input, filling how, gen_rand
         const size_t place =
             in_place ? same_place(to, from, i) : gen_below(random, qx_elements_of(from));
         int64_t value = qx_load_element(from->type, from->data, place);
-        if (qx_type_in(to->type, QX_INTEGER_TYPES)) {
+        const bool stays = moves && !in_place && from->type == to->type &&
+                           (value == qx_type_min(to->type) || value == qx_type_max(to->type));
+        if (qx_type_in(to->type, QX_INTEGER_TYPES) && !stays) {
             value = (value - old_zero) / (how == FILL_HALVED && input == 0 ? 2 : 1);
             value = clamped(value + new_zero, to->type);
         }

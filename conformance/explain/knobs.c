@@ -251,9 +251,11 @@ void list_knobs(const draft *of, knob_list *knobs)
     if (!qx_op_is_layer(op) && qx_type_in(of->in->type, QX_INTEGER_TYPES)) {
         add_type(knobs, "the input's type", INPUT_ALONE, of->in->type);
     }
-    if (qx_type_in(of->out->type, QX_INTEGER_TYPES) &&
-        (!qx_op_is_layer(op) || of->out->type != of->in->type)) {
+    if (qx_type_in(of->out->type, QX_INTEGER_TYPES)) {
         add_type(knobs, "the output's type", OUTPUT_ALONE, of->out->type);
+        if (qx_op_is_layer(op) && of->out->type == of->in->type) {
+            knobs->each[knobs->count - 1].plain = of->out->type;
+        }
     }
     if (qx_op_is_weighted(op)) {
         add_weighted_choices(knobs, of);

@@ -24,6 +24,26 @@ static record *ask_draft(study *s, const draft *d, filling how)
     return study_ask(s, &call, d->memory);
 }
 
+bool fails_when_refilled(study *s, record *seed)
+{
+    if (seed->kind != SYMPTOM_ODD_CALL || seed->of_call == NULL || seed->refilled) {
+        return false;
+    }
+    seed->refilled = true;
+    s->on_rules = case_rests_on_project_rule(&seed->shown->vector);
+    arena scratch = {0};
+    draft d = draft_of(&seed->shown->vector.call, &scratch);
+    for (size_t i = 0; i < d.call.input_count; i++) {
+        qx_shape *shape = &d.in[i].shape;
+        for (size_t axis = 0; d.in[i].type != QX_ABSENT && axis < shape->rank; axis++) {
+            shape->dims[axis] += shape->dims[axis] == 0;
+        }
+    }
+    const record *asked = draft_settle(&d) ? ask_draft(s, &d, FILL_RANDOM) : NULL;
+    arena_clear(&scratch);
+    return asked != NULL && asked->kind != SYMPTOM_NONE;
+}
+
 typedef struct descent {
     study *s;
     record *smallest;

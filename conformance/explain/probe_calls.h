@@ -114,6 +114,7 @@ bool probe_missing_reads(prober *p);
 bool probe_weighted_stages(prober *p);
 bool probe_row(prober *p);
 bool probe_zero_points(prober *p);
+bool probe_lowest_codes(prober *p);
 bool probe_last_stages(prober *p);
 
 // Whether the port's answer at the focus changes from the failing one, while the right one stays.

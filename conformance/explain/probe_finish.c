@@ -59,6 +59,57 @@ static bool passes_a_value(prober *p)
     return result_of(p, shown) == PROBE_RIGHT && want_at(shown, 0, p->focus) != 0;
 }
 
+// The product of two zero points is a term of its own where a sum is multiplied out.
+static bool probe_both_zero_points(prober *p, const layer_view *view)
+{
+    if ((view->form & (FORM_WEIGHTED | FORM_PRODUCT)) == 0 || zero_point_in(p->call, 0) == 0 ||
+        zero_point_in(p->call, 1) == 0) {
+        return false;
+    }
+    for (int32_t which = 3; which > 0; which--) {
+        const probe made = plain_probe(p, 1);
+        set_zero_point(&made, THE_OUTPUT, made.out->type == QX_U8 ? 64 : 0);
+        set_zero_point(&made, 0, 7 * (which % 2));
+        set_zero_point(&made, 1, 7 * (which / 2));
+        silence_inputs(&made);
+        if (try_plain(p, &made) != (which == 3 ? PROBE_WRONG : PROBE_RIGHT)) {
+            return false;
+        }
+    }
+    return conclude(p, STAGE_ZERO_POINT,
+                    "Where every real value is 0, %s is right if one operand has a zero point of 7 "
+                    "and the other of 0, and wrong if both have 7.",
+                    focus_name(p));
+}
+
+// The case keeps its scales, since a path that leaves the zero point out may need them.
+static bool probe_unused_zero_point(prober *p, const layer_view *view)
+{
+    if (view->form != FORM_SCALED) {
+        return false;
+    }
+    int64_t got[3];
+    int64_t want[3];
+    for (int32_t k = 0; k < 3; k++) {
+        const probe made = probe_of(p->call, &p->scratch);
+        set_zero_point(&made, 0, 20);
+        set_zero_point(&made, THE_OUTPUT, k == 1 ? 47 : 40);
+        fill_with(&made, 0, k == 2 ? 30 : 20);
+        const exhibit *shown = ask_values(p, &made);
+        if (shown == NULL) {
+            return false;
+        }
+        got[k] = got_at(shown, 0, p->focus);
+        want[k] = want_at(shown, 0, p->focus);
+    }
+    return want[1] != want[0] && got[1] == got[0] && want[2] != want[0] &&
+           got[2] - got[0] == want[2] - want[0] &&
+           conclude(p, STAGE_ZERO_POINT,
+                    "With this case's scales, %s follows the input's code, but not the output's "
+                    "zero point.",
+                    focus_name(p));
+}
+
 bool probe_zero_points(prober *p)
 {
     const layer_view view = view_of(p->call, &p->scratch);
@@ -80,6 +131,51 @@ bool probe_zero_points(prober *p)
                             name, focus_name(p));
         }
     }
+    return probe_both_zero_points(p, &view) || probe_unused_zero_point(p, &view);
+}
+
+// The result stays far from the clamp, and a code as large of either sign comes out right.
+static bool is_lowest_code_alone_wrong(prober *p, const layer_view *view, size_t input)
+{
+    const qx_type type = p->call->inputs[input].type;
+    const int64_t codes[] = {qx_type_min(type), qx_type_min(type) + 1, qx_type_max(type)};
+    for (size_t k = 0; k < QX_COUNT_OF(codes); k++) {
+        const probe made = plain_probe(p, 0.25);
+        if (view->form == FORM_PRODUCT) {
+            fill_with(&made, 1 - input, 1);
+        }
+        fill_with(&made, input, codes[k]);
+        const exhibit *shown = ask_values(p, &made);
+        if (shown == NULL ||
+            (gap_at(&shown->vector, &shown->given, 0, p->focus).size > 1) != (k == 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool probe_lowest_codes(prober *p)
+{
+    const layer_view view = view_of(p->call, &p->scratch);
+    const bool applies = (view.form & (FORM_ADDITION | FORM_PRODUCT | FORM_SCALED)) != 0;
+    for (size_t input = 0; applies && input < 2 && is_operand(p->call, input); input++) {
+        const qx_tensor *operand = &p->call->inputs[input];
+        if (!qx_type_in(operand->type, QX_ONLY(QX_I8) | QX_ONLY(QX_I16))) {
+            continue;
+        }
+        const int64_t lowest = qx_type_min(operand->type);
+        bool occurs = false;
+        for (size_t i = 0; i < qx_elements_of(operand); i++) {
+            occurs = occurs || value_in(p->call, input, i) == lowest;
+        }
+        if (occurs && is_lowest_code_alone_wrong(p, &view, input)) {
+            return conclude(p, STAGE_PRODUCTS,
+                            "With zero points of 0, the code %lld in %s comes out wrong, and %lld "
+                            "and %lld don't.",
+                            (long long)lowest, qx_input_operand(p->call->op, input)->name,
+                            (long long)lowest + 1, (long long)qx_type_max(operand->type));
+        }
+    }
     return false;
 }
 
@@ -90,12 +186,13 @@ static bool is_inside(const prober *p, const exhibit *shown)
     return want > qx_type_min(type) + 1 && want < qx_type_max(type);
 }
 
-// Whether a unit multiplier gives right answers to small values of both signs.
-static bool is_right_unscaled(prober *p, const layer_view *view)
+// Whether this very multiplier gives right answers to small values of both signs. One beside it
+// may take another path through the port.
+static bool is_right_unscaled(prober *p, const layer_view *view, double unit)
 {
     for (int round = 0; round < 3; round++) {
         const probe made = probe_of(p->call, &p->scratch);
-        set_multiplier(&made, 1);
+        set_multiplier(&made, unit);
         for (size_t input = 0; input < made.call.input_count; input++) {
             if (is_operand(p->call, input)) {
                 const int64_t zero = zero_point_in(p->call, input);
@@ -106,7 +203,7 @@ static bool is_right_unscaled(prober *p, const layer_view *view)
         if ((view->form & (FORM_AVERAGE | FORM_REDUCTION)) != 0) {
             fill_with(&made, 0, zero_point_in(p->call, 0) + 30 * (round - 1));
         }
-        if (try_plain(p, &made) != PROBE_RIGHT) {
+        if (try_probe(p, &made) != PROBE_RIGHT) {
             return false;
         }
     }
@@ -153,8 +250,13 @@ bool probe_last_stages(prober *p)
         return false;
     }
     const uint64_t gap = gap_at(&open->vector, &open->given, 0, p->focus).size;
-    if (view.form != FORM_WEIGHTED &&
-        !((gap == 1 || (gap > 4 && is_right_coarsely(p, &view))) && is_right_unscaled(p, &view))) {
+    if (view.form != FORM_WEIGHTED && gap != 1 && !(gap > 4 && is_right_coarsely(p, &view))) {
+        return false;
+    }
+    // Only a weighted layer has had its earlier stages cleared, so that its left shift may be
+    // wrong.
+    const bool right_at_1 = is_right_unscaled(p, &view, 1);
+    if (!right_at_1 && !(view.form == FORM_WEIGHTED && is_right_unscaled(p, &view, NEARLY_ONE))) {
         return false;
     }
     // A zero point that goes in before the rounding, or a bias that is rounded apart, errs by 1
@@ -177,13 +279,15 @@ bool probe_last_stages(prober *p)
         }
     }
     if (view.form == FORM_QUOTIENT) {
-        return conclude(p, STAGE_RESCALE,
-                        "Whole numbers of steps come out right, but %s is off by 1.",
-                        focus_name(p));
+        return conclude(
+            p, STAGE_RESCALE,
+            "In these probes whole numbers of steps come out right, but %s is off by 1.",
+            focus_name(p));
     }
-    return conclude(p, STAGE_RESCALE, "%s, but with this case's %s is off by %llu.",
-                    view.form == FORM_AVERAGE ? "Equal codes give the right average"
-                                              : "A multiplier of 1 gives right answers",
+    return conclude(p, STAGE_RESCALE, "In these probes %s, but with this case's %s is off by %llu.",
+                    view.form == FORM_AVERAGE ? "equal codes give the right average"
+                    : right_at_1              ? "a multiplier of 1 gives right answers"
+                                              : "a multiplier just below 1 gives right answers",
                     arena_print(&p->scratch, "%s %s",
                                 view.form == FORM_AVERAGE ? "codes" : "multiplier", focus_name(p)),
                     (unsigned long long)gap);

@@ -176,7 +176,8 @@ static bool probe_values(prober *p)
     if (qx_op_is_weighted(p->call->op)) {
         return probe_weighted_stages(p);
     }
-    return probe_zero_points(p) || probe_last_stages(p) || probe_wrapped_end(p) || probe_row(p);
+    return probe_zero_points(p) || probe_lowest_codes(p) || probe_last_stages(p) ||
+           probe_wrapped_end(p) || probe_row(p);
 }
 
 static bool probe_failure(prober *p)

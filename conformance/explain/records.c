@@ -16,20 +16,18 @@ static bool is_odd(const exhibit *shown)
 {
     const qx_call *call = &shown->vector.call;
     bool empty = !has_factors(shown);
-    for (size_t i = 0; !empty && i < call->input_count && i < 2; i++) {
-        empty = call->inputs[i].type != QX_ABSENT && qx_elements_of(&call->inputs[i]) == 0;
+    for (size_t i = 0; !empty && i < call->input_count; i++) {
+        empty = (i < 2 || qx_input_is(call->op, i, QX_REPEATED)) &&
+                call->inputs[i].type != QX_ABSENT && qx_elements_of(&call->inputs[i]) == 0;
     }
     return empty;
 }
 
-symptom symptom_of(const exhibit *shown)
+static symptom symptom_of_answer(const exhibit *shown)
 {
     const judgement *judged = &shown->judged;
     if (judged->outcome == VERDICT_PASS) {
         return SYMPTOM_NONE;
-    }
-    if (is_odd(shown)) {
-        return SYMPTOM_ODD_CALL;
     }
     if (judged->outcome != VERDICT_MISMATCH) {
         return judged->outcome == VERDICT_TIMEOUT ? SYMPTOM_HANG : SYMPTOM_CRASH;
@@ -38,6 +36,12 @@ symptom symptom_of(const exhibit *shown)
         return judged->widest == 1 ? SYMPTOM_OFF_BY_ONE : SYMPTOM_WRONG_VALUES;
     }
     return shown->given.found.status == QX_OK ? SYMPTOM_MISDEED : SYMPTOM_REFUSAL;
+}
+
+symptom symptom_of(const exhibit *shown)
+{
+    const symptom shows = symptom_of_answer(shown);
+    return shows != SYMPTOM_NONE && is_odd(shown) ? SYMPTOM_ODD_CALL : shows;
 }
 
 static bool differs(const exhibit *shown, size_t element)
@@ -167,7 +171,11 @@ static void name_factors(study *s, const qx_call *call)
 static record *add_record(study *s, const exhibit *shown)
 {
     record *r = arena_take(&s->memory, 1, sizeof *r);
-    *r = (record){.shown = shown, .kind = symptom_of(shown), .deepened = true, .next = s->records};
+    *r = (record){.shown = shown,
+                  .kind = symptom_of(shown),
+                  .shows = symptom_of_answer(shown),
+                  .deepened = true,
+                  .next = s->records};
     s->records = r;
     if (shown->judged.outcome == VERDICT_MISMATCH &&
         (s->named & QX_BIT(shown->vector.call.profile)) != 0) {

@@ -46,6 +46,18 @@ static int64_t propose(study *s, const knob *turned, double now, double wanted)
     }
 }
 
+static double factors_changed(const study *s, const draft *from, const draft *to)
+{
+    float values[2][MAX_FACTORS];
+    read_call_factors(&(factor_reader){.values = values[0]}, &from->call);
+    read_call_factors(&(factor_reader){.values = values[1]}, &to->call);
+    size_t changed = 0;
+    for (size_t f = 0; f < s->call_count; f++) {
+        changed += values[0][f] != values[1][f] && !(isnan(values[0][f]) && isnan(values[1][f]));
+    }
+    return (double)changed;
+}
+
 bool steer(study *s, const condition *c, size_t index, const draft *from, goal aim, double beyond,
            turn *best)
 {
@@ -76,7 +88,9 @@ bool steer(study *s, const condition *c, size_t index, const draft *from, goal a
             literal_holds(one, value) != (aim == AT_THRESHOLD)) {
             continue;
         }
-        const double distance = counts && aim != ANYWHERE_OUTSIDE ? fabs(value - wanted) : 0;
+        const double distance = aim == ALONE_OUTSIDE ? factors_changed(s, from, &tried.to)
+                                : counts && aim != ANYWHERE_OUTSIDE ? fabs(value - wanted)
+                                                                    : 0;
         if (distance < nearest) {
             nearest = distance;
             *best = tried;
@@ -151,6 +165,66 @@ void make_up_for(study *s, const condition *c, size_t index, turn *moved)
             moved->to = to;
         }
         return;
+    }
+}
+
+// Gives the turned size's new value to those that had its old one.
+static void keep_equals(study *s, turn *moved)
+{
+    const knob first = moved->turned;
+    knob_list knobs;
+    list_knobs(&moved->to, &knobs);
+    for (size_t i = 0; i < knobs.count; i++) {
+        const knob *other = &knobs.each[i];
+        draft to;
+        // Most sizes of a plain call are 1 by chance.
+        if (other->kind == KNOB_SIZE && other->value == first.value &&
+            (first.value > 1 || gen_one_in(&s->random, 3)) &&
+            draft_turn(&moved->to, other, moved->value, &to) &&
+            call_work(&to.call) <= call_work(&moved->to.call) + SMALL_WORK) {
+            moved->to = to;
+            list_knobs(&to, &knobs);
+        }
+    }
+}
+
+void move_together(study *s, const condition *c, size_t index, turn *moved)
+{
+    if (gen_one_in(&s->random, 2)) {
+        keep_equals(s, moved);
+        return;
+    }
+    for (size_t i = 0; i < c->count; i++) {
+        const condition alone = {1, {c->each[i]}};
+        turn further;
+        if (i != index && can_steer(s, alone.each) &&
+            s->factors[alone.each->factor].kind == FACTOR_COUNT && !gen_one_in(&s->random, 3) &&
+            steer(s, &alone, 0, &moved->to, JUST_OUTSIDE, 1, &further)) {
+            moved->to = further.to;
+        }
+    }
+}
+
+void grow_equals(study *s, draft *d)
+{
+    knob_list knobs;
+    list_knobs(d, &knobs);
+    turn moved = {0};
+    size_t pairs = 0;
+    for (size_t a = 0; a < knobs.count; a++) {
+        for (size_t b = 0; b < a; b++) {
+            if (knobs.each[a].kind == KNOB_SIZE && knobs.each[b].kind == KNOB_SIZE &&
+                knobs.each[a].value == knobs.each[b].value && knobs.each[a].value > 1 &&
+                gen_one_in(&s->random, ++pairs)) {
+                moved.turned = knobs.each[a];
+            }
+        }
+    }
+    moved.value = moved.turned.value + (4 << gen_below(&s->random, 4));
+    if (pairs != 0 && draft_turn(d, &moved.turned, moved.value, &moved.to) &&
+        call_work(&moved.to.call) <= call_work(&d->call) + SMALL_WORK) {
+        keep_equals(s, &moved);
+        *d = moved.to;
     }
 }
 

@@ -18,6 +18,7 @@ typedef enum goal {
     JUST_OUTSIDE,
     NEXT_OUTSIDE, // whatever becomes of the other literals
     ANYWHERE_OUTSIDE,
+    ALONE_OUTSIDE, // with the fewest other factors changed, since any of them may be the true cause
 } goal;
 
 // Whether a shape, a type or an attribute sets the literal.
@@ -39,6 +40,15 @@ void scramble(study *s, const condition *c, draft *d, size_t outside);
 
 // A threshold on one size may really be on its product with the next, which so has to be kept.
 void make_up_for(study *s, const condition *c, size_t index, turn *moved);
+
+// Thresholds on two sizes may stand for a relation between them, which only holds again beyond
+// both. So the sizes that were equal to the turned one follow it, or other thresholds are crossed
+// too.
+void move_together(study *s, const condition *c, size_t index, turn *moved);
+
+// For the same reason, a bound on an element's place may only give way if equal sizes grow
+// together.
+void grow_equals(study *s, draft *d);
 
 // Doubles the size whose turn it is up to so many times, while the draft meets the condition.
 void grow_a_size(const study *s, const condition *c, draft *d, size_t round, size_t doublings);

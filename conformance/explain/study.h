@@ -10,6 +10,8 @@
 typedef struct record {
     const exhibit *shown;
     symptom kind;
+    symptom shows; // its kind, were no tensor of it empty
+    bool refilled; // it has been asked again with elements in its empty inputs
     const float *of_call;
     const float *wrong; // some of the elements that differ
     const float *right; // and some of those that don't
@@ -185,6 +187,9 @@ void say_condition(const study *s, const condition *c, patterns *said, arena *me
 // minimize.c, challenge.c and twins.c
 
 bool record_can_be_varied(const record *r);
+
+// An empty input may be beside the point. Asks once with elements in it, and is true if that fails.
+bool fails_when_refilled(study *s, record *seed);
 
 // The simplest call that still has the seed's symptom, outside the classes that are known.
 record *minimize(study *s, record *seed);

@@ -5,7 +5,7 @@
 #include <qexact/call.h>
 
 typedef struct trait {
-    const char *phrase; // completes "The differences are ..."
+    const char *phrase; // completes "the differences are ..."
     // Of an element of the first output; a trait of the whole call ignores which.
     bool (*holds)(const qx_call *call, size_t element, size_t parameter);
     size_t parameter;

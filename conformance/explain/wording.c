@@ -77,7 +77,8 @@ static size_t print_sizes(FILE *stream, const patterns *pattern)
     size_t said = 0;
     for (size_t i = 0; i < pattern->count; i++) {
         if (!is_condition(pattern->phrases[i])) {
-            fprintf(stream, "%s%s", said++ == 0 ? "  The differences are " : "; ",
+            fprintf(stream, "%s%s",
+                    said++ == 0 ? "  In the calls that were run, the differences are " : "; ",
                     pattern->phrases[i]);
         }
     }

@@ -16,6 +16,15 @@ enum {
     MANY_WEIGHTS = 128, // more than 600
     UNEVEN_END = 256,   // in the last column, if the stride doesn't divide the padded width
     OVERRUNS = 512,     // the output, with an odd number of channels
+    I8_INPUT = 1 << 10,
+    I8_OUTPUT = 1 << 11,
+    AS_MANY_ROWS_AS_CHANNELS = 1 << 12,
+    AS_WIDE_AS_DEEP = 1 << 13,   // an image, which no factor says
+    LOWEST_CODE = 1 << 14,       // of the first input
+    MANY_INPUTS_CRASH = 1 << 15, // from 7 on
+    INVERTS_PERM = 1 << 16,
+    BEHIND_A_ROW = 1 << 17,      // in the padding
+    ONE_FIRST_ELEMENT = 1 << 18, // that is broadcast
 };
 
 typedef struct faulty_port {
@@ -31,8 +40,47 @@ static double traced_sum(const qx_call *call, size_t element)
     return trace.steps[0].value;
 }
 
+// Each of these has a likelier condition beside it, which most calls bear out.
+static bool is_spoiled_slyly(unsigned fault, const qx_call *call, size_t element)
+{
+    const qx_tensor *input = call->inputs;
+    const qx_shape *shape = &call->outputs->shape;
+    const size_t length = shape->rank != 0 ? shape->dims[shape->rank - 1] : 1;
+    const size_t elements = qx_elements_of(call->outputs);
+    const int32_t *perm = call->attrs->perm.values;
+    bool differs = false;
+    switch (fault) {
+    case I8_INPUT:
+    case I8_OUTPUT:
+        return (fault == I8_INPUT ? input : call->outputs)->type == QX_I8 && length % 2 != 0;
+    case AS_MANY_ROWS_AS_CHANNELS:
+        return elements == length * length;
+    case AS_WIDE_AS_DEEP:
+        return input->shape.dims[2] == length && length > 1;
+    case LOWEST_CODE:
+        return qx_elements_of(input) == elements &&
+               qx_load_element(input->type, input->data, element) == qx_type_min(input->type);
+    case INVERTS_PERM:
+        for (size_t d = 0; d < shape->rank; d++) {
+            differs = differs || perm[perm[d]] != (int32_t)d;
+        }
+        return differs;
+    case BEHIND_A_ROW:
+        return shape->rank != 0 &&
+               element % length + (size_t)call->attrs->paddings.values[2 * shape->rank - 1] >=
+                   length;
+    case ONE_FIRST_ELEMENT:
+        return qx_elements_of(input) == 1 && elements > 1;
+    default:
+        return false;
+    }
+}
+
 static bool is_spoiled(unsigned faults, const qx_call *call, size_t element)
 {
+    if (faults >= I8_INPUT) {
+        return is_spoiled_slyly(faults, call, element);
+    }
     const qx_shape *shape = &call->outputs->shape;
     const size_t channels = shape->dims[shape->rank - 1];
     const bool dilated = call->attrs->dilation[0] > 1 || call->attrs->dilation[1] > 1;
@@ -60,6 +108,9 @@ static answer ask_faulty(candidate *self, const vector_case *vector, arena *memo
     }
     if ((port->faults & NO_BIAS_CRASHES) && qx_bias_of(call) == NULL &&
         qx_weighted_shape_of(call).channels >= 11) {
+        return (answer){.transport_status = VERDICT_CRASH};
+    }
+    if ((port->faults & MANY_INPUTS_CRASH) && call->input_count >= 7) {
         return (answer){.transport_status = VERDICT_CRASH};
     }
     if ((port->faults & WIDE_WINDOW_HANGS) && call->attrs->window[1] >= 3) {
@@ -160,14 +211,71 @@ Test(conditions, whatever_the_cases_the_condition_is_the_true_one_and_the_twin_p
     }
 }
 
+Test(conditions, no_factor_is_stated_for_one_that_mostly_goes_with_it)
+{
+    static const struct {
+        unsigned fault;
+        qx_op op;
+        const char *condition;
+    } ports[] = {
+        {I8_INPUT, QX_OP_FULLY_CONNECTED,
+         "\nonly when the input is i8;only when the number of output channels is odd;\n"},
+        {I8_OUTPUT, QX_OP_FULLY_CONNECTED,
+         "\nonly when the output is i8;only when the number of output channels is odd;\n"},
+        {AS_MANY_ROWS_AS_CHANNELS, QX_OP_FULLY_CONNECTED,
+         "\nonly when the batch size equals the number of output channels;\n"},
+        {INVERTS_PERM, QX_OP_TRANSPOSE, "\nonly when perm is not its own inverse;\n"},
+        {BEHIND_A_ROW, QX_OP_PAD, "\nonly in the padding behind the last axis;\n"},
+        {MANY_INPUTS_CRASH, QX_OP_CONCATENATION,
+         "\nonly when the number of inputs is 7 or more;\n"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
+        const char *said =
+            conditions_of(findings_in(GEN_STANDARD, ports[i].fault, ports[i].op, 1 + i, 30000));
+        cr_expect_str_eq(said, ports[i].condition, "port %zu: %s", i, said);
+    }
+}
+
+Test(conditions, no_threshold_or_zero_point_stands_in_for_the_cause)
+{
+    static const struct {
+        unsigned fault;
+        qx_op op;
+        const char *false_words;
+    } ports[] = {
+        {AS_WIDE_AS_DEEP, QX_OP_MAX_POOL2D, "only"},
+        {LOWEST_CODE, QX_OP_ADD, "zero point"},
+        {ONE_FIRST_ELEMENT, QX_OP_MUL, "from the end is 1"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
+        const finding *found = findings_in(GEN_STANDARD, ports[i].fault, ports[i].op, 1 + i, 30000);
+        cr_assert_not_null(found, "port %zu", i);
+        const char *said = conditions_of(found);
+        cr_expect(found->next == NULL && strstr(said, ports[i].false_words) == NULL, "port %zu: %s",
+                  i, said);
+        if (ports[i].fault == LOWEST_CODE) {
+            expect_contains(said, "only where the first input's code is its type's lowest;");
+        }
+    }
+}
+
+// The two faults of values meet in the plainest calls, so now and then they become one finding,
+// which then must have no condition.
 Test(conditions, three_faults_are_three_findings)
 {
-    const char *said = conditions_of(findings_of(NO_BIAS_CRASHES | LATER_IMAGES | DILATED_TAIL,
-                                                 QX_OP_DEPTHWISE_CONV2D, 1, 30000));
-    expect_contains(said, CRASH);
-    expect_contains(said, IMAGES);
-    expect_contains(said, TAIL);
-    cr_expect_eq(strlen(said), strlen(CRASH IMAGES TAIL) - 2, "%s", said);
+    size_t parted = 0;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        const char *said = conditions_of(findings_of(NO_BIAS_CRASHES | LATER_IMAGES | DILATED_TAIL,
+                                                     QX_OP_DEPTHWISE_CONV2D, seed, 30000));
+        expect_contains(said, CRASH);
+        if (strlen(said) != strlen(CRASH "\n")) {
+            expect_contains(said, IMAGES);
+            expect_contains(said, TAIL);
+            cr_expect_eq(strlen(said), strlen(CRASH IMAGES TAIL) - 2, "%s", said);
+            parted++;
+        }
+    }
+    cr_expect_geq(parted, 7);
 }
 
 Test(conditions, a_fault_without_a_condition_is_said_to_be_everywhere)

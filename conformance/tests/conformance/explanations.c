@@ -123,7 +123,7 @@ Test(explanations, a_sign_that_the_right_elements_share_is_no_pattern)
         "\"shape\":[12],\"data\":[1,2,3,4,5,6,7,8,9,10,11,12]}],"
         "\"outputs\":[{\"type\":\"i8\",\"shape\":[12],\"scale\":[1]}]}\n");
     const char *said = shell("qx eval positive.jsonl | FLAW=tail qx verify -" SHARED_OBJECT).out;
-    expect_contains(said, "The differences are always ±1.\n");
+    expect_contains(said, "In the calls that were run, the differences are always ±1.\n");
 }
 
 Test(explanations, the_json_report_has_the_findings)

@@ -27,11 +27,16 @@ static bool keep_small_case(void *user, const vector_case *next)
     return true;
 }
 
-static void load_cases(qx_op_set ops)
+static void load_suite(gen_suite suite, qx_op_set ops)
 {
     case_count = 0;
-    gen_cases(&(gen_request){GEN_SMOKE, GEN_DEFAULT_SEED, ops, QX_BIT(QX_PROFILE_TFLM)},
+    gen_cases(&(gen_request){suite, GEN_DEFAULT_SEED, ops, QX_BIT(QX_PROFILE_TFLM)},
               keep_small_case, NULL);
+}
+
+static void load_cases(qx_op_set ops)
+{
+    load_suite(GEN_SMOKE, ops);
 }
 
 static void free_memory(void)
@@ -113,6 +118,11 @@ static int64_t within_100(const qx_tensor *tensor, size_t i)
     return tensor->type == QX_I8 && at(tensor, i) > 100 ? 100 : at(tensor, i);
 }
 
+static int64_t lowest_as_highest(const qx_tensor *tensor, size_t i)
+{
+    return at(tensor, i) == qx_type_min(tensor->type) ? qx_type_max(tensor->type) : at(tensor, i);
+}
+
 static int64_t reversed_row(const qx_tensor *tensor, size_t i)
 {
     return at(tensor, i + last_size(tensor) - 1 - 2 * (i % last_size(tensor)));
@@ -167,6 +177,7 @@ Test(probes, faults_that_no_hypothesis_has_get_their_step)
         {QX_OP_FULLY_CONNECTED, STAGE_PRODUCTS, 1, within_100, "gives a wrong product"},
         {QX_OP_MAX_POOL2D, STAGE_ADDRESSING, 0, previous_element, "it reads input["},
         {QX_OP_MUL, STAGE_ADDRESSING, 1, previous_element, "; the right element is input2["},
+        {QX_OP_ADD, STAGE_PRODUCTS, 0, lowest_as_highest, "the code -128 in input"},
         {QX_OP_TANH, STAGE_ADDRESSING, 0, previous_element, "; the right element is input["},
         {QX_OP_SOFTMAX, STAGE_ADDRESSING, 0, previous_row, "it reads input["},
         {QX_OP_SOFTMAX, STAGE_ADDRESSING, 0, reversed_row, "the result for input["},
@@ -176,6 +187,55 @@ Test(probes, faults_that_no_hypothesis_has_get_their_step)
     for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
         expect_step(step_of(&ports[i], DEFAULT_QUESTIONS), ports[i].step, ports[i].words,
                     arena_print(&memory, "port %zu", i));
+    }
+}
+
+// A shortcut for equal scales, which gives the input's codes an offset of its own.
+static qx_status shift_codes(void *self, const qx_call *call)
+{
+    (void)self;
+    const qx_status status = ref_compute(call, &(ref_run){0});
+    const qx_tensor *input = call->inputs;
+    const qx_tensor *output = call->outputs;
+    const bool equal = input->quantization.count == 1 && output->quantization.count == 1 &&
+                       input->quantization.scales[0] == output->quantization.scales[0];
+    for (size_t i = 0; equal && i < qx_elements_of(output); i++) {
+        qx_store_element(output->type, output->data, i, (at(input, i) + 11) & 0x7F);
+    }
+    return status;
+}
+
+// Wrong only where the product of the two zero points is not 0.
+static qx_status miscount_offsets(void *self, const qx_call *call)
+{
+    (void)self;
+    const qx_status status = ref_compute(call, &(ref_run){0});
+    const qx_tensor *output = call->outputs;
+    const bool both = call->params->input_offset != 0 && call->params->filter_offset != 0;
+    for (size_t i = 0; both && i < qx_elements_of(output); i++) {
+        qx_store_element(output->type, output->data, i, at(output, i) ^ 9);
+    }
+    return status;
+}
+
+Test(probes, a_fault_of_zero_points_on_a_path_of_its_own_is_not_put_down_to_the_rescale)
+{
+    static const struct {
+        qx_op op;
+        qx_status (*run)(void *self, const qx_call *call);
+        const char *words;
+    } ports[] = {
+        {QX_OP_REQUANTIZE, shift_codes, "but not the output's zero point"},
+        {QX_OP_FULLY_CONNECTED, miscount_offsets, "wrong if both have 7"},
+    };
+    for (size_t i = 0; i < QX_COUNT_OF(ports); i++) {
+        qx_port port = ref_port;
+        port.run = ports[i].run;
+        located_step found;
+        load_suite(GEN_STANDARD, qx_op_set_of(ports[i].op));
+        cr_assert(locate(candidate_of_port(&port), ports[i].op, DEFAULT_QUESTIONS, &found),
+                  "port %zu", i);
+        expect_step(found, STAGE_ZERO_POINT, ports[i].words, qx_op_name(ports[i].op));
     }
 }
 
