@@ -5,8 +5,6 @@
 #include "factors.h"
 #include "ref/ref.h"
 
-#define LABEL(r, ...) ((r)->labels != NULL ? arena_print((r)->memory, __VA_ARGS__) : NULL)
-
 // What a loop over blocks leaves over.
 static void read_tails(factor_reader *r, const char *things, size_t position, size_t count)
 {

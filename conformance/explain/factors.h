@@ -38,9 +38,17 @@ typedef struct factor_reader {
     bool of_tail;
 } factor_reader;
 
+#define LABEL(r, ...) ((r)->labels != NULL ? arena_print((r)->memory, __VA_ARGS__) : NULL)
+
 void read_flag(factor_reader *r, const char *phrase, const char *opposite, double value);
 void read_count(factor_reader *r, const char *noun, double value);
 void read_bits(factor_reader *r, const char *noun, double value);
+
+// A count that kernels go through in blocks.
+void read_length(factor_reader *r, const char *noun, double value);
+
+// Code that tells an axis by its length, or takes one length for another, hangs on these.
+void read_equalities(factor_reader *r, const char *const nouns[3], const size_t sizes[3]);
 
 // The call is checked and has its params. Its tensors need no data.
 void read_call_factors(factor_reader *r, const qx_call *call);

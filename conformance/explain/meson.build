@@ -16,6 +16,7 @@ explain_library = static_library(
     'element_factors.c',
     'evidence.c',
     'experiments.c',
+    'factors.c',
     'fillings.c',
     'fit.c',
     'fit_experiments.c',
