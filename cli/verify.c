@@ -156,6 +156,7 @@ static int verify(const arguments *given)
     saved.base.next = run.observers;
     run.observers = streams[FAILURES] != NULL ? &saved.base : run.observers;
     read_cases(&source, session_take, &run, &run.file);
+    inquiry.types = source.chosen.types;
     investigation_conclude(&inquiry, tested.each, questions, &meter);
     saved_failures_finish(&saved, inquiry.findings, &meter);
     for (size_t i = 0; i < tested.count; i++) {

@@ -404,6 +404,7 @@ void investigation_conclude(investigation *inquiry, candidate *const *tested, si
 {
     for (size_t i = 0; i < inquiry->count; i++) {
         experimenter lab = experimenter_of(tested[i], &inquiry->kept[i], questions, meter);
+        lab.types = inquiry->types;
         inquiry->findings[i] = diagnose(&lab);
     }
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "runner/session.h"
+
 #define SHORT_TIMEOUT_SECONDS 0.15
 #define BYTES_OF_A_LOCAL_QUESTION 32768
 #define BYTES_OF_A_QUESTION 4096
@@ -109,6 +111,9 @@ static const exhibit *run(experimenter *lab, const qx_call *call, bool on_rules,
         return NULL;
     }
     vector.id = arena_print(scratch, "experiment/%zu", lab->asked);
+    if (!selection_takes(&(selection){.types = lab->types}, &vector)) {
+        return NULL;
+    }
     const answer given = ask(lab, &vector, scratch);
     const verdict outcome = judge(&vector, &given).outcome;
     if (outcome != VERDICT_PASS && outcome != VERDICT_MISMATCH && outcome != VERDICT_CRASH &&

@@ -37,6 +37,7 @@ typedef struct investigation {
     finding **findings; // likewise, once concluded
     size_t count;
     bool includes_built_in; // keep evidence on those too
+    qx_types types; // that the cases were chosen by, and that experiments keep to; 0 for all
 } investigation;
 
 investigation investigation_of(size_t candidates, arena *memory);

@@ -11,6 +11,7 @@ typedef struct experimenter {
     candidate *tested;
     evidence *kept;  // where the answers go
     progress *meter; // may be NULL
+    qx_types types;  // as in a selection: a port may know no others
     size_t budget;
     size_t spent;
     size_t limit; // no question is asked once `spent` has reached it; at most `budget`
