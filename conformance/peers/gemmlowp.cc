@@ -54,7 +54,8 @@ bool supports(void *, const qx_call *call)
     case QX_OP_SOFTMAX:
     case QX_OP_LOGISTIC:
     case QX_OP_TANH:
-        return call->params != nullptr;
+        return call->params != nullptr && call->inputs[0].type == QX_I8 &&
+               call->outputs[0].type == QX_I8;
     default:
         return false;
     }
