@@ -33,7 +33,7 @@ static void check_sum_of_two(linter *lint, lint_site output, double scale)
     }
 }
 
-static code_range products_of(code_range a, code_range b)
+code_range products_of(code_range a, code_range b)
 {
     const int64_t corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
     code_range products = {corners[0], corners[0]};

@@ -5,17 +5,6 @@
 #include "core/layers.h"
 #include "graph/nodes.h"
 
-static code_range product_range(code_range a, code_range b)
-{
-    const int64_t corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
-    code_range range = {corners[0], corners[0]};
-    for (size_t i = 1; i < QX_COUNT_OF(corners); i++) {
-        range.low = corners[i] < range.low ? corners[i] : range.low;
-        range.high = corners[i] > range.high ? corners[i] : range.high;
-    }
-    return range;
-}
-
 // Over every column of a constant second operand.
 static code_range sums_of_columns(const qx_call *call, code_range first)
 {
@@ -30,7 +19,7 @@ static code_range sums_of_columns(const qx_call *call, code_range first)
                                   ? line * n.depth + k
                                   : (line / n.columns * n.depth + k) * n.columns + line % n.columns;
             const int64_t weight = qx_load_element(second->type, second->data, at) - zero_point;
-            const code_range term = product_range(first, (code_range){weight, weight});
+            const code_range term = products_of(first, (code_range){weight, weight});
             sum = (code_range){sum.low + term.low, sum.high + term.high};
         }
         range.low = sum.low < range.low ? sum.low : range.low;
@@ -47,7 +36,7 @@ static code_range sums_of(const linter *lint)
         return sums_of_columns(call, first);
     }
     const code_range term =
-        product_range(first, centred_codes(lint, qx_call_input_index(lint->layer->node, 1)));
+        products_of(first, centred_codes(lint, qx_call_input_index(lint->layer->node, 1)));
     // A greater depth overflows 32 bits all the same.
     const int64_t depth = (int64_t)fmin((double)qx_matmul_shape_of(call).depth, 0x1p32);
     return (code_range){term.low * depth, term.high * depth};

@@ -94,6 +94,9 @@ double usable_scale(const qx_tensor *tensor, size_t channel, size_t all_channels
 // The codes that a tensor can hold, less its zero point.
 code_range centred_codes(const linter *lint, int32_t tensor);
 
+// Of any value in one range times any in the other.
+code_range products_of(code_range a, code_range b);
+
 // Of a layer that only moves elements, and whose types and shapes are sound.
 void lint_move(linter *lint);
 
