@@ -47,7 +47,7 @@ Test(sequences, one_wrong_byte_is_found_in_any_sample)
             "bad",
             sample);
         cr_expect_eq(found.status, 1);
-        char end[64];
+        char end[80];
         snprintf(end, sizeof end, "1 wrong, 0 inherited, 0 undecided, 0 not dumped in sample %d",
                  sample);
         expect_contains(found.out, end);
