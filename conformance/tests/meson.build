@@ -70,7 +70,7 @@ foreach topic, sources : criterion_tests
        depends: [qx, qx_simde_if_built, qx_bench, board, bad_port, no_port, fragile_port, mistaken,
                  mistaken_port],
        priority: topic in ['explanations', 'generators'] ? 1 : 0, # the longest
-       timeout: topic == 'explanations' ? 1500 : 600)
+       timeout: topic in ['explanations', 'generators'] ? 1500 : 600)
 endforeach
 
 # Where AVX2 is there, this includes the avx512 back end.
