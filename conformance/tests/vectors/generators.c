@@ -217,7 +217,8 @@ static bool count_case(void *user, const vector_case *next)
     }
     const qx_tensor *codes = call->op == QX_OP_DEQUANTIZE ? call->inputs : call->outputs;
     seen->types[call->op][call->profile] |= QX_ONLY(codes->type);
-    if (codes->quantization.per_channel || call->attrs->has_axis) {
+    // A layer's axis needn't be one of its output's.
+    if (!qx_op_is_layer(call->op) && (codes->quantization.per_channel || call->attrs->has_axis)) {
         const int32_t axis = call->attrs->has_axis ? call->attrs->axis : codes->quantization.axis;
         seen->axes[call->op][codes->shape.rank]
                   [axis < 0 ? axis + (int32_t)codes->shape.rank : axis] = true;
