@@ -40,8 +40,8 @@ static void add_model(const arguments *given, case_source *source)
     }
     model_file *model = load_model(given, argument_text(given, "--model"));
     problem trouble;
-    or_fail(check_quantized(model, given->memory, &trouble) &&
-                check_modest_tensors(model, &trouble),
+    const char *lacking = lacking_operators(model, given->memory);
+    or_fail(check_quantized(model, lacking, &trouble) && check_modest_tensors(model, &trouble),
             &trouble);
     for (size_t i = 0; i < model->graph.node_count; i++) {
         if (only_measures(model->graph.nodes[i].profile)) {
@@ -61,7 +61,6 @@ static void add_model(const arguments *given, case_source *source)
     if (!argument_given(given, "--suite")) {
         source->request.suite = GEN_SMOKE;
     }
-    const char *lacking = lacking_operators(model, given->memory);
     if (lacking != NULL) {
         print_as_text(stderr, arena_print(given->memory,
                                           "qx: note: %s has operators that qx doesn't support: %s. "
@@ -133,8 +132,7 @@ static bool pass_stored(void *user, const vector_case *stored)
     if (own == NULL && !through->noted && case_own_digest(stored) != 0) {
         through->noted = true;
         fputs("qx: note: these cases hold the values of a profile file. They stand, but shrinking "
-              "and "
-              "explaining a failure need its --profile-file\n",
+              "and explaining a failure need its --profile-file\n",
               stderr);
     }
     if (selection_takes(through->chosen, stored) && case_is_outdated(stored)) {

@@ -90,7 +90,7 @@ void tell_what_lacks(const model_file *model, arena *memory)
     problem kind;
     const char *lacking = lacking_operators(model, memory);
     fflush(stdout);
-    if (!check_quantized(model, memory, &kind)) {
+    if (!check_quantized(model, lacking, &kind)) {
         print_as_text(stderr, arena_print(memory, "qx: %s", kind.text));
         fputc('\n', stderr);
     }

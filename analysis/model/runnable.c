@@ -87,13 +87,13 @@ static bool computes_on_codes(const qx_graph *graph, const qx_node *node)
     return row->is_conversion || (node->lacking == NULL && qx_node_is_hybrid(graph, node));
 }
 
-bool check_quantized(const model_file *model, arena *memory, problem *trouble)
+bool check_quantized(const model_file *model, const char *lacking, problem *trouble)
 {
     const qx_graph *graph = &model->graph;
     if (graph->node_count == 0) {
         return PROBLEM(trouble, "%s: has no layers", model->path);
     }
-    if (lacking_operators(model, memory) == NULL) {
+    if (lacking == NULL) {
         return true;
     }
     bool has_floats = false;
@@ -210,10 +210,10 @@ static bool check_order(const model_file *model, arena *memory, problem *trouble
 
 bool check_nothing_lacks(const model_file *model, arena *memory, problem *trouble)
 {
-    if (!check_quantized(model, memory, trouble)) {
+    const char *lacking = lacking_operators(model, memory);
+    if (!check_quantized(model, lacking, trouble)) {
         return false;
     }
-    const char *lacking = lacking_operators(model, memory);
     if (lacking != NULL) {
         return PROBLEM(
             trouble,
@@ -226,6 +226,5 @@ bool check_nothing_lacks(const model_file *model, arena *memory, problem *troubl
 
 bool check_well_formed(const model_file *model, arena *memory, problem *trouble)
 {
-    return check_modest_tensors(model, trouble) && check_order(model, memory, trouble) &&
-           check_inputs_are_no_state(model, memory, trouble);
+    return check_order(model, memory, trouble) && check_inputs_are_no_state(model, memory, trouble);
 }

@@ -33,13 +33,13 @@ bool model_set_profiles(model_file *model, const profile_choice *asked, arena *m
 // there is none.
 const char *lacking_operators(const model_file *model, arena *memory);
 
-// False for a model with no layers, and for a float one with layers that qexact lacks.
-bool check_quantized(const model_file *model, arena *memory, problem *trouble);
+// False for a model with no layers, and for a float one that has `lacking` operators.
+bool check_quantized(const model_file *model, const char *lacking, problem *trouble);
 
 // False if the activations would take more memory than a stated limit.
 bool check_modest_tensors(const model_file *model, problem *trouble);
 
-// That, and that every layer reads only what was written before.
+// Of a model whose tensors are modest: every layer reads only what was written before.
 bool check_well_formed(const model_file *model, arena *memory, problem *trouble);
 
 // Every layer makes a call.
